@@ -1,0 +1,24 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { defineConfig } from 'rolldown';
+
+const { exports }: { exports: Record<string, { types: string; default: string } | string> } = JSON.parse(
+  readFileSync('package.json', 'utf8'),
+);
+
+// The package's exports are the one list of entry points: each names its source through its types.
+const entries = Object.values(exports)
+  .filter((target) => typeof target !== 'string')
+  .map((target) => [
+    target.default.replace(/^\.\/dist\/|\.js$/g, ''),
+    target.types.replace('./dist/types/', 'src/').replace('.d.ts', '.ts'),
+  ]);
+
+export default defineConfig({
+  input: Object.fromEntries(
+    [...entries, ['cli', 'src/cli/main.ts']].filter(([, source]) => existsSync(source as string)),
+  ),
+  platform: 'node',
+  external: (id) => !id.startsWith('.') && !id.startsWith('src/') && !isAbsolute(id),
+  output: { dir: 'dist', chunkFileNames: 'chunk-[name]-[hash].js', cleanDir: true },
+});

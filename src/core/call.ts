@@ -1,0 +1,171 @@
+import type { Actor, Belonging } from './actor.js';
+import type { Instant } from './duration.js';
+import type { Json } from './json.js';
+import type { Coverage, Decision, Effect, JudgedPart, Likeness, Risk, Scope, Terms, ToolFacts } from './verdict.js';
+
+export const STATUSES = [
+  'pending',
+  'approved',
+  'running',
+  'handed_off',
+  'unknown',
+  'succeeded',
+  'failed',
+  'denied',
+  'expired',
+  'cancelled',
+  'blocked',
+] as const;
+export type CallStatus = (typeof STATUSES)[number];
+
+export type CancelCause = 'stopped' | 'superseded' | 'aborted' | 'interrupted' | 'undeliverable' | 'replaced';
+export type BlockCause =
+  'rule' | 'invalid_call' | 'unattended' | 'duplicate' | 'too_many_denials' | 'too_many_pending' | 'tampered';
+export type StaleCause = 'precondition_changed' | 'precondition_missing' | 'precondition_unavailable';
+
+export interface ToolError {
+  name: string;
+  message: string;
+}
+
+/** Where a call stands, with the facts that only that status has. */
+export type CallState =
+  | { status: 'pending' | 'approved' | 'running'; due: Instant }
+  | { status: 'handed_off' }
+  | { status: 'unknown'; detail: string }
+  | { status: 'succeeded'; value?: Json /** Why the result was not kept. */; unstored?: string }
+  | { status: 'failed'; error: ToolError; noEffect?: boolean }
+  | { status: 'denied'; by: string; feedback?: string /** The request whose no this repeats. */; repeats?: string }
+  | { status: 'expired'; unused: boolean }
+  | { status: 'cancelled'; cause: CancelCause; detail?: string }
+  | { status: 'blocked'; cause: BlockCause; detail: string };
+
+/** One way to say yes. */
+export interface Choice {
+  scope: Scope;
+  covers: Coverage;
+  label: string;
+}
+
+/** Who answered. It is kept whole, so that the answer can be checked against later terms. */
+export type Answerer = Pick<Actor, 'name' | 'kind' | 'auth' | 'groups'>;
+
+export interface Approval {
+  by: Answerer;
+  at: Instant;
+  scope: Scope;
+  covers: Coverage;
+}
+
+/** The verdict that last decided the call's path. */
+export interface Ruling {
+  decision: Decision;
+  rule?: string;
+  reason: string;
+  effects: Effect[];
+  risk: Risk;
+  untrustedOutput: boolean;
+  shell?: string;
+  parts?: JudgedPart[];
+  observed: boolean;
+}
+
+/** What a call needs before it may run: the verdict, after the session's mark and the limits have had their say. */
+export interface Need {
+  terms: Terms;
+  similar?: Likeness[];
+  /** The source of the session's untrusted content, if that bears on this call. */
+  untrusted?: string;
+  /** The policy would allow it, but for that content. */
+  onlyUntrusted: boolean;
+}
+
+/** What a call would change in a file. */
+export interface Preview {
+  path: string;
+  /** A unified diff. */
+  diff: string;
+}
+
+/** The part of a call that people deal with. Answers are checked against it, so a reviewer needs no policy. */
+export interface Request extends Need {
+  askedAt: Instant;
+  approvals: Approval[];
+  /** The grants that stand in for approvals. */
+  grants?: string[];
+  editable: boolean;
+  /** The keyed hash of the precondition when the person was asked. */
+  fingerprint?: string;
+  previews?: Preview[];
+  notes?: string[];
+  /** The stretches of waiting for a person that are over. */
+  waits: [from: Instant, to: Instant][];
+  /** Why the last attempt to claim it was turned back. */
+  stale?: StaleCause;
+  /** What a model reviewer advised. */
+  advice?: { by: string; decision: Decision; reason?: string };
+}
+
+export interface Lease {
+  holder: string;
+  startedAt: Instant;
+  /** What let it run. */
+  basis: 'rule' | 'grant' | 'approval' | 'observe' | 'host';
+  /** The id by which the host will report on a call that was handed to it. */
+  hostCallId?: string;
+  /** Set when its turn ended while it ran. */
+  abort?: 'stopped' | 'superseded';
+}
+
+export interface Call extends Belonging {
+  id: string;
+  /** The numbers of the first and the latest ledger entry about it. */
+  position: number;
+  seq: number;
+  session?: string;
+  turn?: string;
+  callId?: string;
+  agent?: string;
+  tool: string;
+  /** Names the tool's definition where it can change. A grant holds for one version. */
+  toolVersion?: string;
+  declared: ToolFacts;
+  args: Json;
+  /** The arguments left out of the digest. */
+  ignored: readonly string[];
+  digest: string;
+  /** The call as the agent made it, if a reviewer edited it. */
+  original?: { args: Json; digest: string };
+  workspace: string;
+  cwd?: string;
+  context?: Json;
+  ruling: Ruling;
+  state: CallState;
+  createdAt: Instant;
+  updatedAt: Instant;
+  request?: Request;
+  lease?: Lease;
+  /** The id of the effect key that it holds. */
+  effect?: string;
+  /** A person's word on an unknown call. `conflict`: the tool later reported the opposite. */
+  resolution?: { by: string; ran: boolean; conflict?: boolean };
+  /** Set when the same call was asked about afresh, because the world had changed. */
+  reasked?: boolean;
+}
+
+export type RequestedCall = Call & { request: Request };
+
+/** Whether it is a request that has been neither spent nor ended. */
+export function isOpen(call: Call): call is RequestedCall {
+  return call.state.status === 'pending' || call.state.status === 'approved';
+}
+
+/** When time alone will change the call's status, if it will. */
+export function dueOf({ state }: Call): Instant | undefined {
+  return 'due' in state ? state.due : undefined;
+}
+
+/** The digest by which the agent's retries know the call. */
+export function originalDigest(call: Call): string {
+  return call.original?.digest ?? call.digest;
+}

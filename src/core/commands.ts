@@ -1,0 +1,173 @@
+import type { Actor } from './actor.js';
+import type { Call, CancelCause, Preview, ToolError } from './call.js';
+import type { Instant } from './duration.js';
+import type { Json } from './json.js';
+import type { Coverage, Decision, Scope, ToolFacts } from './verdict.js';
+
+/** A reading of a tool's precondition: a hash of the state, or why there is none. Raw state never leaves the caller. */
+export type WorldState = { hash: string } | { unavailable: string };
+
+export interface BeginTurn {
+  namespace: string;
+  session: string;
+  owner?: string;
+  tenant?: string;
+  forkOf?: string;
+  messageId?: string;
+  /** Returns the live turn if there is one, and begins one only if there is none. */
+  keepLive?: boolean;
+}
+
+export interface Stop {
+  session: string;
+  /** Absent: the session of that name in every namespace. */
+  namespace?: string;
+  turn?: string;
+  /** The turn is merely over, so requests that bind the session stay open. */
+  turnOnly?: boolean;
+}
+
+/** How the caller will run the call if it may. */
+export interface Runner {
+  /** Unique to this attempt. */
+  holder: string;
+  leaseMs: number;
+  /** The host runs the tool itself, and may never report. */
+  handOff?: boolean;
+}
+
+export interface Submit {
+  namespace: string;
+  tool: string;
+  toolVersion?: string;
+  declared: ToolFacts;
+  args: Json;
+  workspace: string;
+  cwd?: string;
+  turn?: string;
+  callId?: string;
+  agent?: string;
+  context?: Json;
+  effectKey?: string;
+  /** Absent: only ask. A call that could run is then left unrecorded, and the reply is `ready`. */
+  runner?: Runner;
+  /** Why the call is malformed. */
+  invalid?: string;
+  aborted?: boolean;
+  unattended?: boolean;
+  /** Joins an open call of the same digest in spite of its `callId`. */
+  joins?: boolean;
+  /** Leaves an ask to the host's own prompt, if the terms would let whoever sits there answer. */
+  hostAsks?: boolean;
+  editable: boolean;
+  /** `unread` until the reply `needs` it. Absent if the tool has no precondition. */
+  world?: WorldState | 'unread';
+  previews?: Preview[];
+  notes?: string[];
+}
+
+export interface Claim {
+  id: string;
+  /** The version of the arguments that the claimant validated, keyed and read the world for. */
+  digest: string;
+  runner: Runner;
+  hostCallId?: string;
+  effectKey?: string;
+  world?: WorldState;
+  invalid?: string;
+}
+
+export type Result =
+  | { kind: 'returned'; value?: Json; unstored?: string }
+  | { kind: 'threw' | 'not_executed' | 'uncertain'; error: ToolError }
+  /** The caller gave up after the claim and before the tool started. */
+  | { kind: 'abandoned'; cause: 'aborted' | 'interrupted' };
+
+/** A host's word on a call that was handed to it, named by the host's id for it or else by what ran. */
+export interface Report {
+  namespace: string;
+  session: string;
+  hostCallId?: string;
+  tool: string;
+  args: Json;
+  error?: ToolError;
+}
+
+export interface Approve {
+  id: string;
+  scope?: Scope;
+  covers?: Coverage;
+  /** How long a `session` or `always` grant lasts, in milliseconds. */
+  expires?: number;
+  args?: Json;
+  digest?: string;
+}
+
+export const REFUSALS = [
+  'not_found',
+  'not_authorized',
+  'already_decided',
+  'expired',
+  'cancelled',
+  'digest_mismatch',
+  'not_offered',
+  'invalid_args',
+  'tampered',
+] as const;
+export type Refusal = (typeof REFUSALS)[number];
+export type AnswerResult = { accepted: true } | { accepted: false; reason: Refusal };
+
+export interface TurnInfo {
+  id: string;
+  session: string;
+  /** The number of the entry that began it. */
+  position: number;
+  ended?: 'stopped' | 'superseded';
+  steps: number;
+}
+
+/** A call as it stands, for the agent that made it. */
+export interface Progress {
+  call: Call;
+  now: Instant;
+}
+
+export type Submitted =
+  | (Progress & { /** Whether this command made the record. */ created: boolean })
+  | { needs: 'world' }
+  | { unavailable: string }
+  | { ready: true };
+
+/** Every change there is, with its input and its reply. All of it is JSON, so that it can cross a network. */
+export interface Commands {
+  beginTurn: [BeginTurn, TurnInfo];
+  stop: [Stop, { sessions: number; cancelled: string[] }];
+  mark: [{ turn: string; source: string }, null];
+  /** Counts a model step, once for each key. */
+  step: [{ turn: string; key?: string }, TurnInfo];
+  submit: [Submit, Submitted];
+  claim: [Claim, Progress];
+  renew: [{ id: string; holder: string; leaseMs: number }, Progress];
+  finish: [{ id: string; holder: string; result: Result }, Progress];
+  report: [Report, { settled: string | null }];
+  cancel: [{ id: string; cause: Exclude<CancelCause, 'stopped'>; detail?: string }, Progress];
+  approve: [Approve, AnswerResult];
+  deny: [{ id: string; feedback?: string; digest?: string }, AnswerResult];
+  advise: [{ id: string; digest: string; decision: Decision; reason?: string }, AnswerResult];
+  resolve: [{ id: string; ran: boolean }, AnswerResult];
+  revoke: [{ id: string }, AnswerResult];
+  /** Records what time has done: to one call, or to a batch of whatever is overdue. */
+  sweep: [{ id?: string }, { more: boolean }];
+}
+
+export type CommandName = keyof Commands;
+export type Input<Name extends CommandName> = Commands[Name][0];
+export type Reply<Name extends CommandName> = Commands[Name][1];
+
+export interface Envelope<Name extends CommandName = CommandName> {
+  name: Name;
+  input: Input<Name>;
+  actor: Actor;
+  /** Given by a sender that may repeat the command. A repeat gets the first reply and changes nothing. */
+  id?: string;
+}

@@ -1,0 +1,28 @@
+import type { Belonging } from './actor.js';
+import type { Answerer } from './call.js';
+import type { Instant } from './duration.js';
+import type { Coverage, Scope } from './verdict.js';
+
+/** A standing yes. Its place, tool and digest are those of the request that it came from. */
+export interface Grant extends Belonging {
+  id: string;
+  /** The numbers of the first and the latest ledger entry about it. */
+  position: number;
+  seq: number;
+  scope: Exclude<Scope, 'once'>;
+  covers: Coverage;
+  label: string;
+  by: Answerer;
+  request: string;
+  session?: string;
+  turn?: string;
+  workspace: string;
+  tool: string;
+  toolVersion?: string;
+  digest: string;
+  /** For `similar`: the keys of the likenesses that it covers. */
+  likenesses?: string[];
+  createdAt: Instant;
+  expiresAt?: Instant;
+  ended?: 'revoked' | 'lapsed';
+}

@@ -1,0 +1,39 @@
+import type { Belonging } from './actor.js';
+import type { Instant } from './duration.js';
+
+export interface Session extends Belonging {
+  id: string;
+  position: number;
+  session: string;
+  /** The id of its live turn. */
+  turn?: string;
+  /** The latest untrusted content, and the number of the entry that recorded it. */
+  mark?: { source: string; seq: number };
+  /** The number of the entry that last stopped the whole session. */
+  stoppedSeq?: number;
+  updatedAt: Instant;
+}
+
+/** A person's no, kept so that the same call is not asked about again. */
+export interface RememberedNo {
+  request: string;
+  by: string;
+  feedback?: string;
+  until: Instant;
+}
+
+export interface TurnRecord extends Belonging {
+  id: string;
+  position: number;
+  session: string;
+  sessionId: string;
+  beganAt: Instant;
+  ended?: 'stopped' | 'superseded';
+  /** By digest. */
+  noes: Record<string, RememberedNo>;
+  /** The denials since the last approval. */
+  denials?: { count: number; lastAt: Instant };
+  /** The model steps taken, and the keys of those that were counted under one. */
+  steps: number;
+  stepKeys?: string[];
+}

@@ -1,0 +1,86 @@
+import type { BlockCause, CallStatus, CancelCause, Choice, Preview, StaleCause } from '../core/call.js';
+import type { Instant } from '../core/duration.js';
+import type { Json } from '../core/json.js';
+import type { Coverage, Decision, Effect, Risk, Scope } from '../core/verdict.js';
+
+/** A stretch of a masked shell command. Together they spell the whole command. */
+export interface CommandSegment {
+  text: string;
+  /** Why this stretch was asked about or denied, if it was. */
+  flagged?: string;
+}
+
+/** A call as every surface shows it: masked, and without its `context` or its result. */
+export interface CallView {
+  id: string;
+  status: CallStatus;
+  namespace: string;
+  tenant?: string;
+  owner?: string;
+  session?: string;
+  turn?: string;
+  callId?: string;
+  agent?: string;
+  tool: string;
+  args: Json;
+  /** The agent's arguments, if a reviewer edited them. */
+  originalArgs?: Json;
+  digest: string;
+  cwd?: string;
+  /** For a shell tool: the argument that holds the command, and the command in stretches. */
+  command?: { argument: string; segments: CommandSegment[] };
+  previews?: Preview[];
+  notes?: string[];
+  verdict: Decision;
+  rule?: string;
+  reason: string;
+  effects: Effect[];
+  risk: Risk;
+  /** Where the session's untrusted content came from. */
+  untrusted?: string;
+  /** The verdict was recorded and not enforced. */
+  observed: boolean;
+  /** Narrowest first. Empty unless it is pending. */
+  choices: Choice[];
+  editable: boolean;
+  /** Absent if any reviewer may answer. */
+  approvers?: string[];
+  escalation?: { at: Instant; approvers: string[] };
+  quorum: number;
+  approvals: { by: string; at: Instant; scope: Scope; covers: Coverage }[];
+  /** Who gave the deciding yes or no. */
+  answeredBy?: string;
+  /** The grants that stood in for an answer. */
+  grants?: string[];
+  advice?: { by: string; decision: Decision; reason?: string };
+  feedback?: string;
+  cause?: CancelCause | BlockCause | StaleCause;
+  /** More about how it ended: an error's message, or what blocked it. */
+  detail?: string;
+  resolvedBy?: string;
+  createdAt: Instant;
+  askedAt?: Instant;
+  answeredAt?: Instant;
+  startedAt?: Instant;
+  updatedAt: Instant;
+  /** While it is pending or approved. */
+  expiresAt?: Instant;
+}
+
+export interface GrantView {
+  id: string;
+  namespace: string;
+  tenant?: string;
+  owner?: string;
+  session?: string;
+  workspace: string;
+  tool: string;
+  scope: Exclude<Scope, 'once'>;
+  covers: Coverage;
+  label: string;
+  by: string;
+  /** The request that it was made on. */
+  request: string;
+  createdAt: Instant;
+  expiresAt?: Instant;
+}

@@ -1,0 +1,76 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { Preview } from '../core/call.js';
+import type { Duration } from '../core/duration.js';
+import type { Json } from '../core/json.js';
+import type { ToolFacts } from '../core/verdict.js';
+
+/** What a tool's precondition and effect key are told about the call. */
+export interface CallInfo {
+  context: Json | undefined;
+  cwd: string | undefined;
+}
+
+export interface ToolContext extends CallInfo {
+  /** Aborts when the caller aborts or the turn ends. */
+  readonly signal: AbortSignal;
+  /** The same for every attempt at one effect. Pass it to a service that can drop repeats. */
+  idempotencyKey: string;
+  id: string;
+  callId: string | undefined;
+}
+
+export interface ToolOptions<Args> extends ToolFacts {
+  /** What the schema returns is what is shown, judged and run. */
+  schema?: StandardSchemaV1<unknown, Args>;
+  /** The state that an approval depends on, as JSON. If it changes before the claim, the call is `stale`. */
+  precondition?: (args: Args, call: CallInfo) => unknown;
+  /** Names the real-world effect. Across sessions, a key runs once. */
+  effectKey?: (args: Args, call: CallInfo) => string | undefined | Promise<string | undefined>;
+}
+
+/** A tool as the gate runs it. Only the gateway and the hooks set more than a name, a function and options. */
+export interface Tool extends ToolOptions<Json> {
+  name: string;
+  /** Absent when the host runs the tool itself: a call that may run is then handed off. */
+  run?: (args: Json, context: ToolContext) => unknown;
+  version?: string;
+  /** Default: only if it has no precondition. */
+  editable?: boolean;
+  /** Read together with the precondition, when a person is asked. */
+  preview?: (args: Json, call: CallInfo) => Preview[] | Promise<Preview[]>;
+  /** More for the reviewer to know. */
+  notes?: string[];
+}
+
+export interface WaitOptions {
+  /** How long to wait for an answer before returning `pending`. Default: until it expires. `0` suspends. */
+  wait?: Duration;
+  signal?: AbortSignal;
+  /** Called when the wait begins, and then every `heartbeat` (default 5 s), for the host's watchdog. */
+  onWait?: (waiting: { id: string; waitedMs: number }) => void;
+  heartbeat?: Duration;
+}
+
+export interface CallOptions extends WaitOptions {
+  /** A `Turn` or its id. Implied inside `turn.run`. */
+  turn?: { id: string } | string;
+  callId?: string;
+  agent?: string;
+  cwd?: string;
+  /** Blocks the call where it would be asked about. */
+  unattended?: boolean;
+  /** The host's own JSON. It is sealed with the call, and never shown. */
+  context?: unknown;
+}
+
+/** What only Holdpoint's own entry points choose. */
+export interface EntryOptions extends CallOptions {
+  /** Joins an open call of the same digest in spite of its `callId`. */
+  joins?: boolean;
+  /** Leaves an ask to the host's own prompt where the terms allow. The lease's basis is then `host`. */
+  hostAsks?: boolean;
+  /** An abort cancels the request even though an earlier call made it. */
+  ownsRequest?: boolean;
+  /** Overrides the gate's. */
+  workspace?: string;
+}

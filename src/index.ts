@@ -1,0 +1,1 @@
+export { HoldpointError, NotExecutedError } from './core/errors.js';

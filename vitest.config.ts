@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{src,test,inbox,examples}/**/*.test.{ts,tsx}'],
+    globalSetup: 'test/support/build.ts',
+    setupFiles: 'test/support/isolate.ts',
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000, interval: 20 } },
+  },
+});
