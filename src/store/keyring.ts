@@ -1,0 +1,69 @@
+import { HoldpointError } from '../core/errors.js';
+import type { Reader, Row, Store } from '../core/store.js';
+import { type Keys, sealedWith } from './keys.js';
+
+const KEYRING = { kind: 'keyring', id: 'keyring' };
+const BOUND = 'keyring';
+
+/** Sealed with the current secret. It is where a rotation keeps the secrets before it, oldest first. */
+interface Keyring {
+  earlier: string[];
+}
+
+export interface KeySource {
+  /** Where the key comes from, for messages. */
+  name: string;
+  /** Throws `missing_key` if there is none. Only for a new store may it make one. */
+  keys(storeIsNew: boolean): Keys;
+}
+
+/** The store's keys, checked against its keyring. A new store is bound to the key that first opens it. */
+export async function unlock(store: Store, storeName: string, source: KeySource): Promise<Keys> {
+  const { sealed } = (await keyringRow(store)) ?? (await createKeyring(store, storeName, source));
+  const keys = source.keys(false);
+  const plain = keys.unseal(sealed, BOUND);
+  if (plain === undefined) {
+    const expected = sealedWith(sealed);
+    if (expected === undefined || expected === keys.id) throw damaged(storeName);
+    throw new HoldpointError(
+      'wrong_key',
+      `${source.name} is not the key of ${storeName}: its id is ${keys.id}, and the store's is ${expected}. Use the key that the store was made with.`,
+    );
+  }
+  if ((JSON.parse(plain) as Keyring).earlier.length > 0) {
+    throw new HoldpointError(
+      'store_too_new',
+      `The key of ${storeName} was rotated by a newer version of Holdpoint. Upgrade Holdpoint.`,
+    );
+  }
+  return keys;
+}
+
+async function keyringRow(reader: Reader): Promise<Row | undefined> {
+  return (await reader.rows(KEYRING))[0];
+}
+
+async function createKeyring(store: Store, storeName: string, source: KeySource): Promise<Row> {
+  let row!: Row;
+  await store.transact(async (transaction) => {
+    const madeMeanwhile = await keyringRow(transaction);
+    if (madeMeanwhile) {
+      row = madeMeanwhile;
+      return {};
+    }
+    // Or deleting one row would let any key adopt the store.
+    if (transaction.head) throw damaged(storeName);
+    const sealed = source.keys(true).seal(JSON.stringify({ earlier: [] } satisfies Keyring), BOUND);
+    const unindexed = { namespace: null, tenant: null, session: null, status: null, digest: null, due: null };
+    row = { ...KEYRING, ...unindexed, position: 0, sealed };
+    return { put: [row] };
+  });
+  return row;
+}
+
+function damaged(storeName: string): HoldpointError {
+  return new HoldpointError(
+    'store_corrupt',
+    `The keyring in ${storeName} is missing or damaged, so the key cannot be checked. Restore the store from a backup.`,
+  );
+}

@@ -1,0 +1,118 @@
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHmac,
+  createPrivateKey,
+  createSecretKey,
+  hkdfSync,
+  type KeyObject,
+  timingSafeEqual,
+} from 'node:crypto';
+import { HoldpointError } from '../core/errors.js';
+import { pooledRandom } from './random.js';
+
+export const MIN_SECRET_LENGTH = 32;
+
+const SEAL_VERSION = 1;
+const ID_BYTES = 8;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+const GCM = { authTagLength: TAG_BYTES };
+/** The PKCS #8 wrapping of a 32-byte Ed25519 seed (RFC 8410). */
+const ED25519_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
+
+/** Everything that derives from a store's one secret. Each use has a subkey of its own. */
+export class Keys {
+  /** Names the secret without revealing it. */
+  readonly id: string;
+  readonly #secret: string;
+  readonly #sealHeader: Buffer;
+  readonly #sealKey: KeyObject;
+  readonly #digestKey: KeyObject;
+  readonly #ledgerKey: KeyObject;
+  #signingKey: KeyObject | undefined;
+
+  /** White space around the secret is no part of it, and neither is a byte order mark. */
+  constructor(secret: string) {
+    this.#secret = secret.trim();
+    if (this.#secret.length < MIN_SECRET_LENGTH) {
+      throw new HoldpointError(
+        'invalid_config',
+        `HOLDPOINT_KEY must have ${MIN_SECRET_LENGTH} characters or more. Make one with: openssl rand -hex 32`,
+      );
+    }
+    const id = this.#derive('id').subarray(0, ID_BYTES);
+    this.id = id.toString('hex');
+    this.#sealHeader = Buffer.from([SEAL_VERSION, ...id]);
+    this.#sealKey = createSecretKey(this.#derive('seal'));
+    this.#digestKey = createSecretKey(this.#derive('digest'));
+    this.#ledgerKey = createSecretKey(this.#derive('ledger'));
+  }
+
+  /** A keyed hash that names `text`. It comes from the store's first secret, so it is fit for ids. */
+  digest(purpose: string, text: string): string {
+    return hmac(this.#digestKey, purpose, text);
+  }
+
+  /** Encrypts `plain` so that it opens only with this key and the same `bound`. */
+  seal(plain: string, bound: string): Buffer {
+    const nonce = pooledRandom(NONCE_BYTES);
+    const cipher = createCipheriv('aes-256-gcm', this.#sealKey, nonce, GCM).setAAD(Buffer.from(bound));
+    return Buffer.concat([this.#sealHeader, nonce, cipher.update(plain, 'utf8'), cipher.final(), cipher.getAuthTag()]);
+  }
+
+  /** What was sealed, or `undefined` if the bytes, `bound` or the key differ in any way. */
+  unseal(sealed: Uint8Array, bound: string): string | undefined {
+    const nonceAt = this.#sealHeader.length;
+    const textAt = nonceAt + NONCE_BYTES;
+    try {
+      const tagAt = sealed.length - TAG_BYTES;
+      if (tagAt < textAt || !this.#sealHeader.equals(sealed.subarray(0, nonceAt))) return undefined;
+      const decipher = createDecipheriv('aes-256-gcm', this.#sealKey, sealed.subarray(nonceAt, textAt), GCM);
+      decipher.setAAD(Buffer.from(bound)).setAuthTag(sealed.subarray(tagAt));
+      const plain = decipher.update(sealed.subarray(textAt, tagAt));
+      decipher.final();
+      return plain.toString();
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Vouches for a ledger entry's body, or for the erasure of its payload. */
+  mac(purpose: 'entry' | 'erased', body: string): string {
+    return `${this.id}:${hmac(this.#ledgerKey, purpose, body)}`;
+  }
+
+  macHolds(purpose: 'entry' | 'erased', body: string, mac: string): boolean {
+    const expected = Buffer.from(this.mac(purpose, body));
+    const given = Buffer.from(mac);
+    return given.length === expected.length && timingSafeEqual(given, expected);
+  }
+
+  /** The Ed25519 key for checkpoints and exports. */
+  get signingKey(): KeyObject {
+    this.#signingKey ??= createPrivateKey({
+      key: Buffer.concat([ED25519_PREFIX, this.#derive('sign')]),
+      format: 'der',
+      type: 'pkcs8',
+    });
+    return this.#signingKey;
+  }
+
+  #derive(use: string): Buffer {
+    return Buffer.from(hkdfSync('sha256', this.#secret, 'holdpoint/1', use, 32));
+  }
+}
+
+/** The id of the key that these bytes say they were sealed with. */
+export function sealedWith(sealed: Uint8Array): string | undefined {
+  if (sealed[0] !== SEAL_VERSION || sealed.length <= ID_BYTES) return undefined;
+  return Buffer.from(sealed.subarray(1, 1 + ID_BYTES)).toString('hex');
+}
+
+function hmac(key: KeyObject, purpose: string, text: string): string {
+  const mac = createHmac('sha256', key);
+  // UTF-8 turns every lone surrogate into U+FFFD, which would give different texts one digest.
+  if (text.isWellFormed()) return mac.update(`${purpose}\0${text}`).digest('hex');
+  return mac.update(`${purpose}\x01`).update(text, 'utf16le').digest('hex');
+}

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'better-sqlite3';
+import { HoldpointError } from '../../core/errors.js';
+import { storeFailure } from './failure.js';
+import { ensureFile, IN_MEMORY } from './file.js';
+import { prepareDatabase } from './schema.js';
+
+/** Short, or a process that commits without pause would starve those that wait. */
+const MAX_BACKOFF_MS = 8;
+
+/** One SQLite connection that never blocks on a lock, and fails only with a `HoldpointError`. */
+export class Connection {
+  readonly #database: Database.Database;
+  readonly #lockTimeoutMs: number;
+  readonly #statements = new Map<string, Database.Statement>();
+
+  static async open(path: string, lockTimeoutMs: number): Promise<Connection> {
+    let database: Database.Database | undefined;
+    try {
+      database = new Database(path === IN_MEMORY ? path : ensureFile(path), { timeout: 0 });
+      const connection = new Connection(database, lockTimeoutMs);
+      await connection.whenFree(() => prepareDatabase(connection.#database));
+      return connection;
+    } catch (error) {
+      database?.close();
+      throw storeFailure(path, error);
+    }
+  }
+
+  private constructor(database: Database.Database, lockTimeoutMs: number) {
+    this.#database = database;
+    this.#lockTimeoutMs = lockTimeoutMs;
+  }
+
+  get path(): string {
+    return this.#database.name;
+  }
+
+  statement(sql: string): Database.Statement {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#database.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  attempt<T>(action: () => T): T {
+    if (!this.#database.open) throw new HoldpointError('closed', `The store ${this.path} is closed.`);
+    try {
+      return action();
+    } catch (error) {
+      throw storeFailure(this.path, error);
+    }
+  }
+
+  /** Repeats `action` while a lock is in its way, until the timeout has passed since `waitingSince`. */
+  async whenFree<T>(action: () => T, waitingSince = performance.now()): Promise<T> {
+    for (let backoff = 1; ; backoff = Math.min(backoff * 2, MAX_BACKOFF_MS)) {
+      try {
+        return this.attempt(action);
+      } catch (error) {
+        const locked = (error as HoldpointError).code === 'store_locked';
+        if (!locked || performance.now() - waitingSince >= this.#lockTimeoutMs) throw error;
+      }
+      await sleep(1 + Math.random() * backoff);
+    }
+  }
+
+  /** Ends the transaction, unless a commit or an error already has. */
+  rollBack(): void {
+    if (this.#database.inTransaction) this.attempt(() => this.statement('ROLLBACK').run());
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+}

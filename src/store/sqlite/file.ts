@@ -1,0 +1,32 @@
+import { closeSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { HoldpointError } from '../../core/errors.js';
+
+export const IN_MEMORY = ':memory:';
+
+/** The file that a location names. A leading `~/` is expanded, because no shell reads an agent's settings. */
+export function absolutePath(location: string): string {
+  const path = location.trim();
+  if (path === '') throw new HoldpointError('invalid_config', 'The path of the store is empty. Name a file.');
+  // Only the scheme is shown: the rest may hold a password.
+  const scheme = /^[a-z][a-z\d+.-]+:\/\//i.exec(path)?.[0];
+  if (scheme) {
+    throw new HoldpointError('invalid_config', `A ${scheme} URL is not a store that can be opened. Name a file.`);
+  }
+  return resolve(path.startsWith('~/') ? join(homedir(), path.slice(2)) : path);
+}
+
+/** Makes the file, private to its owner, if there is none. Returns its real path, so that links share one key. */
+export function ensureFile(path: string): string {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (!existing) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    // Never for a file that exists: closing any descriptor drops the locks that this process holds on it.
+    closeSync(openSync(path, 'a', 0o600));
+  } else if (!existing.isFile()) {
+    const what = existing.isDirectory() ? 'a directory' : 'not a regular file';
+    throw new HoldpointError('invalid_config', `The store ${path} is ${what}. Name a file, such as holdpoint.db.`);
+  }
+  return realpathSync.native(path);
+}

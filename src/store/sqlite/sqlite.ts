@@ -1,0 +1,129 @@
+import type { Instant } from '../../core/duration.js';
+import type { Changes, EntryQuery, Row, RowQuery, Store, StoredEntry, Transaction } from '../../core/store.js';
+import { Bell } from './bell.js';
+import { Connection } from './connection.js';
+import { IN_MEMORY } from './file.js';
+import { countRows, type Sql, selectEntries, selectLastSeq, selectRows } from './queries.js';
+import { write } from './write.js';
+
+export interface SqliteOptions {
+  now?: () => Instant;
+  /** How long to wait for another writer. Default: 5 seconds. */
+  lockTimeoutMs?: number;
+}
+
+type Work = (transaction: Transaction) => Promise<Changes>;
+
+/** A store in one file, which any number of processes on one machine may share. */
+export class SqliteStore implements Store {
+  readonly networked = false;
+  /** The file's real path, or `:memory:`. */
+  readonly path: string;
+  readonly #connection: Connection;
+  readonly #clock: () => Instant;
+  readonly #bell: Bell;
+  /** Settles when all that was queued on this connection has. */
+  #queue: Promise<unknown> = Promise.resolve();
+  #lastHeldLock = 0;
+  #closing: Promise<void> | undefined;
+
+  static async open(path: string, options: SqliteOptions = {}): Promise<SqliteStore> {
+    const { now = () => Date.now(), lockTimeoutMs = 5000 } = options;
+    return new SqliteStore(await Connection.open(path, lockTimeoutMs), now);
+  }
+
+  private constructor(connection: Connection, clock: () => Instant) {
+    this.path = connection.path;
+    this.#connection = connection;
+    this.#clock = clock;
+    this.#bell = new Bell(this.path === IN_MEMORY ? undefined : `${this.path}.bell`);
+  }
+
+  async now(): Promise<Instant> {
+    return this.#clock();
+  }
+
+  rows(query: RowQuery): Promise<Row[]> {
+    return this.#all(selectRows(query));
+  }
+
+  count(query: RowQuery): Promise<number> {
+    return this.#number(countRows(query));
+  }
+
+  entries(query: EntryQuery): Promise<StoredEntry[]> {
+    return this.#all(selectEntries(query));
+  }
+
+  lastSeq(subject?: string): Promise<number> {
+    return this.#number(selectLastSeq(subject));
+  }
+
+  transact(work: Work): Promise<void> {
+    const askedAt = performance.now();
+    return this.#enqueue(() => this.#transact(work, askedAt));
+  }
+
+  onAppend(listener: () => void): () => void {
+    return this.#closing ? () => {} : this.#bell.listen(listener);
+  }
+
+  /** Lets the transactions already asked for finish first. */
+  close(): Promise<void> {
+    this.#closing ??= this.#enqueue(async () => {
+      this.#bell.close();
+      this.#connection.close();
+    });
+    return this.#closing;
+  }
+
+  #enqueue(task: () => Promise<void>): Promise<void> {
+    const done = this.#queue.then(task);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  async #transact(work: Work, askedAt: number): Promise<void> {
+    const connection = this.#connection;
+    // Time queued behind this connection's own commits does not count. Time queued behind another's lock does.
+    const waitingSince = Math.max(askedAt, this.#lastHeldLock);
+    await connection.whenFree(() => connection.statement('BEGIN IMMEDIATE').run(), waitingSince);
+    try {
+      const changes = await work(this.#view());
+      // No await from the first write to the commit, so readers of this connection see only what is committed.
+      connection.attempt(() => {
+        write(connection, changes);
+        connection.statement('COMMIT').run();
+      });
+      if (changes.append?.length) this.#bell.ring();
+    } finally {
+      connection.rollBack();
+      this.#lastHeldLock = performance.now();
+    }
+  }
+
+  #view(): Transaction {
+    const connection = this.#connection;
+    const head = connection.attempt(() =>
+      connection.statement('SELECT seq, body FROM ledger ORDER BY seq DESC LIMIT 1').get(),
+    );
+    return {
+      now: this.#clock(),
+      head: head as Transaction['head'],
+      rows: (query) => this.rows(query),
+      count: (query) => this.count(query),
+      entries: (query) => this.entries(query),
+      lastSeq: (subject) => this.lastSeq(subject),
+    };
+  }
+
+  /** Even a reader can meet a lock, while another process recovers the log or closes the file. */
+  #all<T>({ text, values }: Sql): Promise<T[]> {
+    return this.#connection.whenFree(() => this.#connection.statement(text).all(values) as T[]);
+  }
+
+  async #number(sql: Sql): Promise<number> {
+    const [result] = await this.#all<{ value: number }>(sql);
+    return result?.value ?? 0;
+  }
+}

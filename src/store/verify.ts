@@ -1,0 +1,118 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Reader, StoredEntry } from '../core/store.js';
+import type { Keys } from './keys.js';
+import { authenticBody, type Body, columnsMatch, hashOf, isErased, payloadMatches } from './ledger.js';
+
+/** Small, because one payload can hold megabytes. */
+const PAGE = 64;
+/** A longer gap is reported as one range. */
+const MISSING_NAMED_SINGLY = 100;
+
+export interface LedgerProblem {
+  seq: number;
+  /** Completes the sentence "Entry 7 …". */
+  problem: string;
+}
+
+export interface Verification {
+  /** How many entries were read. */
+  entries: number;
+  /** The last entry's number and the hash of its body. */
+  head: { seq: number; hash: string } | undefined;
+  /** In order of number. Empty if the ledger is whole. */
+  problems: LedgerProblem[];
+}
+
+/** Reads the whole ledger and names each entry that was edited, removed, inserted or moved. */
+export async function verifyLedger(
+  store: Pick<Reader, 'entries'>,
+  keys: Keys,
+  { onProgress }: { onProgress?: (entriesRead: number) => void } = {},
+): Promise<Verification> {
+  const audit = new Audit(keys);
+  let after: number | undefined;
+  for (;;) {
+    const page = await store.entries({ after, limit: PAGE });
+    for (const stored of page) audit.read(stored);
+    onProgress?.(audit.entries);
+    const last = page.at(-1)?.seq;
+    // Past 2^53 a number is rounded, and paging from it could go round for ever.
+    if (last === undefined || page.length < PAGE || last > Number.MAX_SAFE_INTEGER || last === after) break;
+    after = last;
+    await nextTurn();
+  }
+  return audit.result();
+}
+
+/** Each entry is judged by its own MAC, and links only between sound entries, so blame does not spread. */
+class Audit {
+  entries = 0;
+  readonly #keys: Keys;
+  readonly #problems: LedgerProblem[] = [];
+  readonly #gaps: { from: number; through: number }[] = [];
+  /** The entries that do not link to the one before. */
+  readonly #unlinked = new Set<number>();
+  #prunedThrough = 0;
+  #previous: { seq: number; hash: string; sound: boolean } | undefined;
+
+  constructor(keys: Keys) {
+    this.#keys = keys;
+  }
+
+  read(stored: StoredEntry): void {
+    const { seq } = stored;
+    const previous = this.#previous;
+    const expected = Math.max(previous?.seq ?? 0, 0) + 1;
+    if (seq > expected) this.#gaps.push({ from: expected, through: seq - 1 });
+
+    const body = authenticBody(this.#keys, stored);
+    const problem = this.#problemWith(stored, body);
+    if (problem) this.#problems.push({ seq, problem });
+
+    const sound = body?.seq === seq;
+    if (sound && seq === expected && previous?.sound && body.prev !== previous.hash) this.#unlinked.add(seq);
+    this.#prunedThrough = Math.max(this.#prunedThrough, body?.prunedThrough ?? 0);
+    this.#previous = { seq, hash: hashOf(String(stored.body)), sound };
+    this.entries += 1;
+  }
+
+  result(): Verification {
+    const last = this.#previous;
+    return {
+      entries: this.entries,
+      head: last && { seq: last.seq, hash: last.hash },
+      problems: [...this.#problems, ...this.#missing(), ...this.#replaced()].sort((a, b) => a.seq - b.seq),
+    };
+  }
+
+  #problemWith(stored: StoredEntry, body: Body | undefined): string | undefined {
+    if (!body) return 'was edited or inserted without the key';
+    if (body.seq !== stored.seq) return `is out of place: it was written as entry ${body.seq}`;
+    if (!columnsMatch(body, stored)) return 'had its subject or session edited';
+    if (payloadMatches(body, stored) || isErased(this.#keys, stored)) return undefined;
+    return 'had its payload edited or removed without the key';
+  }
+
+  *#missing(): Iterable<LedgerProblem> {
+    for (const gap of this.#gaps) {
+      const from = Math.max(gap.from, this.#prunedThrough + 1);
+      const length = gap.through - from + 1;
+      if (length > MISSING_NAMED_SINGLY) yield { seq: from, problem: `is missing, as is each up to ${gap.through}` };
+      else for (let offset = 0; offset < length; offset++) yield { seq: from + offset, problem: 'is missing' };
+    }
+  }
+
+  /** An entry taken from another ledger with the same key has a good MAC. Only its links give it away. */
+  *#replaced(): Iterable<LedgerProblem> {
+    let explained: number | undefined;
+    for (const seq of this.#unlinked) {
+      if (seq === explained) continue;
+      if (this.#unlinked.has(seq + 1)) {
+        explained = seq + 1;
+        yield { seq, problem: 'links to neither neighbour: it comes from another ledger with the same key' };
+      } else {
+        yield { seq: seq - 1, problem: `is not the entry that ${seq} was written after: one of them was replaced` };
+      }
+    }
+  }
+}
