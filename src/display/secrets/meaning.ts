@@ -1,0 +1,45 @@
+// Whoever writes a call also chooses what looks like a secret in it. These tell a value that only
+// proves who is calling from one that says what the call does, which a reviewer must see.
+import type { Secrecy } from './names.js';
+
+/** Programs whose operands are the things acted on, and never credentials. */
+export const ACTS_ON_OPERANDS =
+  'rm|rmdir|unlink|shred|mv|cp|ln|dd|tee|truncate|chmod|chown|find|tar|zip|cat|rsync|scp|mail|sendmail|kill|pkill|killall|git (?:push|rm|branch|clean|checkout)|kubectl delete';
+const PROGRAMS = `${ACTS_ON_OPERANDS}|sudo|eval|exec|sh|bash|zsh|python3?|node|perl|ruby|curl|wget|ssh|nc|git|npm|npx|docker|kubectl|terraform|aws|reboot|shutdown|poweroff|halt|mkfs|drop (?:table|database)|delete from`;
+
+const STARTS_PROGRAM = new RegExp(`^(?:${PROGRAMS})\\s|[;&|](?:${PROGRAMS})(?![\\w-])`, 'i');
+const SUBSTITUTION = /\$\([^()]{1,200}[()]|[<>]\([a-z./]|`[^`]{1,200}`|\$\{/;
+const SHELL_SYNTAX = /[;&|<>\n]|\$\(|`|:\/\/|\s[-/~$.]\S|\s[/~.*]$|\w\(|@[\w-]{1,63}\.\w/;
+const REFERENCE = /^(?:\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$\d|%\w+%|\{\{.*|<[\w -]+>|\[masked\])$/;
+const PLACE =
+  /^(?:[/~]$|~?\/[\w.*/ -]*$|\.\.?(?:\/|$)|[a-z]:\\|[a-z][a-z\d+]{1,20}:\/\/|@[/~.])|\/\.\.(?:\/|$)|^[*?.]+$/i;
+const HOST_OR_FILE = /^(?:[\w.+=-]{1,64}@)?(?:(?:[a-z\d_-]{1,63}\.){1,8}[a-z]{2,12}|\d{1,3}(?:\.\d{1,3}){3})(?:[:/]|$)/;
+const KEYWORD = /^(?:true|false|null|nil|none|undefined|await|new|yield|function|string|str|number|boolean)$/i;
+
+/** Whether it has the mix of characters that generated secrets have, and words and paths lack. */
+export function looksRandom(value: string): boolean {
+  const sample = value.slice(0, 200);
+  const share = (pattern: RegExp) => (sample.match(pattern)?.length ?? 0) / sample.length;
+  return sample.length >= 20 && /^[\w+/=-]+$/.test(sample) && share(/[A-Z\d]/g) > 0.25 && share(/\//g) < 0.15;
+}
+
+export function looksLikeCredential(value: string): boolean {
+  return looksRandom(value) || (/^\S{4}/.test(value) && /\d|\S:\S/.test(value) && !/\s/.test(value));
+}
+
+export function readsAsCommand(value: string): boolean {
+  return SUBSTITUTION.test(value) || STARTS_PROGRAM.test(value) || (/\s/.test(value) && SHELL_SYNTAX.test(value));
+}
+
+/** Whether it could be a host, an address, a file or a flag, were the name before it only a decoy. */
+export function readsAsOperand(value: string): boolean {
+  return HOST_OR_FILE.test(value) || (/^[-$]|[/*]/.test(value) && !looksRandom(value));
+}
+
+/** Whether a value that stands under a secret's name can be hidden without hiding anything else. */
+export function canHide(value: string, secrecy: Secrecy): boolean {
+  if (value === '' || KEYWORD.test(value) || REFERENCE.test(value) || readsAsCommand(value)) return false;
+  if (PLACE.test(value) && !looksRandom(value)) return false;
+  if (secrecy === 'possible') return looksLikeCredential(value);
+  return secrecy === 'certain' || !/^[\d._,]+$/.test(value);
+}

@@ -1,0 +1,157 @@
+import { ACTS_ON_OPERANDS, canHide, looksLikeCredential, readsAsOperand } from './meaning.js';
+import { SECRET_HINT, type Secrecy, secrecyOf } from './names.js';
+import { matchAt, type Span } from './span.js';
+import { ValueReader } from './value.js';
+
+/** A value that is taken for a secret because of what stands before it. */
+export interface NamedSecret extends Span {
+  /** The variable that it is assigned to, if it is. */
+  variable?: string;
+}
+
+/** The secrets found, and every place where one could stand: a variable used there is used as a secret. */
+export interface Findings {
+  secrets: NamedSecret[];
+  slots: Span[];
+}
+
+const NAME = /(?:(?<=\\[nrt])|(?<![\w.\\-]))[\w.-]{2,100}(?=[\\"'\]]{0,5}[ \t]{0,40}[=:>]|[ \t])/g;
+const ASSIGNS = /(?:\\{0,3}["']\]?)?(?:[ \t]{0,40}(?::=|=>|=(?![=~])|:(?!:|\/\/))[ \t]{0,40})/y;
+const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey|Negotiate) +/iy;
+const MORE_WORDS = /(?: [A-Za-z\d!']{1,20}){1,7}(?=\r?\n|$)/y;
+const NEXT_COOKIE = /; ?(?=[\w.-]{1,100}=)/y;
+const COOKIE_NAME = /[\w.-]{1,100}=(?![=\s"']|$)/y;
+const STARTS_LINE = /(?:^|(?<!\\\r?)\n)[ \t+-]*(?:export )?["']?$/;
+const AMONG_OPERANDS = new RegExp(`(?:^|[\\s"'\`(;&|/\\\\])(?:${ACTS_ON_OPERANDS})\\s(?:[^;&|<>\\n]|\\\\\\n)*$`);
+const ENDS_IN_HOST = /@[a-z\d.-]{1,253}\.[a-z]{2,6}(?:[:/]|$)/;
+
+/** Short flags mean a password only to certain programs. */
+const SHORT_FLAGS: [flag: RegExp, program: RegExp][] = [
+  [/^(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"';&|]{0,100}:/, /\bcurl\b/],
+  [/^(?:-a|--auth)[ =]["']?[^\s:"';&|]{0,100}:/, /\bhttps? /],
+  [/^-b ["']?[\w.-]{1,100}=/, /\bcurl\b/],
+  [/^-p(?=\S)/, /\b(?:mysql|mysqldump|mysqladmin|mariadb)\b/],
+  [/^-p ?/, /\bsshpass $|\b(?:docker|podman|az|registry) login\b|\bmongo(?:sh|dump)?\b/],
+  [/^-a /, /\bredis-cli\b/],
+];
+const FLAG = /(?<=\s)(?:-[a-zA-Z]{0,4}[uU]|-[abp]|--(?:proxy-user|user|auth)\b)/g;
+const HAS_SHORT_FLAGS = /curl|https? |mysql|mariadb|sshpass|login|mongo|redis-cli/g;
+
+/** How a name introduces its value: where the value begins, and whether they may be two unrelated words. */
+interface Introduction {
+  at: number;
+  apart: boolean;
+  secrecy: Secrecy;
+}
+
+function introduction(text: string, name: string, start: number): Introduction | undefined {
+  const end = start + name.length;
+  const previous = text[start - 1] ?? '';
+  const secrecy = name === 'key' && /[?&]/.test(previous) ? 'possible' : secrecyOf(name);
+  if (!secrecy || /[/$]/.test(previous)) return undefined;
+  if (previous === '<' && text[end] === '>') return { at: end + 1, apart: true, secrecy };
+  const sign = matchAt(ASSIGNS, text, end);
+  // `TOKEN= reboot` sets nothing and runs something.
+  if (/^=\s/.test(sign)) return undefined;
+  if (sign) return { at: end + sign.length, apart: sign !== '=', secrecy };
+  const gap = matchAt(/[ \t]{1,40}(?:is )?/y, text, end);
+  if (!gap) return undefined;
+  const at = end + gap.length;
+  if (name.startsWith('-')) return { at, apart: true, secrecy };
+  const isSetting = /^(?:password|bearer)$|_/i.test(name) || gap.endsWith('is ');
+  if (!isSetting || secrecy !== 'certain') return undefined;
+  return { at, apart: true, secrecy: text[at] === "'" ? secrecy : 'possible' };
+}
+
+class Finder implements Findings {
+  readonly secrets: NamedSecret[] = [];
+  readonly slots: Span[] = [];
+  readonly #text: string;
+  readonly #values: ValueReader;
+  /** A value that is shown is searched again for secrets inside it. This bounds how much is read twice. */
+  #rereads: number;
+
+  constructor(text: string) {
+    this.#text = text;
+    this.#values = new ValueReader(text);
+    this.#rereads = text.length + 10_000;
+  }
+
+  afterNames(): this {
+    const names = new RegExp(NAME);
+    for (let found = names.exec(this.#text); found; found = names.exec(this.#text)) {
+      const lead = introduction(this.#text, found[0], found.index);
+      if (lead) names.lastIndex = Math.max(names.lastIndex, this.#take(found[0], found.index, lead));
+    }
+    return this;
+  }
+
+  afterShortFlags(): this {
+    const text = this.#text;
+    if (text.search(HAS_SHORT_FLAGS) < 0) return this;
+    for (const { index } of text.matchAll(FLAG)) {
+      const ahead = text.slice(index, index + 120);
+      const candidates = SHORT_FLAGS.filter(([flag]) => flag.test(ahead));
+      if (candidates.length === 0) continue;
+      const before = text.slice(Math.max(0, index - 400), index).replaceAll('\\\n', ' ');
+      const command = before.slice(Math.max(...['; ', '&&', '|', '\n'].map((end) => before.lastIndexOf(end))) + 1);
+      const lead = candidates.find(([, program]) => program.test(command))?.[0].exec(ahead)?.[0];
+      if (!lead || AMONG_OPERANDS.test(command)) continue;
+      const { start, end } = this.#values.read(index + lead.length, true);
+      this.slots.push({ start, end: Math.max(end, start + 1) });
+      if (canHide(text.slice(start, end), 'certain')) this.secrets.push({ start, end });
+    }
+    return this;
+  }
+
+  /** Returns where the search goes on. */
+  #take(name: string, nameStart: number, { at, apart, secrecy }: Introduction): number {
+    const text = this.#text;
+    const before = text.slice(Math.max(0, nameStart - 120), nameStart);
+    const startsLine = !name.startsWith('-') && STARTS_LINE.test(before.slice(-40));
+    const scheme = matchAt(SCHEME, text, at);
+    const value = this.#values.read(at + scheme.length, startsLine);
+    if (/cookie$/i.test(name) && matchAt(COOKIE_NAME, text, value.start)) return this.#takeCookies(value.start);
+
+    let { start, end } = value;
+    if (value.quoted) start += matchAt(SCHEME, text, start).length;
+    else if (startsLine && apart && end > start) end += matchAt(MORE_WORDS, text, end).length;
+    const isBare = !value.quoted && !startsLine;
+    if (isBare && name !== name.toUpperCase())
+      end = start + text.slice(start, end).replace(ENDS_IN_HOST, '\n').split('\n', 1).join().length;
+    const secret = text.slice(start, end);
+    const isCode = !value.quoted && (/^(?:\(|\$\()/.test(text.slice(end, end + 2)) || secret.endsWith('['));
+    const mayBeOperand = !startsLine && (apart || /\s/.test(secret));
+    const isOperand = mayBeOperand && (AMONG_OPERANDS.test(before) || (isBare && !scheme && readsAsOperand(secret)));
+
+    if (!isOperand || secret.startsWith('$')) this.slots.push({ start, end: Math.max(end, start + 1) });
+    if (!isCode && !isOperand && canHide(secret, secrecy)) {
+      this.secrets.push({ start, end, variable: apart ? undefined : name });
+      return end;
+    }
+    this.#rereads -= end - start;
+    return this.#rereads > 0 ? at : end;
+  }
+
+  #takeCookies(offset: number): number {
+    const text = this.#text;
+    for (let position = offset, isFirst = true; ; isFirst = false) {
+      const name = matchAt(COOKIE_NAME, text, position);
+      if (!name) return position;
+      const { start, end } = this.#values.read(position + name.length);
+      const value = text.slice(start, end);
+      const variable = name.slice(0, -1);
+      // Outside quotes the semicolon ends a command, and what follows sets a variable.
+      const isSecret = isFirst || SECRET_HINT.test(variable) || /^[^/]*$/.test(value) || looksLikeCredential(value);
+      this.slots.push({ start, end });
+      if (isSecret && canHide(value, 'certain')) this.secrets.push({ start, end, variable });
+      const separator = matchAt(NEXT_COOKIE, text, end);
+      if (!separator) return end;
+      position = end + separator.length;
+    }
+  }
+}
+
+export function namedSecrets(text: string): Findings[] {
+  return [new Finder(text).afterNames(), new Finder(text).afterShortFlags()];
+}

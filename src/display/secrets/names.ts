@@ -1,0 +1,54 @@
+/**
+ * How sure a name is to hold a secret. `likely` spares numbers, which are counts there (`max_tokens`).
+ * `possible` spares all but what looks like a credential (`auth: os-user`).
+ */
+export type Secrecy = 'certain' | 'likely' | 'possible';
+
+const anyOf = (words: string) => new Set(words.split(/\s+/));
+
+/** Every secret name holds one of these, which is a quick way past the rest. */
+export const SECRET_HINT = /pass|pw|secret|token|key|auth|cred|cookie|jwt|bearer|sig|sess|otp|pin|cv[vc]|pat|mnemonic/i;
+
+const SECRET_WORD =
+  /(?:password|passwd|passphrase|passcode|secret|token|apikey|accesskey|secretkey|privatekey|authorization|cookie|credential)(s?)$|^(?:jwt|bearer|otp|totp|cvv|cvc|mnemonic|sshpass|sessionid|phpsessid|jsessionid)$/;
+const KINDS_OF_KEY = anyOf(
+  'api access secret private signing encryption master license auth client app account subscription service admin',
+);
+const HARMLESS_KEYS = anyOf('public idempotency effect primary foreign sort partition cache object s3 issue project');
+const DOUBTFUL = anyOf('auth creds sig signature pat pw pwd pass pin');
+/** A name that ends so says something about a secret, and does not hold it. */
+const DESCRIPTIONS = anyOf(
+  `file files filename path paths dir directory url uri endpoint host hostname domain port address account recipient to
+  id ids name names arn ref type kind label symbol scope scopes role user username email owner region version format
+  count amount limit budget usage used length size max min total price cost balance ttl timeout expiry expires at in
+  command cmd helper script program stdin prompt env var field policy method mode provider source jar store
+  required enabled`,
+);
+const SWITCHES = anyOf('no ask with without use show has is require skip max min num total');
+const ACTIONS = anyOf('action operation op from target destination cwd args query sql currency');
+
+function wordsOf(name: string): string[] {
+  const spaced = name.slice(-100).replace(/([a-z\d])([A-Z])/g, '$1 $2');
+  return spaced.toLowerCase().match(/s3|[a-z]+/g) ?? [];
+}
+
+export function secrecyOf(name: string): Secrecy | undefined {
+  if (!SECRET_HINT.test(name)) return undefined;
+  const words = wordsOf(name);
+  const last = words.at(-1) ?? '';
+  const before = words.at(-2) ?? '';
+  if (DESCRIPTIONS.has(last) || SWITCHES.has(words[0] ?? '')) return undefined;
+  const ending = SECRET_WORD.exec(last);
+  if (ending) return ending[1] ? 'likely' : 'certain';
+  if (words.some((word, index) => /^keys?$/.test(word) && KINDS_OF_KEY.has(words[index - 1] ?? ''))) return 'certain';
+  if (words.some((word) => SECRET_WORD.test(word))) return 'likely';
+  if (last === 'key' && /_KEY$/.test(name) && !HARMLESS_KEYS.has(before)) return 'likely';
+  if (/^(?:pass|pwd?)$/.test(last) && name !== 'PWD') return before ? 'certain' : 'likely';
+  return DOUBTFUL.has(last) ? 'possible' : undefined;
+}
+
+/** Whether a field says where, who, what or how much, so that it is shown even inside `credentials`. */
+export function describes(name: string): boolean {
+  const last = wordsOf(name).at(-1) ?? '';
+  return DESCRIPTIONS.has(last) || ACTIONS.has(last);
+}

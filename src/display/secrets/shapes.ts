@@ -1,0 +1,82 @@
+import { looksRandom } from './meaning.js';
+import { matchAt, type Span } from './span.js';
+
+const TOKENS = [
+  /(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|gsk_|xai-|r8_|dop_v1_|shp(?:at|ss|ca)_|lin_api_|ntn_)(?![a-z_-]{12})[\w-]{16,}/,
+  /(?:gh[pousr]_|glpat-|npm_|hf_)[A-Za-z\d]{20,}/,
+  /sk-(?:ant-|proj-)[\w-]{8,}|sk-(?=[\w-]{0,40}[A-Za-z\d]{16})[\w-]+/,
+  /(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z\d+/=]{8,}/,
+  /(?:xox[abeprs]|xapp)-[A-Za-z\d-]{10,}/,
+  /(?:AKIA|ASIA)[A-Z\d]{16}(?![A-Za-z\d])/,
+  /AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}/,
+  /pypi-AgE[\w-]{20,}|hvs\.[\w-]{24,}|AGE-SECRET-KEY-1[A-Z\d]{20,}|SG\.[\w-]{20,24}\.[\w-]{30,}/,
+  /(?:bot)?\d{8,10}:AA[\w-]{30,}/,
+  /eyJ[\w-]{8,}\.eyJ[\w-]+\.(?![a-z]{2,12}(?![\w-]))[\w-]*/,
+];
+const TOKEN = new RegExp(
+  `(?:(?<![\\w-])|(?<=\\\\[nrt]|%[23][0AD]))(?:${TOKENS.map(({ source }) => source).join('|')})`,
+  'g',
+);
+const REST_OF_DOMAIN = /(?:\.[a-z]{2,3})?\.[a-z]{2,12}(?![\w.-])/y;
+
+function* tokens(text: string): Iterable<Span> {
+  for (const { 0: token, index: start } of text.matchAll(TOKEN)) {
+    const end = start + token.length;
+    // Anyone can register a domain or a mailbox whose name has a token's shape.
+    const isMailbox = text[end] === '@' && !/[/:]/.test(text[start - 1] ?? '');
+    if (!isMailbox && !matchAt(REST_OF_DOMAIN, text, end)) yield { start, end };
+  }
+}
+
+const WEBHOOK =
+  /(https:\/\/(?:hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}|discord(?:app)?\.com\/api\/webhooks\/\d{1,24})\/)[\w-]{16,}/g;
+
+function* webhookKeys(text: string): Iterable<Span> {
+  for (const { 0: url, 1: place = '', index } of text.matchAll(WEBHOOK)) {
+    yield { start: index + place.length, end: index + url.length };
+  }
+}
+
+const USER_AND_PASSWORD = /(:\/\/[^\s/\\?#:"'`]{0,200}:)([^\s/\\?#"'`]{1,500})@/g;
+
+function* urlPasswords(text: string): Iterable<Span> {
+  for (const { 1: user = '', 2: password = '', index } of text.matchAll(USER_AND_PASSWORD)) {
+    if (/\$[({]|^\$[A-Z_]+$/.test(password)) continue;
+    // A shell would end the URL at an operator, so a word after one may be a program.
+    for (const piece of password.matchAll(/[^;&|<>()]+/g)) {
+      const start = index + user.length + piece.index;
+      if (piece.index === 0 || !/^[a-z.~]+\d?$|[${]/.test(piece[0])) yield { start, end: start + piece[0].length };
+    }
+  }
+}
+
+const KEY_BEGINS = /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g;
+/** Line ends, however they are escaped or quoted, a diff's markers, and the headers of an encrypted key. */
+const BETWEEN_LINES =
+  /(?:(?:Proc-Type|DEK-Info|Version): [\w,. -]{1,60}|\\{1,2}[nr]|\n-(?!-)|\+(?=\s)|[\s"',]){0,200}/y;
+const BASE64 = /[A-Za-z\d+/=]+/y;
+
+function isKeyMaterial(line: string): boolean {
+  return looksRandom(line) || line.endsWith('=') || (!/^\/|^[a-z]+\//.test(line) && /[A-Z]|^[^/]{12}|\d\d/.test(line));
+}
+
+/** The first and last lines stay, and so does everything from the first line that is not part of a key. */
+function* privateKeys(text: string): Iterable<Span> {
+  for (const { 0: header, index } of text.matchAll(KEY_BEGINS)) {
+    let end = index + header.length;
+    let start: number | undefined;
+    for (;;) {
+      const from = end + matchAt(BETWEEN_LINES, text, end).length;
+      const line = matchAt(BASE64, text, from);
+      if (!isKeyMaterial(line)) break;
+      start ??= from;
+      end = from + line.length;
+    }
+    if (start !== undefined) yield { start, end };
+  }
+}
+
+/** The secrets that are known by their own look, whatever they are called. */
+export function shapedSecrets(text: string): Span[] {
+  return [...tokens(text), ...webhookKeys(text), ...urlPasswords(text), ...privateKeys(text)];
+}

@@ -1,0 +1,124 @@
+import type { Call, Choice } from '../core/call.js';
+import type { Grant } from '../core/grant.js';
+import { isJsonObject } from '../core/json.js';
+import { Masker, mask, maskText, replaceSpans } from './mask.js';
+import { segmentsOf } from './segments.js';
+import type { CallView, GrantView } from './view-types.js';
+
+const UNSHOWABLE = 'This call cannot be shown, because its secrets could not be masked.';
+
+const maskOptional = (text: string | undefined) => (text === undefined ? undefined : maskText(text));
+
+/** A view is the same here as after a trip through JSON. */
+function withoutUndefined<View extends object>(view: View): View {
+  return Object.fromEntries(Object.entries(view).filter(([, value]) => value !== undefined)) as View;
+}
+
+function answerOf({ state, request }: Call): Pick<CallView, 'answeredBy' | 'answeredAt'> {
+  if (state.status === 'denied') return { answeredBy: state.by, answeredAt: request?.waits.at(-1)?.[1] };
+  if (!request || state.status === 'pending' || request.approvals.length < request.terms.quorum) return {};
+  const deciding = request.approvals.at(-1);
+  return { answeredBy: deciding?.by.name, answeredAt: deciding?.at };
+}
+
+/** Names, times and the like: all that needs no masking. */
+function factsOf(call: Call) {
+  const { state, ruling, request } = call;
+  const escalation = request?.terms.escalation;
+  return {
+    id: call.id,
+    status: state.status,
+    namespace: call.namespace,
+    tenant: call.tenant,
+    owner: call.owner,
+    session: call.session,
+    turn: call.turn,
+    callId: call.callId,
+    tool: call.tool,
+    digest: call.digest,
+    verdict: ruling.decision,
+    effects: ruling.effects,
+    risk: ruling.risk,
+    observed: ruling.observed,
+    approvers: request?.terms.approvers,
+    escalation: escalation && { at: request.askedAt + escalation.after, approvers: escalation.approvers },
+    quorum: request?.terms.quorum ?? 1,
+    approvals: (request?.approvals ?? []).map(({ by, at, scope, covers }) => ({ by: by.name, at, scope, covers })),
+    ...answerOf(call),
+    grants: request?.grants,
+    cause: 'cause' in state ? state.cause : state.status === 'approved' ? request?.stale : undefined,
+    resolvedBy: call.resolution?.by,
+    createdAt: call.createdAt,
+    askedAt: request?.askedAt,
+    startedAt: call.lease?.startedAt,
+    updatedAt: call.updatedAt,
+    expiresAt: state.status === 'pending' || state.status === 'approved' ? state.due : undefined,
+  } satisfies Partial<CallView>;
+}
+
+function argumentsOf({ args, ruling }: Call): Pick<CallView, 'args' | 'command'> {
+  const masker = new Masker(args);
+  const masked = masker.mask(args);
+  const argument = ruling.shell;
+  const command = argument !== undefined && isJsonObject(args) ? args[argument] : undefined;
+  if (argument === undefined || typeof command !== 'string' || !isJsonObject(masked)) return { args: masked };
+  const secrets = masker.secretsIn(command);
+  return {
+    // A command is never hidden whole, whatever its argument is called.
+    args: { ...masked, [argument]: replaceSpans(command, secrets) },
+    command: { argument, segments: segmentsOf(command, secrets, ruling.parts ?? []) },
+  };
+}
+
+function contentOf(call: Call, choices: Choice[]) {
+  const { state, ruling, request } = call;
+  const advice = request?.advice;
+  const isPending = state.status === 'pending';
+  return {
+    tool: maskText(call.tool),
+    agent: maskOptional(call.agent),
+    ...argumentsOf(call),
+    originalArgs: call.original && mask(call.original.args),
+    cwd: maskOptional(call.cwd),
+    previews: request?.previews?.map(({ path, diff }) => ({ path: maskText(path), diff: maskText(diff) })),
+    notes: request?.notes?.map(maskText),
+    rule: maskOptional(ruling.rule),
+    reason: maskText(ruling.reason),
+    untrusted: maskOptional(request?.untrusted),
+    choices: isPending ? choices.map(({ scope, covers, label }) => ({ scope, covers, label: maskText(label) })) : [],
+    editable: isPending && request?.editable === true,
+    advice: advice && withoutUndefined({ ...advice, reason: maskOptional(advice.reason) }),
+    feedback: maskOptional('feedback' in state ? state.feedback : undefined),
+    detail: maskOptional('error' in state ? state.error.message : 'detail' in state ? state.detail : undefined),
+  } satisfies Partial<CallView>;
+}
+
+/** A call as people see it. If masking fails it has no arguments, and no way to say yes. */
+export function viewOf(call: Call, choices: Choice[]): CallView {
+  const facts = factsOf(call);
+  try {
+    return withoutUndefined({ ...facts, ...contentOf(call, choices) });
+  } catch {
+    return withoutUndefined({ ...facts, args: null, reason: UNSHOWABLE, choices: [], editable: false });
+  }
+}
+
+export function grantViewOf(grant: Grant): GrantView {
+  const { id, namespace, tenant, owner, session, workspace, scope, covers, request, createdAt, expiresAt } = grant;
+  return withoutUndefined({
+    id,
+    namespace,
+    tenant,
+    owner,
+    session,
+    workspace,
+    tool: maskText(grant.tool),
+    scope,
+    covers,
+    label: maskText(grant.label),
+    by: grant.by.name,
+    request,
+    createdAt,
+    expiresAt,
+  });
+}
