@@ -1,0 +1,2 @@
+export type { Channel, Desk, Reviewer } from '../gate/delivery/channel.js';
+export { type TerminalOptions, terminal } from './terminal/terminal.js';

@@ -1,0 +1,119 @@
+import { lookOf, type Tone } from '../../display/look.js';
+import type { CallView } from '../../display/view-types.js';
+import { visible } from '../../display/visible.js';
+import { REFUSAL_WORDS, shortId, statusInWords } from '../../display/words.js';
+import type { Desk, Reviewer } from '../../gate/delivery/channel.js';
+import { Dialogue, type Intent } from './dialogue.js';
+import { Keyboard, type Terminal } from './keyboard.js';
+
+/** `over`: it needs nothing more from this person. `changed`: it must be shown again. */
+export type Ending = 'over' | 'changed' | 'skipped' | 'not_authorized';
+
+/** A request can expire without any entry in the ledger to say so. */
+const RECHECK_MS = 1000;
+
+/** What a person's answer rests on. */
+const substanceOf = ({ status, digest, choices, untrusted }: CallView) =>
+  JSON.stringify([status, digest, choices, untrusted]);
+
+/** Asks one person about one request at a time. */
+export class Prompter {
+  readonly #terminal: Terminal;
+  readonly #desk: Omit<Desk, 'giveUp'>;
+  readonly #reviewer: Reviewer;
+  #showing?: { view: CallView; withdrawal: AbortController };
+
+  constructor(terminal: Terminal, desk: Omit<Desk, 'giveUp'>, reviewer: Reviewer) {
+    this.#terminal = terminal;
+    this.#desk = desk;
+    this.#reviewer = reviewer;
+  }
+
+  /** Rejects with `Interrupted` if the person leaves, and with the reason of `signal` if that aborts. */
+  async ask(id: string, maySkip: () => boolean, signal: AbortSignal): Promise<Ending> {
+    const view = await this.#desk.get(id);
+    signal.throwIfAborted();
+    if (view?.status !== 'pending' || view.approvals.some(({ by }) => by === this.#reviewer.name)) return 'over';
+
+    const withdrawal = new AbortController();
+    const leave = () => withdrawal.abort(signal.reason);
+    const keyboard = new Keyboard(this.#terminal, withdrawal.signal);
+    const recheck = setInterval(() => this.recheck(id), RECHECK_MS);
+    signal.addEventListener('abort', leave);
+    this.#showing = { view, withdrawal };
+    try {
+      return await this.#carryOut(await new Dialogue(view, keyboard, this.#terminal.output, maySkip).run(), view);
+    } catch (error) {
+      if (!(error instanceof Withdrawn)) throw error;
+      return this.#withdrawn(error.view);
+    } finally {
+      this.#showing = undefined;
+      signal.removeEventListener('abort', leave);
+      clearInterval(recheck);
+      keyboard.release();
+    }
+  }
+
+  /** Takes the request off the screen if it is there, and is no longer what was shown. */
+  async recheck(id: string): Promise<void> {
+    const showing = this.#showing;
+    if (showing?.view.id !== id) return;
+    // A failed look changes nothing: the answer is checked again where it is recorded.
+    const view = await this.#desk.get(id).catch(() => undefined);
+    if (view && substanceOf(view) !== substanceOf(showing.view)) showing.withdrawal.abort(new Withdrawn(view));
+  }
+
+  #withdrawn(view: CallView): Ending {
+    const isPending = view.status === 'pending';
+    this.#say(
+      'warning',
+      `${shortId(view.id)} ${isPending ? 'has changed' : `is no longer waiting: ${statusInWords(view)}`}.`,
+    );
+    return isPending ? 'changed' : 'over';
+  }
+
+  async #carryOut(intent: Intent, view: CallView): Promise<Ending> {
+    if (intent.kind === 'skip') return 'skipped';
+    const { id, digest } = view;
+    if (intent.kind === 'stop') {
+      await this.#desk.stop(id, this.#reviewer);
+      this.#say('bad', `Stopped session ${view.session}.`);
+      return 'changed';
+    }
+    const result = await (intent.kind === 'deny'
+      ? this.#desk.deny({ id, digest, feedback: intent.feedback }, this.#reviewer)
+      : this.#desk.approve(
+          { id, digest, scope: intent.choice.scope, covers: intent.choice.covers, args: intent.args },
+          this.#reviewer,
+        ));
+
+    if (!result.accepted) {
+      this.#say('warning', `Your answer as ${this.#reviewer.name} was refused: ${REFUSAL_WORDS[result.reason]}.`);
+      if (result.reason === 'not_authorized') return 'not_authorized';
+      return ['digest_mismatch', 'not_offered', 'invalid_args'].includes(result.reason) ? 'changed' : 'over';
+    }
+    if (intent.kind === 'deny') this.#say('bad', `Denied ${shortId(id)}.`);
+    else if (view.quorum > 1)
+      this.#say('good', `Your approval of ${shortId(id)} is counted. It takes ${view.quorum} in all.`);
+    else
+      this.#say(
+        'good',
+        `Approved ${shortId(id)}${intent.choice.scope === 'once' ? ', once.' : `: ${intent.choice.label}`}`,
+      );
+    return 'over';
+  }
+
+  #say(tone: Tone, text: string): void {
+    const { output } = this.#terminal;
+    output.write(`${lookOf(output).paint(tone, visible(text))}\n`);
+  }
+}
+
+class Withdrawn extends Error {
+  readonly view: CallView;
+
+  constructor(view: CallView) {
+    super('The request has changed or ended.');
+    this.view = view;
+  }
+}

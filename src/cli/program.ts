@@ -1,0 +1,48 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { isHoldpointError, messageOf } from '../core/errors.js';
+import { visible } from '../display/visible.js';
+import { addSharedOptions } from './options.js';
+import { EXIT, printError } from './output.js';
+
+/** Each adds its commands with `program.command()`, and imports what is heavy only inside their actions. */
+const GROUPS: ((program: Command) => void)[] = [
+  // One line for each group, in the order of the help.
+];
+
+function createProgram(): Command {
+  const program = new Command('holdpoint')
+    .description("Holds an AI agent's risky tool calls until a person approves.")
+    .version(manifest.version)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      outputError: (text, write) =>
+        write(
+          `${visible(
+            text
+              .trim()
+              .replace(/^error:/, 'holdpoint:')
+              .replace('\n', ' '),
+          )}\n`,
+        ),
+    });
+  addSharedOptions(program);
+  for (const addCommands of GROUPS) addCommands(program);
+  return program;
+}
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.misuse;
+  return isHoldpointError(error, 'misuse') ? EXIT.misuse : EXIT.failed;
+}
+
+/** An action fails by throwing, or by setting `process.exitCode` once it has said why. */
+export async function run(args: string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) printError(messageOf(error));
+    process.exitCode = exitCodeOf(error);
+  }
+}

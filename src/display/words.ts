@@ -1,0 +1,51 @@
+import type { Refusal } from '../core/commands.js';
+import { DAY, HOUR, type Instant, MINUTE, SECOND } from '../core/duration.js';
+import type { CallView } from './view-types.js';
+
+export const OBSERVE_NOTICE = 'Observe mode: nothing is enforced. The verdict is only recorded.';
+
+export const REFUSAL_WORDS: Record<Refusal, string> = {
+  not_found: 'there is no such record',
+  not_authorized: 'you are not among those who may answer it',
+  already_decided: 'it is not waiting for this answer',
+  expired: 'it has expired',
+  cancelled: 'it was cancelled',
+  digest_mismatch: 'the call is no longer the one that you saw',
+  not_offered: 'that choice is not on offer',
+  invalid_args: 'those arguments cannot be used: they must be JSON within the limits, with no [masked] left in them',
+  tampered: 'its record was altered without the key',
+};
+
+/** Enough of an id to type. */
+export function shortId(id: string): string {
+  return id.slice(0, id.indexOf('_') + 1 + 8);
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+/** `in 59m`, `3s ago` */
+export function relativeTime(at: Instant, now: Instant): string {
+  const distance = Math.abs(at - now);
+  const units = [
+    ['d', DAY],
+    ['h', HOUR],
+    ['m', MINUTE],
+  ] as const;
+  const [unit, size] = units.find(([, size]) => distance >= 2 * size) ?? ['s', SECOND];
+  const amount = `${Math.round(distance / size)}${unit}`;
+  return at > now ? `in ${amount}` : `${amount} ago`;
+}
+
+/** `denied by ada`, `cancelled (stopped)`, `succeeded, approved by ada` */
+export function statusInWords({ status, cause, answeredBy, resolvedBy, grants }: CallView): string {
+  const state = `${status.replace('_', ' ')}${cause ? ` (${cause.replaceAll('_', ' ')})` : ''}`;
+  if (resolvedBy) return `${state}, resolved by ${resolvedBy}`;
+  if (status === 'pending') return state;
+  if (grants?.length) return `${state}, under a grant`;
+  if (!answeredBy) return state;
+  return status === 'approved' || status === 'denied'
+    ? `${state} by ${answeredBy}`
+    : `${state}, approved by ${answeredBy}`;
+}
