@@ -62,7 +62,7 @@ export function selectEntries(query: EntryQuery): Sql {
 }
 
 export function selectLastSeq(subject: string | undefined): Sql {
-  const { text, values } = where(ENTRY_CONDITIONS, { subject, limit: 1 });
+  const { text, values } = where<EntryQuery>(ENTRY_CONDITIONS, { subject, limit: 1 });
   return { text: `SELECT coalesce(max(seq), 0) AS value FROM ledger WHERE ${text}`, values };
 }
 
