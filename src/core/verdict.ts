@@ -21,6 +21,10 @@ export interface ToolFacts {
   output?: 'trusted' | 'untrusted';
   /** The arguments that hold a path or a list of paths. */
   paths?: readonly string[];
+  /** What is done to the paths in an argument, where that is less than all the tool's effects. */
+  access?: Readonly<Record<string, 'read' | 'write' | 'delete'>>;
+  /** It reads everything under a directory that it is given, as a search does. */
+  recursive?: boolean;
   /** The argument that holds a shell command. */
   shell?: string;
   /** Arguments that do not make it another call, such as a description. */

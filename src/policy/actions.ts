@@ -1,0 +1,29 @@
+import type { Effect } from '../core/verdict.js';
+import type { Code, PathAccess, ShellPart } from './shell/facts.js';
+
+export type Target = Pick<PathAccess, 'path' | 'extent' | 'glob'>;
+
+/** The smallest thing that a rule judges: one effect, on at most one path. */
+export interface Action {
+  /** Absent when nothing is known of what it does. */
+  effect?: Effect;
+  target?: Target;
+  code?: Code;
+  /** The shell does this, not the program, so a rule that allows the program does not allow it. */
+  redirect?: boolean;
+}
+
+/** A tool call is one step, and a shell command has one for each part. */
+export interface Step {
+  /** Every one of these must be allowed. */
+  actions: Action[];
+  /** Other names for its paths, and words that may be paths. Rules can hold these back, and they need no allow. */
+  aliases: Action[];
+  part?: ShellPart;
+  /** What could not be understood, as a clause. */
+  unclear?: string;
+}
+
+export function isFileEffect(effect: Effect | undefined): effect is PathAccess['access'] {
+  return effect === 'read' || effect === 'write' || effect === 'delete';
+}

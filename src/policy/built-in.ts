@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { isJsonObject, type Json } from '../core/json.js';
+import type { ToolFacts } from '../core/verdict.js';
+import { type Action, isFileEffect, type Step } from './actions.js';
+import { configDirectory } from './location.js';
+import { type Match, some } from './match.js';
+import { escapeGlob, type PathTest, pathTest } from './path-pattern.js';
+import type { Places } from './places.js';
+import type { ShellPart } from './shell/facts.js';
+import { isPath, readingsOf, type Setting } from './tool-step.js';
+
+export const BUILT_IN = 'built-in';
+
+const COMMANDS = 'approve|deny|resolve|revoke|stop|watch|token|init|serve|prune|erase|hook|mcp';
+const COMMAND = new RegExp(`^(${COMMANDS})$`);
+const PROGRAM = /(^|[/:])holdpoint(@[^/]*|\.\w+|\/dist\/cli\.js)?$/i;
+const IN_TEXT = new RegExp(`holdpoint["',\\s]+(${COMMANDS})\\b`, 'i');
+
+/** Where coding agents keep hooks, under a project or the home. */
+const HOOK_FILES = [
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.codex/hooks.json',
+  '.codex/config.toml',
+  '.gemini/settings.json',
+  '.cursor/hooks.json',
+  '.opencode/plugin',
+  '.opencode/plugins',
+  'opencode.json',
+  'opencode.jsonc',
+];
+
+function movedHookFiles(): string[] {
+  const under = (directory: string | undefined, names: string[]) =>
+    directory && isAbsolute(directory) ? names.map((name) => join(directory, name)) : [];
+  return [
+    ...under(process.env.CLAUDE_CONFIG_DIR, ['settings.json', 'settings.local.json']),
+    ...under(process.env.CODEX_HOME, ['hooks.json', 'config.toml']),
+    ...under(join(dirname(configDirectory()), 'opencode'), ['plugin', 'plugins']),
+  ];
+}
+
+function operatesHoldpoint(part: ShellPart, command: string): boolean {
+  const opaque = part.unclear !== undefined || part.code?.kind === 'inline' || part.code?.kind === 'foreign';
+  if (opaque && IN_TEXT.test(command)) return true;
+  const runsOthers = part.unknownProgram || part.effects.includes('execute');
+  const script = part.code?.kind === 'file' ? [part.code.path] : [];
+  const words = [part.program ?? '', ...script, ...part.words];
+  const at = words.findIndex((word, index) => (index === 0 || runsOthers) && PROGRAM.test(word ?? ''));
+  return at >= 0 && words.slice(at + 1).some((word) => (word === undefined ? at === 0 : COMMAND.test(word)));
+}
+
+/** A tool that declares no paths may still take one, so the short texts among its arguments are tried as paths. */
+export function undeclaredPaths(args: Json, facts: ToolFacts, setting: Setting): Action[] {
+  const effects = facts.effects?.length ? facts.effects.filter(isFileEffect) : [undefined];
+  if (facts.paths?.length || facts.access || effects.length === 0) return [];
+  return (isJsonObject(args) ? Object.values(args) : [args])
+    .flat()
+    .filter((value): value is string => isPath(value) && /[./]/.test(value) && !value.includes('\n'))
+    .slice(0, 100)
+    .flatMap((text) => Object.values(readingsOf(text, setting)).flat())
+    .flatMap((path) => effects.map((effect): Action => ({ effect, target: { path, extent: 'one' } })));
+}
+
+export interface Protected {
+  /** The store and its key, which may not even be read. */
+  secrets: string[];
+  policies: string[];
+}
+
+export type BuiltInRule = (step: Step, command: string, places: Places) => { match: Match; reason: string } | undefined;
+
+/** The rule that keeps an agent from approving itself. It holds under every policy. */
+export function builtInRule({ secrets, policies }: Protected): BuiltInRule {
+  const exactly = (file: string, suffix = '') => pathTest(escapeGlob(resolve(file)) + suffix, true);
+  const store = secrets.flatMap((file) => [exactly(file), exactly(file, '-*'), exactly(file, '.*')]);
+  const policy = [...policies, configDirectory()].map((file) => exactly(file));
+  const hooks = [
+    ...HOOK_FILES.flatMap((file) => [pathTest(`**/${file}`, true), pathTest(`~/${file}`, true)]),
+    ...movedHookFiles().map((file) => exactly(file)),
+  ];
+  // Named in full where they exist, so that neither a link's target nor the directory above them is a way in.
+  const projectHooks = (places: Places) =>
+    places.remember(hooks, () =>
+      HOOK_FILES.map((file) => join(places.workspace, file))
+        .filter((file) => existsSync(file))
+        .map((file) => exactly(file)),
+    );
+
+  return (step, command, places) => {
+    if (step.part && operatesHoldpoint(step.part, command)) {
+      return { match: 'yes', reason: 'An agent may not answer requests or operate Holdpoint. A person must do that.' };
+    }
+    const actions = [...step.actions, ...step.aliases].filter((action) => action.target);
+    const touches = (tests: PathTest[]) => (action: Action) => some(tests, (test) => test(action, places));
+    const changes = (tests: () => PathTest[]) => (action: Action) => {
+      if (action.effect === 'write' || action.effect === 'delete') return touches(tests())(action);
+      // What does nobody knows what to such a file may only be reading it.
+      return action.effect === undefined && touches(tests())(action) !== 'no' ? 'maybe' : 'no';
+    };
+    const findings = [
+      { match: some(actions, touches(store)), reason: "An agent may not touch Holdpoint's store or key." },
+      {
+        match: some(
+          actions,
+          changes(() => policy),
+        ),
+        reason: "An agent may not change Holdpoint's policy or settings.",
+      },
+      {
+        match: some(
+          actions,
+          changes(() => [...hooks, ...projectHooks(places)]),
+        ),
+        reason: 'An agent may not change the files that set up its hooks.',
+      },
+    ];
+    return findings.find(({ match }) => match === 'yes') ?? findings.find(({ match }) => match === 'maybe');
+  };
+}

@@ -1,0 +1,90 @@
+import type { Duration } from '../core/duration.js';
+import type { Json } from '../core/json.js';
+import type { Decision, Effect, Scope, ToolFacts } from '../core/verdict.js';
+
+export type OneOrMore<T> = T | readonly T[];
+
+export function listOf<T>(value: OneOrMore<T> | undefined): readonly T[] {
+  return value === undefined ? [] : Array.isArray(value) ? value : [value as T];
+}
+
+/** All that a matcher holds must match. A list matches when one of its items does. */
+export interface Matcher {
+  namespace?: OneOrMore<string>;
+  tool?: OneOrMore<string>;
+  agent?: OneOrMore<string>;
+  effect?: OneOrMore<Effect>;
+  command?: OneOrMore<string>;
+  path?: OneOrMore<string>;
+  /** A CEL condition. */
+  when?: string;
+  except?: OneOrMore<Matcher>;
+}
+
+export interface LimitDocument {
+  /** A CEL expression for what one call spends. Without it, calls are counted. */
+  sum?: string;
+  /** The most calls, or `true` to count them up to `max`. */
+  count?: number | true;
+  max?: number;
+  per: Duration;
+  by?: 'owner';
+}
+
+export interface Escalation {
+  after: Duration;
+  to: OneOrMore<string>;
+}
+
+/** Holds exactly one of `allow`, `ask` and `deny`. */
+export interface RuleDocument<M = Matcher> {
+  name?: string;
+  reason?: string;
+  allow?: OneOrMore<M>;
+  ask?: OneOrMore<M>;
+  deny?: OneOrMore<M>;
+
+  limit?: LimitDocument;
+  untrusted?: 'allow' | 'ask';
+
+  approvers?: OneOrMore<string>;
+  quorum?: number;
+  exclude_owner?: boolean;
+  scopes?: OneOrMore<Scope>;
+  expires?: Duration;
+  binds?: 'turn' | 'session';
+  escalate?: Escalation;
+  model?: 'allow' | 'ask';
+}
+
+export interface TestDocument {
+  name?: string;
+  tool: string;
+  args?: Json;
+  namespace?: string;
+  agent?: string;
+  cwd?: string;
+  owner?: string;
+  tenant?: string;
+  context?: Json;
+  /** What the tool's code would say of it. */
+  declared?: ToolFacts;
+  expect: Decision;
+  /** The rule that must decide. */
+  rule?: string;
+}
+
+/** A policy, as a file holds it. */
+export interface PolicyDocument {
+  $schema?: string;
+  extends?: OneOrMore<string>;
+  disable?: OneOrMore<string>;
+  default?: Decision;
+  mode?: 'enforce' | 'observe';
+  expires?: Duration;
+  approvers?: OneOrMore<string>;
+  escalate?: Escalation;
+  tools?: Record<string, ToolFacts>;
+  rules?: readonly RuleDocument[];
+  tests?: readonly TestDocument[];
+}

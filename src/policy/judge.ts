@@ -1,0 +1,132 @@
+import { resolve } from 'node:path';
+import {
+  type Attempt,
+  type Decision,
+  EFFECTS,
+  type Effect,
+  type Limit,
+  onlyReads,
+  type Risk,
+  type ToolFacts,
+  type Verdict,
+} from '../core/verdict.js';
+import type { Step } from './actions.js';
+import { BUILT_IN, undeclaredPaths } from './built-in.js';
+import type { Expression } from './conditions.js';
+import { judgeStep, type Rulebook, type Ruling, titleOf } from './judge-step.js';
+import { allKnown } from './likeness.js';
+import { limitOf } from './limits.js';
+import type { Scene } from './matcher.js';
+import { placesOf } from './places.js';
+import { shellSteps } from './shell-steps.js';
+import { canBeMet, jointTerms, strictest } from './terms.js';
+import { argumentOf, toolStep } from './tool-step.js';
+
+type Judged = Ruling & { step: Step };
+
+function sceneOf(attempt: Attempt): Scene {
+  const results = new Map<Expression, unknown>();
+  return {
+    attempt,
+    places: placesOf(attempt.workspace),
+    holds(condition) {
+      if (!results.has(condition)) results.set(condition, condition(attempt));
+      const result = results.get(condition);
+      if (typeof result !== 'boolean') throw new Error('it gave neither true nor false');
+      return result;
+    },
+  };
+}
+
+function riskOf(effects: Effect[]): Risk {
+  if (onlyReads(effects)) return 'low';
+  return effects.some((effect) => ['delete', 'send', 'spend', 'admin'].includes(effect)) ? 'high' : 'medium';
+}
+
+function decisive(judged: Judged[]): Judged {
+  const first = (decision: Decision, test: (one: Judged) => unknown = () => true) =>
+    judged.find((one) => one.decision === decision && test(one));
+  return (first('deny', ({ rule }) => rule === BUILT_IN) ??
+    first('deny') ??
+    first('ask', ({ rule }) => rule) ??
+    first('ask') ??
+    first('allow', ({ step }) => step.actions.some(({ effect }) => effect !== 'read')) ??
+    first('allow', ({ rule }) => rule) ??
+    judged[0]) as Judged;
+}
+
+/** Names a part by its program and place. Its text could hold a secret, which only the whole command can mask. */
+function placeOf({ step: { part } }: Judged, judged: Judged[]): string {
+  if (!part || judged.length === 1) return '';
+  const number = judged.findIndex(({ step }) => step.part === part) + 1;
+  return `Part ${number}${part.program ? ` (${part.program.slice(0, 60)})` : ''}: `;
+}
+
+/** The verdict on a whole call. */
+export function judge(attempt: Attempt, facts: ToolFacts, book: Rulebook): Verdict {
+  const { args } = attempt;
+  const scene = sceneOf(attempt);
+  const setting = { cwd: resolve(attempt.workspace, attempt.cwd ?? '.'), home: scene.places.home };
+  const steps = facts.shell === undefined ? [toolStep(args, facts, setting)] : shellSteps(args, facts.shell, setting);
+  const command = facts.shell === undefined ? '' : argumentOf(args, facts.shell);
+  const guessed = facts.shell === undefined ? undeclaredPaths(args, facts, setting) : [];
+  const rulebook: Rulebook = {
+    ...book,
+    builtIn: (step, ...rest) => book.builtIn({ ...step, aliases: [...step.aliases, ...guessed] }, ...rest),
+  };
+  const judged = steps.map(
+    (step): Judged => ({ ...judgeStep(step, typeof command === 'string' ? command : '', scene, rulebook), step }),
+  );
+
+  const done = new Set(steps.flatMap(({ actions }) => actions.map(({ effect }) => effect)));
+  // A command that is not fully known must never pass for a read.
+  if (facts.shell !== undefined && (done.has(undefined) || steps.some(({ unclear }) => unclear))) done.add('execute');
+  const effects = EFFECTS.filter((effect) => done.has(effect));
+  const asked = judged.flatMap(({ decision, terms }) => (decision === 'ask' && terms ? [terms] : []));
+  const similar = allKnown(judged.flatMap((one) => one.similar ?? [undefined]));
+  const similarWhenMarked = allKnown(judged.flatMap((one) => one.similarWhenMarked ?? [undefined]));
+  const decider = decisive(judged);
+  const exempt = decider.decision === 'allow' && !judged.some(({ heldWhenMarked }) => heldWhenMarked);
+
+  const verdict: Verdict = {
+    decision: decider.decision,
+    ...(decider.rule !== undefined && { rule: decider.rule }),
+    reason: (decider.decision === 'allow' ? '' : placeOf(decider, judged)) + decider.reason,
+    effects,
+    risk: facts.risk ?? riskOf(effects),
+    untrustedOutput: facts.output === 'untrusted',
+    ...(facts.shell !== undefined && {
+      shell: facts.shell,
+      parts: judged.flatMap(({ step: { part }, decision, reason }) =>
+        part ? [{ start: part.start, end: part.end, decision, reason }] : [],
+      ),
+    }),
+    terms: asked.length > 0 ? strictest(asked) : jointTerms([], book.policy),
+    ...(similar && { similar }),
+    limits: [],
+    ...(!onlyReads(effects) && !exempt && { whenMarked: similarWhenMarked ? { similar: similarWhenMarked } : {} }),
+    observed: book.policy.mode === 'observe' && !(decider.decision === 'deny' && decider.rule === BUILT_IN),
+  };
+  if (verdict.decision === 'deny') return verdict;
+  if (!canBeMet(verdict.terms)) {
+    const { approvers = [], quorum } = verdict.terms;
+    const reason = `Nobody can approve this: it needs ${quorum} of the approvers that the matching rules share, and they share ${approvers.join(', ') || 'none'}.`;
+    return { ...verdict, decision: 'deny', reason };
+  }
+  return withLimits(verdict, judged, attempt);
+}
+
+function withLimits(verdict: Verdict, judged: Judged[], attempt: Attempt): Verdict {
+  const matched = judged.flatMap(({ allowedBy }) => allowedBy.filter((rule) => rule.limit));
+  const limits: Limit[] = [];
+  for (const rule of new Set(matched)) {
+    const limit = limitOf(rule, matched.filter((other) => other === rule).length, attempt);
+    if (limit && 'problem' in limit) {
+      const reason = `${titleOf(rule)} has a limit that cannot count this call: ${limit.problem}.`;
+      const terms = strictest([verdict.terms, { ...verdict.terms, scopes: ['once'], modelMayAllow: false }]);
+      return { ...verdict, decision: 'ask', rule: rule.name, reason, terms, similar: undefined };
+    }
+    if (limit) limits.push(limit);
+  }
+  return { ...verdict, limits };
+}

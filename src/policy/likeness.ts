@@ -1,0 +1,30 @@
+import { dirname } from 'node:path';
+import type { Likeness } from '../core/verdict.js';
+import { type Action, isFileEffect, type Step } from './actions.js';
+
+const DOING = { read: 'reading', write: 'writing', delete: 'deleting' };
+
+function inDirectory({ effect, target }: Action): Likeness | undefined {
+  if (!target || !isFileEffect(effect)) return undefined;
+  if (target.extent === 'one') {
+    const directory = dirname(target.path);
+    return { key: `${effect} in ${directory}`, label: `${DOING[effect]} any file directly in ${directory}` };
+  }
+  if (effect === 'delete') return undefined;
+  return { key: `${effect} under ${target.path}`, label: `${DOING[effect]} anything under ${target.path}` };
+}
+
+/** All that a `similar` grant must cover to let these actions of a step through, or `undefined` if none may. */
+export function likenessesOf({ part }: Step, held: Action[]): Likeness[] | undefined {
+  if (!part) return allKnown(held.map(inDirectory));
+  // A grant for a command does not reach the files that it changes: each directory is named as well.
+  const onFiles = held.filter(({ effect, target }) => target && isFileEffect(effect));
+  if (!part.likeness) return onFiles.length === held.length ? allKnown(onFiles.map(inDirectory)) : undefined;
+  return allKnown([part.likeness, ...onFiles.map(inDirectory)]);
+}
+
+/** The distinct likenesses, unless one is missing. */
+export function allKnown(likenesses: (Likeness | undefined)[]): Likeness[] | undefined {
+  if (likenesses.length === 0 || !likenesses.every((likeness) => likeness !== undefined)) return undefined;
+  return [...new Map(likenesses.map((likeness) => [likeness.key, likeness])).values()];
+}

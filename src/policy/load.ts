@@ -1,0 +1,120 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, resolve } from 'node:path';
+import { HoldpointError, messageOf } from '../core/errors.js';
+import { listOf, type PolicyDocument, type TestDocument } from './document.js';
+import { PACKS } from './packs/index.js';
+import type { Parsed } from './parse.js';
+import type { Rule, RuleSet } from './rules.js';
+import { suggestion } from './suggest-word.js';
+
+const MAX_FILE_BYTES = 1024 * 1024;
+
+/** A policy that has been read and found valid. It is plain JSON, and not yet compiled. */
+export interface Loaded {
+  policy: RuleSet;
+  /** The tests of the outermost document, each with its `file:line`. */
+  tests: (TestDocument & { place: string })[];
+}
+
+/** Each file that a load tried to read, with its stamp from just before. */
+export type Stamps = Map<string, string>;
+
+/** Changes whenever the file does. */
+export function stampOf(file: string): string {
+  try {
+    const { ino, size, mtimeNs, ctimeNs } = statSync(file, { bigint: true });
+    return `${ino} ${size} ${mtimeNs} ${ctimeNs}`;
+  } catch {
+    return 'unreadable';
+  }
+}
+
+const refuse = (message: string) => new HoldpointError('invalid_policy', message);
+
+function readText(file: string): string {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new Error('it is not a file');
+  if (stats.size > MAX_FILE_BYTES) throw new Error('it is larger than the limit of 1 MiB');
+  const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+  if (text.includes('\0')) throw new Error('it is not UTF-8 text');
+  return text;
+}
+
+function merge(base: RuleSet, over: RuleSet): RuleSet {
+  const tools = new Map(Object.entries(base.tools));
+  for (const [name, facts] of Object.entries(over.tools)) tools.set(name, { ...tools.get(name), ...facts });
+  // Two documents may extend the same one, whose rules then arrive twice.
+  const rules = new Map([...base.rules, ...over.rules].map((rule) => [JSON.stringify(rule), rule]));
+  return { ...base, ...over, tools: Object.fromEntries(tools), rules: [...rules.values()] };
+}
+
+interface Reach {
+  stamps: Stamps;
+  /** The files that led here. */
+  chain: string[];
+  /** Where relative names start. */
+  directory: string;
+}
+
+async function fold({ document, locate }: Parsed, reach: Reach): Promise<Loaded> {
+  const { $schema, extends: bases, disable, tools = {}, rules = [], tests = [], ...settings } = document;
+  let inherited: RuleSet = { tools: {}, rules: [] };
+  for (const [index, name] of listOf(bases).entries()) {
+    inherited = merge(inherited, (await loadNamed(name, reach, `${locate(['extends', index])}: `)).policy);
+  }
+
+  const names = inherited.rules.filter((rule) => !rule.unnamed).map((rule) => rule.name);
+  for (const [index, name] of listOf(disable).entries()) {
+    if (names.includes(name)) continue;
+    const help = name === 'built-in' ? 'The built-in rule cannot be disabled.' : suggestion(name, names);
+    throw refuse(`${locate(['disable', index])}: no inherited rule is named "${name}". ${help}`);
+  }
+  const kept = inherited.rules.filter((rule) => !listOf(disable).includes(rule.name));
+
+  const origin = reach.chain.length > 1 ? ` of ${basename(reach.chain.at(-1) ?? '')}` : '';
+  const own = rules.map((rule, index): Rule => {
+    if (rule.name === undefined) return { ...rule, name: `rule ${index + 1}${origin}`, unnamed: true };
+    if (!kept.some(({ name }) => name === rule.name)) return { ...rule, name: rule.name };
+    const place = locate(['rules', index, 'name']);
+    throw refuse(
+      `${place}: an inherited rule is already named "${rule.name}". To replace it, list it under "disable".`,
+    );
+  });
+  return {
+    policy: merge({ ...inherited, rules: kept }, { ...settings, tools, rules: own }),
+    tests: tests.map((test, index) => ({ ...test, place: locate(['tests', index]) })),
+  };
+}
+
+async function loadNamed(name: string, reach: Reach, from = ''): Promise<Loaded> {
+  const pack = PACKS.get(name);
+  if (pack) return { policy: { tools: {}, rules: pack }, tests: [] };
+
+  const file = resolve(reach.directory, name.replace(/^~(?=\/)/, homedir));
+  if (reach.chain.includes(file)) throw refuse(`${from}${file} extends itself.`);
+  if (!reach.stamps.has(file)) reach.stamps.set(file, stampOf(file));
+  if (!existsSync(file) && !/[./]/.test(name)) {
+    throw refuse(`${from}unknown pack "${name}". ${suggestion(name, [...PACKS.keys()])}`);
+  }
+  let text: string;
+  try {
+    text = readText(file);
+  } catch (error) {
+    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw refuse(`${from}${file} cannot be read as a policy: ${missing ? 'it does not exist' : messageOf(error)}.`);
+  }
+  const { parseText } = await import('./parse.js');
+  return fold(await parseText(text, file), { ...reach, chain: [...reach.chain, file], directory: dirname(file) });
+}
+
+/** Reads a pack, a file or an object, and all that it extends. `stamps` is filled in even if that fails. */
+export async function loadPolicy(
+  source: string | PolicyDocument,
+  stamps: Stamps = new Map(),
+  directory = process.cwd(),
+): Promise<Loaded> {
+  if (typeof source === 'string') return loadNamed(source, { stamps, chain: [], directory });
+  const { parseObject } = await import('./parse.js');
+  return fold(await parseObject(source), { stamps, chain: [''], directory });
+}

@@ -1,0 +1,85 @@
+import type { Attempt } from '../core/verdict.js';
+import { type Action, isFileEffect, type Step } from './actions.js';
+import type { Expression } from './conditions.js';
+import { listOf, type OneOrMore } from './document.js';
+import { nameTest } from './glob.js';
+import { certain, every, type Match, not, some } from './match.js';
+import { pathTest } from './path-pattern.js';
+import type { Places } from './places.js';
+import type { PackMatcher } from './rules.js';
+import { TRAITS } from './traits.js';
+import { matchesCommand, parseCommandPattern } from './unread-shell.js';
+
+/** The call that is being judged. */
+export interface Scene {
+  attempt: Attempt;
+  places: Places;
+  /** Evaluates a condition once for the whole call. Throws if it fails. */
+  holds(condition: Expression): boolean;
+}
+
+export type ActionTest = (action: Action, step: Step, scene: Scene) => Match;
+
+export type CompileExpression = (source: string) => Expression;
+
+/** What an allow must spell out, because nobody who left it unsaid meant to allow it. */
+function withinIntent({ command, path, effect }: PackMatcher): ActionTest {
+  return (action, { part }) => {
+    if (!part) return 'yes';
+    if (action.effect === undefined) return certain(command !== undefined || !part.unknownProgram);
+    // Allowing a program does not allow writing its output anywhere.
+    if (action.redirect && action.effect !== 'read') return certain(!command || !!path || !!effect);
+    // Allowing a directory does not allow running or sending what is in it.
+    return certain(isFileEffect(action.effect) || !path || !!command || !!effect);
+  };
+}
+
+/** A `wary` matcher holds calls back: it belongs to a deny or an ask, or is an exception to an allow. */
+export function actionTest(matchers: OneOrMore<PackMatcher>, wary: boolean, compile: CompileExpression): ActionTest {
+  const alternatives = listOf(matchers).map((matcher) => testsOf(matcher, wary, compile));
+  return (action, step, scene) => some(alternatives, (tests) => every(tests, (test) => test(action, step, scene)));
+}
+
+function testsOf(matcher: PackMatcher, wary: boolean, compile: CompileExpression): ActionTest[] {
+  const { effect, trait, command, path, except, when } = matcher;
+  const tests: ActionTest[] = [];
+  for (const key of ['namespace', 'tool', 'agent'] as const) {
+    if (matcher[key] === undefined) continue;
+    const names = listOf(matcher[key]).map((pattern) => nameTest(pattern));
+    tests.push((_action, _step, { attempt: { [key]: name } }) =>
+      certain(name !== undefined && names.some((test) => test(name))),
+    );
+  }
+  if (effect) {
+    const effects = listOf(effect);
+    tests.push((action) => certain(action.effect !== undefined && effects.includes(action.effect)));
+  }
+  if (trait) tests.push((action, _step, { places }) => certain(TRAITS[trait](action, places)));
+  if (command) {
+    const patterns = listOf(command).map((text) => parseCommandPattern(text));
+    tests.push((_action, { part }) => (part ? some(patterns, (pattern) => matchesCommand(pattern, part)) : 'no'));
+  }
+  if (path) {
+    const patterns = listOf(path).map((text) => pathTest(text, wary));
+    tests.push((action, _step, { places }) => some(patterns, (test) => test(action, places)));
+  }
+  if (!wary) tests.push(withinIntent(matcher));
+  // After the rest, so that a condition is never evaluated on a call that its rule is not about.
+  const condition = when === undefined ? undefined : compile(when);
+  const excepted = except === undefined ? undefined : actionTest(except, !wary, compile);
+  if (excepted && !condition) tests.push((...given) => not(excepted(...given)));
+  if (condition) {
+    tests.push((action, step, scene) => {
+      const kept = () => (excepted ? not(excepted(action, step, scene)) : 'yes');
+      let holds: boolean;
+      try {
+        holds = scene.holds(condition);
+      } catch (error) {
+        if (kept() === 'no') return 'no';
+        throw error;
+      }
+      return holds ? kept() : 'no';
+    });
+  }
+  return tests;
+}

@@ -1,0 +1,57 @@
+import type { Rule } from '../rules.js';
+import { CREDENTIALS, RUN_LATER, SAMPLES } from './paths.js';
+
+const readOnly: Rule[] = [
+  { name: 'reading', allow: { effect: 'read' }, reason: 'It only reads.' },
+  {
+    name: 'credentials',
+    ask: { path: CREDENTIALS, except: { path: SAMPLES } },
+    reason: 'It reaches a place where credentials are kept.',
+    singular: true,
+  },
+  {
+    name: 'catastrophes',
+    deny: [{ trait: 'wipes' }, { command: ['mkfs', 'mke2fs', 'wipefs', 'blkdiscard'] }],
+    reason: 'It would wipe a home directory, a system directory or a disk.',
+  },
+  {
+    name: 'files that run later',
+    ask: { effect: ['write', 'delete'], path: RUN_LATER },
+    reason: 'It changes a file that runs by itself later, or that steers an agent.',
+    singular: true,
+  },
+];
+
+const coding: Rule[] = [
+  ...readOnly,
+  {
+    name: 'workspace edits',
+    allow: { effect: ['read', 'write'], trait: 'in workspace' },
+    untrusted: 'allow',
+    reason: 'It edits files inside the workspace.',
+  },
+  {
+    name: 'workspace removals',
+    allow: [
+      { effect: 'delete', trait: 'in workspace', except: { trait: 'sweeping' } },
+      { effect: ['read', 'write'], trait: 'in workspace' },
+    ],
+    reason: 'It removes files by name inside the workspace.',
+  },
+];
+
+const codingTrusted: Rule[] = [
+  ...coding,
+  {
+    name: 'workspace code',
+    allow: { effect: 'execute', trait: 'workspace code' },
+    reason: "It runs the workspace's own code.",
+  },
+  { name: 'inline code', allow: { effect: 'execute', trait: 'inline code' }, reason: 'It runs inline code.' },
+];
+
+export const PACKS: ReadonlyMap<string, readonly Rule[]> = new Map([
+  ['read-only', readOnly],
+  ['coding', coding],
+  ['coding-trusted', codingTrusted],
+]);

@@ -1,0 +1,28 @@
+const under = (start: string, names: string) => names.split(/\s+/).map((name) => `${start}/${name}`);
+
+export const CREDENTIALS = [
+  ...under('~', '.ssh .gnupg .aws .azure .kube .oci .docker/config.json .password-store .vault-token .npmrc'),
+  ...under('~', '.cargo/credentials* .gem/credentials .m2/settings.xml .terraform.d .my.cnf .*_history .mozilla'),
+  ...under('~', '.claude.json .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json'),
+  ...under('~/.config', 'gcloud gh hub glab-cli op rclone sops git/credentials google-chrome chromium'),
+  ...under('~', '.local/share/keyrings .local/share/opencode/auth.json .cache/huggingface/token Library/Keychains'),
+  ...under('**', '.env .env.* .envrc .netrc .npmrc .pypirc .pgpass .git-credentials .ssh .aws/credentials'),
+  ...under('**', 'id_rsa id_dsa id_ecdsa id_ed25519 credentials.json *.{pem,key,p12,pfx,keystore,tfstate}'),
+  ...under('/etc', 'shadow* gshadow* ssh/*_key ssl/private'),
+  '/proc/**/environ',
+  '/run/secrets',
+];
+
+/** Named like credentials, and made to be shared. */
+export const SAMPLES = ['**/.env.{example,sample,template,dist}', '~/.ssh/*.pub'];
+
+/** What a shell, git, an editor, a build server or an agent runs or obeys without being asked. */
+export const RUN_LATER = [
+  ...under('**', '.git/hooks .git/config .git/config.worktree .git/modules .git/info/attributes .gitconfig'),
+  ...under('**', '.husky .githooks .pre-commit-config.yaml lefthook.yml .envrc .devcontainer'),
+  ...under('**', '.vscode/tasks.json .vscode/settings.json .vscode/mcp.json .github/workflows .gitlab-ci.yml'),
+  ...under('**', '.claude .codex .gemini .cursor .opencode .mcp.json .claude.json'),
+  ...under('**', '.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile'),
+  ...under('**', 'sitecustomize.py usercustomize.py site-packages/*.pth'),
+  ...under('~', '.config/fish .config/git .config/autostart .config/systemd Library/LaunchAgents'),
+];

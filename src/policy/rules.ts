@@ -1,0 +1,27 @@
+import type { ToolFacts } from '../core/verdict.js';
+import type { Matcher, OneOrMore, PolicyDocument, RuleDocument } from './document.js';
+import type { Trait } from './traits.js';
+
+/** Packs may also match what only code can tell. */
+export interface PackMatcher extends Matcher {
+  trait?: Trait;
+  except?: OneOrMore<PackMatcher>;
+}
+
+export interface Rule extends RuleDocument<PackMatcher> {
+  name: string;
+  /** The author gave it no name, so `name` only says where it stands. */
+  unnamed?: true;
+  /** What this rule asks about is never covered by a `similar` grant. */
+  singular?: true;
+}
+
+/** A valid policy with all that it extends folded in. It is plain JSON. */
+export interface RuleSet extends Pick<PolicyDocument, 'default' | 'mode' | 'expires' | 'approvers' | 'escalate'> {
+  tools: Record<string, ToolFacts>;
+  rules: readonly Rule[];
+}
+
+export function matchersOf<M>(rule: RuleDocument<M>): OneOrMore<M> | undefined {
+  return rule.deny ?? rule.ask ?? rule.allow;
+}

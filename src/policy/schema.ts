@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import { parseDuration } from '../core/duration.js';
+import { EFFECTS, RISKS, SCOPES } from '../core/verdict.js';
+
+const oneOrMore = <T extends z.ZodType>(item: T) => z.union([item, z.array(item).min(1)]);
+
+const text = z.string().regex(/\S/, 'must not be empty');
+const texts = oneOrMore(text);
+const decision = z.enum(['allow', 'ask', 'deny']);
+const duration = z
+  .union([z.string(), z.number()])
+  .refine((value) => Boolean(parseDuration(value)), 'must be a duration above zero, such as "90s", "4h" or "1d"');
+
+const facts = z
+  .strictObject({
+    effects: z.array(z.enum(EFFECTS)).describe('All that the tool does.'),
+    risk: z.enum(RISKS),
+    output: z.enum(['trusted', 'untrusted']).describe("untrusted: its result may carry a stranger's instructions."),
+    paths: z.array(text).describe('The arguments that hold a path or a list of paths.'),
+    access: z
+      .record(z.string(), z.enum(['read', 'write', 'delete']))
+      .describe('What is done to the paths in an argument, where that is less than all its effects.'),
+    recursive: z.boolean().describe('It reads everything under a directory that it is given.'),
+    shell: text.describe('The argument that holds a shell command.'),
+    ignore: z.array(text).describe('Arguments that do not make it another call.'),
+  })
+  .partial()
+  .meta({ id: 'facts' });
+
+const matcher: z.ZodType = z
+  .strictObject({
+    namespace: texts.optional().describe('The application or MCP server. May hold *.'),
+    tool: texts.optional().describe("The tool's name. May hold *."),
+    agent: texts.optional().describe("The agent's name. May hold *."),
+    effect: oneOrMore(z.enum(EFFECTS)).optional(),
+    command: texts.optional().describe('A program, its subcommands and flags, such as "git push --force".'),
+    path: texts.optional().describe('A glob that starts at /, at ~, anywhere (**/) or in the workspace.'),
+    when: text.optional().describe('A CEL condition on args, tool, namespace, agent, cwd, context, owner and tenant.'),
+    except: z.lazy(() => oneOrMore(matcher)).optional(),
+  })
+  .meta({ id: 'matcher' });
+
+const approvers = texts.describe('Who may answer: names, or group:NAME.');
+const expires = duration.describe('How long a request waits for its answer, and then for its use.');
+const escalate = z.strictObject({ after: duration, to: texts }).describe('Who else may answer after a wait.');
+
+const rule = z
+  .strictObject({
+    name: text,
+    reason: text.describe('Shown to the reviewer and the model.'),
+    allow: oneOrMore(matcher),
+    ask: oneOrMore(matcher),
+    deny: oneOrMore(matcher),
+    limit: z
+      .strictObject({
+        sum: text.optional().describe('A CEL expression for what one call spends.'),
+        count: z.union([z.int().min(0), z.literal(true)]).optional(),
+        max: z.number().min(0).optional(),
+        per: duration,
+        by: z.enum(['owner']).optional(),
+      })
+      .describe('A budget for an allow rule. Past it, calls are asked about.'),
+    untrusted: z.enum(['allow', 'ask']).describe('allow: the rule holds even after untrusted content.'),
+    approvers,
+    quorum: z.int().min(1).describe('How many must approve.'),
+    exclude_owner: z.boolean().describe("Forbids approving one's own session's calls."),
+    scopes: oneOrMore(z.enum(SCOPES)).describe('How long a yes may last.'),
+    expires,
+    binds: z.enum(['turn', 'session']).describe('session: the request outlives later messages.'),
+    escalate,
+    model: z.enum(['allow', 'ask']).describe("allow: a model reviewer's yes counts as an approval."),
+  })
+  .partial();
+
+const test = z.strictObject({
+  name: text.optional(),
+  tool: text,
+  args: z.unknown().optional(),
+  namespace: text.optional(),
+  agent: text.optional(),
+  cwd: text.optional(),
+  owner: text.optional(),
+  tenant: text.optional(),
+  context: z.unknown().optional(),
+  declared: facts.optional(),
+  expect: decision,
+  rule: text.optional().describe('The rule that must decide.'),
+});
+
+/** A call, as `holdpoint check` reads it. */
+export const callSchema = z.object(test.omit({ name: true, expect: true, rule: true }).shape);
+
+/** The shape of a policy. What a shape cannot say is in `mistakes.ts`. */
+export const policySchema = z
+  .strictObject({
+    $schema: z.string(),
+    extends: z.union([text, z.array(text)]).describe('Packs (read-only, coding, coding-trusted) or other files.'),
+    disable: z.union([text, z.array(text)]).describe('Names of inherited rules to drop.'),
+    default: decision.describe('For calls that no rule matches. Default: ask.'),
+    mode: z.enum(['enforce', 'observe']).describe('observe: record verdicts and enforce only the built-in rule.'),
+    expires,
+    approvers,
+    escalate,
+    tools: z.record(z.string(), facts).describe('Facts that override what tools say of themselves.'),
+    rules: z.array(rule),
+    tests: z.array(test).describe('Run by "holdpoint policy test".'),
+  })
+  .partial()
+  .meta({ title: 'Holdpoint policy' });
+
+export function policyJsonSchema(): object {
+  return z.toJSONSchema(policySchema, { target: 'draft-7' });
+}

@@ -1,0 +1,22 @@
+function distance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (const [i, letter] of [...a].entries()) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      const replaced = (row[j] as number) + Number(letter !== b[j]);
+      next.push(Math.min(replaced, (row[j + 1] as number) + 1, (next[j] as number) + 1));
+    }
+    row = next;
+  }
+  return row[b.length] as number;
+}
+
+/** `Did you mean "write"?`, or the list of choices if none is near. */
+export function suggestion(word: string, choices: readonly string[]): string {
+  const [nearest] = choices
+    .map((choice) => ({ choice, away: distance(word.slice(0, 80).toLowerCase(), choice.toLowerCase()) }))
+    .sort((a, b) => a.away - b.away);
+  if (!nearest) return 'There are none.';
+  const near = nearest.away <= Math.max(2, word.length / 3) && nearest.away < word.length;
+  return near ? `Did you mean "${nearest.choice}"?` : `Use one of: ${choices.join(', ')}.`;
+}

@@ -1,0 +1,75 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { isJsonObject, type Json } from '../core/json.js';
+import { type Effect, onlyReads, type ToolFacts } from '../core/verdict.js';
+import type { Action, Step } from './actions.js';
+import { resolvePath } from './unread-shell.js';
+
+const MAX_PATHS = 1000;
+const MAX_PATH_LENGTH = 4096;
+
+export interface Setting {
+  cwd: string;
+  home: string;
+}
+
+export function argumentOf(args: Json, name: string): Json | undefined {
+  return isJsonObject(args) && Object.hasOwn(args, name) ? args[name] : undefined;
+}
+
+export function isPath(value: Json | undefined): value is string {
+  return typeof value === 'string' && value !== '' && value.length <= MAX_PATH_LENGTH && !value.includes('\0');
+}
+
+/** Everywhere that a tool might take this text to mean. Some expand `~`, and some tidy `..` before following links. */
+export function readingsOf(text: string, { cwd, home }: Setting): { real: string[]; written: string[] } {
+  const expanded = /^file:\/\/\/[^%]*$/.test(text) ? fileURLToPath(text) : text.replace(/^~(?=\/|$)/, () => home);
+  const tidied = resolve(cwd, expanded);
+  const real = new Set([resolvePath(expanded, cwd)]);
+  if (expanded.includes('..')) real.add(resolvePath(tidied, cwd));
+  return { real: [...real], written: real.has(tidied) ? [] : [tidied] };
+}
+
+export function isDirectory(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+  } catch {
+    return false;
+  }
+}
+
+/** What a call to any tool but a shell would do. */
+export function toolStep(args: Json, facts: ToolFacts, setting: Setting): Step {
+  const effects: readonly (Effect | undefined)[] = facts.effects?.length ? facts.effects : [undefined];
+  const step: Step = { actions: [], aliases: [] };
+  const access = new Map(Object.entries(facts.access ?? {}));
+  const names = new Set([...(facts.paths ?? []), ...access.keys()]);
+
+  for (const name of names) {
+    const texts = [argumentOf(args, name) ?? []].flat();
+    if (texts.length > MAX_PATHS) step.unclear = `the argument "${name}" holds more than ${MAX_PATHS} paths`;
+    else if (!texts.every(isPath)) step.unclear = `the argument "${name}" is not a path or a list of paths`;
+    const actionsOn = (path: string) =>
+      (access.has(name) ? [access.get(name)] : effects).map((effect): Action => {
+        // To read a directory is to list it, but to move or remove one takes along all that it holds.
+        const deep = effect === 'read' ? facts.recursive === true : isDirectory(path);
+        return { effect, target: { path, extent: deep ? 'tree' : 'one' } };
+      });
+    for (const text of texts.slice(0, MAX_PATHS).filter(isPath)) {
+      const { real, written } = readingsOf(text, setting);
+      step.actions.push(...real.flatMap(actionsOn));
+      step.aliases.push(...written.flatMap(actionsOn));
+    }
+  }
+
+  const located = step.actions.length > 0;
+  if (names.size > 0 && !located && !onlyReads(facts.effects ?? [])) {
+    step.unclear ??= `the path argument "${[...names][0]}" is missing`;
+  }
+  // An effect that belongs to an argument does not happen when that argument is left out.
+  const tied = new Set<Effect | undefined>(located ? [...access.values(), undefined] : []);
+  const elsewhere = effects.filter((effect) => !tied.has(effect) && !step.actions.some((a) => a.effect === effect));
+  step.actions.push(...elsewhere.map((effect) => ({ effect })));
+  return step;
+}
