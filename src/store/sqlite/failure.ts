@@ -14,7 +14,7 @@ const FAILURES: [cause: RegExp, code: ErrorCode, state: string, remedy: string][
     /^(SQLITE_(READONLY|PERM)|EACCES|EPERM|EROFS)/,
     'store_read_only',
     'cannot be written',
-    'Give this user write access to it and its directory, or name another store.',
+    'Give this user write access to it, the files beside it and their directory, or name another store.',
   ],
   [/^(SQLITE_FULL|ENOSPC|EDQUOT|EFBIG)/, 'store_full', 'has no room to grow', 'Free some disk space and try again.'],
   // SQLite reports a quota or a file size limit as a plain failure to write.

@@ -1,0 +1,71 @@
+import Database from 'better-sqlite3';
+import { afterAll, expect, test } from 'vitest';
+import { countRows, selectEntries, selectLastSeq, selectRows } from './queries.js';
+import { prepareDatabase } from './schema.js';
+
+// The store keeps no statistics, so SQLite plans for an empty file as it does for a full one.
+const database = new Database(':memory:');
+prepareDatabase(database);
+afterAll(() => database.close());
+
+function plan({ text, values }): string[] {
+  return database
+    .prepare(`EXPLAIN QUERY PLAN ${text}`)
+    .all(values)
+    .map(({ detail }) => detail);
+}
+
+function tableReads(steps: string[]): string[] {
+  return [...new Set(steps.filter((step) => /^(SEARCH|SCAN) (records|ledger)/.test(step)))];
+}
+
+const open = ['pending', 'approved', 'running'];
+
+test.each([
+  [{ id: 'a' }, 'id=?'],
+  [{ status: ['pending'] }, 'status=?'],
+  [{ status: open, namespace: 'n', tenant: 't', after: 1, before: 9 }, 'status=? AND position>? AND position<?'],
+  [{ session: 's', status: open, dueAfter: 1 }, 'session=? AND status=?'],
+  [{ session: 's', after: 1 }, 'session=? AND position>?'],
+  [{ digest: 'd' }, 'digest=?'],
+  [{ digest: 'd', session: 's', status: open }, 'digest=?'],
+  [{ before: 9 }, 'position<?'],
+  [{ namespace: 'n', after: 1 }, 'namespace=? AND position>?'],
+])('rows by %j come from an index in order, so a limit ends the search', (conditions, searched) => {
+  for (const newestFirst of [false, true]) {
+    const steps = plan(selectRows({ kind: 'call', ...conditions, newestFirst, limit: 50 }));
+    expect(tableReads(steps)).toEqual([expect.stringContaining(`(kind=? AND ${searched})`)]);
+    expect(steps).not.toContain('USE TEMP B-TREE FOR ORDER BY');
+  }
+});
+
+test.each([
+  [{ idPrefix: 'ab' }, 'id>? AND id<?'],
+  [{ dueBy: 5 }, 'due<?'],
+])('rows by %j are sorted, but only those that match are read', (conditions, searched) => {
+  const steps = plan(selectRows({ kind: 'call', ...conditions, limit: 50 }));
+  expect(tableReads(steps)).toEqual([expect.stringContaining(`(kind=? AND ${searched})`)]);
+});
+
+test("a session's open calls are counted from the index alone", () => {
+  expect(tableReads(plan(countRows({ kind: 'call', session: 's', status: open, dueAfter: 1 })))).toEqual([
+    'SEARCH records USING COVERING INDEX records_by_session_status (kind=? AND session=? AND status=?)',
+  ]);
+});
+
+test.each([
+  [{ after: 1 }, 'rowid>?'],
+  [{ subject: 'a' }, 'subject=?'],
+  [{ subject: 'a', session: 's', after: 1 }, 'subject=? AND rowid>?'],
+  [{ session: 's', after: 1, before: 9 }, 'session=? AND rowid>? AND rowid<?'],
+])('entries by %j come from an index in order', (conditions, searched) => {
+  for (const newestFirst of [false, true]) {
+    const steps = plan(selectEntries({ ...conditions, newestFirst, limit: 50 }));
+    expect(steps).toEqual([expect.stringContaining(`(${searched})`)]);
+  }
+});
+
+test('the last number is one look-up', () => {
+  expect(plan(selectLastSeq('a'))).toEqual(['SEARCH ledger USING COVERING INDEX ledger_by_subject (subject=?)']);
+  expect(plan(selectLastSeq(undefined))).toEqual(['SEARCH ledger']);
+});
