@@ -24,7 +24,8 @@ const open = ['pending', 'approved', 'running'];
 test.each([
   [{ id: 'a' }, 'id=?'],
   [{ status: ['pending'] }, 'status=?'],
-  [{ status: open, namespace: 'n', tenant: 't', after: 1, before: 9 }, 'status=? AND position>? AND position<?'],
+  [{ status: open, tenant: 't', after: 1, before: 9 }, 'status=? AND position>? AND position<?'],
+  [{ status: open, namespace: 'n', tenant: 't', after: 1 }, 'namespace=? AND status=? AND position>?'],
   [{ session: 's', status: open, dueAfter: 1 }, 'session=? AND status=?'],
   [{ session: 's', after: 1 }, 'session=? AND position>?'],
   [{ digest: 'd' }, 'digest=?'],
@@ -45,6 +46,11 @@ test.each([
 ])('rows by %j are sorted, but only those that match are read', (conditions, searched) => {
   const steps = plan(selectRows({ kind: 'call', ...conditions, limit: 50 }));
   expect(tableReads(steps)).toEqual([expect.stringContaining(`(kind=? AND ${searched})`)]);
+});
+
+test('seals are read last, and only for the rows chosen', () => {
+  const steps = plan(selectRows({ kind: 'call', status: open, limit: 50 }));
+  expect(steps.at(-1)).toBe('SEARCH whole USING INTEGER PRIMARY KEY (rowid=?)');
 });
 
 test("a session's open calls are counted from the index alone", () => {

@@ -37,10 +37,12 @@ const ENTRY_CONDITIONS: Conditions<EntryQuery> = [
 ];
 
 export function selectRows(query: RowQuery): Sql {
-  const { text, values } = fromRecords(ROW_COLUMNS, query);
+  const { text, values } = fromRecords('rowid AS found, position AS first, id AS second', query);
   const direction = query.newestFirst ? 'DESC' : 'ASC';
+  const chosen = `${text} ORDER BY first ${direction}, second ${direction} ${LIMIT}`;
+  // Rows are chosen without their seals, so a large one costs only the query that returns it. CROSS JOIN keeps the order.
   return {
-    text: `${text} ORDER BY position ${direction}, id ${direction} ${LIMIT}`,
+    text: `SELECT ${ROW_COLUMNS} FROM (${chosen}) CROSS JOIN records AS whole ON whole.rowid = found`,
     values: [...values, query.limit ?? -1],
   };
 }
@@ -84,7 +86,7 @@ function indexFor(query: RowQuery): string {
   if (query.digest !== undefined) return 'records_by_digest';
   if (query.session !== undefined) return query.status ? 'records_by_session_status' : 'records_by_session';
   if (query.dueBy !== undefined) return 'records_by_due';
-  if (query.status !== undefined) return 'records_by_status';
+  if (query.status) return query.namespace === undefined ? 'records_by_status' : 'records_by_namespace_status';
   if (query.dueAfter !== undefined) return 'records_by_due';
   return query.namespace === undefined ? 'records_by_position' : 'records_by_namespace';
 }

@@ -16,7 +16,9 @@ const MIGRATIONS = [
    CREATE INDEX records_by_position ON records (kind, position);
    CREATE INDEX records_by_namespace ON records (kind, namespace, position) WHERE namespace IS NOT NULL;
    CREATE INDEX records_by_session ON records (kind, session, position) WHERE session IS NOT NULL;
-   CREATE INDEX records_by_status ON records (kind, status, position, namespace, tenant) WHERE status IS NOT NULL;
+   CREATE INDEX records_by_status ON records (kind, status, position, tenant) WHERE status IS NOT NULL;
+   CREATE INDEX records_by_namespace_status ON records (kind, namespace, status, position, tenant)
+     WHERE namespace IS NOT NULL AND status IS NOT NULL;
    CREATE INDEX records_by_session_status ON records (kind, session, status, position, due)
      WHERE session IS NOT NULL AND status IS NOT NULL;
    CREATE INDEX records_by_digest ON records (kind, digest, position) WHERE digest IS NOT NULL;
