@@ -32,7 +32,7 @@ export interface ToolError {
 export type CallState =
   | { status: 'pending' | 'approved' | 'running'; due: Instant }
   | { status: 'handed_off' }
-  | { status: 'unknown'; detail: string }
+  | { status: 'unknown'; detail: string; error?: ToolError }
   | { status: 'succeeded'; value?: Json /** Why the result was not kept. */; unstored?: string }
   | { status: 'failed'; error: ToolError; noEffect?: boolean }
   | { status: 'denied'; by: string; feedback?: string /** The request whose no this repeats. */; repeats?: string }

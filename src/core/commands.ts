@@ -2,7 +2,7 @@ import type { Actor } from './actor.js';
 import type { Call, CancelCause, Preview, ToolError } from './call.js';
 import type { Instant } from './duration.js';
 import type { Json } from './json.js';
-import type { Coverage, Decision, Scope, ToolFacts } from './verdict.js';
+import type { Coverage, Scope, ToolFacts } from './verdict.js';
 
 /** A reading of a tool's precondition: a hash of the state, or why there is none. Raw state never leaves the caller. */
 export type WorldState = { hash: string } | { unavailable: string };
@@ -153,7 +153,6 @@ export interface Commands {
   cancel: [{ id: string; cause: Exclude<CancelCause, 'stopped'>; detail?: string }, Progress];
   approve: [Approve, AnswerResult];
   deny: [{ id: string; feedback?: string; digest?: string }, AnswerResult];
-  advise: [{ id: string; digest: string; decision: Decision; reason?: string }, AnswerResult];
   resolve: [{ id: string; ran: boolean }, AnswerResult];
   revoke: [{ id: string }, AnswerResult];
   /** Records what time has done: to one call, or to a batch of whatever is overdue. */

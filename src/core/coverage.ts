@@ -1,0 +1,54 @@
+import type { Call, Need } from './call.js';
+import { offers } from './choices.js';
+import type { Instant } from './duration.js';
+import type { Grant } from './grant.js';
+import type { Session } from './session.js';
+import { mayApprove } from './terms.js';
+
+export function isActive(grant: Grant, now: Instant): boolean {
+  return !grant.ended && (grant.expiresAt === undefined || now < grant.expiresAt);
+}
+
+function reaches(grant: Grant, call: Call): boolean {
+  const sameHands =
+    grant.namespace === call.namespace &&
+    grant.tenant === call.tenant &&
+    grant.principal === call.principal &&
+    grant.owner === call.owner;
+  if (grant.scope === 'always') return sameHands && grant.workspace === call.workspace;
+  return sameHands && (grant.scope === 'session' ? grant.session === call.session : grant.turn === call.turn);
+}
+
+/** Whoever made a grant before untrusted content arrived did not know of it, unless that is what they allowed. */
+function outlastsMark(grant: Grant, session: Session | undefined): boolean {
+  return grant.covers === 'untrusted' || !session?.mark || grant.position > session.mark.seq;
+}
+
+function makerCouldChoose(grant: Grant, call: Call, need: Need): boolean {
+  return offers(call, need, grant) && mayApprove(need.terms, call.owner, grant.by, 0);
+}
+
+function coversWhole(grant: Grant, call: Call): boolean {
+  if (grant.covers === 'exact') return grant.digest === call.digest;
+  return grant.covers === 'untrusted' || (grant.covers === 'tool' && grant.tool === call.tool);
+}
+
+/** The grants that together stand in for an approval, if there are such. Several `similar` grants can share a command. */
+export function coveringGrants(
+  grants: Grant[],
+  { call, need, session, now }: { call: Call; need: Need; session: Session | undefined; now: Instant },
+): Grant[] | undefined {
+  const usable = grants.filter(
+    (grant) =>
+      isActive(grant, now) &&
+      reaches(grant, call) &&
+      outlastsMark(grant, session) &&
+      makerCouldChoose(grant, call, need) &&
+      (grant.covers === 'untrusted' || grant.toolVersion === call.toolVersion),
+  );
+  const whole = usable.find((grant) => coversWhole(grant, call));
+  if (whole) return [whole];
+  const shares = need.similar?.map(({ key }) => usable.find((grant) => grant.likenesses?.includes(key)));
+  if (!shares?.length || !shares.every((grant) => grant !== undefined)) return undefined;
+  return [...new Set(shares)];
+}

@@ -1,0 +1,60 @@
+import type { Call, CallState, Request } from '../call.js';
+import type { Submit } from '../commands.js';
+import { sessionTag } from '../records.js';
+import { enter } from './calls.js';
+import { tooManyDenials } from './denials.js';
+import type { Draft } from './draft.js';
+import type { Judgement } from './judgement.js';
+import { count, type Step } from './lookup.js';
+import { start } from './run.js';
+import { fingerprintOf, isOutdated, replace, twinsOf } from './same-call.js';
+import type { Place } from './sessions.js';
+
+const MAX_PENDING = 1000;
+
+/** Why nobody will be asked, if that is so. */
+function* reasonNotToAsk(draft: Draft, call: Call, input: Submit, place?: Place): Step<CallState | undefined> {
+  if (input.unattended) return { status: 'blocked', cause: 'unattended', detail: call.ruling.reason };
+  const tripped = place && tooManyDenials(place.turn, draft.now);
+  if (tripped) return tripped;
+  if (place && (yield* pendingIn(draft, place)) >= MAX_PENDING) {
+    const detail = `This session has reached the limit of ${MAX_PENDING.toLocaleString('en')} pending requests.`;
+    return { status: 'blocked', cause: 'too_many_pending', detail };
+  }
+  if (draft.canShow(call.args)) return undefined;
+  return { status: 'cancelled', cause: 'undeliverable', detail: 'Its secrets could not be masked for a reviewer.' };
+}
+
+function* pendingIn(draft: Draft, { session: { session, namespace, tenant } }: Place): Step<number> {
+  const tag = sessionTag(draft.hash, session);
+  return yield* count({ kind: 'call', session: tag, namespace, tenant, status: ['pending'], dueAfter: draft.now });
+}
+
+/** Puts a call to a person, or says what must be known first. */
+export function* ask(
+  draft: Draft,
+  call: Call,
+  input: Submit,
+  { need, anyoneMayAnswer, limits }: Judgement,
+  place: Place | undefined,
+): Step<Call | { needs: 'world' } | { unavailable: string }> {
+  const refused = yield* reasonNotToAsk(draft, call, input, place);
+  if (refused) return enter(draft, call, refused);
+
+  const { runner, world, editable, previews, notes } = input;
+  if (input.hostAsks && runner?.handOff && anyoneMayAnswer) {
+    return yield* start(draft, call, { basis: 'host', runner, limits });
+  }
+
+  if (world === 'unread') return { needs: 'world' };
+  if (world && 'unavailable' in world) return world;
+  for (const twin of world ? yield* twinsOf(draft, call) : []) {
+    if (isOutdated(draft, twin, world)) replace(draft, twin);
+  }
+
+  const fingerprint = world && fingerprintOf(draft, world);
+  const request: Request = { ...need, askedAt: draft.now, approvals: [], waits: [], editable, fingerprint, previews, notes };
+  const { approvers, quorum, expires } = need.terms;
+  const details = { approvers, quorum, untrusted: need.untrusted };
+  return enter(draft, { ...call, request }, { status: 'pending', due: draft.now + expires }, details);
+}

@@ -1,0 +1,81 @@
+import { type Call, type CallState, isOpen, type RequestedCall, type StaleCause } from '../call.js';
+import type { Claim, Input, Progress, WorldState } from '../commands.js';
+import { approvalsUnder } from '../terms.js';
+import { enter, loadCall, noSuchCall, progress, save } from './calls.js';
+import type { Draft } from './draft.js';
+import { duplicateOf, effectIdOf } from './effects.js';
+import { grantsFor } from './grants.js';
+import { judge } from './judgement.js';
+import type { Step } from './lookup.js';
+import { start } from './run.js';
+import { fingerprintOf } from './same-call.js';
+import { endOf, type Place, placeOf } from './sessions.js';
+
+/** Ending a turn cancels its requests there and then. This holds even for one that was hidden from that search. */
+function lapsed(call: RequestedCall, place: Place | undefined): CallState | undefined {
+  if (!place) return undefined;
+  const stopped = (place.session.stoppedSeq ?? 0) >= call.position ? 'stopped' : undefined;
+  const cause = call.request.terms.binds === 'session' ? stopped : endOf(place);
+  return cause && { status: 'cancelled', cause };
+}
+
+function staleness(draft: Draft, fingerprint: string | undefined, world?: WorldState): StaleCause | undefined {
+  if (!fingerprint && !world) return undefined;
+  if (!fingerprint || !world) return 'precondition_missing';
+  if ('unavailable' in world) return 'precondition_unavailable';
+  return fingerprintOf(draft, world) === fingerprint ? undefined : 'precondition_changed';
+}
+
+function* spendApproval(draft: Draft, approved: RequestedCall, input: Claim): Step<Call> {
+  const place = yield* placeOf(draft, approved);
+  const over = lapsed(approved, place);
+  if (over) return enter(draft, approved, over);
+  if (input.invalid) return enter(draft, approved, { status: 'blocked', cause: 'invalid_call', detail: input.invalid });
+
+  const { ruling, need, limits } = yield* judge(draft, approved, place?.session);
+  const { request } = approved;
+  if (ruling.decision === 'deny' && !ruling.observed) {
+    return enter(draft, { ...approved, ruling }, { status: 'blocked', cause: 'rule', detail: ruling.reason });
+  }
+
+  const approvals = approvalsUnder(need.terms, approved.owner, request);
+  const answered = ruling.decision === 'allow' || ruling.observed || approvals.length >= need.terms.quorum;
+  const grants = answered ? undefined : yield* grantsFor(draft, approved, need, place?.session);
+  if (!answered && !grants) {
+    const again = { ...request, ...need, approvals, askedAt: draft.now, grants: undefined, stale: undefined };
+    const due = draft.now + need.terms.expires;
+    return enter(draft, { ...approved, ruling, request: again }, { status: 'pending', due }, { reason: ruling.reason });
+  }
+
+  const stale = staleness(draft, request.fingerprint, input.world);
+  if (stale && stale === request.stale) return approved;
+  if (stale) return save(draft, { ...approved, request: { ...request, stale } }, 'call.stale', { cause: stale });
+
+  const call = {
+    ...approved,
+    // The record keeps the reason for which the person was asked.
+    ruling: { ...approved.ruling, untrustedOutput: approved.ruling.untrustedOutput || ruling.untrustedOutput },
+    request: { ...request, stale: undefined },
+    effect: effectIdOf(draft.hash, approved, input.effectKey),
+  };
+  const duplicate = yield* duplicateOf(call.effect);
+  if (duplicate) return enter(draft, call, duplicate);
+  const { runner, hostCallId } = input;
+  const basis = (grants ?? request.grants) ? 'grant' : 'approval';
+  return yield* start(draft, call, { basis, grants, runner, hostCallId, limits });
+}
+
+/** Spends an approval. A call that comes back still approved was stale, or has been edited since the claimant read it. */
+export function* claim(draft: Draft, input: Claim): Step<Progress> {
+  const call = (yield* loadCall(draft, input.id)) ?? noSuchCall(input.id);
+  const claimable = isOpen(call) && call.state.status === 'approved' && call.digest === input.digest;
+  return progress(draft, claimable ? yield* spendApproval(draft, call, input) : call);
+}
+
+export function* cancel(draft: Draft, { id, cause, detail }: Input<'cancel'>): Step<Progress> {
+  const call = (yield* loadCall(draft, id)) ?? noSuchCall(id);
+  // A prompt that fails after somebody answered elsewhere does not take their answer away.
+  const aboutPrompt = cause === 'undeliverable' || cause === 'interrupted';
+  const cancellable = aboutPrompt ? call.state.status === 'pending' : isOpen(call);
+  return progress(draft, cancellable ? enter(draft, call, { status: 'cancelled', cause, detail }) : call);
+}

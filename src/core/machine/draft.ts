@@ -1,0 +1,43 @@
+import type { Actor, Belonging } from '../actor.js';
+import type { Instant } from '../duration.js';
+import type { EventType } from '../event.js';
+import type { Json } from '../json.js';
+import type { Hash, Kind, Records } from '../records.js';
+import type { Policy } from '../verdict.js';
+
+/** All that a command may use besides the records it looks up. */
+export interface Surroundings {
+  now: Instant;
+  actor: Actor;
+  hash: Hash;
+  newId(): string;
+  /** Only the commands that can start a tool use it, so that a reviewer's process needs none. */
+  policy(): Policy;
+  /** Whether a value can be masked, and so shown to a person. */
+  canShow(value: Json): boolean;
+}
+
+export type Details = Record<string, unknown>;
+
+/** What an entry is about. */
+export type Subject = Partial<Belonging> & { id?: string; session?: string };
+
+/** A ledger entry before it is masked and chained. */
+export interface Entry {
+  seq: number;
+  type: EventType;
+  subject: Subject;
+  details: Details;
+  actor: Actor;
+  policy?: string;
+}
+
+/** The records and entries that one command means to write. They are written together or not at all. */
+export interface Draft extends Surroundings {
+  /** The number that the next entry will get. */
+  nextSeq(): number;
+  /** Adds an entry, and returns its number. */
+  log(type: EventType, subject: Subject, details: Details, actor?: Actor): number;
+  put<K extends Kind>(kind: K, record: Records[K]): Records[K];
+  remove(kind: Kind, id: string): void;
+}

@@ -1,0 +1,91 @@
+import { belongingOf, sees } from '../actor.js';
+import { type Answerer, type Call, isOpen, type Need, type RequestedCall } from '../call.js';
+import { GRANT_LIFETIMES, labelOf } from '../choices.js';
+import type { AnswerResult, Input } from '../commands.js';
+import { coveringGrants, isActive } from '../coverage.js';
+import type { Grant } from '../grant.js';
+import { grantPlace, sessionTag } from '../records.js';
+import type { Session } from '../session.js';
+import { enter, findCalls } from './calls.js';
+import type { Draft } from './draft.js';
+import { find, get, isLatest, type Step } from './lookup.js';
+import { sessionIdOf } from './sessions.js';
+
+function* grantsIn(draft: Draft, of: Call | Session, where: Parameters<typeof grantPlace>[2]): Step<Grant[]> {
+  return yield* find({ kind: 'grant', digest: grantPlace(draft.hash, of, where) });
+}
+
+/** The ids of the grants that let this call run without asking, if any do. */
+export function* grantsFor(draft: Draft, call: Call, need: Need, session?: Session): Step<string[] | undefined> {
+  const grants = [
+    ...(session ? yield* grantsIn(draft, call, { session: session.session }) : []),
+    ...(yield* grantsIn(draft, call, { workspace: call.workspace })),
+  ];
+  const covering = coveringGrants(grants, { call, need, session, now: draft.now });
+  for (const grant of covering ?? []) {
+    if (!(yield* isLatest(grant))) return undefined;
+  }
+  return covering?.map(({ id }) => id);
+}
+
+function* approveCovered(draft: Draft, grant: Grant): Step<void> {
+  const { namespace, tenant, principal } = grant;
+  const session = grant.scope === 'always' ? undefined : sessionTag(draft.hash, grant.session as string);
+  const query = { namespace, tenant, session, status: ['pending'] };
+  for (const call of yield* findCalls(draft, query, (call) => sees({ ...draft.actor, bound: belongingOf(grant) }, call))) {
+    if (!isOpen(call) || call.state.status !== 'pending') continue;
+    const sessionId = call.session && sessionIdOf(draft.hash, namespace, principal, call.session);
+    const [itsSession] = sessionId ? yield* find({ kind: 'session', id: sessionId }) : [];
+    const grants = yield* grantsFor(draft, call, call.request, itsSession);
+    if (!grants) continue;
+    const due = draft.now + call.request.terms.expires;
+    enter(draft, { ...call, request: { ...call.request, grants } }, { status: 'approved', due }, { grants });
+  }
+}
+
+/** Makes a grant on a request, and approves the other pending requests that it covers. */
+export function* makeGrant(
+  draft: Draft,
+  call: RequestedCall,
+  { scope, covers, by, expires }: Pick<Grant, 'scope' | 'covers'> & { by: Answerer; expires?: number },
+): Step<void> {
+  const lifetime = expires ?? GRANT_LIFETIMES[scope];
+  const grant: Grant = {
+    ...belongingOf(call),
+    id: draft.newId(),
+    position: draft.nextSeq(),
+    seq: draft.nextSeq(),
+    scope,
+    covers,
+    label: labelOf(call, call.request, { scope, covers }, lifetime),
+    by,
+    request: call.id,
+    session: call.session,
+    turn: call.turn,
+    workspace: call.workspace,
+    tool: call.tool,
+    toolVersion: call.toolVersion,
+    digest: call.digest,
+    likenesses: covers === 'similar' ? call.request.similar?.map(({ key }) => key) : undefined,
+    createdAt: draft.now,
+    expiresAt: lifetime === undefined ? undefined : draft.now + lifetime,
+  };
+  draft.log('grant.made', grant, { scope, covers, label: grant.label, request: call.id, expiresAt: grant.expiresAt });
+  yield* approveCovered(draft, draft.put('grant', grant));
+}
+
+export function* endTurnGrants(draft: Draft, session: Session): Step<void> {
+  for (const grant of yield* grantsIn(draft, session, { session: session.session })) {
+    if (grant.scope === 'turn') draft.put('grant', { ...grant, ended: 'lapsed' });
+  }
+}
+
+export function* revoke(draft: Draft, { id }: Input<'revoke'>): Step<AnswerResult> {
+  const grant = yield* get('grant', id);
+  if (!grant || !sees(draft.actor, grant)) return { accepted: false, reason: 'not_found' };
+  if (draft.actor.kind !== 'person') return { accepted: false, reason: 'not_authorized' };
+  if (grant.ended === 'revoked') return { accepted: false, reason: 'already_decided' };
+  if (!isActive(grant, draft.now)) return { accepted: false, reason: 'expired' };
+  draft.put('grant', { ...grant, ended: 'revoked', seq: draft.log('grant.revoked', grant, { label: grant.label }) });
+  return { accepted: true };
+}

@@ -1,0 +1,52 @@
+import type { Call, Need, Ruling } from '../call.js';
+import { durationInWords } from '../duration.js';
+import type { Session } from '../session.js';
+import { termsFor } from '../terms.js';
+import type { Limit, Verdict } from '../verdict.js';
+import { exceededLimit } from './budgets.js';
+import type { Draft } from './draft.js';
+import type { Step } from './lookup.js';
+
+/** The policy's verdict, once the session's mark and the budgets have had their say. */
+export interface Judgement {
+  ruling: Ruling;
+  /** What it takes to run the call, if the ruling is to ask. */
+  need: Need;
+  /** The budgets that running it would spend. */
+  limits: Limit[];
+  /** Whether the rules let any one person answer. */
+  anyoneMayAnswer: boolean;
+}
+
+function rulingOf(verdict: Verdict, change: Partial<Ruling> = {}): Ruling {
+  const { decision, rule, reason, effects, risk, untrustedOutput, shell, parts, observed } = verdict;
+  return { decision, rule, reason, effects, risk, untrustedOutput, shell, parts, observed, ...change };
+}
+
+export function* judge(draft: Draft, call: Call, session: Session | undefined): Step<Judgement> {
+  const verdict = draft.policy().judge(call);
+  const { approvers, quorum, excludeOwner } = verdict.terms;
+  const untrusted = session?.mark?.source;
+  const marked = untrusted === undefined ? undefined : verdict.whenMarked;
+  const terms = termsFor(verdict.terms, call.owner);
+  const need: Need = { terms, similar: (marked ?? verdict).similar, untrusted, onlyUntrusted: false };
+  const anyoneMayAnswer = !approvers && quorum === 1 && !excludeOwner;
+  const judgement = { ruling: rulingOf(verdict), need, limits: verdict.limits, anyoneMayAnswer };
+  if (verdict.decision === 'deny') return judgement;
+
+  const limit = yield* exceededLimit(draft, call, verdict.limits);
+  if (limit) {
+    const reason = `It would go past the limit of "${limit.rule}": ${limit.max} in ${durationInWords(limit.per)}.`;
+    return {
+      ruling: rulingOf(verdict, { decision: 'ask', rule: limit.rule, reason }),
+      // A grant here would switch the limit off.
+      need: { ...need, terms: { ...terms, scopes: ['once'] } },
+      limits: [],
+      anyoneMayAnswer,
+    };
+  }
+  if (verdict.decision === 'ask' || !marked) return judgement;
+  const reason = `This session has seen untrusted content from ${untrusted}, and the call does more than read.`;
+  const ruling = rulingOf(verdict, { decision: 'ask', rule: 'untrusted content', reason });
+  return { ...judgement, ruling, need: { ...need, onlyUntrusted: true } };
+}

@@ -1,0 +1,101 @@
+import { sees } from '../actor.js';
+import type { Call, CallState, Lease } from '../call.js';
+import type { Input, Progress, Reply, Report, Result, Runner } from '../commands.js';
+import { digestOf } from '../digest.js';
+import { HoldpointError } from '../errors.js';
+import { sessionTag } from '../records.js';
+import type { Limit } from '../verdict.js';
+import { spend } from './budgets.js';
+import { enter, findCalls, noSuchCall, progress, save, storedCall } from './calls.js';
+import type { Draft } from './draft.js';
+import { freeEffect, takeEffect } from './effects.js';
+import type { Step } from './lookup.js';
+import { markAfter } from './sessions.js';
+
+interface Start {
+  basis: Lease['basis'];
+  grants?: string[];
+  runner: Runner;
+  hostCallId?: string;
+  limits: Limit[];
+}
+
+/** The one place where a call becomes free to run. */
+export function* start(draft: Draft, call: Call, { basis, grants, runner, hostCallId, limits }: Start): Step<Call> {
+  yield* spend(draft, call, limits);
+  yield* takeEffect(draft, call);
+  const lease: Lease = { holder: runner.holder, startedAt: draft.now, basis, hostCallId: hostCallId ?? call.callId };
+  const state: CallState = runner.handOff ? { status: 'handed_off' } : { status: 'running', due: draft.now + runner.leaseMs };
+  const started = enter(draft, { ...call, lease }, state, { basis, grants, digest: call.digest });
+  if (runner.handOff) yield* markAfter(draft, started);
+  return started;
+}
+
+/** Not `loadCall`: a lease that ran out unnoticed has misled nobody, so its holder may carry on. */
+function* heldCall(draft: Draft, id: string, holder: string): Step<Call> {
+  const call = (yield* storedCall(draft, id)) ?? noSuchCall(id);
+  if (call.lease?.holder !== holder) throw new HoldpointError('forbidden', `Call ${id} was not claimed by this caller.`);
+  return call;
+}
+
+export function* renew(draft: Draft, { id, holder, leaseMs }: Input<'renew'>): Step<Progress> {
+  const call = yield* heldCall(draft, id, holder);
+  if (call.state.status !== 'running') return progress(draft, call);
+  return progress(draft, draft.put('call', { ...call, state: { status: 'running', due: draft.now + leaseMs } }));
+}
+
+/** The state in which a tool's result leaves its call. */
+export function stateAfter(call: Call, result: Result): CallState {
+  switch (result.kind) {
+    case 'returned':
+      return { status: 'succeeded', value: result.value, unstored: result.unstored };
+    case 'not_executed':
+      return { status: 'failed', error: result.error, noEffect: true };
+    case 'abandoned':
+      return { status: 'cancelled', cause: result.cause };
+    case 'threw':
+    case 'uncertain':
+      if (result.kind === 'threw' && !call.effect) return { status: 'failed', error: result.error };
+      return { status: 'unknown', detail: 'It failed partway.', error: result.error };
+  }
+}
+
+export function* finish(draft: Draft, { id, holder, result }: Input<'finish'>): Step<Progress> {
+  let call = yield* heldCall(draft, id, holder);
+  const noEffect = result.kind === 'not_executed' || result.kind === 'abandoned';
+  const state = stateAfter(call, result);
+  if (call.resolution) {
+    const conflict = call.resolution.ran ? noEffect : state.status === 'succeeded';
+    if (!noEffect) yield* takeEffect(draft, call);
+    const details = { reported: state.status, resolvedAsRun: call.resolution.ran };
+    call = save(draft, { ...call, resolution: { ...call.resolution, conflict } }, 'call.conflict', details);
+  } else if (call.state.status === 'running' || call.state.status === 'unknown') {
+    if (noEffect) freeEffect(draft, call);
+    call = enter(draft, call, state);
+  }
+  if (result.kind !== 'abandoned') yield* markAfter(draft, call);
+  return progress(draft, call);
+}
+
+// A host reports soon or never, so only the latest calls are searched.
+const RECENT_HAND_OFFS = 64;
+
+export function* report(draft: Draft, input: Report): Step<Reply<'report'>> {
+  const { namespace, session, hostCallId, args, error } = input;
+  const isReported = (call: Call) =>
+    sees(draft.actor, call) &&
+    call.state.status === 'handed_off' &&
+    call.namespace === namespace &&
+    call.session === session &&
+    call.tool === input.tool &&
+    (hostCallId === undefined
+      ? digestOf(draft.hash, { ...call, args }) === call.digest
+      : call.lease?.hostCallId === hostCallId);
+  const query = { session: sessionTag(draft.hash, session), status: ['handed_off'] };
+  const [call] = yield* findCalls(draft, { ...query, newestFirst: true, limit: RECENT_HAND_OFFS }, isReported);
+  if (!call) return { settled: null };
+  const unstored = 'the host ran the tool itself';
+  enter(draft, call, error ? { status: 'failed', error } : { status: 'succeeded', unstored });
+  yield* markAfter(draft, call);
+  return { settled: call.id };
+}

@@ -1,0 +1,46 @@
+import { type Call, isOpen, originalDigest } from '../call.js';
+import type { WorldState } from '../commands.js';
+import { derivedId, isJoinable, sessionTag } from '../records.js';
+import { enter, findCalls, loadCall } from './calls.js';
+import type { Draft } from './draft.js';
+import type { Step } from './lookup.js';
+import { inSameSession } from './sessions.js';
+
+/**
+ * The record of this turn, `callId` and digest, or else the id that it will get.
+ * Each time the call is asked about afresh it takes the next id in a fixed series.
+ */
+export function* byCallId(draft: Draft, call: Call): Step<{ id: string; earlier?: Call }> {
+  const { namespace, tenant, principal, turn, callId, digest } = call;
+  for (let round = 0; ; round++) {
+    const id = derivedId(draft.hash, 'call id', namespace, tenant, principal, turn, callId, digest, round);
+    const earlier = yield* loadCall(draft, id);
+    if (!earlier?.reasked) return { id, earlier };
+  }
+}
+
+/** The unsettled calls that this one repeats, oldest first. */
+export function* twinsOf(draft: Draft, call: Call): Step<Call[]> {
+  const session = call.session === undefined ? undefined : sessionTag(draft.hash, call.session);
+  const repeats = (other: Call) =>
+    originalDigest(other) === call.digest &&
+    inSameSession(other, call) &&
+    other.workspace === call.workspace &&
+    (other.turn === call.turn || other.request?.terms.binds === 'session');
+  return (yield* findCalls(draft, { digest: call.digest, session }, repeats)).filter(isJoinable);
+}
+
+export function fingerprintOf(draft: Draft, world: { hash: string }): string {
+  return draft.hash('precondition', world.hash);
+}
+
+/** Whether this is a request that was made about another state of the world. */
+export function isOutdated(draft: Draft, call: Call, world: WorldState | undefined): boolean {
+  const asked = isOpen(call) ? call.request.fingerprint : undefined;
+  return asked !== undefined && world !== undefined && 'hash' in world && asked !== fingerprintOf(draft, world);
+}
+
+export function replace(draft: Draft, call: Call): void {
+  const detail = 'What it depends on has changed, so the call was made afresh.';
+  enter(draft, { ...call, reasked: true }, { status: 'cancelled', cause: 'replaced', detail });
+}

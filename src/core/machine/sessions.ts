@@ -1,0 +1,77 @@
+import { type Actor, type Belonging, sees } from '../actor.js';
+import type { Call } from '../call.js';
+import type { Input } from '../commands.js';
+import { HoldpointError } from '../errors.js';
+import { derivedId, type Hash } from '../records.js';
+import type { Session, TurnRecord } from '../session.js';
+import type { Draft } from './draft.js';
+import { get, type Step, TamperedError } from './lookup.js';
+
+/** A turn and its session. */
+export interface Place {
+  turn: TurnRecord;
+  session: Session;
+}
+
+/** Each agent credential has session names of its own, so that it can neither reach nor detect another's. */
+export function sessionIdOf(hash: Hash, namespace: string, principal: string | undefined, session: string): string {
+  return derivedId(hash, 'session', namespace, principal, session);
+}
+
+/** Whose a new record is: what the sender names, which must agree with what it is bound to. */
+export function belongingFor({ bound }: Actor, named: Omit<Belonging, 'principal'>): Belonging {
+  for (const field of ['namespace', 'tenant', 'owner'] as const) {
+    if (bound?.[field] !== undefined && named[field] !== undefined && named[field] !== bound[field]) {
+      throw new HoldpointError('forbidden', `This token is bound to the ${field} "${bound[field]}".`);
+    }
+  }
+  const { namespace, tenant = bound?.tenant, owner = bound?.owner } = named;
+  return { namespace, tenant, owner, principal: bound?.principal };
+}
+
+export function* loadPlace(draft: Draft, turnId: string): Step<Place | undefined> {
+  const turn = yield* get('turn', turnId);
+  if (!turn || !sees(draft.actor, turn)) return undefined;
+  const session = yield* get('session', turn.sessionId);
+  // Without its session, a turn would have lost its untrusted mark.
+  if (!session) throw new TamperedError('session', turn.sessionId);
+  return { turn, session };
+}
+
+export function* requirePlace(draft: Draft, turnId: string): Step<Place> {
+  const place = yield* loadPlace(draft, turnId);
+  if (!place) throw new HoldpointError('not_found', `There is no turn with the id "${turnId}".`);
+  return place;
+}
+
+export function* placeOf(draft: Draft, call: Call): Step<Place | undefined> {
+  if (call.turn === undefined) return undefined;
+  const place = yield* loadPlace(draft, call.turn);
+  if (!place) throw new TamperedError('turn', call.turn);
+  return place;
+}
+
+/** Why the turn is over, if it is. */
+export function endOf({ turn, session }: Place): 'stopped' | 'superseded' | undefined {
+  return turn.ended ?? (session.turn === turn.id ? undefined : 'superseded');
+}
+
+export function inSameSession(a: Belonging & { session?: string }, b: Belonging & { session?: string }): boolean {
+  return a.namespace === b.namespace && a.tenant === b.tenant && a.principal === b.principal && a.session === b.session;
+}
+
+export function markSession(draft: Draft, session: Session, source: string): void {
+  const seq = draft.log('session.marked', session, { source });
+  draft.put('session', { ...session, mark: { source, seq }, updatedAt: draft.now });
+}
+
+/** Marks the session of a call whose output is untrusted. */
+export function* markAfter(draft: Draft, call: Call): Step<void> {
+  const place = call.ruling.untrustedOutput ? yield* placeOf(draft, call) : undefined;
+  if (place) markSession(draft, place.session, call.tool);
+}
+
+export function* mark(draft: Draft, { turn, source }: Input<'mark'>): Step<null> {
+  markSession(draft, (yield* requirePlace(draft, turn)).session, source);
+  return null;
+}

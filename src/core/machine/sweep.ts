@@ -1,0 +1,27 @@
+import { dueOf } from '../call.js';
+import type { Input, Reply } from '../commands.js';
+import { isActive } from '../coverage.js';
+import { findCalls, loadCall } from './calls.js';
+import type { Draft } from './draft.js';
+import { find, type Step } from './lookup.js';
+
+const BATCH = 500;
+
+/** Writes down what time has done. Nothing is unsafe without it: it keeps lists true, and tells those who follow the ledger. */
+export function* sweep(draft: Draft, { id }: Input<'sweep'>): Step<Reply<'sweep'>> {
+  if (id !== undefined) {
+    yield* loadCall(draft, id);
+    return { more: false };
+  }
+  const overdue = { dueBy: draft.now, limit: BATCH };
+  const calls = yield* findCalls(draft, overdue, (call) => (dueOf(call) ?? Infinity) <= draft.now);
+  const grants = (yield* find({ ...overdue, kind: 'grant' })).filter((grant) => !isActive(grant, draft.now));
+  for (const grant of grants) draft.put('grant', { ...grant, ended: grant.ended ?? 'lapsed' });
+  const sizes = [calls.length, grants.length];
+  for (const kind of ['budget', 'receipt'] as const) {
+    const spent = (yield* find({ ...overdue, kind })).filter(({ until }) => until <= draft.now);
+    for (const record of spent) draft.remove(kind, record.id);
+    sizes.push(spent.length);
+  }
+  return { more: sizes.includes(BATCH) };
+}

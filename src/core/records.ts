@@ -1,0 +1,106 @@
+import type { Belonging } from './actor.js';
+import { type Call, dueOf, isOpen, originalDigest } from './call.js';
+import type { Instant } from './duration.js';
+import type { Grant } from './grant.js';
+import type { Json } from './json.js';
+import type { Session, TurnRecord } from './session.js';
+import type { Row } from './store.js';
+
+/** A real-world effect that some call has taken. It outlives that call's record. */
+export interface EffectRecord {
+  id: string;
+  call: string;
+}
+
+/** What has been spent under one limit. */
+export interface Budget {
+  id: string;
+  uses: [at: Instant, amount: number][];
+  until: Instant;
+}
+
+/** The reply to a command whose sender may repeat it. */
+export interface Receipt {
+  id: string;
+  reply: Json;
+  /** The call in the reply. It is loaded afresh for a repeat, so that its arguments are stored only once. */
+  call?: string;
+  until: Instant;
+}
+
+export interface Records {
+  call: Call;
+  session: Session;
+  turn: TurnRecord;
+  grant: Grant;
+  effect: EffectRecord;
+  budget: Budget;
+  receipt: Receipt;
+}
+
+export type Kind = keyof Records;
+
+/** A keyed hash. `purpose` keeps hashes that serve different ends apart. */
+export type Hash = (purpose: string, text: string) => string;
+
+const ID_LENGTH = 24;
+const ID = new RegExp(`^[0-9a-f]{${ID_LENGTH}}$`);
+
+export function isId(text: unknown): text is string {
+  return typeof text === 'string' && ID.test(text);
+}
+
+/** The id that every process derives for the same thing, so that finding it needs no index. */
+export function derivedId(hash: Hash, purpose: string, ...parts: (string | number | undefined)[]): string {
+  return hash(purpose, JSON.stringify(parts)).slice(0, ID_LENGTH);
+}
+
+/** A session's name may be personal, so only this stands in indexes and in the ledger's chain. */
+export function sessionTag(hash: Hash, session: string): string {
+  return derivedId(hash, 'session tag', session);
+}
+
+/** Where grants are looked for: in a session, or for an owner in a workspace. */
+export function grantPlace(hash: Hash, of: Belonging, where: { session?: string } | { workspace: string }): string {
+  return derivedId(hash, 'grant place', of.namespace, of.tenant, of.principal, of.owner, JSON.stringify(where));
+}
+
+/** Whether a call with no id of its own would be taken for this one. */
+export function isJoinable(call: Call): boolean {
+  const { status } = call.state;
+  return isOpen(call) || status === 'unknown' || (status === 'running' && call.request !== undefined);
+}
+
+export type RowIndex = Omit<Row, 'sealed'>;
+
+function placed(hash: Hash, record: Belonging & { position: number; session?: string }): Partial<RowIndex> {
+  const { position, namespace, tenant = null, session } = record;
+  return { position, namespace, tenant, session: session === undefined ? null : sessionTag(hash, session) };
+}
+
+const COLUMNS: { [K in Kind]: (record: Records[K], hash: Hash) => Partial<RowIndex> } = {
+  call: (call, hash) => ({
+    ...placed(hash, call),
+    status: call.state.status,
+    digest: isJoinable(call) ? originalDigest(call) : null,
+    due: dueOf(call) ?? null,
+  }),
+  session: (session, hash) => placed(hash, session),
+  turn: (turn, hash) => placed(hash, turn),
+  grant: (grant, hash) => {
+    if (grant.ended) return { ...placed(hash, grant), status: 'ended' };
+    const where = grant.scope === 'always' ? { workspace: grant.workspace } : { session: grant.session };
+    const digest = grantPlace(hash, grant, where);
+    return { ...placed(hash, grant), status: 'active', digest, due: grant.expiresAt ?? null };
+  },
+  effect: () => ({}),
+  budget: ({ until }) => ({ due: until }),
+  receipt: ({ until }) => ({ due: until }),
+};
+
+const UNINDEXED = { position: 0, namespace: null, tenant: null, session: null, status: null, digest: null, due: null };
+
+/** The columns by which a record is found. */
+export function indexOf<K extends Kind>(kind: K, record: Records[K], hash: Hash): RowIndex {
+  return { kind, id: record.id, ...UNINDEXED, ...COLUMNS[kind](record, hash) };
+}

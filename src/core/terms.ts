@@ -1,0 +1,31 @@
+import { isAmong } from './actor.js';
+import type { Answerer, Approval, Request } from './call.js';
+import type { Instant } from './duration.js';
+import type { Terms } from './verdict.js';
+
+/** The terms with their default filled in: the owner answers, unless the rule plainly means someone else. */
+export function termsFor(terms: Terms, owner: string | undefined): Terms {
+  const ownerSuffices = owner !== undefined && !terms.excludeOwner && terms.quorum === 1;
+  return terms.approvers || !ownerSuffices ? terms : { ...terms, approvers: [owner] };
+}
+
+/** Whether the terms let this person answer a request that has waited so long. */
+export function mayAnswer({ approvers, escalation }: Terms, by: Answerer, waited: number): boolean {
+  if (by.kind !== 'person') return false;
+  if (!approvers || isAmong(by, approvers)) return true;
+  return escalation !== undefined && waited >= escalation.after && isAmong(by, escalation.approvers);
+}
+
+export function mayApprove(terms: Terms, owner: string | undefined, by: Answerer, waited: number): boolean {
+  return mayAnswer(terms, by, waited) && !(terms.excludeOwner && by.name === owner);
+}
+
+/** The approvals that count under these terms, which may be newer than the answers. */
+export function approvalsUnder(terms: Terms, owner: string | undefined, request: Request): Approval[] {
+  return request.approvals.filter(({ by, at }) => mayApprove(terms, owner, by, waitedBy(request, at)));
+}
+
+/** How long it is since the request was first put to a person. */
+export function waitedBy({ waits, askedAt }: Request, now: Instant): number {
+  return now - (waits[0]?.[0] ?? askedAt);
+}
