@@ -37,7 +37,12 @@ function refusal({ state, digest }: Call, shown: string | undefined): Refusal | 
 }
 
 /** Takes an entitled person's answer, and records one that is refused. `act` refuses before it writes. */
-function* answer(draft: Draft, verb: Verb, id: string, act: (call: Call) => Step<Refusal | undefined>): Step<AnswerResult> {
+function* answer(
+  draft: Draft,
+  verb: Verb,
+  id: string,
+  act: (call: Call) => Step<Refusal | undefined>,
+): Step<AnswerResult> {
   try {
     const call = yield* loadCall(draft, id);
     if (!call) return { accepted: false, reason: 'not_found' };
@@ -104,9 +109,14 @@ export function approve(draft: Draft, input: Approve): Step<AnswerResult> {
 
 /** A no to a call is also a no to its twins that were approved and have not run. */
 function* cancelApprovedTwins(draft: Draft, denied: Call, session: string): Step<void> {
-  const isTwin = (call: Call) => call.turn === denied.turn && [call.digest, originalDigest(call)].includes(denied.digest);
+  const isTwin = (call: Call) =>
+    call.turn === denied.turn && [call.digest, originalDigest(call)].includes(denied.digest);
   const query = { session: sessionTag(draft.hash, session), status: ['approved'] };
-  const state: CallState = { status: 'cancelled', cause: 'replaced', detail: 'A person has since denied the same call.' };
+  const state: CallState = {
+    status: 'cancelled',
+    cause: 'replaced',
+    detail: 'A person has since denied the same call.',
+  };
   for (const twin of yield* findCalls(draft, query, isTwin)) {
     if (twin.state.status === 'approved') enter(draft, twin, state);
   }

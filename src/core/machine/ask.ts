@@ -53,7 +53,16 @@ export function* ask(
   }
 
   const fingerprint = world && fingerprintOf(draft, world);
-  const request: Request = { ...need, askedAt: draft.now, approvals: [], waits: [], editable, fingerprint, previews, notes };
+  const request: Request = {
+    ...need,
+    askedAt: draft.now,
+    approvals: [],
+    waits: [],
+    editable,
+    fingerprint,
+    previews,
+    notes,
+  };
   const { approvers, quorum, expires } = need.terms;
   const details = { approvers, quorum, untrusted: need.untrusted };
   return enter(draft, { ...call, request }, { status: 'pending', due: draft.now + expires }, details);

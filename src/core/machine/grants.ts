@@ -32,7 +32,9 @@ function* approveCovered(draft: Draft, grant: Grant): Step<void> {
   const { namespace, tenant, principal } = grant;
   const session = grant.scope === 'always' ? undefined : sessionTag(draft.hash, grant.session as string);
   const query = { namespace, tenant, session, status: ['pending'] };
-  for (const call of yield* findCalls(draft, query, (call) => sees({ ...draft.actor, bound: belongingOf(grant) }, call))) {
+  for (const call of yield* findCalls(draft, query, (call) =>
+    sees({ ...draft.actor, bound: belongingOf(grant) }, call),
+  )) {
     if (!isOpen(call) || call.state.status !== 'pending') continue;
     const sessionId = call.session && sessionIdOf(draft.hash, namespace, principal, call.session);
     const [itsSession] = sessionId ? yield* find({ kind: 'session', id: sessionId }) : [];

@@ -25,7 +25,9 @@ export function* start(draft: Draft, call: Call, { basis, grants, runner, hostCa
   yield* spend(draft, call, limits);
   yield* takeEffect(draft, call);
   const lease: Lease = { holder: runner.holder, startedAt: draft.now, basis, hostCallId: hostCallId ?? call.callId };
-  const state: CallState = runner.handOff ? { status: 'handed_off' } : { status: 'running', due: draft.now + runner.leaseMs };
+  const state: CallState = runner.handOff
+    ? { status: 'handed_off' }
+    : { status: 'running', due: draft.now + runner.leaseMs };
   const started = enter(draft, { ...call, lease }, state, { basis, grants, digest: call.digest });
   if (runner.handOff) yield* markAfter(draft, started);
   return started;
@@ -34,7 +36,8 @@ export function* start(draft: Draft, call: Call, { basis, grants, runner, hostCa
 /** Not `loadCall`: a lease that ran out unnoticed has misled nobody, so its holder may carry on. */
 function* heldCall(draft: Draft, id: string, holder: string): Step<Call> {
   const call = (yield* storedCall(draft, id)) ?? noSuchCall(id);
-  if (call.lease?.holder !== holder) throw new HoldpointError('forbidden', `Call ${id} was not claimed by this caller.`);
+  if (call.lease?.holder !== holder)
+    throw new HoldpointError('forbidden', `Call ${id} was not claimed by this caller.`);
   return call;
 }
 
