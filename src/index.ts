@@ -1,1 +1,15 @@
-export { HoldpointError, NotExecutedError } from './core/errors.js';
+export type { CallStatus, Choice } from './core/call.js';
+export type { AnswerResult, Refusal } from './core/commands.js';
+export type { Duration } from './core/duration.js';
+export { type ErrorCode, HoldpointError, NotExecutedError } from './core/errors.js';
+export type { EventType, LedgerEvent } from './core/event.js';
+export type { Json } from './core/json.js';
+export type { Outcome } from './core/outcome.js';
+export type { Coverage, Effect, Risk, Scope } from './core/verdict.js';
+export type { CallView, GrantView } from './display/view-types.js';
+export { createGate } from './gate/gate.js';
+export type { ApproveOptions, DenyOptions, Gate, GateOptions, GuardedTool, TurnOptions } from './gate/gate-types.js';
+export type { CallFilter } from './gate/queue.js';
+export type { CallOptions, ToolContext, ToolOptions } from './gate/tool.js';
+export type { Turn } from './gate/turn.js';
+export type { PolicyDocument } from './policy/document.js';

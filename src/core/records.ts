@@ -43,7 +43,7 @@ export type Kind = keyof Records;
 /** A keyed hash. `purpose` keeps hashes that serve different ends apart. */
 export type Hash = (purpose: string, text: string) => string;
 
-const ID_LENGTH = 24;
+export const ID_LENGTH = 24;
 const ID = new RegExp(`^[0-9a-f]{${ID_LENGTH}}$`);
 
 export function isId(text: unknown): text is string {

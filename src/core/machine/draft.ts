@@ -29,7 +29,6 @@ export interface Entry {
   subject: Subject;
   details: Details;
   actor: Actor;
-  policy?: string;
 }
 
 /** The records and entries that one command means to write. They are written together or not at all. */

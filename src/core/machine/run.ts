@@ -33,6 +33,11 @@ export function* start(draft: Draft, call: Call, { basis, grants, runner, hostCa
   return started;
 }
 
+/** Records a call that was started a moment ago, from a draft that was not kept. */
+export function* recordStarted(draft: Draft, call: Call): Step<void> {
+  enter(draft, { ...call, position: 0 }, call.state, { basis: call.lease?.basis });
+}
+
 /** Not `loadCall`: a lease that ran out unnoticed has misled nobody, so its holder may carry on. */
 function* heldCall(draft: Draft, id: string, holder: string): Step<Call> {
   const call = (yield* storedCall(draft, id)) ?? noSuchCall(id);

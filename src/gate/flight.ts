@@ -1,0 +1,166 @@
+import { type Call, dueOf, isOpen } from '../core/call.js';
+import type { Claim, Progress, Runner, Submit, Submitted } from '../core/commands.js';
+import { SECOND } from '../core/duration.js';
+import { HoldpointError, isHoldpointError } from '../core/errors.js';
+import { staleOutcome, type Told } from '../core/outcome.js';
+import { Caller } from './caller.js';
+import { execute } from './execute.js';
+import { newId } from './ids.js';
+import type { Called } from './internals.js';
+import { effectKeyOf, invalidity, readForRequest, readWorld, validateEdit } from './prepare.js';
+import type { Queue } from './queue.js';
+import { tell } from './tell.js';
+import type { EntryOptions, Tool } from './tool.js';
+
+/** One caller's part in one call: from making or resuming it, through the wait and the claim, to an outcome. */
+export class Flight {
+  readonly caller: Caller;
+  readonly #queue: Queue;
+  readonly #tool: Tool;
+  readonly #options: EntryOptions;
+  readonly #runner: Runner;
+  readonly #onRun: () => void;
+  #ownsRequest: boolean;
+  #claimedAt = 0;
+  #unwatch: (() => void) | undefined;
+
+  constructor(gate: { queue: Queue; leaseMs: number; onRun(): void }, tool: Tool, options: EntryOptions) {
+    this.caller = new Caller(options);
+    this.#queue = gate.queue;
+    this.#onRun = gate.onRun;
+    this.#tool = tool;
+    this.#options = options;
+    this.#runner = { holder: newId(), leaseMs: gate.leaseMs, handOff: !tool.run };
+    this.#ownsRequest = options.ownsRequest ?? false;
+  }
+
+  /** Makes the call and sees it through. */
+  async call(input: Submit): Promise<Called> {
+    const reply = await this.#submit({ ...input, runner: this.#runner });
+    if (!('call' in reply)) return unstarted(input, reply);
+    this.#ownsRequest ||= reply.created;
+    return this.follow(reply, !reply.created);
+  }
+
+  /** Makes the request if one is needed, and goes no further. */
+  async probe(input: Submit): Promise<Called | undefined> {
+    const reply = await this.#submit(input);
+    if ('ready' in reply) return undefined;
+    if (!('call' in reply)) return unstarted(input, reply);
+    const { call, created } = reply;
+    return call.state.status === 'approved' ? undefined : asItStands(call, !created && !isOpen(call));
+  }
+
+  /** Waits for a stored call, and runs it if this caller wins the claim. */
+  async follow(first: Progress, existed: boolean): Promise<Called> {
+    let progress = first;
+    try {
+      for (;;) {
+        const { call } = progress;
+        const { status } = call.state;
+        if (call.lease?.holder === this.#runner.holder) return await this.#run(call);
+        if (!isOpen(call) && status !== 'running') {
+          return asItStands(call, (existed && progress === first) || call.lease !== undefined);
+        }
+        if (this.caller.aborted && this.#ownsRequest && isOpen(call)) {
+          progress = await this.#queue.send('cancel', { id: call.id, cause: 'aborted' });
+        } else if (this.caller.aborted || this.caller.dismissed) {
+          return asItStands(call, false);
+        } else if (status === 'approved') {
+          const claimed = await this.#claim(call);
+          const stale = claimed?.call.state.status === 'approved' && claimed.call.request?.stale;
+          if (stale) return { outcome: staleOutcome(call, stale), call: claimed.call, handedOff: false };
+          progress = claimed ?? progress;
+        } else if (this.caller.patience > 0) {
+          progress = await this.#waitForNews(progress);
+        } else {
+          return asItStands(call, false);
+        }
+      }
+    } catch (error) {
+      return tamperedOrThrow(progress.call, error);
+    }
+  }
+
+  release(): void {
+    this.#unwatch?.();
+    this.caller.release();
+  }
+
+  async #submit(input: Submit): Promise<Submitted> {
+    this.#claimedAt = performance.now();
+    const reply = await this.#queue.send('submit', { ...input, aborted: this.caller.aborted });
+    if (!('needs' in reply)) return reply;
+    const read = await this.caller.unlessGone(readForRequest(this.#tool, input));
+    if (!read && !this.caller.aborted) throw new HoldpointError('closed', 'The gate closed before the call was made.');
+    return this.#submit({ ...input, ...read?.value });
+  }
+
+  /** `undefined` if the caller left before the claim was sent. */
+  async #claim(call: Call): Promise<Progress | undefined> {
+    const prepared = await this.caller.unlessGone(this.#prepareClaim(call));
+    if (!prepared) return undefined;
+    this.#claimedAt = performance.now();
+    const { id, digest } = call;
+    return this.#queue.send('claim', { id, digest, runner: this.#runner, hostCallId: this.#options.callId, ...prepared.value });
+  }
+
+  async #prepareClaim(call: Call): Promise<Pick<Claim, 'effectKey' | 'world' | 'invalid'>> {
+    try {
+      if (call.original) await validateEdit(this.#tool, call.args);
+      const effectKey = await effectKeyOf(this.#tool, call);
+      // Read last, so that nothing comes between it and the claim; and before it, so that a provider that hangs reserves nothing.
+      return { effectKey, world: await readWorld(this.#tool, call) };
+    } catch (error) {
+      return { invalid: invalidity(error) };
+    }
+  }
+
+  async #run(call: Call): Promise<Called> {
+    const { run } = this.#tool;
+    this.#unwatch?.();
+    this.caller.stopHeartbeat();
+    if (!run) return { ...asItStands(call, false), handedOff: call.state.status === 'handed_off' };
+    this.#onRun();
+    const execution = { queue: this.#queue, call, run, runner: this.#runner, claimedAt: this.#claimedAt };
+    return { ...(await execute({ ...execution, signal: this.caller.signal })), handedOff: false };
+  }
+
+  async #waitForNews({ call, now }: Progress): Promise<Progress> {
+    const { caller } = this;
+    this.#unwatch ??= this.#queue.watch(call.id, call.seq, caller.alarm.ring);
+    caller.startHeartbeat(call.id);
+    const dueAt = performance.now() + (dueOf(call) as number) - now;
+    await caller.alarm.sleep(Math.min(dueAt - performance.now(), caller.patience));
+    for (;;) {
+      try {
+        return (await this.#queue.ask('progress', { id: call.id })) ?? vanished(call.id);
+      } catch (error) {
+        // The request is safe in the store, so an outage need not end the wait.
+        if (!isHoldpointError(error, 'store_unreachable') && !isHoldpointError(error, 'store_locked')) throw error;
+        if (caller.aborted || caller.patience <= 0) return { call, now };
+        if (performance.now() > dueAt) throw error;
+        await caller.alarm.sleep(Math.min(SECOND, caller.patience));
+      }
+    }
+  }
+}
+
+export function asItStands(call: Call, replayed: boolean): Called {
+  return { outcome: tell(call, call.state, replayed), call, handedOff: false };
+}
+
+/** A call whose precondition could not be read never becomes a request, so it has no record. */
+function unstarted({ callId, context }: Submit, reply: Submitted): Called {
+  const detail = 'unavailable' in reply ? reply.unavailable : undefined;
+  return { outcome: staleOutcome({ id: newId(), callId, context }, 'precondition_unavailable', detail), handedOff: false };
+}
+
+function vanished(id: string): never {
+  throw new HoldpointError('tampered', `The stored call ${id} has been removed.`);
+}
+
+export function tamperedOrThrow(call: Told, error: unknown): Called {
+  if (!isHoldpointError(error, 'tampered')) throw error;
+  return { outcome: tell(call, { status: 'blocked', cause: 'tampered', detail: error.message }, false), handedOff: false };
+}

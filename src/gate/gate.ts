@@ -1,0 +1,119 @@
+import { resolve } from 'node:path';
+import { SECOND, toMilliseconds } from '../core/duration.js';
+import { HoldpointError } from '../core/errors.js';
+import type { Outcome } from '../core/outcome.js';
+import { answering, personOf } from './answering.js';
+import { checkedFacts, optionalName, requireName } from './checks.js';
+import { Flights, type GateSettings } from './flights.js';
+import type { Gate, GateOptions } from './gate-types.js';
+import { attachInternals } from './internals.js';
+import { openQueue } from './open-queue.js';
+import type { Queue } from './queue.js';
+import type { Tool } from './tool.js';
+import { turnOf } from './turn.js';
+
+const DEFAULT_LEASE = 30 * SECOND;
+
+interface Delivery {
+  flush(): Promise<void>;
+  close(): Promise<void>;
+}
+
+function settingsOf({ namespace = 'default', workspace = '.', lease = DEFAULT_LEASE }: GateOptions): GateSettings {
+  const leaseMs = toMilliseconds(lease, '`lease`');
+  if (leaseMs === 0) throw new HoldpointError('misuse', '`lease` must be longer than 0.');
+  if (namespace === '*') throw new HoldpointError('misuse', 'A namespace cannot be "*", which stands for all of them.');
+  return {
+    namespace: requireName(namespace, '`namespace`'),
+    workspace: resolve(requireName(workspace, '`workspace`')),
+    leaseMs,
+  };
+}
+
+export async function createGate(options: GateOptions = {}): Promise<Gate> {
+  const settings = settingsOf(options);
+  const queue = await openQueue(options, { source: options.policy });
+  const { channels = [], fallback } = options;
+  if (channels.length === 0) return gateOver(queue, settings);
+  try {
+    const { startDelivery } = await import('./delivery/delivery.js');
+    return gateOver(queue, settings, await startDelivery(queue, { namespace: settings.namespace, channels, fallback }));
+  } catch (error) {
+    await queue.close();
+    throw error;
+  }
+}
+
+function gateOver(queue: Queue, settings: GateSettings, delivery?: Delivery): Gate {
+  const { namespace } = settings;
+  const flights = new Flights(queue, settings);
+  const tools = new Map<string, Tool>();
+  let closing: Promise<void> | undefined;
+
+  const gate: Gate = {
+    ...answering(queue),
+
+    guard(name, run, options = {}) {
+      if (typeof run !== 'function') throw new HoldpointError('misuse', `The tool "${name}" must be a function.`);
+      const { schema, precondition, effectKey } = options;
+      const functions = { run, schema, precondition, effectKey };
+      const tool = { name: requireName(name, "A tool's name"), ...checkedFacts(options), ...functions } as Tool;
+      tools.set(name, tool);
+      return async (args, { turn, callId, agent, cwd, unattended, context, wait, signal, onWait, heartbeat } = {}) => {
+        const callOptions = { turn, callId, agent, cwd, unattended, context, wait, signal, onWait, heartbeat };
+        return (await flights.call(tool, args, callOptions)).outcome as Outcome<never>;
+      };
+    },
+
+    async beginTurn(session, { owner, tenant, forkOf, messageId } = {}) {
+      const info = await queue.send('beginTurn', {
+        namespace,
+        session: requireName(session, 'A session'),
+        owner: optionalName(owner, '`owner`'),
+        tenant: optionalName(tenant, '`tenant`'),
+        forkOf: optionalName(forkOf, '`forkOf`'),
+        messageId: optionalName(messageId, '`messageId`'),
+      });
+      return turnOf(queue, info);
+    },
+
+    async currentTurn(session) {
+      const info = await queue.ask('currentTurn', { namespace, session: requireName(session, 'A session') });
+      return info ? turnOf(queue, info) : undefined;
+    },
+
+    async stop(session, { turn, by } = {}) {
+      const input = { namespace, session: requireName(session, 'A session'), turn: typeof turn === 'object' ? turn.id : turn };
+      await queue.send('stop', input, by === undefined ? undefined : personOf({ by }));
+    },
+
+    resume: async (id, { wait, signal, onWait, heartbeat } = {}) =>
+      (await flights.resume(id, tools, { wait, signal, onWait, heartbeat })).outcome,
+
+    async resumeApproved() {
+      const outcomes: Outcome[] = [];
+      for (const { id, tool } of await gate.calls({ status: 'approved' })) {
+        if (tools.has(tool)) outcomes.push(await gate.resume(id, { wait: 0 }));
+      }
+      return outcomes;
+    },
+
+    pending: (filter) => gate.calls({ ...filter, status: 'pending' }),
+    calls: (filter) => queue.ask('calls', { ...filter, namespace: filter?.namespace ?? namespace }),
+    get: async (id) => (await queue.ask('call', { id })) ?? undefined,
+    grants: (filter) => queue.ask('grants', { namespace: filter?.namespace ?? namespace }),
+    events: ({ after, signal } = {}) => queue.events({ after, signal }),
+
+    async flush() {
+      await queue.flush();
+      await delivery?.flush();
+    },
+
+    close() {
+      closing ??= flights.close(() => delivery?.close());
+      return closing;
+    },
+  };
+  attachInternals(gate, flights);
+  return gate;
+}

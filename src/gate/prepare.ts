@@ -1,0 +1,77 @@
+import { hash } from 'node:crypto';
+import type { Preview } from '../core/call.js';
+import type { WorldState } from '../core/commands.js';
+import { messageOf } from '../core/errors.js';
+import { canonical, copyJson, type Json } from '../core/json.js';
+import type { CallInfo, Tool } from './tool.js';
+
+// The host's functions each get a copy of their own, so that none can change what is stored or run.
+
+/** A call's stored JSON, as far as a tool's functions need it. */
+export interface Material extends Partial<CallInfo> {
+  args: Json;
+}
+
+export class InvalidCall extends Error {}
+
+function argumentsFor({ args, context, cwd }: Material): [Json, CallInfo] {
+  return [structuredClone(args), { context: structuredClone(context), cwd }];
+}
+
+export function jsonOf(value: unknown, name: string): Json {
+  const copied = copyJson(value, name);
+  if ('problem' in copied) throw new InvalidCall(`${copied.problem}.`);
+  return copied.json;
+}
+
+/** The arguments as the tool's schema returns them. */
+export async function validated({ schema }: Tool, args: Json): Promise<Json> {
+  if (!schema) return args;
+  const result = await schema['~standard'].validate(structuredClone(args));
+  if (!result.issues) return jsonOf(result.value, "The schema's output");
+  const issues = result.issues.slice(0, 10).map(({ path = [], message }) => {
+    const steps = path.map((step) => String(typeof step === 'object' ? step.key : step));
+    return `${['args', ...steps].join('.')}: ${message}`;
+  });
+  throw new InvalidCall(`${issues.join('; ')}.`);
+}
+
+/** An edit runs exactly as the reviewer wrote it, so the schema must take it as it is. */
+export async function validateEdit(tool: Tool, args: Json): Promise<void> {
+  if (canonical(await validated(tool, args)) === canonical(args)) return;
+  throw new InvalidCall("The tool's schema would change the edited arguments, so they are not what would run.");
+}
+
+export async function effectKeyOf({ effectKey }: Tool, material: Material): Promise<string | undefined> {
+  const key = await effectKey?.(...argumentsFor(material));
+  if (key === undefined || (typeof key === 'string' && key !== '')) return key;
+  throw new InvalidCall('Its effect key is not a text.');
+}
+
+/** Why a call is malformed, whichever of the host's functions found it so. */
+export function invalidity(error: unknown): string {
+  return error instanceof InvalidCall ? error.message : `Checking it failed: ${messageOf(error)}`;
+}
+
+export async function readWorld({ precondition }: Tool, material: Material): Promise<WorldState | undefined> {
+  if (!precondition) return undefined;
+  try {
+    const state = jsonOf(await precondition(...argumentsFor(material)), 'The precondition');
+    return { hash: hash('sha256', canonical(state)) };
+  } catch (error) {
+    return { unavailable: messageOf(error) };
+  }
+}
+
+/** The world and what the call would do to it. The world is read first, so a change in between makes the call stale. */
+export async function readForRequest(
+  tool: Tool,
+  material: Material,
+): Promise<{ world: WorldState | undefined; previews?: Preview[] }> {
+  const world = await readWorld(tool, material);
+  try {
+    return { world, previews: await tool.preview?.(...argumentsFor(material)) };
+  } catch (error) {
+    return { world: { unavailable: messageOf(error) } };
+  }
+}

@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import type { Submit } from '../core/commands.js';
+import { checkedFacts, isName, nameProblem, optionalName } from './checks.js';
+import { effectKeyOf, InvalidCall, invalidity, jsonOf, validated } from './prepare.js';
+import type { EntryOptions, Tool } from './tool.js';
+import { ambientTurn } from './turn.js';
+
+function turnIdOf({ turn = ambientTurn() }: EntryOptions): string | undefined {
+  // Anything else that was passed as a turn becomes an unknown turn, never a call without one.
+  return turn === undefined ? undefined : String(typeof turn === 'string' ? turn : turn?.id).slice(0, 100);
+}
+
+/** The command for a new call. The arguments are copied before anything is awaited, so the caller cannot change them after. */
+export async function submissionOf(
+  place: { namespace: string; workspace: string },
+  tool: Tool,
+  args: unknown,
+  options: EntryOptions,
+): Promise<Submit> {
+  const workspace = options.workspace ?? place.workspace;
+  const cwd = optionalName(options.cwd, '`cwd`');
+  const { callId, agent } = options;
+  const input: Submit = {
+    namespace: place.namespace,
+    tool: isName(tool.name) ? tool.name : '(unnamed)',
+    toolVersion: tool.version,
+    declared: checkedFacts(tool),
+    args: null,
+    workspace,
+    cwd: cwd && resolve(workspace, cwd),
+    turn: turnIdOf(options),
+    callId: isName(callId) ? callId : undefined,
+    agent: isName(agent) ? agent : undefined,
+    unattended: options.unattended,
+    joins: options.joins,
+    hostAsks: options.hostAsks,
+    editable: tool.editable ?? !tool.precondition,
+    world: tool.precondition && 'unread',
+    notes: tool.notes,
+  };
+  try {
+    // These often come from a model, so a bad one is a malformed call and not a misuse.
+    if (!isName(tool.name)) throw new InvalidCall(nameProblem("The tool's name"));
+    if (callId !== input.callId) throw new InvalidCall(nameProblem('`callId`'));
+    if (agent !== input.agent) throw new InvalidCall(nameProblem('`agent`'));
+    if (options.context !== undefined) input.context = jsonOf(options.context, 'context');
+    input.args = jsonOf(args, 'args');
+    input.args = await validated(tool, input.args);
+    return { ...input, effectKey: await effectKeyOf(tool, input) };
+  } catch (error) {
+    return { ...input, invalid: invalidity(error) };
+  }
+}
