@@ -1,5 +1,4 @@
-import { toMilliseconds } from '../core/duration.js';
-import { SECOND } from '../core/duration.js';
+import { SECOND, toMilliseconds } from '../core/duration.js';
 import { Alarm } from './alarm.js';
 import type { WaitOptions } from './tool.js';
 

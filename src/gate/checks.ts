@@ -37,12 +37,16 @@ function listOf<T>(list: readonly T[] | undefined, what: string, check: (item: T
 }
 
 /** A copy of the facts among a tool's options. A misspelt one would quietly slip past rules, so it is an error. */
-export function checkedFacts({ effects, risk, output, paths, shell, ignore }: ToolFacts): ToolFacts {
+export function checkedFacts(facts: ToolFacts): ToolFacts {
+  const { effects, risk, output, paths, access, recursive, shell, ignore } = facts;
+  for (const kind of Object.values(access ?? {})) oneOf(kind, ['read', 'write', 'delete'], 'a kind of access');
   return {
     effects: listOf(effects, '`effects`', (effect) => oneOf(effect, EFFECTS, 'an effect')),
     risk: oneOf(risk, RISKS, 'a risk'),
     output: oneOf(output, ['trusted', 'untrusted'], 'a kind of output'),
     paths: listOf(paths, '`paths`', (path) => requireName(path, 'Each of `paths`')),
+    access: access && { ...access },
+    recursive,
     shell: optionalName(shell, '`shell`'),
     ignore: listOf(ignore, '`ignore`', (name) => requireName(name, 'Each of `ignore`')),
   };

@@ -6,8 +6,8 @@ import { isHoldpointError, messageOf, NotExecutedError, UncertainError } from '.
 import { copyJson } from '../core/json.js';
 import { stateAfter } from '../core/machine/run.js';
 import type { Outcome } from '../core/outcome.js';
-import { tell } from './tell.js';
 import type { Queue } from './queue.js';
+import { tell } from './tell.js';
 import type { Tool, ToolContext } from './tool.js';
 
 const REPORT_ATTEMPTS = 3;
@@ -27,14 +27,17 @@ function errorOf(thrown: unknown): ToolError {
 }
 
 function resultOfThrow(thrown: unknown): Result {
-  const kind = thrown instanceof NotExecutedError ? 'not_executed' : thrown instanceof UncertainError ? 'uncertain' : 'threw';
+  const kind =
+    thrown instanceof NotExecutedError ? 'not_executed' : thrown instanceof UncertainError ? 'uncertain' : 'threw';
   return { kind, error: errorOf(thrown) };
 }
 
 function resultOfReturn(value: unknown): Result {
   if (value === undefined) return { kind: 'returned' };
   const copied = copyJson(value, 'the result');
-  return 'json' in copied ? { kind: 'returned', value: copied.json } : { kind: 'returned', unstored: `it was not stored, because ${copied.problem}` };
+  return 'json' in copied
+    ? { kind: 'returned', value: copied.json }
+    : { kind: 'returned', unstored: `it was not stored, because ${copied.problem}` };
 }
 
 /** The tool's context, and how to let go of it. Most tools never look at their signal, so it is made on demand. */
@@ -133,6 +136,7 @@ export async function execute(execution: Execution): Promise<{ outcome: Outcome;
   const outcome = tell(call, stateAfter(call, told), false);
   if (outcome.status === 'succeeded' && !withheld) outcome.value = value;
   if (outcome.status === 'failed' && !withheld) Object.defineProperty(outcome.error, 'cause', { value: thrown });
-  if (unrecorded) outcome.message += ` This could not be recorded, so the call will show as unknown. ${reported.message}`;
+  if (unrecorded)
+    outcome.message += ` This could not be recorded, so the call will show as unknown. ${reported.message}`;
   return { outcome, call: unrecorded ? call : reported };
 }

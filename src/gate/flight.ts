@@ -102,7 +102,13 @@ export class Flight {
     if (!prepared) return undefined;
     this.#claimedAt = performance.now();
     const { id, digest } = call;
-    return this.#queue.send('claim', { id, digest, runner: this.#runner, hostCallId: this.#options.callId, ...prepared.value });
+    return this.#queue.send('claim', {
+      id,
+      digest,
+      runner: this.#runner,
+      hostCallId: this.#options.callId,
+      ...prepared.value,
+    });
   }
 
   async #prepareClaim(call: Call): Promise<Pick<Claim, 'effectKey' | 'world' | 'invalid'>> {
@@ -153,7 +159,10 @@ export function asItStands(call: Call, replayed: boolean): Called {
 /** A call whose precondition could not be read never becomes a request, so it has no record. */
 function unstarted({ callId, context }: Submit, reply: Submitted): Called {
   const detail = 'unavailable' in reply ? reply.unavailable : undefined;
-  return { outcome: staleOutcome({ id: newId(), callId, context }, 'precondition_unavailable', detail), handedOff: false };
+  return {
+    outcome: staleOutcome({ id: newId(), callId, context }, 'precondition_unavailable', detail),
+    handedOff: false,
+  };
 }
 
 function vanished(id: string): never {
@@ -162,5 +171,8 @@ function vanished(id: string): never {
 
 export function tamperedOrThrow(call: Told, error: unknown): Called {
   if (!isHoldpointError(error, 'tampered')) throw error;
-  return { outcome: tell(call, { status: 'blocked', cause: 'tampered', detail: error.message }, false), handedOff: false };
+  return {
+    outcome: tell(call, { status: 'blocked', cause: 'tampered', detail: error.message }, false),
+    handedOff: false,
+  };
 }

@@ -28,11 +28,15 @@ export class Flights implements GateInternals {
   }
 
   call(tool: Tool, args: unknown, options: EntryOptions = {}): Promise<Called> {
-    return this.#fly(tool, options, async (flight) => flight.call(await submissionOf(this.#settings, tool, args, options)));
+    return this.#fly(tool, options, async (flight) =>
+      flight.call(await submissionOf(this.#settings, tool, args, options)),
+    );
   }
 
   probe(tool: Tool, args: unknown, options: EntryOptions = {}): Promise<Called | undefined> {
-    return this.#fly(tool, options, async (flight) => flight.probe(await submissionOf(this.#settings, tool, args, options)));
+    return this.#fly(tool, options, async (flight) =>
+      flight.probe(await submissionOf(this.#settings, tool, args, options)),
+    );
   }
 
   /** Continues a stored call with the tool of its name. */

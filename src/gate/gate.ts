@@ -83,7 +83,11 @@ function gateOver(queue: Queue, settings: GateSettings, delivery?: Delivery): Ga
     },
 
     async stop(session, { turn, by } = {}) {
-      const input = { namespace, session: requireName(session, 'A session'), turn: typeof turn === 'object' ? turn.id : turn };
+      const input = {
+        namespace,
+        session: requireName(session, 'A session'),
+        turn: typeof turn === 'object' ? turn.id : turn,
+      };
       await queue.send('stop', input, by === undefined ? undefined : personOf({ by }));
     },
 

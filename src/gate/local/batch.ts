@@ -95,7 +95,11 @@ export class Batch {
     return {
       put: writes.flatMap(({ record, index }) => (record && index ? sealRecord(keys, index, record) : [])),
       remove: writes.filter(({ record }) => !record),
-      append: chain(keys, head, this.#entries.map((entry) => this.#eventOf(entry))),
+      append: chain(
+        keys,
+        head,
+        this.#entries.map((entry) => this.#eventOf(entry)),
+      ),
     };
   }
 

@@ -70,7 +70,11 @@ export class LocalQueue implements Queue {
     return this.#committer.submit(job);
   }
 
-  async ask<Name extends QuestionName>(name: Name, input: Questions[Name][0], actor = AGENT): Promise<Questions[Name][1]> {
+  async ask<Name extends QuestionName>(
+    name: Name,
+    input: Questions[Name][0],
+    actor = AGENT,
+  ): Promise<Questions[Name][1]> {
     this.#assertOpen();
     if (this.#riders.pending) await this.flush();
     return ANSWERS[name](this.#reading(actor), input);

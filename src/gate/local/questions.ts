@@ -94,7 +94,9 @@ async function calls(reading: Reading, filter: CallFilter): Promise<CallView[]> 
   const session = filter.session ?? (await visibleTurn(reading, turn))?.session;
   if (limit < 1 || (turn !== undefined && session === undefined)) return [];
   const namespace = everyIfStar(filter.namespace);
-  const wanted = Object.entries({ namespace, tenant, session, turn, callId }).filter(([, value]) => value !== undefined);
+  const wanted = Object.entries({ namespace, tenant, session, turn, callId }).filter(
+    ([, value]) => value !== undefined,
+  );
   const query = { namespace, tenant, status, newestFirst, limit, ...(await pageStart(reading, filter)) };
   const views: CallView[] = [];
   for await (const call of each(reading, { ...query, kind: 'call', session: session && sessionTag(hash, session) })) {

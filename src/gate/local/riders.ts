@@ -36,7 +36,8 @@ export class Riders {
     // Any second write is a budget or an effect key, and those need the lock.
     if (!('call' in reply) || !reply.created || writes.size !== 1) return undefined;
     const { call } = reply;
-    if (call.lease?.basis !== 'rule' || !onlyReads(call.ruling.effects) || call.ruling.untrustedOutput) return undefined;
+    if (call.lease?.basis !== 'rule' || !onlyReads(call.ruling.effects) || call.ruling.untrustedOutput)
+      return undefined;
     this.#running.set(call.id, call);
     void this.#ride({ actor, step: (draft) => recordStarted(draft, call) });
     return reply;
@@ -66,7 +67,8 @@ export class Riders {
     try {
       await this.#parts.committer.submit({ ...job, rides: true });
     } catch (error) {
-      if (!this.#failing) process.emitWarning(`A read ran and was not recorded. ${messageOf(error)}`, 'HoldpointWarning');
+      if (!this.#failing)
+        process.emitWarning(`A read ran and was not recorded. ${messageOf(error)}`, 'HoldpointWarning');
       this.#failing = true;
     } finally {
       this.#uncommitted--;
