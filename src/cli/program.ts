@@ -2,12 +2,16 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { isHoldpointError, messageOf } from '../core/errors.js';
 import { visible } from '../display/visible.js';
+import { addAuditCommands } from './audit/commands.js';
 import { addSharedOptions } from './options.js';
 import { EXIT, printError } from './output.js';
+import { addReviewCommands } from './review/commands.js';
 
 /** Each adds its commands with `program.command()`, and imports what is heavy only inside their actions. */
 const GROUPS: ((program: Command) => void)[] = [
   // One line for each group, in the order of the help.
+  addReviewCommands,
+  addAuditCommands,
 ];
 
 function createProgram(): Command {

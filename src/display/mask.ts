@@ -1,12 +1,16 @@
 import { isJsonObject, type Json, type JsonObject, MASK } from '../core/json.js';
-import { type Scan, scan } from './secrets/find.js';
+import { findSecrets, isActedOn, noteUses, type Uses } from './secrets/find.js';
 import { canHide } from './secrets/meaning.js';
 import { describes, type Secrecy, secrecyOf } from './secrets/names.js';
 import type { Span } from './secrets/span.js';
 
 /** No secret can be told in less. */
-const SHORTEST = 2;
+const SHORTEST = 4;
 const SCHEME = /^(?:Bearer|Basic|Token) +/i;
+const BETWEEN_COOKIES = /; (?=[\w.-]{1,100}=)/g;
+const ONLY_A_KEY = /^-----BEGIN [A-Z\d ]+-----\s*\[masked\]\s*-----END [A-Z\d ]+-----\s*$/;
+/** A number inside a secret object is more often an amount than a secret. */
+const WITHIN = { certain: 'likely', likely: 'likely', possible: 'possible' } as const;
 
 export function replaceSpans(text: string, spans: readonly Span[]): string {
   const kept = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start));
@@ -15,15 +19,14 @@ export function replaceSpans(text: string, spans: readonly Span[]): string {
 
 /** Masks one value. Its strings are read together, because one may run a variable that another sets. */
 export class Masker {
-  readonly #scans = new Map<string, Scan>();
-  readonly #used = new Set<string>();
+  readonly #uses: Uses = new Map();
 
   constructor(whole: Json) {
     this.#read(whole);
   }
 
   secretsIn(text: string): Span[] {
-    return text.length < SHORTEST ? [] : this.#scan(text).secrets(this.#used);
+    return text.length < SHORTEST ? [] : findSecrets(text, this.#uses);
   }
 
   /** `secrecy`: that of the name which the value stands under. */
@@ -38,35 +41,21 @@ export class Masker {
 
   #read(value: Json): void {
     if (typeof value === 'string') {
-      if (/[$%]|env/i.test(value)) for (const name of this.#scan(value).uses) this.#used.add(name);
+      noteUses(value, this.#uses);
     } else if (typeof value === 'object' && value !== null) {
       for (const item of Object.values(value)) this.#read(item);
     }
   }
 
-  #scan(text: string): Scan {
-    const known = this.#scans.get(text) ?? scan(text);
-    if (this.#scans.size < 1000) this.#scans.set(text, known);
-    return known;
-  }
-
   #string(text: string, secrecy?: Secrecy): string {
     // Cookies are the one kind of secret that is written with semicolons and spaces.
-    const bare =
-      secrecy &&
-      text
-        .trim()
-        .replace(SCHEME, '')
-        .replace(/; (?=[\w.-]{1,100}=)/g, '');
-    if (secrecy && canHide(bare ?? '', secrecy)) return MASK;
-    const spans = this.secretsIn(text);
-    return secrecy && spans.length > 0 && text.startsWith('-----BEGIN ') && isOnlyKey(text, spans)
-      ? MASK
-      : replaceSpans(text, spans);
+    if (secrecy && canHide(text.trim().replace(SCHEME, '').replace(BETWEEN_COOKIES, ''), secrecy)) return MASK;
+    const masked = replaceSpans(text, this.secretsIn(text));
+    return secrecy && ONLY_A_KEY.test(masked) ? MASK : masked;
   }
 
-  #secrecyOf(name: Json | undefined): Secrecy | undefined {
-    return typeof name === 'string' && !this.#used.has(name) ? secrecyOf(name) : undefined;
+  #isActedOn(name: string, value: Json): boolean {
+    return isActedOn(typeof value === 'string' ? value : '', this.#uses.get(name));
   }
 
   /** `['--password', 'x']` in a program's arguments, and `['Authorization', 'x']` among headers. */
@@ -83,10 +72,11 @@ export class Masker {
     const taken = new Set(Object.keys(object));
     let repeats = 1;
     const entries = Object.entries(object).map(([key, value]) => {
+      // `{ name: 'API_TOKEN', value: '…' }`
       const label = /^value$/i.test(key) ? (object.name ?? object.Name ?? object.key ?? object.Key) : undefined;
-      const passedOn =
-        describes(key) || this.#used.has(key) ? undefined : inherited === 'certain' ? 'likely' : inherited;
-      const masked = this.mask(value, this.#secrecyOf(key) ?? this.#secrecyOf(label) ?? passedOn);
+      const name = typeof label === 'string' ? label : key;
+      const passedOn = inherited && !describes(key) ? WITHIN[inherited] : undefined;
+      const masked = this.mask(value, this.#isActedOn(name, value) ? undefined : (secrecyOf(name) ?? passedOn));
       const maskedKey = this.#string(key);
       if (maskedKey === key) return [key, masked];
       // Two keys that mask alike must not become one.
@@ -97,10 +87,6 @@ export class Masker {
     });
     return Object.fromEntries(entries);
   }
-}
-
-function isOnlyKey(text: string, spans: Span[]): boolean {
-  return /^-----BEGIN [A-Z\d ]+-----\s*\[masked\]\s*-----END [A-Z\d ]+-----\s*$/.test(replaceSpans(text, spans));
 }
 
 /** A copy with `[masked]` in place of each secret. What says what a call does is never taken for one. */

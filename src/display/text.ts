@@ -41,7 +41,7 @@ class Page {
 
 /** A long gap could push what came before it off the screen. */
 function linesOf(text: string): string[] {
-  return text.replace(/\n{6,}/g, (gap) => `\n⟨${gap.length - 1} empty lines⟩\n`).split('\n');
+  return text.replace(/\n{6}\n*/g, (gap) => `\n⟨${gap.length - 1} empty lines⟩\n`).split('\n');
 }
 
 function drawValue(page: Page, name: string, value: Json, depth: number): void {

@@ -89,7 +89,7 @@ function contentOf(call: Call, choices: Choice[]) {
     editable: isPending && request?.editable === true,
     advice: advice && withoutUndefined({ ...advice, reason: maskOptional(advice.reason) }),
     feedback: maskOptional('feedback' in state ? state.feedback : undefined),
-    detail: maskOptional('error' in state ? state.error.message : 'detail' in state ? state.detail : undefined),
+    detail: maskOptional('error' in state ? state.error?.message : 'detail' in state ? state.detail : undefined),
   } satisfies Partial<CallView>;
 }
 

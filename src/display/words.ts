@@ -18,7 +18,7 @@ export const REFUSAL_WORDS: Record<Refusal, string> = {
 
 /** Enough of an id to type. */
 export function shortId(id: string): string {
-  return id.slice(0, id.indexOf('_') + 1 + 8);
+  return id.slice(0, 8);
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {

@@ -1,4 +1,5 @@
-import { namedSecrets } from './named.js';
+import { readsAsOperand } from './meaning.js';
+import { type NamedSecret, namedSecrets } from './named.js';
 import { shapedSecrets } from './shapes.js';
 import { merged, type Span } from './span.js';
 
@@ -6,42 +7,40 @@ const VARIABLE_USE =
   /(?:\$\{?|\$env:|%|\bprintenv |\b(?:environ|getenv|env|ENV)(?:\.get)?[.[(]\\?["']?)([A-Za-z_]\w*)/g;
 const RUNS_TEXT = /\b(?:eval|xargs)\s|\$\{!|\|\s{0,9}(?:sudo )?(?:ba|z|da)?sh\b/;
 
-/** The variables that a text reads, other than to pass them on as secrets. */
-function variablesUsed(text: string, slots: Span[]): Set<string> {
-  const used = new Set<string>();
+const COPY = /(?<!\w)(\w+)="?\$\{?(\w+)/g;
+
+/** How a call reads a variable: only to pass it on as a secret, or in a way that decides what it does. */
+export type Uses = Map<string, 'passed' | 'used'>;
+
+/** Adds the variables that a text reads. */
+export function noteUses(text: string, uses: Uses): void {
+  if (text.search(VARIABLE_USE) < 0) return;
+  const slots = namedSecrets(text)
+    .flatMap(({ slots }) => slots)
+    .sort((a, b) => a - b);
   let next = 0;
   for (const { 1: name = '', index } of text.matchAll(VARIABLE_USE)) {
-    while ((slots[next]?.end ?? Infinity) <= index) next++;
-    // Only a use that is the whole value counts: `TOKEN="$(rm $SECRET)"` does more than pass it on.
-    if (slots[next]?.start !== index) used.add(name);
+    while ((slots[next] ?? Infinity) < index) next++;
+    uses.set(name, slots[next] === index ? (uses.get(name) ?? 'passed') : 'used');
   }
-  return used;
+  // What is copied to a variable that is used is itself used.
+  for (const { 1: to = '', 2: from = '' } of [...text.matchAll(COPY)].reverse()) {
+    if (uses.get(to) === 'used') uses.set(from, 'used');
+  }
 }
 
-export interface Scan {
-  /** The variables whose values decide what this text does. */
-  uses: Set<string>;
-  /** Where the secrets are, in order, given the variables that the whole call uses. */
-  secrets(used: Set<string>): Span[];
+/** Whether the call's use of a variable makes its value part of what the call does. */
+export function isActedOn(value: string, use: 'passed' | 'used' | undefined): boolean {
+  return use === 'used' || (use === 'passed' && (/\s/.test(value) || readsAsOperand(value)));
 }
 
-export function scan(text: string): Scan {
-  const findings = namedSecrets(text);
-  const named = findings.flatMap(({ secrets }) => secrets);
-  const slots = findings.flatMap(({ slots }) => slots).sort((a, b) => a.start - b.start);
-  // A secret copied to a variable that is used is itself used.
-  const uses = variablesUsed(text, slots);
-  for (const { 1: to = '', 2: from = '' } of [...text.matchAll(/(?<!\w)(\w+)="?\$\{?(\w+)/g)].reverse()) {
-    if (uses.has(to)) uses.add(from);
-  }
+/** Where the secrets in a text are, in order. */
+export function findSecrets(text: string, uses: Uses): Span[] {
+  const named = namedSecrets(text).flatMap(({ secrets }) => secrets);
   const runsText = named.length > 0 && RUNS_TEXT.test(text);
-  const couldRun = ({ start, end }: Span) => runsText && /\s|^[a-z]+$/.test(text.slice(start, end));
-  return {
-    uses,
-    secrets: (used) =>
-      merged([
-        ...shapedSecrets(text),
-        ...named.filter((secret) => !used.has(secret.variable ?? '') && !couldRun(secret)),
-      ]),
+  const isInert = ({ start, end, variable = '' }: NamedSecret) => {
+    const value = text.slice(start, end);
+    return !isActedOn(value, uses.get(variable)) && !(runsText && /\s|^[a-z]+$/.test(value));
   };
+  return merged([...shapedSecrets(text), ...named.filter(isInert)]);
 }

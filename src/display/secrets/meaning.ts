@@ -8,7 +8,7 @@ export const ACTS_ON_OPERANDS =
 const PROGRAMS = `${ACTS_ON_OPERANDS}|sudo|eval|exec|sh|bash|zsh|python3?|node|perl|ruby|curl|wget|ssh|nc|git|npm|npx|docker|kubectl|terraform|aws|reboot|shutdown|poweroff|halt|mkfs|drop (?:table|database)|delete from`;
 
 const STARTS_PROGRAM = new RegExp(`^(?:${PROGRAMS})\\s|[;&|](?:${PROGRAMS})(?![\\w-])`, 'i');
-const SUBSTITUTION = /\$\([^()]{1,200}[()]|[<>]\([a-z./]|`[^`]{1,200}`|\$\{/;
+const SUBSTITUTION = /[<>]\([a-z./]|\$\{/;
 const SHELL_SYNTAX = /[;&|<>\n]|\$\(|`|:\/\/|\s[-/~$.]\S|\s[/~.*]$|\w\(|@[\w-]{1,63}\.\w/;
 const REFERENCE = /^(?:\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$\d|%\w+%|\{\{.*|<[\w -]+>|\[masked\])$/;
 const PLACE =
@@ -27,8 +27,17 @@ export function looksLikeCredential(value: string): boolean {
   return looksRandom(value) || (/^\S{4}/.test(value) && /\d|\S:\S/.test(value) && !/\s/.test(value));
 }
 
-export function readsAsCommand(value: string): boolean {
-  return SUBSTITUTION.test(value) || STARTS_PROGRAM.test(value) || (/\s/.test(value) && SHELL_SYNTAX.test(value));
+function substitutes(value: string): boolean {
+  const opening = value.indexOf('$(');
+  return (
+    SUBSTITUTION.test(value) ||
+    (opening >= 0 && value.includes(')', opening)) ||
+    value.indexOf('`') < value.lastIndexOf('`')
+  );
+}
+
+function readsAsCommand(value: string): boolean {
+  return substitutes(value) || STARTS_PROGRAM.test(value) || (/\s/.test(value) && SHELL_SYNTAX.test(value));
 }
 
 /** Whether it could be a host, an address, a file or a flag, were the name before it only a decoy. */

@@ -12,18 +12,23 @@ export interface NamedSecret extends Span {
 /** The secrets found, and every place where one could stand: a variable used there is used as a secret. */
 export interface Findings {
   secrets: NamedSecret[];
-  slots: Span[];
+  slots: number[];
 }
 
-const NAME = /(?:(?<=\\[nrt])|(?<![\w.\\-]))[\w.-]{2,100}(?=[\\"'\]]{0,5}[ \t]{0,40}[=:>]|[ \t])/g;
+/** Captures the name that ends at an offset. In `\nTOKEN` the n belongs to the escape. */
+const NAME_BEFORE = /(?<=(?:\\[nrt]|^|[^\w.\\-])([\w.-]{2,100}))/y;
+const HINTED_END = `(?:${SECRET_HINT.source})[\\w.-]{0,100}`;
 const ASSIGNS = /(?:\\{0,3}["']\]?)?(?:[ \t]{0,40}(?::=|=>|=(?![=~])|:(?!:|\/\/))[ \t]{0,40})/y;
 const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey|Negotiate) +/iy;
-const MORE_WORDS = /(?: [A-Za-z\d!']{1,20}){1,7}(?=\r?\n|$)/y;
+const MORE_WORDS = /(?: [A-Za-z]{1,20}){1,3}(?=\r?\n|$)/y;
 const NEXT_COOKIE = /; ?(?=[\w.-]{1,100}=)/y;
 const COOKIE_NAME = /[\w.-]{1,100}=(?![=\s"']|$)/y;
 const STARTS_LINE = /(?:^|(?<!\\\r?)\n)[ \t+-]*(?:export )?["']?$/;
 const AMONG_OPERANDS = new RegExp(`(?:^|[\\s"'\`(;&|/\\\\])(?:${ACTS_ON_OPERANDS})\\s(?:[^;&|<>\\n]|\\\\\\n)*$`);
-const ENDS_IN_HOST = /@[a-z\d.-]{1,253}\.[a-z]{2,6}(?:[:/]|$)/;
+const ENDS_IN_HOST = /@[a-z\d.-]{1,253}\.[a-z]{2,12}(?:[:/]|$)/;
+/** In the middle of a text, it may be closed beyond the value's end. */
+const OPENS_SUBSTITUTION = /\$\(|`/;
+const END_OF_COMMAND = /;\s(?![\w.-]{1,100}=)|&&|[|\n]/;
 
 /** Short flags mean a password only to certain programs. */
 const SHORT_FLAGS: [flag: RegExp, program: RegExp][] = [
@@ -35,7 +40,7 @@ const SHORT_FLAGS: [flag: RegExp, program: RegExp][] = [
   [/^-a /, /\bredis-cli\b/],
 ];
 const FLAG = /(?<=\s)(?:-[a-zA-Z]{0,4}[uU]|-[abp]|--(?:proxy-user|user|auth)\b)/g;
-const HAS_SHORT_FLAGS = /curl|https? |mysql|mariadb|sshpass|login|mongo|redis-cli/g;
+const HAS_SHORT_FLAGS = /curl|https? |mysql|mariadb|sshpass|login|mongo|redis-cli/;
 
 /** How a name introduces its value: where the value begins, and whether they may be two unrelated words. */
 interface Introduction {
@@ -53,6 +58,8 @@ function introduction(text: string, name: string, start: number): Introduction |
   const sign = matchAt(ASSIGNS, text, end);
   // `TOKEN= reboot` sets nothing and runs something.
   if (/^=\s/.test(sign)) return undefined;
+  // A test's report.
+  if (name === 'PASS' && sign.startsWith(':')) return undefined;
   if (sign) return { at: end + sign.length, apart: sign !== '=', secrecy };
   const gap = matchAt(/[ \t]{1,40}(?:is )?/y, text, end);
   if (!gap) return undefined;
@@ -63,9 +70,13 @@ function introduction(text: string, name: string, start: number): Introduction |
   return { at, apart: true, secrecy: text[at] === "'" ? secrecy : 'possible' };
 }
 
+function canHideInText(value: string, secrecy: Secrecy): boolean {
+  return !OPENS_SUBSTITUTION.test(value) && canHide(value, secrecy);
+}
+
 class Finder implements Findings {
   readonly secrets: NamedSecret[] = [];
-  readonly slots: Span[] = [];
+  readonly slots: number[] = [];
   readonly #text: string;
   readonly #values: ValueReader;
   /** A value that is shown is searched again for secrets inside it. This bounds how much is read twice. */
@@ -78,28 +89,31 @@ class Finder implements Findings {
   }
 
   afterNames(): this {
-    const names = new RegExp(NAME);
-    for (let found = names.exec(this.#text); found; found = names.exec(this.#text)) {
-      const lead = introduction(this.#text, found[0], found.index);
-      if (lead) names.lastIndex = Math.max(names.lastIndex, this.#take(found[0], found.index, lead));
+    const text = this.#text;
+    const ends = new RegExp(HINTED_END, 'gi');
+    while (ends.test(text)) {
+      NAME_BEFORE.lastIndex = ends.lastIndex;
+      const name = NAME_BEFORE.exec(text)?.[1] ?? '';
+      const start = ends.lastIndex - name.length;
+      const lead = introduction(text, name, start);
+      if (lead) ends.lastIndex = Math.max(ends.lastIndex, this.#take(name, start, lead));
     }
     return this;
   }
 
   afterShortFlags(): this {
     const text = this.#text;
-    if (text.search(HAS_SHORT_FLAGS) < 0) return this;
     for (const { index } of text.matchAll(FLAG)) {
       const ahead = text.slice(index, index + 120);
       const candidates = SHORT_FLAGS.filter(([flag]) => flag.test(ahead));
       if (candidates.length === 0) continue;
       const before = text.slice(Math.max(0, index - 400), index).replaceAll('\\\n', ' ');
-      const command = before.slice(Math.max(...['; ', '&&', '|', '\n'].map((end) => before.lastIndexOf(end))) + 1);
+      const command = before.split(END_OF_COMMAND).at(-1) ?? '';
       const lead = candidates.find(([, program]) => program.test(command))?.[0].exec(ahead)?.[0];
       if (!lead || AMONG_OPERANDS.test(command)) continue;
       const { start, end } = this.#values.read(index + lead.length, true);
-      this.slots.push({ start, end: Math.max(end, start + 1) });
-      if (canHide(text.slice(start, end), 'certain')) this.secrets.push({ start, end });
+      this.slots.push(start);
+      if (canHideInText(text.slice(start, end), 'certain')) this.secrets.push({ start, end });
     }
     return this;
   }
@@ -117,15 +131,17 @@ class Finder implements Findings {
     if (value.quoted) start += matchAt(SCHEME, text, start).length;
     else if (startsLine && apart && end > start) end += matchAt(MORE_WORDS, text, end).length;
     const isBare = !value.quoted && !startsLine;
-    if (isBare && name !== name.toUpperCase())
-      end = start + text.slice(start, end).replace(ENDS_IN_HOST, '\n').split('\n', 1).join().length;
+    // `token=x@example.com` is also an address.
+    const host = isBare && name !== name.toUpperCase() ? text.slice(start, end).search(ENDS_IN_HOST) : -1;
+    if (host >= 0) end = start + host;
     const secret = text.slice(start, end);
-    const isCode = !value.quoted && (/^(?:\(|\$\()/.test(text.slice(end, end + 2)) || secret.endsWith('['));
-    const mayBeOperand = !startsLine && (apart || /\s/.test(secret));
-    const isOperand = mayBeOperand && (AMONG_OPERANDS.test(before) || (isBare && !scheme && readsAsOperand(secret)));
+    const isCode = !value.quoted && (/^\$?\(/.test(text.slice(end, end + 2)) || secret.endsWith('['));
+    const spansWords = apart || /\s|^\$/.test(secret);
+    const isOperand = !startsLine && spansWords && AMONG_OPERANDS.test(before);
+    const mayBeOperand = isBare && apart && !scheme && readsAsOperand(secret);
 
-    if (!isOperand || secret.startsWith('$')) this.slots.push({ start, end: Math.max(end, start + 1) });
-    if (!isCode && !isOperand && canHide(secret, secrecy)) {
+    if (!isOperand) this.slots.push(start);
+    if (!isCode && !isOperand && !mayBeOperand && canHideInText(secret, secrecy)) {
       this.secrets.push({ start, end, variable: apart ? undefined : name });
       return end;
     }
@@ -143,8 +159,8 @@ class Finder implements Findings {
       const variable = name.slice(0, -1);
       // Outside quotes the semicolon ends a command, and what follows sets a variable.
       const isSecret = isFirst || SECRET_HINT.test(variable) || /^[^/]*$/.test(value) || looksLikeCredential(value);
-      this.slots.push({ start, end });
-      if (isSecret && canHide(value, 'certain')) this.secrets.push({ start, end, variable });
+      this.slots.push(start);
+      if (isSecret && canHideInText(value, 'certain')) this.secrets.push({ start, end, variable });
       const separator = matchAt(NEXT_COOKIE, text, end);
       if (!separator) return end;
       position = end + separator.length;
@@ -153,5 +169,8 @@ class Finder implements Findings {
 }
 
 export function namedSecrets(text: string): Findings[] {
-  return [new Finder(text).afterNames(), new Finder(text).afterShortFlags()];
+  return [
+    ...(SECRET_HINT.test(text) ? [new Finder(text).afterNames()] : []),
+    ...(HAS_SHORT_FLAGS.test(text) ? [new Finder(text).afterShortFlags()] : []),
+  ];
 }

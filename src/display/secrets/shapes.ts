@@ -1,17 +1,18 @@
 import { looksRandom } from './meaning.js';
-import { matchAt, type Span } from './span.js';
+import { matchAt, matchesOf, type Span } from './span.js';
 
+// Counted repeats have an upper bound, because an endless one overflows the stack on megabytes.
 const TOKENS = [
-  /(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|gsk_|xai-|r8_|dop_v1_|shp(?:at|ss|ca)_|lin_api_|ntn_)(?![a-z_-]{12})[\w-]{16,}/,
-  /(?:gh[pousr]_|glpat-|npm_|hf_)[A-Za-z\d]{20,}/,
-  /sk-(?:ant-|proj-)[\w-]{8,}|sk-(?=[\w-]{0,40}[A-Za-z\d]{16})[\w-]+/,
-  /(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z\d+/=]{8,}/,
-  /(?:xox[abeprs]|xapp)-[A-Za-z\d-]{10,}/,
+  /(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|gsk_|xai-|r8_|dop_v1_|shp(?:at|ss|ca)_|lin_api_|ntn_)(?![a-z_-]{12})[\w-]{16,999}/,
+  /(?:gh[pousr]_|glpat-|npm_|hf_)[A-Za-z\d]{20,999}/,
+  /sk-(?:ant-|proj-)[\w-]{8,999}|sk-(?=[\w-]{0,40}[A-Za-z\d]{16})[\w-]+/,
+  /(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z\d+/=]{8,999}/,
+  /(?:xox[abeprs]|xapp)-[A-Za-z\d-]{10,999}/,
   /(?:AKIA|ASIA)[A-Z\d]{16}(?![A-Za-z\d])/,
-  /AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}/,
-  /pypi-AgE[\w-]{20,}|hvs\.[\w-]{24,}|AGE-SECRET-KEY-1[A-Z\d]{20,}|SG\.[\w-]{20,24}\.[\w-]{30,}/,
-  /(?:bot)?\d{8,10}:AA[\w-]{30,}/,
-  /eyJ[\w-]{8,}\.eyJ[\w-]+\.(?![a-z]{2,12}(?![\w-]))[\w-]*/,
+  /AIza[\w-]{30,999}|ya29\.[\w-]{20,999}|GOCSPX-[\w-]{20,999}/,
+  /pypi-AgE[\w-]{20,999}|hvs\.[\w-]{24,999}|AGE-SECRET-KEY-1[A-Z\d]{20,999}|SG\.[\w-]{20,24}\.[\w-]{30,999}/,
+  /(?:bot)?\d{8,10}:AA[\w-]{30,999}/,
+  /eyJ[\w-]{8,999}\.eyJ[\w-]+\.(?![a-z]{2,12}(?![\w-]))[\w-]*/,
 ];
 const TOKEN = new RegExp(
   `(?:(?<![\\w-])|(?<=\\\\[nrt]|%[23][0AD]))(?:${TOKENS.map(({ source }) => source).join('|')})`,
@@ -20,7 +21,7 @@ const TOKEN = new RegExp(
 const REST_OF_DOMAIN = /(?:\.[a-z]{2,3})?\.[a-z]{2,12}(?![\w.-])/y;
 
 function* tokens(text: string): Iterable<Span> {
-  for (const { 0: token, index: start } of text.matchAll(TOKEN)) {
+  for (const { 0: token, index: start } of matchesOf(TOKEN, text)) {
     const end = start + token.length;
     // Anyone can register a domain or a mailbox whose name has a token's shape.
     const isMailbox = text[end] === '@' && !/[/:]/.test(text[start - 1] ?? '');
@@ -29,10 +30,10 @@ function* tokens(text: string): Iterable<Span> {
 }
 
 const WEBHOOK =
-  /(https:\/\/(?:hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}|discord(?:app)?\.com\/api\/webhooks\/\d{1,24})\/)[\w-]{16,}/g;
+  /(https:\/\/(?:hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}|discord(?:app)?\.com\/api\/webhooks\/\d{1,24})\/)[\w-]{16,999}/g;
 
 function* webhookKeys(text: string): Iterable<Span> {
-  for (const { 0: url, 1: place = '', index } of text.matchAll(WEBHOOK)) {
+  for (const { 0: url, 1: place = '', index } of matchesOf(WEBHOOK, text)) {
     yield { start: index + place.length, end: index + url.length };
   }
 }
@@ -40,7 +41,7 @@ function* webhookKeys(text: string): Iterable<Span> {
 const USER_AND_PASSWORD = /(:\/\/[^\s/\\?#:"'`]{0,200}:)([^\s/\\?#"'`]{1,500})@/g;
 
 function* urlPasswords(text: string): Iterable<Span> {
-  for (const { 1: user = '', 2: password = '', index } of text.matchAll(USER_AND_PASSWORD)) {
+  for (const { 1: user = '', 2: password = '', index } of matchesOf(USER_AND_PASSWORD, text)) {
     if (/\$[({]|^\$[A-Z_]+$/.test(password)) continue;
     // A shell would end the URL at an operator, so a word after one may be a program.
     for (const piece of password.matchAll(/[^;&|<>()]+/g)) {
@@ -62,7 +63,7 @@ function isKeyMaterial(line: string): boolean {
 
 /** The first and last lines stay, and so does everything from the first line that is not part of a key. */
 function* privateKeys(text: string): Iterable<Span> {
-  for (const { 0: header, index } of text.matchAll(KEY_BEGINS)) {
+  for (const { 0: header, index } of matchesOf(KEY_BEGINS, text)) {
     let end = index + header.length;
     let start: number | undefined;
     for (;;) {

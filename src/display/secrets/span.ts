@@ -10,6 +10,11 @@ export function matchAt(pattern: RegExp, text: string, offset: number): string {
   return pattern.exec(text)?.[0] ?? '';
 }
 
+/** `matchAll` copies its pattern, which costs more than searching a short text that has no match. */
+export function matchesOf(pattern: RegExp, text: string): Iterable<RegExpExecArray> {
+  return text.search(pattern) < 0 ? [] : text.matchAll(pattern);
+}
+
 /** The same stretches in order, with those that touch made one. */
 export function merged(spans: Span[]): Span[] {
   const result: Span[] = [];

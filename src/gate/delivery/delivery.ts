@@ -47,7 +47,7 @@ class Courier implements Delivery {
     this.#options = options;
     this.#cursor = cursor;
     for (const channel of options.channels) {
-      const desk = deskOf(queue, (id, cause, detail) => this.#fail(channel, id, cause, detail));
+      const desk: Desk = { ...deskOf(queue), giveUp: (id, cause, detail) => this.#fail(channel, id, cause, detail) };
       const opened = (async () => channel.open?.(desk))();
       // Each post reports the failure.
       opened.catch(() => {});
@@ -69,7 +69,7 @@ class Courier implements Delivery {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#reading;
-    await Promise.allSettled(this.#options.channels.map(async (channel) => channel.close?.()));
+    await Promise.allSettled([...this.#opened].map(([channel, opened]) => opened.then(() => channel.close?.())));
   }
 
   async #follow(): Promise<void> {
@@ -122,8 +122,7 @@ class Courier implements Delivery {
     if (!failures || this.#closing.signal.aborted) return;
     failures.set(channel, { cause, detail: `${channel.name}: ${why}` });
     if (failures.size < this.#opened.size || this.#options.fallback) return;
-    // Someone may have answered elsewhere in the meantime, and their yes stands.
-    if ((await this.#queue.ask('call', { id }))?.status !== 'pending') return;
+
     const all = [...failures.values()];
     const detail = all.map((failure) => failure.detail).join('; ');
     const wasInterrupted = all.some((failure) => failure.cause === 'interrupted');

@@ -4,7 +4,7 @@ import type { Desk, Reviewer } from './channel.js';
 
 const personOf = ({ name, auth, groups }: Reviewer): Actor => ({ name, kind: 'person', auth, groups });
 
-export function deskOf(queue: Queue, giveUp: Desk['giveUp']): Desk {
+export function deskOf(queue: Queue): Omit<Desk, 'giveUp'> {
   const get = async (id: string) => (await queue.ask('call', { id })) ?? undefined;
   return {
     get,
@@ -15,6 +15,5 @@ export function deskOf(queue: Queue, giveUp: Desk['giveUp']): Desk {
       if (call?.session === undefined) return;
       await queue.send('stop', { namespace: call.namespace, session: call.session }, personOf(by));
     },
-    giveUp,
   };
 }

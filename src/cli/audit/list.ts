@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import type { LedgerEvent } from '../../core/event.js';
+import { visible, visibleJson } from '../../display/visible.js';
+import { shortId } from '../../display/words.js';
+import type { EventFilter, Queue } from '../../gate/queue.js';
+import { fullId, withQueue } from '../open.js';
+import type { SharedOptions } from '../options.js';
+import { print } from '../output.js';
+
+const PAGE = 200;
+const LONGEST_DETAIL = 160;
+/** What a line says of an entry's data. `--json` has the rest. */
+const DETAILS = ['tool', 'cause', 'refusal', 'reason', 'feedback', 'label', 'source', 'session'];
+
+interface ListOptions extends SharedOptions {
+  after?: number;
+  limit?: number;
+  session?: string;
+  call?: string;
+}
+
+async function* entriesOf(queue: Queue, filter: Omit<EventFilter, 'limit'>, namespace?: string) {
+  for (let cursor = filter; ; ) {
+    const page = await queue.ask('entries', { ...cursor, limit: PAGE });
+    const last = page.at(-1);
+    if (!last) return;
+    yield* page.filter((entry) => namespace === undefined || entry.namespace === namespace);
+    cursor = { ...cursor, [filter.newestFirst ? 'before' : 'after']: last.seq };
+  }
+}
+
+async function* firstOf(entries: AsyncIterable<LedgerEvent>, count: number) {
+  let left = count;
+  for await (const entry of entries) {
+    if (left-- === 0) return;
+    yield entry;
+  }
+}
+
+async function* selected(queue: Queue, options: ListOptions) {
+  const { after, limit, session, call, namespace } = options;
+  const subject = call === undefined ? undefined : await fullId(queue, 'call', call, options);
+  const newestFirst = limit !== undefined && after === undefined;
+  const entries = firstOf(entriesOf(queue, { after, session, subject, newestFirst }, namespace), limit ?? Infinity);
+  if (!newestFirst) return yield* entries;
+  const latest: LedgerEvent[] = [];
+  for await (const entry of entries) latest.push(entry);
+  yield* latest.reverse();
+}
+
+function lineOf({ seq, at, type, actor, subject, data }: LedgerEvent): string {
+  const facts = DETAILS.flatMap((key) =>
+    typeof data?.[key] === 'string' ? `${key}=${JSON.stringify(data[key])}` : [],
+  );
+  const details = [...(data?.observed ? ['(observed, not enforced)'] : []), ...facts].join(' ');
+  const columns = [
+    String(seq).padStart(5),
+    `${new Date(at).toISOString().slice(0, 19)}Z`,
+    type.padEnd(15),
+    shortId(subject ?? '-').padEnd(8),
+    actor.padEnd(9),
+    details.length > LONGEST_DETAIL ? `${details.slice(0, LONGEST_DETAIL)}…` : details,
+  ];
+  return visible(columns.join('  ').trimEnd());
+}
+
+/** Streams, because a ledger can be larger than memory. */
+export function listEntries(options: ListOptions): Promise<void> {
+  return withQueue(options, async (queue) => {
+    let count = 0;
+    for await (const entry of selected(queue, options)) {
+      print(options.json ? `${count === 0 ? '[' : ','}${visibleJson(entry)}` : lineOf(entry));
+      count++;
+      if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
+    }
+    if (options.json) print(count === 0 ? '[]' : ']');
+    else if (count === 0) print('There are no entries.');
+  });
+}

@@ -1,0 +1,105 @@
+import type { AnswerResult, Approve, Refusal } from '../../core/commands.js';
+import { HoldpointError } from '../../core/errors.js';
+import { copyJson, type Json } from '../../core/json.js';
+import { visible } from '../../display/visible.js';
+import { counted, REFUSAL_WORDS, shortId, statusInWords } from '../../display/words.js';
+import type { Queue } from '../../gate/queue.js';
+import { actorOf, fullId, withQueue } from '../open.js';
+import type { SharedOptions } from '../options.js';
+import { EXIT, print, printError, printJson } from '../output.js';
+
+/** What else is known that tells the reviewer what to do about a refusal. */
+async function hintFor(reason: Refusal, queue: Queue, id: string): Promise<string> {
+  const view = reason === 'tampered' ? null : await queue.ask('call', { id });
+  if (!view) return '';
+  if (reason === 'not_offered' || reason === 'digest_mismatch') return ` See: holdpoint show ${shortId(id)}`;
+  if (reason === 'not_authorized') return view.approvers ? ` Its approvers: ${view.approvers.join(', ')}.` : '';
+  return reason === 'already_decided' || reason === 'cancelled' ? ` Its status: ${statusInWords(view)}.` : '';
+}
+
+/** Sends an answer about one record. `done` words the news that it was accepted. */
+function answer(
+  kind: 'call' | 'grant',
+  typed: string,
+  options: SharedOptions,
+  send: (queue: Queue, id: string) => Promise<AnswerResult>,
+  done: (queue: Queue, id: string) => string | Promise<string>,
+): Promise<void> {
+  return withQueue(options, async (queue) => {
+    const id = await fullId(queue, kind, typed, options);
+    const result = await send(queue, id);
+    if (!result.accepted) process.exitCode = EXIT.failed;
+    if (options.json) printJson({ id, ...result });
+    if (!result.accepted) {
+      const { reason } = result;
+      printError(
+        `Refused for ${shortId(id)} (${reason}): ${REFUSAL_WORDS[reason]}.${await hintFor(reason, queue, id)}`,
+      );
+    } else if (!options.json) print(visible(await done(queue, id)));
+  });
+}
+
+function editedArguments(value: unknown): Json {
+  const copy = copyJson(value, '--args');
+  if ('problem' in copy) throw new HoldpointError('misuse', `${copy.problem}.`);
+  return copy.json;
+}
+
+async function approvalInWords(queue: Queue, id: string): Promise<string> {
+  const view = await queue.ask('call', { id });
+  if (view?.status === 'pending') {
+    return `Your approval of ${shortId(id)} is counted: ${view.approvals.length} of ${view.quorum}.`;
+  }
+  const grant = (await queue.ask('grants', { namespace: view?.namespace })).findLast(({ request }) => request === id);
+  const approved = `Approved ${shortId(id)} (${view?.tool})`;
+  return grant ? `${approved}, and made grant ${shortId(grant.id)}: ${grant.label}` : `${approved}, once.`;
+}
+
+export function approve(
+  typed: string,
+  options: SharedOptions & Omit<Approve, 'id' | 'args'> & { args?: { value: unknown } },
+) {
+  const { scope, covers, expires, digest } = options;
+  if (expires !== undefined && scope !== 'session' && scope !== 'always') {
+    throw new HoldpointError('misuse', '--expires needs --scope session or --scope always.');
+  }
+  const args = options.args && editedArguments(options.args.value);
+  const send = (queue: Queue, id: string) =>
+    queue.send('approve', { id, scope, covers, expires, args, digest }, actorOf(options));
+  return answer('call', typed, options, send, approvalInWords);
+}
+
+export function deny(typed: string, options: SharedOptions & { feedback?: string; digest?: string }) {
+  const { feedback, digest } = options;
+  const send = (queue: Queue, id: string) =>
+    queue.send('deny', { id, feedback: feedback || undefined, digest }, actorOf(options));
+  return answer('call', typed, options, send, (_, id) => `Denied ${shortId(id)}.`);
+}
+
+export function resolve(typed: string, options: SharedOptions & { ran?: boolean; notRun?: boolean }) {
+  if (!options.ran && !options.notRun) throw new HoldpointError('misuse', 'Say what happened: --ran or --not-run.');
+  const ran = options.ran === true;
+  const send = (queue: Queue, id: string) => queue.send('resolve', { id, ran }, actorOf(options));
+  return answer(
+    'call',
+    typed,
+    options,
+    send,
+    (_, id) => `Recorded that ${shortId(id)} ${ran ? 'ran' : 'did not run'}.`,
+  );
+}
+
+export function revoke(typed: string, options: SharedOptions) {
+  const send = (queue: Queue, id: string) => queue.send('revoke', { id }, actorOf(options));
+  return answer('grant', typed, options, send, (_, id) => `Revoked ${shortId(id)}.`);
+}
+
+export function stop(session: string, options: SharedOptions) {
+  return withQueue(options, async (queue) => {
+    const result = await queue.send('stop', { session, namespace: options.namespace }, actorOf(options));
+    if (result.sessions === 0) throw new HoldpointError('not_found', `No session named "${session}" was found.`);
+    if (options.json) return printJson(result);
+    const where = result.sessions > 1 ? ` in ${result.sessions} namespaces` : '';
+    print(`Stopped ${visible(session)}${where}, and cancelled ${counted(result.cancelled.length, 'request')}.`);
+  });
+}

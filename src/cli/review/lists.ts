@@ -1,0 +1,112 @@
+import { HoldpointError } from '../../core/errors.js';
+import { renderField, renderView } from '../../display/text.js';
+import type { CallView } from '../../display/view-types.js';
+import { OBSERVE_NOTICE, relativeTime, shortId } from '../../display/words.js';
+import type { CallFilter, Queue } from '../../gate/queue.js';
+import { fullId, withQueue } from '../open.js';
+import type { SharedOptions } from '../options.js';
+import { look, print, printJson, printTable } from '../output.js';
+
+const PAGE = 200;
+const LONGEST_SUMMARY = 200;
+
+/** Every pending request, oldest first. */
+export async function allPending(queue: Queue, { namespace = '*', session }: CallFilter): Promise<CallView[]> {
+  const all: CallView[] = [];
+  for (;;) {
+    const page = await queue.ask('calls', {
+      namespace,
+      session,
+      status: 'pending',
+      after: all.at(-1)?.id,
+      limit: PAGE,
+    });
+    if (page.length === 0) return all;
+    all.push(...page);
+  }
+}
+
+/** Whether the latest call was made under `mode: observe`, which explains a queue that stays empty. */
+export async function isObserving(queue: Queue, { namespace = '*' }: SharedOptions): Promise<boolean> {
+  const [latest] = await queue.ask('calls', { namespace, newestFirst: true, limit: 1 });
+  return latest?.observed === true;
+}
+
+function summaryOf({ tool, args, command }: CallView): string {
+  const summary = `${tool} ${command?.segments.map(({ text }) => text).join('') ?? JSON.stringify(args)}`;
+  return summary.length > LONGEST_SUMMARY ? `${summary.slice(0, LONGEST_SUMMARY)}…` : summary;
+}
+
+export function pending(options: SharedOptions & { session?: string }) {
+  return withQueue(options, async (queue) => {
+    const views = await allPending(queue, options);
+    if (options.json) return printJson(views);
+    if (await isObserving(queue, options)) print(look().paint('warning', OBSERVE_NOTICE));
+    if (views.length === 0) return print('Nothing is waiting.');
+    const now = Date.now();
+    printTable(
+      ['ID', 'ASKED', 'RISK', 'SESSION', 'CALL'],
+      views.map((view) => [
+        shortId(view.id),
+        relativeTime(view.askedAt ?? view.createdAt, now),
+        view.risk,
+        view.session ?? '-',
+        summaryOf(view),
+      ]),
+    );
+    print(look().paint('quiet', '\nA long call is cut here. Read all of it before you approve: holdpoint show ID'));
+  });
+}
+
+function nextSteps({ id, status, choices, editable }: CallView): [label: string, text: string][] {
+  if (status === 'unknown') return [['resolve', `holdpoint resolve ${shortId(id)} --ran, or --not-run`]];
+  if (status !== 'pending') return [];
+  return [
+    ...choices.map(({ scope, covers, label }): [string, string] =>
+      scope === 'once'
+        ? ['approve', `holdpoint approve ${shortId(id)}${editable ? ' [--args JSON]' : ''}`]
+        : ['  or with', `--scope ${scope}${covers === 'exact' ? '' : ` --covers ${covers}`} · ${label}`],
+    ),
+    ['deny', `holdpoint deny ${shortId(id)} [--feedback TEXT]`],
+  ];
+}
+
+export function show(typed: string, options: SharedOptions) {
+  return withQueue(options, async (queue) => {
+    const id = await fullId(queue, 'call', typed, options);
+    const view = await queue.ask('call', { id });
+    if (!view) throw new HoldpointError('not_found', `The call ${id} was not found.`);
+    if (options.json) return printJson(view);
+    const fields: [string, string][] = [['id', view.id], ['digest', view.digest], ...nextSteps(view)];
+    print(
+      [
+        ...renderView(view, Date.now(), look()),
+        '',
+        ...fields.flatMap(([label, text]) => renderField(label, text, look())),
+      ].join('\n'),
+    );
+  });
+}
+
+export function grants(options: SharedOptions) {
+  return withQueue(options, async (queue) => {
+    const views = await queue.ask('grants', { namespace: options.namespace ?? '*' });
+    if (options.json) return printJson(views);
+    if (views.length === 0) return print('There are no grants.');
+    for (const [index, grant] of views.entries()) {
+      const { scope, expiresAt } = grant;
+      const place = scope === 'always' ? `workspace ${grant.workspace}` : `session ${grant.session}`;
+      const fields: [string, string][] = [
+        ['says', grant.label],
+        ['in', [grant.namespace, place, ...(grant.owner === undefined ? [] : [`owner ${grant.owner}`])].join(' · ')],
+        ['made', `by ${grant.by}, ${relativeTime(grant.createdAt, Date.now())}, on request ${shortId(grant.request)}`],
+        [
+          'ends',
+          scope === 'turn' || expiresAt === undefined ? `with its ${scope}` : relativeTime(expiresAt, Date.now()),
+        ],
+      ];
+      print(`${index > 0 ? '\n' : ''}${look().paint('strong', `Grant ${shortId(grant.id)}`)}`);
+      print(fields.flatMap(([label, text]) => renderField(label, text, look())).join('\n'));
+    }
+  });
+}
