@@ -1,0 +1,98 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { SECOND } from '../core/duration.js';
+import { HoldpointError } from '../core/errors.js';
+import type { GatewayOptions } from '../mcp/gateway.js';
+import { actorOf } from './open.js';
+import { duration, nonEmpty, optionsOf, wholeNumber } from './options.js';
+import { EXIT, printError } from './output.js';
+
+interface McpOptions {
+  name?: string;
+  wait: number;
+  session?: string;
+  url?: URL;
+  header?: string[];
+  listen?: number;
+  elicit?: boolean;
+}
+
+function misuse(message: string): never {
+  throw new HoldpointError('misuse', message);
+}
+
+function httpUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== 'http:' && url?.protocol !== 'https:') throw new InvalidArgumentError('Give an http(s) URL.');
+  return url;
+}
+
+function port(text: string): number {
+  if (wholeNumber(text) > 65_535) throw new InvalidArgumentError('Give a port, from 0 to 65535.');
+  return Number(text);
+}
+
+/** Variables are filled in here, so that a secret need not stand in a command line. No message repeats a value. */
+function headerOf(text: string): [string, string] {
+  const filled = text.replace(
+    /\$\{(\w+)\}/g,
+    (_, name) => process.env[name] ?? misuse(`--header names the variable ${name}, which is not set.`),
+  );
+  const [, name, value] = /^([\w-]+):\s*([ -~]*)$/.exec(filled.trim()) ?? misuse('--header must be "Name: value".');
+  return [(name as string).toLowerCase(), value as string];
+}
+
+function serverOf(command: string[], { url, header }: McpOptions): GatewayOptions['server'] {
+  if (url && command.length > 0) misuse('Name the server with --url or with a command, not both.');
+  if (url) return { url, headers: Object.fromEntries((header ?? []).map(headerOf)) };
+  if (!command[0]) misuse('Name the server: holdpoint mcp -- COMMAND…, or holdpoint mcp --url URL.');
+  return header ? misuse('--header needs --url.') : command;
+}
+
+async function mcp(server: string[], _: unknown, command: Command): Promise<void> {
+  const options = optionsOf<McpOptions>(command);
+  const { store, policy, wait, session } = options;
+  const gateway: GatewayOptions = {
+    store,
+    policy,
+    wait,
+    session,
+    namespace: options.name ?? options.namespace,
+    server: serverOf(server, options),
+    port: options.listen,
+    elicitAs: options.elicit ? actorOf(options).name : undefined,
+  };
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
+  // A client that has gone may have closed this too, and its session must still be stopped.
+  process.stderr.on('error', () => {});
+
+  const { runGateway } = await import('../mcp/gateway.js');
+  const lost = await runGateway(gateway, stop.signal);
+  if (lost === undefined) return;
+  printError(lost);
+  process.exitCode = EXIT.failed;
+}
+
+export function addMcpCommand(program: Command): void {
+  program
+    .command('mcp')
+    .description("stand between an MCP client and a server, and hold the server's risky tool calls")
+    .usage('[options] -- COMMAND… | --url URL')
+    .argument('[command...]', 'starts a server that speaks over stdio')
+    .option('--name <name>', 'the namespace (default: made from the command or the URL)', nonEmpty)
+    .addOption(
+      new Option('--wait <duration>', 'how long to hold a call before telling the client to repeat it')
+        .argParser(duration)
+        .default(50 * SECOND, '50s'),
+    )
+    .option('--session <name>', 'a session that outlives the client', nonEmpty)
+    .option('--url <url>', 'a server that speaks Streamable HTTP', httpUrl)
+    .option(
+      '--header <"Name: value">',
+      `send this to --url; \${NAME} is read from the environment`,
+      (text, all?: string[]) => [...(all ?? []), text],
+    )
+    .option('--listen <port>', 'serve Streamable HTTP at http://127.0.0.1:PORT/mcp, and not stdio', port)
+    .option('--elicit', 'also ask in the client, if it supports elicitation')
+    .action(mcp);
+}

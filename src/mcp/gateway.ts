@@ -1,0 +1,35 @@
+import { createGate } from '../gate/gate.js';
+import { internalsOf } from '../gate/internals.js';
+import type { Endpoint } from './http/upstream.js';
+import { namespaceOfCommand, namespaceOfUrl } from './namespace.js';
+import type { Settings } from './settings.js';
+import { serveStdio } from './stdio/serve.js';
+import { stdioUpstream } from './stdio/upstream.js';
+
+export interface GatewayOptions extends Pick<Settings, 'wait' | 'session' | 'elicitAs'> {
+  store?: string;
+  policy?: string;
+  namespace?: string;
+  /** A command to start, or a server over HTTP. */
+  server: string[] | Endpoint;
+  /** Serves HTTP on this port, and not standard input and output. */
+  port?: number;
+}
+
+/** Runs until the client leaves or `stop` aborts. Resolves with why the server went first, if it did. */
+export async function runGateway(options: GatewayOptions, stop: AbortSignal): Promise<string | undefined> {
+  const { store, policy, server, port, wait, session, elicitAs } = options;
+  const isCommand = Array.isArray(server);
+  const namespace = options.namespace ?? (isCommand ? namespaceOfCommand(server) : namespaceOfUrl(server.url));
+  const connect = isCommand ? stdioUpstream(server) : (await import('./http/upstream.js')).httpUpstream(server);
+  const gate = await createGate({ store, policy, namespace });
+  const settings = { gate: internalsOf(gate), wait, session, elicitAs, suspend: () => gate.close().catch(() => {}) };
+  try {
+    if (port === undefined) return await serveStdio(connect, settings, stop);
+    const { serveHttp } = await import('./http/serve.js');
+    await serveHttp({ port, connect, endpoint: isCommand ? undefined : server }, settings, stop);
+    return undefined;
+  } finally {
+    await gate.close();
+  }
+}

@@ -1,0 +1,202 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { pipeline } from 'node:stream/promises';
+import { HoldpointError, messageOf } from '../../core/errors.js';
+import { warn } from '../log.js';
+import {
+  errorMessage,
+  type Id,
+  INTERNAL_ERROR,
+  INVALID_REQUEST,
+  isRequest,
+  type Message,
+  statelessVersionOf,
+} from '../message.js';
+import { headerMismatch } from '../results.js';
+import { MAX_MESSAGE_BYTES, screen } from '../screen.js';
+import type { Settings } from '../settings.js';
+import type { Connect } from '../transport.js';
+import { endToEnd, mismatchedHeader, SESSION_HEADER } from './headers.js';
+import { Reply } from './reply.js';
+import { send } from './send.js';
+import type { Endpoint } from './upstream.js';
+import { type Visitor, Visitors } from './visitors.js';
+
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+
+class Refused extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** A web page can reach a loopback port, under its own origin or under a name of its own that it points there. */
+function checkOrigin({ headers: { host = '', origin } }: IncomingMessage): void {
+  if (!LOOPBACK.test(host)) throw new Refused(403, 'The Host header does not name this machine.');
+  if (origin !== undefined && !LOOPBACK.test(origin.replace(/^https?:\/\//, ''))) {
+    throw new Refused(403, 'The Origin header does not name this machine.');
+  }
+}
+
+async function bodyOf(request: IncomingMessage): Promise<string> {
+  if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
+    throw new Refused(415, 'The body must be application/json.');
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MAX_MESSAGE_BYTES) throw new Refused(413, 'The body is larger than the limit of 16 MiB.');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString().trim();
+}
+
+/** Without a session, only their credentials tell clients apart. */
+function keyOf({ headers }: IncomingMessage, session = headers[SESSION_HEADER]): string {
+  return session === undefined ? `stateless ${headers.authorization}` : `session ${session}`;
+}
+
+/** Streamable HTTP towards clients. With an `endpoint` the sessions are that server's, and otherwise they are made here. */
+class Front {
+  readonly #visitors: Visitors;
+  readonly #endpoint: Endpoint | undefined;
+
+  constructor(visitors: Visitors, endpoint: Endpoint | undefined) {
+    this.#visitors = visitors;
+    this.#endpoint = endpoint;
+  }
+
+  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    try {
+      checkOrigin(request);
+      if (request.url?.split('?')[0] !== '/mcp') throw new Refused(404, 'The gateway is at /mcp.');
+      if (request.method === 'POST') await this.#post(request, response);
+      else if (request.method !== 'GET' && request.method !== 'DELETE') throw new Refused(405, 'Use POST.');
+      else if (this.#endpoint) await this.#pipe(request, response, this.#endpoint);
+      else await this.#manage(request, response);
+    } catch (error) {
+      request.resume();
+      refuse(new Reply(request, response), null, error);
+    }
+  }
+
+  async #post(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const screened = screen(await bodyOf(request));
+    if (!('message' in screened)) return new Reply(request, response).refuse(400, screened.reply);
+    const { message } = screened;
+    const reply = new Reply(request, response, message);
+    const id = isRequest(message) ? message.body.id : null;
+    const header = mismatchedHeader(message, request.headers);
+    if (header) return reply.refuse(400, headerMismatch(id, header));
+    try {
+      const opening = message.body.method === 'initialize' || message.body.method === 'server/discover';
+      await this.#visitorFor(request, response, message).visit(
+        (connection) => {
+          if (opening) connection.renew();
+          return connection.receive(message, reply);
+        },
+        id === null || opening ? undefined : reply,
+      );
+      reply.end();
+    } catch (error) {
+      refuse(reply, id, error);
+    }
+  }
+
+  #visitorFor(request: IncomingMessage, response: ServerResponse, message: Message): Visitor {
+    const named = request.headers[SESSION_HEADER] !== undefined;
+    if (!this.#endpoint && named) return this.#known(request);
+    if (!this.#endpoint && message.body.method === 'initialize') {
+      const session = randomUUID();
+      const visitor = this.#admit(keyOf(request, session), false);
+      response.setHeader(SESSION_HEADER, session);
+      return visitor;
+    }
+    if (!this.#endpoint && isRequest(message) && statelessVersionOf(message) === undefined) {
+      throw new Refused(400, 'Begin with "initialize", and send its Mcp-Session-Id with each later request.');
+    }
+    return this.#visitors.find(keyOf(request)) ?? this.#admit(keyOf(request), !named);
+  }
+
+  #admit(key: string, shared: boolean): Visitor {
+    const visitor = this.#visitors.admit(key, shared);
+    if (!visitor) throw new Refused(503, 'The gateway has too many clients.');
+    return visitor;
+  }
+
+  #known(request: IncomingMessage): Visitor {
+    const visitor = this.#visitors.find(keyOf(request));
+    if (!visitor) throw new Refused(404, 'There is no such session.');
+    return visitor;
+  }
+
+  async #manage(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.headers[SESSION_HEADER] === undefined) throw new Refused(405, 'Without a session, use POST.');
+    const visitor = this.#known(request);
+    if (request.method === 'DELETE') {
+      await this.#visitors.dismiss(keyOf(request));
+      response.end();
+      return;
+    }
+    visitor.listenOn(new Reply(request, response));
+    await visitor.visit(() => once(response, 'close').then());
+  }
+
+  /** Neither GET nor DELETE carries a message to the server, so both pass as they are. */
+  async #pipe(request: IncomingMessage, response: ServerResponse, { url, headers }: Endpoint): Promise<void> {
+    const gone = new AbortController();
+    response.once('close', () => gone.abort());
+    const { method = 'GET' } = request;
+    const answer = await send(url, {
+      method,
+      headers: { ...endToEnd(request.headers), ...headers },
+      signal: gone.signal,
+    });
+    const { statusCode = 502 } = answer;
+    // A server that refuses to end a session, with 405, has still been told that its client is leaving.
+    if (method === 'DELETE' && request.headers[SESSION_HEADER] && (statusCode < 300 || statusCode === 405)) {
+      await this.#visitors.dismiss(keyOf(request));
+    }
+    response.writeHead(statusCode, { ...endToEnd(answer.headers), 'x-accel-buffering': 'no' }).flushHeaders();
+    answer.on('data', (chunk: Buffer) => {
+      if (chunk.includes('list_changed'))
+        this.#visitors.find(keyOf(request))?.visit(async (each) => each.forgetTools());
+    });
+    // Either side may hang up, and the other then sees the same.
+    await pipeline(answer, response).catch(() => {});
+  }
+}
+
+function refuse(reply: Reply, id: Id | null, error: unknown): void {
+  const [status, code] = error instanceof Refused ? [error.status, INVALID_REQUEST] : [502, INTERNAL_ERROR];
+  reply.refuse(status, errorMessage(id, code, messageOf(error)));
+}
+
+export interface Listening {
+  port: number;
+  connect: Connect;
+  /** The server, if it is one over HTTP. */
+  endpoint: Endpoint | undefined;
+}
+
+/** Serves clients on this machine at `/mcp`, until `stop` aborts. */
+export async function serveHttp({ port, connect, endpoint }: Listening, settings: Settings, stop: AbortSignal) {
+  const visitors = new Visitors(connect, settings, stop);
+  const front = new Front(visitors, endpoint);
+  const server = createServer((request, response) => front.handle(request, response));
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
+    throw new HoldpointError('invalid_config', `Cannot listen on port ${port}: ${messageOf(error)}.`);
+  });
+  warn(`The gateway is at http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`);
+
+  if (!stop.aborted) await once(stop, 'abort');
+  server.close();
+  await visitors.close();
+  server.closeAllConnections();
+}
