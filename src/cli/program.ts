@@ -3,6 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { isHoldpointError, messageOf } from '../core/errors.js';
 import { visible } from '../display/visible.js';
 import { addAuditCommands } from './audit/commands.js';
+import { addMcpCommand } from './mcp.js';
 import { addSharedOptions } from './options.js';
 import { EXIT, printError } from './output.js';
 import { addReviewCommands } from './review/commands.js';
@@ -10,6 +11,7 @@ import { addReviewCommands } from './review/commands.js';
 /** Each adds its commands with `program.command()`, and imports what is heavy only inside their actions. */
 const GROUPS: ((program: Command) => void)[] = [
   // One line for each group, in the order of the help.
+  addMcpCommand,
   addReviewCommands,
   addAuditCommands,
 ];
