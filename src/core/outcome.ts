@@ -73,7 +73,7 @@ function describe(state: CallState, resolution: Call['resolution']): string {
         'Do not retry it: a person must check.',
       );
     case 'succeeded':
-      if (resolution) return `The call ran, as ${resolution.by} has confirmed. Its result is not known.`;
+      if (resolution?.ran) return `The call ran, as ${resolution.by} has confirmed. Its result is not known.`;
       return sentences('The call ran.', state.unstored && `Its result is not available: ${state.unstored}.`);
     case 'failed':
       return `The call failed${state.noEffect ? ' and nothing took effect' : ''}: ${state.error.message}`;
@@ -131,7 +131,7 @@ export function outcomeOf(
     replayed,
     message: sentences(
       describe(state, call.resolution),
-      call.resolution?.conflict && 'The tool has since reported the opposite: a person must check.',
+      call.resolution?.conflict && `The tool's own report and ${call.resolution.by}'s finding disagree: tell the user.`,
       call.original && `A reviewer edited the arguments${shown ? ` to ${shown}` : ''}.`,
     ),
     ...(call.context !== undefined && { context: structuredClone(call.context) }),

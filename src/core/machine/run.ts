@@ -76,7 +76,14 @@ export function* finish(draft: Draft, { id, holder, result }: Input<'finish'>): 
     const conflict = call.resolution.ran ? noEffect : state.status === 'succeeded';
     if (!noEffect) yield* takeEffect(draft, call);
     const details = { reported: state.status, resolvedAsRun: call.resolution.ran };
-    call = save(draft, { ...call, resolution: { ...call.resolution, conflict } }, 'call.conflict', details);
+    // A call that ran must never be reported as one that did not, whoever said so.
+    const truth = conflict && !noEffect ? state : call.state;
+    call = save(
+      draft,
+      { ...call, state: truth, resolution: { ...call.resolution, conflict } },
+      'call.conflict',
+      details,
+    );
   } else if (call.state.status === 'running' || call.state.status === 'unknown') {
     if (noEffect) freeEffect(draft, call);
     call = enter(draft, call, state);
