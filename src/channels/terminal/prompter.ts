@@ -1,4 +1,6 @@
+import type { Choice } from '../../core/call.js';
 import { lookOf, type Tone } from '../../display/look.js';
+import { renderField } from '../../display/text.js';
 import type { CallView } from '../../display/view-types.js';
 import { visible } from '../../display/visible.js';
 import { REFUSAL_WORDS, shortId, statusInWords } from '../../display/words.js';
@@ -93,14 +95,15 @@ export class Prompter {
       return ['digest_mismatch', 'not_offered', 'invalid_args'].includes(result.reason) ? 'changed' : 'over';
     }
     if (intent.kind === 'deny') this.#say('bad', `Denied ${shortId(id)}.`);
-    else if (view.quorum > 1)
-      this.#say('good', `Your approval of ${shortId(id)} is counted. It takes ${view.quorum} in all.`);
-    else
-      this.#say(
-        'good',
-        `Approved ${shortId(id)}${intent.choice.scope === 'once' ? ', once.' : `: ${intent.choice.label}`}`,
-      );
+    else this.#sayApproved(view, intent.choice);
     return 'over';
+  }
+
+  #sayApproved({ id, quorum }: CallView, { scope, label }: Choice): void {
+    const { output } = this.#terminal;
+    if (quorum > 1) this.#say('good', `Your approval of ${shortId(id)} is counted. It takes ${quorum} in all.`);
+    else this.#say('good', `Approved ${shortId(id)}${scope === 'once' ? ', once' : ''}.`);
+    if (scope !== 'once') output.write(`${renderField('grant', label, lookOf(output)).join('\n')}\n`);
   }
 
   #say(tone: Tone, text: string): void {

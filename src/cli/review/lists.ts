@@ -54,7 +54,7 @@ export function pending(options: SharedOptions & { session?: string }) {
         summaryOf(view),
       ]),
     );
-    print(look().paint('quiet', '\nA long call is cut here. Read all of it before you approve: holdpoint show ID'));
+    print(look().paint('quiet', '\nRead the whole call before you approve: holdpoint show ID'));
   });
 }
 

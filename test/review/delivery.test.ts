@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { shop } from './shop.js';
+
+const broken = (name: string) => ({ name, post: () => Promise.reject(new Error('no route')) });
+
+function recording() {
+  const channel: any = { name: 'recording', seen: [], open: (desk) => Object.assign(channel, { desk }) };
+  channel.post = channel.update = (view) => void channel.seen.push(view);
+  return channel;
+}
+
+test('a request is undeliverable when every channel has failed', async () => {
+  const unopenable = { ...recording(), open: () => Promise.reject(new Error('bad token')) };
+  const { gate, refund, payments } = await shop({ channels: [broken('chat'), unopenable] });
+  const outcome = await refund({ order: 1 });
+  expect(outcome).toMatchObject({ status: 'cancelled', cause: 'undeliverable' });
+  expect((await gate.get(outcome.id))?.detail?.split('; ').sort()).toEqual(['chat: no route', 'recording: bad token']);
+  expect(payments).toEqual([]);
+});
+
+test('with the inbox to fall back on, it waits', async () => {
+  const { gate, hold, status } = await shop({ channels: [broken('chat')], fallback: 'inbox' });
+  const id = await hold({ order: 1 });
+  await gate.flush();
+  expect(await status(id)).toBe('pending');
+});
+
+test('a channel that fails or hangs delays no other, which gets a masked view and hears of the end', async () => {
+  const channel = recording();
+  const hanging = { name: 'hanging', post: () => new Promise(() => {}) };
+  const { refund, payments } = await shop({ channels: [hanging, broken('chat'), channel] });
+  const outcome = refund({ token: 'planted' }, { context: 'planted' });
+  await expect.poll(() => channel.seen).toHaveLength(1);
+  const [{ id, digest }] = channel.seen;
+  const by = { name: 'ada', auth: 'test' };
+  expect(await channel.desk.approve({ id, digest: 'other' }, by)).toEqual({
+    accepted: false,
+    reason: 'digest_mismatch',
+  });
+  await channel.desk.approve({ id, digest }, by);
+  await outcome;
+  expect(payments).toEqual([{ token: 'planted' }]);
+  await expect.poll(() => channel.seen.at(-1).answeredBy).toBe('ada');
+  expect(JSON.stringify(channel.seen)).not.toContain('planted');
+});
+
+test('flush returns once a request has been posted, once', async () => {
+  const channel = recording();
+  const { gate, hold } = await shop({ channels: [channel] });
+  const id = await hold({ order: 1 });
+  await gate.flush();
+  expect(channel.seen).toMatchObject([{ id }]);
+});
