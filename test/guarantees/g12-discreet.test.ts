@@ -1,0 +1,32 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { backends } from '../support/backends.js';
+import { ada, guarded, ledger, rig } from '../support/rig.js';
+
+describe.each(backends)('G12 discreet, on $name', (backend) => {
+  test('the tool gets the secrets, and no view, event or file does', async () => {
+    const { gate, ask, directory } = await rig(backend);
+    const options = { precondition: () => 'PLANTED-state', effectKey: () => 'PLANTED-key' };
+    const { call, runs } = guarded(gate, 'pay', options, () => 'PLANTED-result');
+    const args = { to: 'acme', password: 'PLANTED-1', url: 'https://ada:PLANTED-2@example.com/pay' };
+    const id = await ask(args, { context: { note: 'PLANTED-context' } }, call);
+    const shown: unknown[] = [await gate.pending()];
+    await gate.approve(id, { ...ada, scope: 'session' });
+    await gate.resume(id);
+    await gate.deny(await ask(), { ...ada, feedback: 'Use API_TOKEN=PLANTED-3 instead.' });
+    shown.push(await gate.calls(), await gate.grants(), await ledger(gate, ({ type }) => type === 'call.denied'));
+
+    expect(runs).toEqual([args]);
+    expect((await gate.get(id)).args).toEqual({
+      to: 'acme',
+      password: '[masked]',
+      url: 'https://ada:[masked]@example.com/pay',
+    });
+    expect(JSON.stringify(shown)).not.toContain('PLANTED');
+    expect(await gate.resume(id)).toMatchObject({ value: 'PLANTED-result', context: { note: 'PLANTED-context' } });
+    for (const file of readdirSync(directory, { withFileTypes: true }).filter((entry) => entry.isFile())) {
+      expect(readFileSync(join(directory, file.name)).includes('PLANTED'), file.name).toBe(false);
+    }
+  });
+});
