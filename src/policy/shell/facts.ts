@@ -23,17 +23,34 @@ export type Code =
   /** Code from anywhere else: a pipe, a download, a package. */
   | { kind: 'foreign' };
 
-/** One program that a command would start, or redirects that stand alone. Wrappers and what they wrap are each a part. */
-export interface ShellPart {
-  /** Where it is in the whole command, in UTF-16 offsets. A part inside a quoted script has its wrapper's place. */
-  start: number;
-  end: number;
+/** What a `command:` pattern is compared with. */
+export interface CommandLine {
   /** Its name without a directory. Absent for bare redirects and assignments, and when it cannot be known. */
   program?: string;
   /** Subcommands and operands in order, less flags and their values. `undefined` is a word that cannot be known. */
   words: (string | undefined)[];
   /** Its flags, each in the one spelling that the program's entry prefers, with clusters split. */
   flags: string[];
+  /** The values given to those flags. */
+  values?: [flag: string, value: string | undefined][];
+  /** The places in `words` that follow an unknown flag, and so may be its value. */
+  doubtful?: number[];
+  /** A word that cannot be known may turn out to be a further flag. */
+  moreFlags?: boolean;
+  /** The path that it was called by, unless that is in a system directory. Such a program only shares a name. */
+  calledAs?: string;
+}
+
+/**
+ * One program that a command would start, or the files that its redirects write, so that allowing a program never
+ * allows those. Wrappers and what they wrap are each a part.
+ */
+export interface ShellPart extends CommandLine {
+  /** Where it is in the whole command, in UTF-16 offsets. A part inside a quoted script has its wrapper's place. */
+  start: number;
+  end: number;
+  /** What started it, where people name the two as one: `python -m pytest`, `npx eslint`. Patterns match either. */
+  launcher?: CommandLine;
   /** A part that only prints or changes the shell's own state has `read`. */
   effects: Effect[];
   paths: PathAccess[];

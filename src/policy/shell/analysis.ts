@@ -1,0 +1,86 @@
+import { Changes } from './changes.js';
+import { Disk } from './disk.js';
+import type { ShellPart, ShellSetting } from './facts.js';
+import type { Scope } from './scope.js';
+import type { Span } from './site.js';
+import type { SyntaxNode } from './syntax.js';
+
+export const MAX_LENGTH = 1 << 18;
+const MAX_STEPS = 4000;
+const MAX_DEPTH = 64;
+
+/** What is gathered while one command is analysed. */
+export class Analysis {
+  readonly setting: ShellSetting;
+  readonly disk = new Disk();
+  readonly changes = new Changes(this);
+  readonly parts: ShellPart[] = [];
+  /** The states in which a `break`, `continue` or `return` was reached. */
+  readonly jumps: Scope[] = [];
+  /** The bodies of functions that have not been called, each with a way to analyse it anyway. */
+  readonly uncalled = new Map<SyntaxNode, () => void>();
+  /** The bodies of the functions that are being followed. */
+  readonly calling = new Set<SyntaxNode>();
+  readonly #reported = new Set<string>();
+  #pin: Span | undefined;
+  #steps = 0;
+  #depth = 0;
+  #parsed = 0;
+
+  constructor(setting: ShellSetting) {
+    this.setting = setting;
+  }
+
+  /** Once it is, each remaining command is still looked at, but only once. */
+  get exhausted(): boolean {
+    return this.#steps > MAX_STEPS;
+  }
+
+  spanOf(node: { pos: number; end: number }): Span {
+    return this.#pin ?? { start: node.pos, end: node.end };
+  }
+
+  unclear(span: Span, clause: string): void {
+    const key = `${span.start} ${clause}`;
+    if (this.#reported.has(key)) return;
+    this.#reported.add(key);
+    this.parts.push({ ...span, words: [], flags: [], effects: ['execute'], paths: [], unclear: clause });
+  }
+
+  /** Whether there is room for one more script inside the command. */
+  mayParse(text: string, span: Span): boolean {
+    this.#parsed += text.length;
+    if (this.#parsed > MAX_LENGTH * 2) this.unclear(span, 'the scripts inside it are too long to follow');
+    return this.#parsed <= MAX_LENGTH * 2;
+  }
+
+  /** Goes one level further in, unless that is too far. */
+  descend<T>(span: Span, step: () => T): T | undefined {
+    if (++this.#steps === MAX_STEPS + 1) this.unclear(span, `it takes more than ${MAX_STEPS} steps to follow`);
+    if (this.#steps > MAX_STEPS * 5) return undefined;
+    if (this.#depth >= MAX_DEPTH) {
+      this.unclear(span, `it is nested more than ${MAX_DEPTH} deep`);
+      return undefined;
+    }
+    this.#depth++;
+    const result = step();
+    this.#depth--;
+    return result;
+  }
+
+  /** Analyses text whose offsets are not those of the command. */
+  pinned<T>(span: Span, step: () => T): T {
+    const outer = this.#pin;
+    this.#pin = span;
+    const result = step();
+    this.#pin = outer;
+    return result;
+  }
+
+  inSubshell<T>(step: () => T): T {
+    const before = this.jumps.length;
+    const result = step();
+    this.jumps.length = before;
+    return result;
+  }
+}

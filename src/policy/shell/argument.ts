@@ -1,0 +1,53 @@
+/** A word after expansion, as far as that can be known before the command runs. */
+export interface Argument {
+  /** Its value, if that is known. */
+  readonly text: string | undefined;
+  /** How it was written, for messages. */
+  readonly source: string;
+  /** What an unknown value is sure to start with. */
+  readonly prefix?: string;
+  /** It stands for the file names that match this wildcard, in which a backslash quotes. */
+  readonly wildcard?: string;
+  /** It stands for files that a search finds. `name` is a wildcard that their last names match. */
+  readonly found?: { readonly under: readonly Argument[]; readonly name?: string };
+  /** Oddly named files or links could make it mean other files than those found. */
+  readonly loose?: boolean;
+  /** It may become any number of words. */
+  readonly splits?: boolean;
+  readonly numeric?: boolean;
+  /** For `name=value` after `export` and its kin, the value. */
+  readonly assigns?: Argument;
+  /** It names the pipe of a process substitution. */
+  readonly pipe?: boolean;
+}
+
+/** What a program is given on its standard input, or prints. `undefined` is anything else. */
+export type Stream = { text: string } | { file: Argument } | { names: Argument; separator: '\n' | '\0' } | undefined;
+
+export const NUMBER: Argument = { text: undefined, source: 'a number', numeric: true };
+
+export function literal(text: string): Argument {
+  return { text, source: text };
+}
+
+export function unknown(source: string): Argument {
+  return { text: undefined, source };
+}
+
+export const HERE = literal('.');
+
+export function isNumeric(argument: Argument): boolean {
+  return argument.text === undefined ? argument.numeric === true : /^\s*[-+]?(?:\d[\w#]*)?\s*$/.test(argument.text);
+}
+
+/** Whether a word that is not known could be, or could bring with it, a flag. */
+export function mayBeFlag(argument: Argument): boolean {
+  if (argument.text !== undefined || argument.numeric || argument.found) return false;
+  if (argument.wildcard !== undefined) return argument.wildcard.startsWith('-');
+  return argument.splits === true || !argument.prefix || argument.prefix.startsWith('-');
+}
+
+/** Text from a command, short enough to stand in a sentence. */
+export function quoted(text: string): string {
+  return `"${text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text}"`;
+}

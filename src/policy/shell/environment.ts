@@ -1,0 +1,35 @@
+import { type Argument, quoted } from './argument.js';
+import { absolute, isWithin } from './paths.js';
+import type { Site } from './site.js';
+
+/** Settings that only change how output looks, although their names resemble those below. */
+const COSMETIC =
+  /^(?:PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|IOENCODING|UTF8|FAULTHANDLER)|NODE_(?:ENV|NO_WARNINGS)|GIT_(?:(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL|DATE)|TERMINAL_PROMPT|OPTIONAL_LOCKS)|CARGO_TERM_COLOR|GOOS|GOARCH)$/;
+
+/** Variables that make the shell or a program load, run or write something that its arguments do not show. */
+const STEERING = new RegExp(
+  [
+    '^(?:IFS|ENV|HOME|PWD|OLDPWD|SHELL|TMPDIR|PS[0-4]|GLOBIGNORE|EXECIGNORE|POSIXLY_CORRECT|VISUAL|BROWSER|TAPE|CC|CXX|AR)$',
+    '^(?:RANDOM|SRANDOM|SECONDS|LINENO|OPTIND|HISTCMD|HISTFILE|ZDOTDIR|GZIP|BZIP2?|(?:UN)?ZIP(?:OPT)?|MAGIC|VERSION_CONTROL)$',
+    '^(?:LD_|DYLD_|BASH|GIT_|GH_|SSH|SUDO_|XDG_|LESS|MAN[A-Z]|PYTHON|PYTEST_|PIP_|UV_|NODE_|NPM_|npm_|YARN_|PNPM_|BUN_|DENO_)',
+    '^(?:PERL|RUBY|BUNDLE_|GEM_|LUA_|PHP|CARGO_|RUSTC|RUSTUP|GO[A-Z]+$|CGO_|MAKE|DOCKER_|KUBE|GAWK|GLIBC_|OPENSSL_|SSL|HOLDPOINT_)',
+    '(?:PATH|_HOME|OPTIONS|OPTS?|FLAGS|CONFIG|_COMMAND|PAGER|EDITOR|ASKPASS|_PROXY|_proxy|GETRC|_RSH|BACKUP_SUFFIX)$',
+  ].join('|'),
+);
+
+/** Where an interpreter looks for modules. */
+export const MODULE_PATHS = ['PYTHONPATH', 'NODE_PATH'];
+
+/** Why a command that sets this variable cannot be judged by its words alone, if it cannot. */
+export function steering(name: string, value: Argument, site: Site): string | undefined {
+  if (!STEERING.test(name) || COSMETIC.test(name)) return undefined;
+  if (/(?:PAGER|EDITOR)$/.test(name) && ['', 'cat', 'true'].includes(value.text ?? '?')) return undefined;
+  if (MODULE_PATHS.includes(name) && staysInProject(value, site)) return undefined;
+  return `setting ${quoted(name)} can change what programs run or write`;
+}
+
+function staysInProject({ text }: Argument, { scope: { cwd }, analysis: { disk, setting } }: Site): boolean {
+  if (text === undefined || cwd === undefined) return false;
+  const project = disk.resolve(setting.cwd);
+  return text.split(':').every((entry) => isWithin(disk.resolve(absolute(entry, cwd)), project));
+}

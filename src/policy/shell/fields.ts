@@ -1,0 +1,94 @@
+import type { Argument } from './argument.js';
+import { escapeWildcard, hasWildcard } from './wildcards.js';
+
+/** Longer values are taken as unknown, so that doubling a variable again and again costs nothing. */
+const MAX_LENGTH = 1 << 18;
+
+/** Joins the pieces of one word into the arguments that it becomes. */
+export class Fields {
+  readonly #source: string;
+  /** An assignment's value is neither split nor matched against files. */
+  readonly #whole: boolean;
+  readonly #done: Argument[] = [];
+  #pieces: { text: string; pattern?: string }[] = [];
+  #vague: Argument | undefined;
+
+  constructor(source: string, whole: boolean) {
+    this.#source = source;
+    this.#whole = whole;
+  }
+
+  quoted(text: string): void {
+    this.#add(text);
+  }
+
+  /** Text as it was typed, with its backslashes. */
+  bare(typed: string): void {
+    const pattern = typed.replace(/\\(.)/gs, (pair, character) => (character === '\n' ? '' : pair));
+    if (pattern) this.#add(pattern.replace(/\\(.)/gs, '$1'), this.#whole ? undefined : pattern);
+  }
+
+  /** The result of an expansion. */
+  value(value: Argument, inQuotes: boolean): void {
+    const intact = inQuotes || this.#whole;
+    if (value.text !== undefined) {
+      if (intact) this.#add(value.text);
+      else this.#split(value.text, value);
+    } else if (value.wildcard !== undefined && (intact || !value.loose)) {
+      this.#add('', value.wildcard);
+    } else {
+      this.#obscure(value, !intact && !value.numeric);
+    }
+  }
+
+  /** Ends the current argument, if one has begun. */
+  end(): void {
+    if (this.#vague || this.#pieces.length > 0) this.#done.push(this.#vague ?? this.#known());
+    this.#pieces = [];
+    this.#vague = undefined;
+  }
+
+  finish(): Argument[] {
+    this.end();
+    return this.#done;
+  }
+
+  #split(text: string, value: Argument): void {
+    if (text.includes('\\') || text.length > 4096) {
+      this.#obscure({ text: undefined, source: value.source }, true);
+      return;
+    }
+    for (const [index, piece] of text.split(/[ \t\n]+/).entries()) {
+      if (index > 0) this.end();
+      if (piece) this.#add(piece, piece);
+    }
+  }
+
+  #add(text: string, pattern?: string): void {
+    if (!this.#vague) this.#pieces.push(pattern === undefined ? { text } : { text, pattern });
+    else if (text || pattern) this.#obscure({ text: undefined, source: '' }, /[*?[]/.test(pattern ?? ''));
+  }
+
+  #obscure(value: Argument, splits: boolean): void {
+    const source = this.#source;
+    if (this.#vague) {
+      this.#vague = { text: undefined, source, prefix: this.#vague.prefix, splits: splits || this.#vague.splits };
+      return;
+    }
+    const before = this.#known();
+    if (before.text === '' && !(value.found && splits)) this.#vague = { ...value, wildcard: undefined, source, splits };
+    else if (before.text === '') this.#vague = { ...value, source, splits, loose: true };
+    else this.#vague = { text: undefined, source, prefix: before.text, splits: splits || before.splits };
+  }
+
+  #known(): Argument {
+    const source = this.#source;
+    let text = '';
+    for (const piece of this.#pieces) text += piece.text;
+    if (text.length > MAX_LENGTH) return { text: undefined, source, splits: true };
+    if (!this.#pieces.some((piece) => piece.pattern !== undefined && /[*?[]/.test(piece.pattern)))
+      return { text, source };
+    const wildcard = this.#pieces.map((piece) => piece.pattern ?? escapeWildcard(piece.text)).join('');
+    return hasWildcard(wildcard) ? { text: undefined, source, wildcard, splits: true } : { text, source };
+  }
+}

@@ -1,0 +1,230 @@
+import { basename, dirname } from 'node:path/posix';
+import { type Argument, literal, quoted, type Stream } from './argument.js';
+import type { Code, CommandLine } from './facts.js';
+import { commandLikeness } from './likeness.js';
+import { commandLine, type Options, parseOptions } from './options.js';
+import { PartBuilder } from './part.js';
+import { isWithin } from './paths.js';
+import type { Program } from './program.js';
+import { findProgram, UNKNOWN } from './programs/index.js';
+import { either, type Scope } from './scope.js';
+import type { Site } from './site.js';
+import type { Result } from './walk.js';
+
+const SYSTEM_DIRECTORY = /^\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin$/;
+
+export interface Start {
+  input?: Stream;
+  launcher?: CommandLine;
+  /** Why the variables set for it make it unclear. */
+  steered?: string;
+  /** Another program starts it, so it is no builtin and cannot change the shell. */
+  external?: boolean;
+}
+
+/** The program that a word names, and the path that it was called by unless that is the system's own. */
+export function identify(text: string): { name: string; calledAs?: string } {
+  if (!text.includes('/')) return { name: text };
+  return SYSTEM_DIRECTORY.test(dirname(text)) ? { name: basename(text) } : { name: basename(text), calledAs: text };
+}
+
+/** Analyses a program with its arguments, and reports it as a part. */
+export function invoke([first = literal(''), ...args]: readonly Argument[], site: Site, start: Start): Invocation {
+  const { name, calledAs } = identify(first.text ?? '');
+  const known = findProgram(name);
+  const call = new Invocation(name, args, parseOptions(known ?? UNKNOWN, args), site, start);
+  const { part } = call;
+  site.analysis.parts.push(part);
+  if (start.steered) call.unclear(start.steered);
+  call.inShell = known?.builtin === true && !start.external && first.text === name;
+  if (first.text === undefined) {
+    part.program = undefined;
+    part.moreFlags = true;
+    call.does('execute');
+    call.unclear(`the program ${quoted(first.source)} is not known until it runs`);
+  } else if (calledAs !== undefined) {
+    part.calledAs = calledAs;
+    call.runFile(first, args);
+    // It may well be what its name says, so deny rules should see what that would do.
+    if (
+      known &&
+      !known.builtin &&
+      !isWithin(call.locate(first, false) ?? '/', site.analysis.disk.resolve(site.analysis.setting.cwd))
+    ) {
+      invoke([literal(name), ...args], site.fork(), { ...start, external: true }).part.calledAs = calledAs;
+    }
+  } else {
+    site.analysis.descend(site.span, () => call.apply());
+  }
+  if (part.effects.length === 0) call.does('read');
+  if (!call.inShell) call.result = { ...either([call.entered]), output: call.result.output };
+  part.likeness = commandLikeness(call);
+  return call;
+}
+
+/** A program being analysed. An entry's `refine` reads its arguments here, and says what they make it do. */
+export class Invocation extends PartBuilder {
+  readonly name: string;
+  readonly args: readonly Argument[];
+  readonly options: Options;
+  readonly operands: Argument[];
+  readonly input: Stream;
+  readonly entered: Scope;
+  inShell = false;
+  result: Result;
+  /** The program that does the work, inside any wrappers. */
+  innermost: Invocation = this;
+  /** The words that say what kind of command this is. Empty if no other is like it. */
+  kind: (string | undefined)[];
+
+  constructor(name: string, args: readonly Argument[], options: Options, site: Site, { input, launcher }: Start) {
+    super(site);
+    this.name = name;
+    this.args = args;
+    this.options = options;
+    this.operands = options.operands;
+    this.input = input;
+    this.entered = site.scope;
+    this.result = either([site.scope]);
+    const { named = 0, unique } = options.program;
+    this.kind = unique
+      ? []
+      : [name, ...options.subcommands, ...options.operands.slice(0, named).map(({ text }) => text)];
+    Object.assign(this.part, commandLine(name, options));
+    if (launcher) this.part.launcher = launcher;
+  }
+
+  has(...names: string[]): boolean {
+    return names.some((name) => this.part.flags.includes(name));
+  }
+
+  values(...names: string[]): Argument[] {
+    return this.options.flags.flatMap(({ name, value }) => (value && names.includes(name) ? [value] : []));
+  }
+
+  value(name: string): Argument | undefined {
+    return this.values(name).at(-1);
+  }
+
+  /** Reports a flag that was not typed, but that the arguments amount to. */
+  implies(name: string): void {
+    if (this.has(name)) return;
+    this.part.flags.push(name);
+    this.options.flags.push({ name, mark: '+' });
+  }
+
+  prints(output: Stream): void {
+    this.result.output = output;
+  }
+
+  /** No entry says what this does. */
+  unlisted(): void {
+    this.part.unknownProgram = true;
+    this.kind = [];
+    this.does('execute');
+    this.mention(this.args);
+  }
+
+  runs(code: Code): void {
+    this.does('execute');
+    if (this.part.code?.kind !== 'foreign') this.part.code = code;
+  }
+
+  runProject(): void {
+    if (this.cwd === undefined) this.unclear('the directory that it runs in is not known until it runs');
+    this.runs(
+      this.cwd === undefined
+        ? { kind: 'foreign' }
+        : { kind: 'project', directory: this.site.analysis.disk.resolve(this.cwd) },
+    );
+  }
+
+  runFile(script: Argument, args: readonly Argument[]): void {
+    this.read(script);
+    this.mention(args);
+    const path = this.locate(script);
+    if (path !== undefined && !/^\/(?:dev|proc)\//.test(path)) this.runs({ kind: 'file', path });
+    else {
+      this.runUnseen('foreign');
+      if (!script.pipe && path === undefined)
+        this.unclear(`the script ${quoted(script.source)} is not known until it runs`);
+    }
+  }
+
+  /** Runs code that has no name, and so is like no other. */
+  runUnseen(kind: 'inline' | 'foreign'): void {
+    this.kind = [];
+    this.runs({ kind });
+  }
+
+  /** Arguments whose meaning is not known are taken as read if they look like paths, so that rules on paths see them. */
+  mention(args: readonly Argument[]): void {
+    for (const argument of args) {
+      const text = argument.text?.replace(/^--?[\w-]+=/, '');
+      if (argument.wildcard !== undefined || argument.found) this.read(argument);
+      else if (text && text.length < 1024 && /^\.|\/|\.\w+$/.test(text) && !/^-|:\/\/|\n/.test(text))
+        this.read(literal(text));
+    }
+  }
+
+  /** Starts another program, which becomes a part of its own. */
+  start(words: readonly Argument[], start: Start = {}, scope = this.site.scope): Invocation | undefined {
+    if (words.length === 0) return undefined;
+    const inner = invoke(words, this.site.fork(scope.cwd === this.cwd ? scope : { ...scope, cwd: this.cwd }), {
+      external: true,
+      ...start,
+    });
+    this.innermost = inner.innermost;
+    return inner;
+  }
+
+  /** Starts another program and does nothing of its own, unless it has been said to. */
+  wrap(words: readonly Argument[], start: Start = {}): void {
+    this.part.transparent = words.length > 0 && this.part.effects.length === 0;
+    this.kind = [];
+    this.result = this.start(words, { input: this.input, ...start })?.result ?? this.result;
+  }
+
+  /** Does what the program's entry says. */
+  apply(): void {
+    const { program, flags, problem, subcommands } = this.options;
+    if (problem) this.unclear(problem);
+    // Asked only for its version, even a program that writes does not, but a project's tools load its code first.
+    const asksAbout = this.args.length === 1 && this.has('--version', '--help') && program !== UNKNOWN && !program.code;
+    if (asksAbout && !program.builtin) return;
+    for (const { takes, value } of flags) if (value && takes === 'cd') this.enter(value);
+    for (const { takes, value } of flags) {
+      if (!value || value.text === '-') continue;
+      if (takes === 'read') this.read(value);
+      if (takes === 'write' || takes === 'tree') this.write(value, takes === 'tree' ? 'tree' : 'one');
+    }
+    if (
+      !program.anyFlags &&
+      !program.freeForm &&
+      !program.flagsFirst &&
+      this.operands.some((operand) => operand.found && operand.loose && operand.splits)
+    ) {
+      this.unclear('an odd name among the files found could be taken for a flag');
+    }
+    if (program.effects) this.does(...program.effects);
+    if (program.code === 'project') this.runProject();
+    if (program.code === 'foreign') this.runs({ kind: 'foreign' });
+    this.#applyOperands(program);
+    if (program.wraps !== undefined) {
+      const odd = this.operands.slice(0, program.wraps).find((operand) => operand.splits);
+      if (odd) this.unclear(`${quoted(odd.source)} is not known until it runs`);
+      this.wrap(this.operands.slice(program.wraps));
+    }
+    const unmatched = program.subcommands && this.operands.length > 0 && !program.operands && !program.refine;
+    if (program === UNKNOWN || unmatched || (program.subcommands && subcommands.length === 0 && problem))
+      this.unlisted();
+    program.refine?.(this);
+  }
+
+  #applyOperands({ operands }: Program): void {
+    if (operands === 'mention') this.mention(this.operands);
+    else if (operands)
+      for (const operand of this.operands)
+        if (operand.text !== '-' || operands !== 'read') this.access(operands, operand);
+  }
+}

@@ -1,0 +1,173 @@
+import { type Argument, literal, mayBeFlag, quoted } from './argument.js';
+import type { CommandLine } from './facts.js';
+import { lookUp, type Program } from './program.js';
+
+export interface Flag {
+  name: string;
+  /** What its value is, if it takes one. */
+  takes?: string;
+  /** `+` or `!`, as in the entry, or `?` if the entry does not list it. */
+  mark?: string;
+}
+
+/** A program's arguments, sorted as the program itself would sort them. */
+export interface Options {
+  /** The entry of the innermost subcommand. */
+  program: Program;
+  subcommands: string[];
+  flags: (Flag & { value?: Argument })[];
+  operands: Argument[];
+  /** The operands that follow a flag that the entry does not list. */
+  doubtful: Argument[];
+  /** How many operands came before `--`, if that was given. */
+  beforeDashes?: number;
+  moreFlags: boolean;
+  problem?: string;
+}
+
+const tables = new WeakMap<Program, Map<string, Flag>>();
+
+export function parseOptions(program: Program, args: readonly Argument[]): Options {
+  const options: Options = { program, subcommands: [], flags: [], operands: [], doubtful: [], moreFlags: false };
+  const rest = args.toReversed();
+  let ended = false;
+  let afterUnlisted = false;
+  for (let argument = rest.pop(); argument; argument = rest.pop()) {
+    const current = options.program;
+    const lead = argument.text ?? (argument.splits ? '' : (argument.prefix ?? ''));
+    const open = !ended && !current.freeForm;
+    if (open && argument.text === '--') {
+      ended = true;
+      options.beforeDashes = options.operands.length;
+    } else if (open && lead.length > 1 && lead.startsWith('-') && readFlags(argument, lead, rest, options)) {
+      const last = options.flags.at(-1);
+      ended = last?.takes === 'rest';
+      afterUnlisted = last?.mark === '?' && !last.value;
+      continue;
+    } else if (current.subcommands && options.operands.length === 0 && enter(argument, current.subcommands, options)) {
+      if (afterUnlisted) options.problem ??= `${quoted(argument.source)} may be the value of the flag before it`;
+    } else {
+      if (open && mayBeFlag(argument)) doubt(argument, options);
+      if (afterUnlisted) options.doubtful.push(argument);
+      options.operands.push(argument);
+      ended ||= current.flagsFirst === true;
+    }
+    afterUnlisted = false;
+  }
+  return options;
+}
+
+export function commandLine(
+  program: string,
+  { subcommands, operands, flags, doubtful, moreFlags }: Options,
+): CommandLine {
+  const line: CommandLine = { program, words: [...subcommands], flags: [] };
+  for (const operand of operands) line.words.push(operand.text);
+  for (const { name, value } of flags) {
+    if (!line.flags.includes(name)) line.flags.push(name);
+    if (value) {
+      line.values ??= [];
+      line.values.push([name, value.text]);
+    }
+  }
+  if (doubtful.length > 0) line.doubtful = doubtful.map((operand) => subcommands.length + operands.indexOf(operand));
+  if (moreFlags) line.moreFlags = true;
+  return line;
+}
+
+function enter(
+  { text, source }: Argument,
+  subcommands: NonNullable<Program['subcommands']>,
+  options: Options,
+): boolean {
+  const found = text === undefined ? undefined : (lookUp(subcommands, text) ?? lookUp(subcommands, '*'));
+  if (!found) {
+    if (text === undefined) options.problem ??= `the subcommand ${quoted(source)} is not known until it runs`;
+    return false;
+  }
+  options.subcommands.push(found.name === '*' ? (text ?? '') : found.name);
+  options.program = found.program;
+  return true;
+}
+
+function doubt({ source }: Argument, options: Options): void {
+  options.moreFlags = true;
+  const { program } = options;
+  if (
+    program.anyFlags &&
+    !program.code &&
+    ![...tableOf(program).values()].some((flag) => flag.mark || flag.takes?.match(/\w/))
+  )
+    return;
+  options.problem ??= `${quoted(source)} is not known until it runs, and could be a flag`;
+}
+
+/** Reads one word of flags. Gives false if too little of it is known. */
+function readFlags(argument: Argument, lead: string, rest: Argument[], options: Options): boolean {
+  const table = tableOf(options.program);
+  const whole = argument.text !== undefined;
+  const from = (at: number): Argument =>
+    whole ? literal(lead.slice(at)) : { text: undefined, source: argument.source, prefix: lead.slice(at) };
+  const add = (spelling: string, flag: Flag | undefined, attached?: Argument) => {
+    const value = attached ?? (flag?.takes === undefined || flag.takes === '?' ? undefined : rest.pop());
+    if (value?.splits && !attached) {
+      // Only its first word is the value.
+      rest.push({ ...value });
+      if (value.wildcard === undefined) doubt(value, options);
+    }
+    if (!flag && !options.program.anyFlags) options.problem ??= `the flag ${quoted(spelling)} is not known`;
+    if (flag?.mark === '!')
+      options.problem ??= `the flag ${quoted(spelling)} can run or write something that is not followed`;
+    options.flags.push({ ...(flag ?? { name: spelling, mark: '?' }), value });
+  };
+
+  const equals = lead.indexOf('=');
+  const spelling = equals < 0 ? lead : lead.slice(0, equals);
+  if (lead.startsWith('--') || options.program.wholeFlags || (spelling.length > 2 && table.has(spelling))) {
+    if (!whole && equals < 0) return false;
+    add(
+      spelling,
+      table.get(spelling) ?? abbreviated(spelling, table, options),
+      equals < 0 ? undefined : from(equals + 1),
+    );
+    return true;
+  }
+  if (whole && /^-\d+$/.test(lead) && table.has('-NUM')) {
+    add(lead, table.get('-NUM'), from(1));
+    return true;
+  }
+  for (let at = 1; at < lead.length; at++) {
+    const flag = table.get(`-${lead[at]}`);
+    const attached = flag?.takes !== undefined && (at + 1 < lead.length || !whole);
+    add(`-${lead[at]}`, flag, attached ? from(at + 1) : undefined);
+    if (flag?.takes !== undefined) return true;
+  }
+  return whole;
+}
+
+/** Most programs take any start of a long flag's name for the flag. */
+function abbreviated(spelling: string, table: Map<string, Flag>, options: Options): Flag | undefined {
+  if (!spelling.startsWith('--')) return undefined;
+  const candidates = new Set([...table].filter(([name]) => name.startsWith(spelling)).map(([, flag]) => flag));
+  const [flag] = candidates;
+  if (candidates.size > 1) options.moreFlags = true;
+  // Where flags are left unlisted, this may be the whole name of one, which takes no value.
+  if (candidates.size > 1 || (options.program.anyFlags && flag?.takes !== undefined && flag.takes !== '?')) {
+    options.problem ??= `the flag ${quoted(spelling)} may be short for ${quoted(flag?.name ?? '')}`;
+  }
+  return candidates.size === 1 ? flag : undefined;
+}
+
+function tableOf(program: Program): Map<string, Flag> {
+  let table = tables.get(program);
+  if (table) return table;
+  table = new Map();
+  for (const entry of `--help --version ${program.flags ?? ''}`.trim().split(/\s+/)) {
+    const [, names = '', takes, mark] = /^(.+?)(?:=([a-z?]*))?([+!])?$/.exec(entry) ?? [];
+    const spellings = names.split(',');
+    const flag: Flag = { name: spellings.at(-1) ?? names, takes, mark };
+    for (const spelling of spellings) table.set(spelling, flag);
+  }
+  tables.set(program, table);
+  return table;
+}

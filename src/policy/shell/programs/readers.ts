@@ -1,0 +1,137 @@
+import { type Argument, HERE } from '../argument.js';
+import type { Invocation } from '../invocation.js';
+import type { Programs } from '../program.js';
+
+/** The files of a search, whose first operand is the pattern unless a flag gave one. */
+function search(call: Invocation, recursive: boolean, patternGiven: boolean): Argument[] {
+  const [first] = call.operands;
+  // A wildcard in the pattern's place may become a pattern and files.
+  const files = call.operands.slice(patternGiven || first?.splits ? 0 : 1);
+  if (recursive && call.operands.length <= (patternGiven ? 0 : 1)) files.push(HERE);
+  for (const file of files) if (file.text !== '-') call.read(file, recursive ? 'tree' : 'one');
+  return files;
+}
+
+function printsNames(call: Invocation, under: Argument[]): void {
+  if (under.length === 0 || under.some(({ text, wildcard }) => text === '-' || (text ?? wildcard) === undefined))
+    return;
+  call.prints({
+    names: { text: undefined, source: 'the files found', found: { under } },
+    separator: call.has('--null') ? '\0' : '\n',
+  });
+}
+
+/** Listing shows names and not what is in the files, so it reads the directory and no more. */
+function list(call: Invocation): void {
+  for (const operand of call.operands.length > 0 ? call.operands : [HERE]) call.read(operand);
+}
+
+function readsThenWrites(call: Invocation): void {
+  const [input, ...outputs] = call.operands;
+  if (input && input.text !== '-') call.read(input);
+  for (const output of input?.splits ? call.operands : outputs) if (output.text !== '-') call.write(output);
+}
+
+export const readers: Programs = {
+  'basename dirname seq sleep yes tr expr factor uname arch whoami id groups nproc uptime free ps pgrep pidof printenv locale tty which whereis who w getconf clear cal lscpu':
+    { anyFlags: true },
+  'tac rev nl od paste comm join fold fmt expand unexpand column cmp cksum sum md5sum sha1sum sha256sum sha512sum shasum b2sum stat readlink realpath df zcat bzcat xzcat':
+    { anyFlags: true, operands: 'read' },
+  strings: { flags: '-a -n= -t= -e= -NUM', operands: 'read' },
+  'base32 base64': { flags: '-D,-d,--decode -i -w,--wrap= -o,--output=write', operands: 'read' },
+  cat: {
+    anyFlags: true,
+    operands: 'read',
+    refine(call) {
+      const [file, ...others] = call.operands;
+      if (call.part.flags.length === 0 && others.length === 0)
+        call.prints(file && file.text !== '-' ? { file } : call.input);
+    },
+  },
+  'head tail': {
+    anyFlags: true,
+    flags: '-NUM,-n,--lines= -c,--bytes= -f --follow=?',
+    operands: 'read',
+    refine(call) {
+      const { input } = call;
+      if (
+        input &&
+        'names' in input &&
+        input.separator === '\n' &&
+        call.operands.length === 0 &&
+        call.part.flags.every((flag) => flag === '--lines')
+      )
+        call.prints(input);
+    },
+  },
+  cut: { anyFlags: true, flags: '-d,--delimiter= -f,--fields= -c,--characters= -b,--bytes=', operands: 'read' },
+  wc: { anyFlags: true, flags: '--files0-from=!', operands: 'read' },
+  'less more': {
+    flags: '-N -R -S -F -X -n -r',
+    operands: 'read',
+    refine: (call) =>
+      call.operands.some(({ text }) => text?.startsWith('+')) && call.unclear('it is given a command to run'),
+  },
+  hexdump: { flags: '-C -b -c -d -o -v -x -e= -n= -s=', operands: 'read' },
+  file: { flags: '-b,--brief -i,--mime --mime-type --mime-encoding -L,--dereference -h -k -s', operands: 'read' },
+  'ls dir': { anyFlags: true, flags: '-I,--ignore= -w,--width=', refine: list },
+  du: { anyFlags: true, flags: '-d,--max-depth= --exclude= -X,--exclude-from=read --files0-from=!', refine: list },
+  tree: {
+    flags: '-a -d -f -i -h -s -p -C -F -J -n -t -L= -I= -P= -o=write --dirsfirst --noreport --prune --gitignore',
+    refine: list,
+  },
+  date: {
+    flags: '-u,--utc -R -I,--iso-8601=? --rfc-3339= -d,--date= -r,--reference= -f,--file=read -s,--set=!',
+    refine: (call) => call.operands.some(({ text }) => !text?.startsWith('+')) && call.does('admin'),
+  },
+  hostname: { flags: '-f -s -i -I -d', refine: (call) => call.operands.length > 0 && call.does('admin') },
+  sort: {
+    flags: `-b -d -f,--ignore-case -g -h,--human-numeric-sort -i -M -n,--numeric-sort -R -r,--reverse -V,--version-sort -c,--check=? -C -m -s,--stable
+      -u,--unique -z -k,--key= -t,--field-separator= -S= --parallel= -o,--output=write -T=tree --compress-program=! --files0-from=!`,
+    operands: 'read',
+  },
+  uniq: { flags: '-c,--count -d,--repeated -D -i,--ignore-case -u,--unique -z -f= -s= -w=', refine: readsThenWrites },
+  xxd: { wholeFlags: true, flags: '-a -b -e -i -p -ps -r -u -c= -g= -l= -s=', refine: readsThenWrites },
+  diff: {
+    anyFlags: true,
+    flags:
+      '-r,--recursive -U= -C= -I= -x,--exclude= -X,--exclude-from=read --from-file=read --to-file=read -L,--label=',
+    refine(call) {
+      for (const operand of call.operands)
+        if (operand.text !== '-')
+          call.read(operand, call.has('--recursive') || call.isDirectory(operand) ? 'tree' : 'one');
+    },
+  },
+  'grep egrep fgrep': {
+    anyFlags: true,
+    flags: `-e,--regexp= -f,--file=read -r,--recursive -R,--dereference-recursive -d,--directories= -D,--devices= -A,--after-context=
+      -B,--before-context= -NUM,-C,--context= -m,--max-count= --include= --exclude= --exclude-dir= --exclude-from=read --label=
+      --binary --binary-files= --colour,--color=? -l,--files-with-matches -Z,--null -i,--ignore-case -v,--invert-match -n,--line-number`,
+    refine(call) {
+      const recursive = call.has('--recursive', '--dereference-recursive', '--directories');
+      const files = search(call, recursive, call.has('--regexp', '--file'));
+      if (call.has('--files-with-matches') && !call.has('--color')) printsNames(call, files);
+    },
+  },
+  rg: {
+    anyFlags: true,
+    flags: `-e,--regexp= -f,--file=read --ignore-file=read -g,--glob= --iglob= -t,--type= -T,--type-not= -A,--after-context= -B,--before-context=
+      -C,--context= -m,--max-count= -M,--max-columns= -d,--max-depth= -r,--replace= -j,--threads= -E,--encoding= --color= --sort= --files
+      -l,--files-with-matches -0,--null --ignore --pre=! --hostname-bin=! -z,--search-zip!`,
+    refine(call) {
+      const files = search(call, true, call.has('--regexp', '--file', '--files'));
+      if (call.has('--files-with-matches', '--files') && !call.has('--color')) printsNames(call, files);
+    },
+  },
+  jq: {
+    flags: `-r,--raw-output -c,--compact-output -n,--null-input -e,--exit-status -s,--slurp -S,--sort-keys -R,--raw-input -j -a -C -M --tab
+      --indent= --arg= --argjson= --slurpfile= --rawfile=`,
+    refine(call) {
+      // A flag such as --arg takes two values, so which operand is the filter is left open.
+      const named = call.has('--arg', '--argjson', '--slurpfile', '--rawfile');
+      for (const operand of call.operands.slice(named || call.operands[0]?.splits ? 0 : 1)) call.read(operand);
+      if (call.operands.some(({ text }) => /\b(?:import|include)\s*"/.test(text ?? '')))
+        call.unclear('its filter loads other files');
+    },
+  },
+};

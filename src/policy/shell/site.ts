@@ -1,0 +1,98 @@
+import type { Analysis } from './analysis.js';
+import { type Argument, literal, NUMBER, quoted, unknown } from './argument.js';
+import { MODULE_PATHS, steering } from './environment.js';
+import { absolute } from './paths.js';
+import { blend, type Scope, withVariable } from './scope.js';
+import type { ParsedScript } from './syntax.js';
+import { walkScript } from './walk.js';
+import { escapeWildcard, matchWildcard } from './wildcards.js';
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const NUMBERS = new Set(['?', '#', '$', '!', 'RANDOM', 'SECONDS', 'LINENO', 'UID', 'EUID', 'PPID']);
+/** The shell sets these by itself, whatever was assigned to them. */
+const VOLATILE =
+  /^(?:_|REPLY|OPTARG|MAPFILE|PIPESTATUS|FUNCNAME|DIRSTACK|GROUPS|UID|EUID|PPID|COPROC.*|EPOCH.*|BASH.*)$/;
+
+/** A place in the command, and the shell's state as it passes there. */
+export class Site {
+  readonly analysis: Analysis;
+  readonly span: Span;
+  scope: Scope;
+
+  constructor(analysis: Analysis, span: Span, scope: Scope) {
+    this.analysis = analysis;
+    this.span = span;
+    this.scope = scope;
+  }
+
+  fork(scope = this.scope): Site {
+    return new Site(this.analysis, this.span, scope);
+  }
+
+  unclear(clause: string): void {
+    this.analysis.unclear(this.span, clause);
+  }
+
+  variable(name: string): Argument {
+    if (NUMBERS.has(name)) return NUMBER;
+    const value = VOLATILE.test(name) ? undefined : this.scope.variables.get(name);
+    if (value) return value;
+    if (name === 'HOME') return literal(this.analysis.setting.home);
+    if (name === 'PWD' && this.scope.cwd !== undefined) return literal(this.scope.cwd);
+    // What was inherited is trusted, so adding to a module path is judged by what is added.
+    return MODULE_PATHS.includes(name) ? literal('') : unknown(`$${name}`);
+  }
+
+  assign(name: string, value: Argument): void {
+    const problem = steering(name, value, this);
+    if (problem) this.unclear(problem);
+    this.scope = withVariable(this.scope, name, value);
+  }
+
+  /** Does what the shell may or may not get to. */
+  perhaps<T>(step: () => T): T {
+    const before = this.scope;
+    const result = step();
+    if (this.scope !== before) this.scope = blend([before, this.scope]);
+    return result;
+  }
+
+  /** Analyses the commands in a substitution, and gives what they print. */
+  substitute(script: ParsedScript | undefined, source: string): Argument {
+    if (!script) {
+      this.unclear(`${quoted(source)} cannot be parsed`);
+      return unknown(source);
+    }
+    const walk = () => this.analysis.inSubshell(() => walkScript(script, [this.scope], this.analysis));
+    const { output } = script.source === undefined ? walk() : this.analysis.pinned(this.span, walk);
+    if (output && 'text' in output) return { text: withoutFinalNewlines(output.text), source };
+    return output && 'names' in output && output.separator === '\n'
+      ? { ...output.names, loose: true }
+      : unknown(source);
+  }
+
+  /** A wildcard stands for files only as long as none of them is named like a flag, or would be split again. */
+  vetted(argument: Argument): Argument {
+    const { wildcard, source } = argument;
+    if (wildcard === undefined) return argument;
+    const { cwd } = this.scope;
+    if (cwd === undefined && !wildcard.startsWith('/')) return { ...unknown(source), splits: true };
+    const from = wildcard.startsWith('/') ? '' : `${cwd}/`;
+    const names = matchWildcard(absolute(wildcard, escapeWildcard(cwd ?? '')), this.analysis.disk)?.map((path) =>
+      path.slice(from.length),
+    );
+    if (!names || names.some((name) => name.startsWith('-'))) return { ...unknown(source), splits: true };
+    this.analysis.changes.expandsWildcard(this.span);
+    return names.some((name) => /[\s*?[]/.test(name)) ? { ...argument, loose: true } : argument;
+  }
+}
+
+function withoutFinalNewlines(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '\n') end--;
+  return text.slice(0, end);
+}
