@@ -20,6 +20,8 @@ export interface GateInternals {
   call(tool: Tool, args: unknown, options?: EntryOptions): Promise<Called>;
   /** Makes the request if one is needed, and never runs the tool. `undefined`: the call could run now. */
   probe(tool: Tool, args: unknown, options?: EntryOptions): Promise<Called | undefined>;
+  /** Continues a stored call with the tool of its name. */
+  resume(id: string, tools: ReadonlyMap<string, Tool>, options: EntryOptions): Promise<Called>;
   /** A stored call's outcome as it stands. */
   outcome(id: string): Promise<Outcome | undefined>;
 }

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Preview } from '../core/call.js';
 import type { WorldState } from '../core/commands.js';
 import { messageOf } from '../core/errors.js';
@@ -29,11 +30,15 @@ export async function validated({ schema }: Tool, args: Json): Promise<Json> {
   if (!schema) return args;
   const result = await schema['~standard'].validate(structuredClone(args));
   if (!result.issues) return jsonOf(result.value, "The schema's output");
-  const issues = result.issues.slice(0, 10).map(({ path = [], message }) => {
+  throw new InvalidCall(describeIssues(result.issues));
+}
+
+export function describeIssues(issues: readonly StandardSchemaV1.Issue[]): string {
+  const described = issues.slice(0, 10).map(({ path = [], message }) => {
     const steps = path.map((step) => String(typeof step === 'object' ? step.key : step));
     return `${['args', ...steps].join('.')}: ${message}`;
   });
-  throw new InvalidCall(`${issues.join('; ')}.`);
+  return `${described.join('; ')}.`;
 }
 
 /** An edit runs exactly as the reviewer wrote it, so the schema must take it as it is. */

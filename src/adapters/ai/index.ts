@@ -1,0 +1,109 @@
+import { isAsyncFunction, isGeneratorFunction } from 'node:util/types';
+import type { Gate } from '../../gate/gate-types.js';
+import { type Attempt, Guard, unguardable } from '../shared/guard.js';
+import type { AdapterOptions, ToolSettings } from '../shared/options.js';
+import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
+import { answersIn } from './approvals.js';
+import { finalOutput, plainOutput, streamOf, withNote } from './results.js';
+import type { AiTool, Message, ToolRun } from './shapes.js';
+
+export { OutcomeError } from '../shared/ending.js';
+export { stepLimit } from '../shared/steps.js';
+
+type InputOf<Tool> = Tool extends { execute?: (input: infer Input, run: never) => unknown } ? Input : unknown;
+
+export interface GuardOptions<Tools> extends AdapterOptions<ToolRun> {
+  /** Facts, preconditions and effect keys, by tool. */
+  tools?: {
+    [Name in keyof Tools]?: ToolSettings<InputOf<Tools[Name]>> & {
+      /** For an `execute` that returns an async iterable without being an async generator function. */
+      streams?: boolean;
+    };
+  };
+}
+
+interface SdkSchema {
+  validate?(args: unknown): PromiseLike<{ success: boolean; value?: unknown; error?: unknown }>;
+}
+
+async function parse(schema: unknown, args: unknown): Promise<unknown> {
+  if (isStandardSchema(schema)) return parseWith(schema, args);
+  if (typeof schema === 'function') return parse(schema(), args);
+  const result = (await (schema as SdkSchema | undefined)?.validate?.(args)) ?? { success: true, value: args };
+  if (!result.success) throw result.error;
+  return result.value;
+}
+
+function guardTool(guard: Guard<ToolRun>, name: string, tool: AiTool, streams: boolean | undefined): AiTool {
+  const { execute, needsApproval, toModelOutput } = tool;
+  if (tool.isProviderExecuted) unguardable(name, 'the provider runs it');
+  if (typeof execute !== 'function') unguardable(name, 'it has no `execute`, so something else runs it');
+  // The SDK hands the same input object to `execute` and then to `toModelOutput`.
+  const notes = new WeakMap<object, string>();
+
+  const attemptOf = (input: unknown, run: ToolRun): Attempt<ToolRun> => ({
+    tool: { name, parse: (args) => parse(tool.inputSchema, args) },
+    input,
+    run,
+    callId: run.toolCallId,
+    signal: run.abortSignal,
+    resumed: answersIn(run.messages ?? []).has(run.toolCallId),
+  });
+
+  const guarded = async (input: unknown, run: ToolRun, emit?: (output: unknown) => void) => {
+    const ending = await guard.run(attemptOf(input, run), (approved, abortSignal) =>
+      finalOutput(execute.call(tool, approved, { ...run, abortSignal }), emit),
+    );
+    // As an error, a refusal passes by the tool's output schema and `toModelOutput`, and its output type stays true.
+    if ('error' in ending) throw ending.error;
+    if (ending.note) notes.set(Object(input), ending.note);
+    return ending.value;
+  };
+
+  return {
+    ...tool,
+    async needsApproval(input, run) {
+      const attempt = attemptOf(input, run);
+      // Major 6 asks again when it resumes, and drops the call if the answer is no.
+      if (attempt.resumed) return true;
+      const own = typeof needsApproval === 'function' ? await needsApproval.call(tool, input, run) : needsApproval;
+      if (!own && !guard.pauses) return false;
+      return (await guard.hold(attempt)) !== undefined || Boolean(own);
+    },
+    execute:
+      (streams ?? (isAsyncFunction(execute) && isGeneratorFunction(execute)))
+        ? (input, run) => streamOf((emit) => guarded(input, run, emit))
+        : (input, run) => guarded(input, run),
+    async toModelOutput(result) {
+      const output = toModelOutput ? await toModelOutput.call(tool, result) : plainOutput(result.output);
+      const note = notes.get(Object(result.input));
+      return note ? withNote(output, note) : output;
+    },
+  };
+}
+
+/** The same tools for the AI SDK (majors 6 and 7), each of which runs only when the gate lets it. */
+export function guardTools<Tools extends Record<string, object>>(
+  gate: Gate,
+  tools: Tools,
+  options: GuardOptions<NoInfer<Tools>> = {},
+): Tools {
+  const guard = new Guard(gate, options, Object.keys(tools));
+  const guarded = Object.entries(tools).map(([name, tool]) => [
+    name,
+    guardTool(guard, name, tool, options.tools?.[name]?.streams),
+  ]);
+  return Object.fromEntries(guarded);
+}
+
+/** Cancels the requests of the calls that a history ends by rejecting. The SDK tells no tool about those. */
+export async function cancelRejected(
+  gate: Gate,
+  messages: readonly Message[],
+  options: Pick<AdapterOptions<void>, 'turn'> = {},
+): Promise<void> {
+  const guard = new Guard(gate, options);
+  for (const [callId, approved] of answersIn(messages)) {
+    if (!approved) await guard.withdraw(undefined, callId);
+  }
+}

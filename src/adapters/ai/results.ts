@@ -1,0 +1,36 @@
+import { Readable } from 'node:stream';
+import type { ModelOutput } from './shapes.js';
+
+type Emit = (output: unknown) => void;
+
+/** A tool's final output. One that streams ends with its last. */
+export async function finalOutput(result: unknown, emit?: Emit): Promise<unknown> {
+  if (!(Symbol.asyncIterator in Object(result))) return result;
+  let last: unknown;
+  for await (last of result as AsyncIterable<unknown>) emit?.(last);
+  return last;
+}
+
+/** Yields what `work` emits, and then its result unless that was the last thing emitted. */
+export async function* streamOf(work: (emit: Emit) => Promise<unknown>): AsyncGenerator<unknown> {
+  const outputs = new Readable({ objectMode: true, read() {} });
+  const result = work((output) => outputs.push({ output }));
+  const end = () => outputs.push(null);
+  result.then(end, end);
+  let last: { output: unknown } | undefined;
+  for await (last of outputs) yield last?.output;
+  const final = await result;
+  if (!last || last.output !== final) yield final;
+}
+
+/** What the SDK sends a model for a tool that has no `toModelOutput`. */
+export function plainOutput(output: unknown): ModelOutput {
+  if (typeof output === 'string') return { type: 'text', value: output };
+  return { type: 'json', value: JSON.parse(JSON.stringify(output) ?? 'null') };
+}
+
+export function withNote(output: ModelOutput, note: string): ModelOutput {
+  if (output.type === 'content') return { ...output, value: [{ type: 'text', text: note }, ...output.value] };
+  const text = typeof output.value === 'string' ? output.value : JSON.stringify(output.value);
+  return { type: output.type.startsWith('error') ? 'error-text' : 'text', value: `${note}\n${text}` };
+}

@@ -1,0 +1,41 @@
+import type { Outcome } from '../../core/outcome.js';
+import type { Called } from '../../gate/internals.js';
+
+/** Stands in for the result of a call that has none. Its message is written for the model. */
+export class OutcomeError extends Error {
+  override readonly name = 'OutcomeError';
+  declare readonly outcome: Outcome;
+
+  constructor(outcome: Outcome) {
+    super(outcome.message);
+    // Not enumerable: frameworks serialise errors for the model, and an outcome holds the host's `context`.
+    Object.defineProperty(this, 'outcome', { value: outcome });
+  }
+}
+
+/** What the tool did, if it ran for this caller. */
+export type Seen = { value: unknown } | { thrown: unknown } | undefined;
+
+/** How a call ended: with the tool's result, or with an error for the framework to pass on. */
+export type Ending = { outcome: Outcome } & (
+  | { value: unknown /** What the model must be told beside the result. */; note?: string }
+  | { error: unknown }
+);
+
+function resultIsLost({ call }: Called, seen: Seen): boolean {
+  if (seen) return 'value' in seen && seen.value !== undefined;
+  return call?.state.status === 'succeeded' && Boolean(call.state.unstored || call.resolution);
+}
+
+export function endingOf(called: Called, seen: Seen): Ending {
+  const { outcome } = called;
+  const edited = outcome.editedArgs !== undefined;
+  if (outcome.status === 'succeeded' && !(outcome.value === undefined && resultIsLost(called, seen))) {
+    const value = seen && 'value' in seen ? seen.value : outcome.value;
+    return { outcome, value, note: edited ? outcome.message : undefined };
+  }
+  // A plain failure reaches the framework as the tool's own error, as it would without a gate.
+  if (outcome.status === 'failed' && 'cause' in outcome.error && !edited)
+    return { outcome, error: outcome.error.cause };
+  return { outcome, error: new OutcomeError(outcome) };
+}

@@ -1,0 +1,54 @@
+import { messageOf } from '../../core/errors.js';
+import { copyJson, type Json } from '../../core/json.js';
+import { checkedFacts } from '../../gate/checks.js';
+import { InvalidCall } from '../../gate/prepare.js';
+import type { Tool } from '../../gate/tool.js';
+import { hasForm, jsonForm } from './json-form.js';
+import type { ToolSettings } from './options.js';
+
+/** As much of a framework's tool as the gate needs. */
+export interface FrameworkTool {
+  name: string;
+  /** The tool's own schema: gives the input for these arguments, or throws. */
+  parse?: (args: Json) => unknown;
+}
+
+/**
+ * The gate knows only JSON, and a tool expects what its schema makes. Stored arguments that stand for the framework's
+ * input give that input. Any others, such as a reviewer's edit, go through the schema and must come out unchanged.
+ */
+async function inputFor({ parse }: FrameworkTool, input: unknown, args: Json): Promise<unknown> {
+  if (hasForm(input, args)) return 'json' in copyJson(input, 'input') ? args : input;
+  if (!parse) return args;
+  let parsed: unknown;
+  try {
+    parsed = await parse(structuredClone(args));
+  } catch (error) {
+    throw new InvalidCall(`The tool's schema refuses the arguments: ${messageOf(error)}`);
+  }
+  if (hasForm(parsed, args)) return parsed;
+  throw new InvalidCall("The tool's schema would change the arguments, so they are not what would run.");
+}
+
+/** A framework's tool as the gate runs it, for one call. */
+export function gateTool(
+  tool: FrameworkTool,
+  settings: ToolSettings<unknown>,
+  input: unknown,
+  run?: (input: unknown, signal: AbortSignal) => Promise<unknown>,
+): Tool {
+  const { precondition, effectKey } = settings;
+  const restore = (args: Json) => inputFor(tool, input, args);
+  const validate = async (args: unknown) => {
+    await restore(args as Json);
+    return { value: args as Json };
+  };
+  return {
+    name: tool.name,
+    ...checkedFacts(settings),
+    schema: { '~standard': { version: 1, vendor: 'holdpoint', validate } },
+    precondition: precondition && (async (args, call) => precondition(await restore(args), call)),
+    effectKey: effectKey && (async (args, call) => effectKey(await restore(args), call)),
+    run: run && (async (args, { signal }) => jsonForm(await run(await restore(args), signal))),
+  };
+}

@@ -1,0 +1,18 @@
+import type { Duration } from '../../core/duration.js';
+import type { CallOptions, ToolOptions } from '../../gate/tool.js';
+
+/** A tool's facts, precondition and effect key. Its schema is the one that the framework already has. */
+export type ToolSettings<Input> = Omit<ToolOptions<Input>, 'schema'>;
+
+type TurnOrId = NonNullable<CallOptions['turn']>;
+
+/** What every adapter takes. `Run` is what its framework tells a tool about the run. */
+export interface AdapterOptions<Run>
+  extends Pick<CallOptions, 'agent' | 'cwd' | 'unattended' | 'onWait' | 'heartbeat'> {
+  /** A `Turn`, its id, or a function that finds one for each call. Implied inside `turn.run`. */
+  turn?: TurnOrId | ((run: Run) => TurnOrId | undefined | Promise<TurnOrId | undefined>);
+  /** How long to wait in place for an answer. Default: until it expires. `0` pauses the run in the framework's own way. */
+  wait?: Duration;
+  /** The host's own JSON, or a function that gives it for each call. It is sealed with the call, and never shown. */
+  context?: ((run: Run) => unknown) | object | string | number | boolean | null;
+}

@@ -1,0 +1,234 @@
+import * as ai7 from 'ai';
+import { MockLanguageModelV4 } from 'ai/test';
+import * as ai6 from 'ai-v6';
+import { MockLanguageModelV3 } from 'ai-v6/test';
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { cancelRejected, guardTools, stepLimit } from '../../src/adapters/ai/index.js';
+import { resultsSeenBy, type Step, scriptedModel } from './ai-model.js';
+import { ada, deferred, gateWithTurn, requests } from './support.js';
+
+const pay = (id: string, args: object = { amount: 5 }) => ({ id, name: 'pay', args });
+
+describe.each([
+  ['7', ai7 as any, MockLanguageModelV4],
+  ['6', ai6 as any, MockLanguageModelV3],
+])('ai %s', (_, sdk, Mock) => {
+  async function setUp({ policy = undefined as any, tool = {}, options = {} } = {}) {
+    const { gate, turn, statuses } = await gateWithTurn(policy);
+    const runs: any[] = [];
+    const execute = async (input: any) => {
+      runs.push(input);
+      return { paid: input.amount };
+    };
+    const own = { pay: sdk.tool({ inputSchema: z.object({ amount: z.number() }), execute, ...tool }) };
+    const guard = (more = {}) => guardTools(gate, own, { turn, wait: 0, ...options, ...more });
+
+    async function generate(messages: any[], steps: Step[], more = {}) {
+      const model = scriptedModel(Mock, ...steps);
+      const result = await sdk.generateText({ model, tools: guard(), messages, stopWhen: sdk.stepCountIs(5), ...more });
+      const asked = result.content.filter((part: any) => part.type === 'tool-approval-request');
+      const history = [...messages, ...(result.responseMessages ?? result.response.messages)];
+      const answer = (approved = true) => {
+        const content = asked.map(({ approvalId }: any) => ({ type: 'tool-approval-response', approvalId, approved }));
+        return [...history, { role: 'tool', content }];
+      };
+      return { asked, answer, model, seen: resultsSeenBy(model) };
+    }
+    const start = (calls = [pay('c1')], more = {}) => generate([{ role: 'user', content: 'Pay.' }], [calls], more);
+    const approve = async (more = {}) => gate.approve((await requests(gate))[0].id, { ...ada, ...more });
+    return { gate, turn, statuses, runs, guard, generate, start, approve };
+  }
+
+  test('a paused call runs once it is approved, and a replay gets the same result', async () => {
+    const { start, generate, approve, runs } = await setUp();
+    const { answer } = await start();
+    expect(runs).toEqual([]);
+    await approve();
+    for (const _ of [1, 2]) {
+      expect((await generate(answer(), [])).seen).toEqual([{ id: 'c1', type: 'json', value: { paid: 5 } }]);
+    }
+    expect(runs).toEqual([{ amount: 5 }]);
+  });
+
+  test('an approval in the history alone runs nothing, and every call has a result', async () => {
+    const tool = { outputSchema: z.object({ paid: z.number() }), toModelOutput: () => expect.unreachable() };
+    const { gate, start, generate, runs } = await setUp({ tool, options: { context: { secret: 'hush' } } });
+    const { answer } = await start([pay('c1'), pay('c2', { amount: 6 })]);
+    await gate.deny((await requests(gate, 2))[1].id, { ...ada, feedback: 'Too much.' });
+    const { seen } = await generate(answer(), []);
+    expect(seen).toMatchObject([
+      { id: 'c1', value: expect.stringContaining('waiting for a person') },
+      { id: 'c2', value: expect.stringContaining('Too much.') },
+    ]);
+    expect(JSON.stringify(seen)).not.toContain('hush');
+    expect(runs).toEqual([]);
+  });
+
+  test('parallel calls that wait in place each get their own answer', async () => {
+    const { gate, start, runs } = await setUp({ options: { wait: undefined } });
+    const running = start([pay('c1'), pay('c2', { amount: 6 })]);
+    for (const { id, callId } of await requests(gate, 2)) await gate[callId === 'c2' ? 'approve' : 'deny'](id, ada);
+    expect((await running).seen).toMatchObject([{ type: 'error-text' }, { id: 'c2', value: { paid: 6 } }]);
+    expect(runs).toEqual([{ amount: 6 }]);
+  });
+
+  test("the run's abort signal cancels a waiting call", async () => {
+    const { gate, start, runs } = await setUp({ options: { wait: undefined } });
+    const abort = new AbortController();
+    const running = start(undefined, { abortSignal: abort.signal }).catch(() => {});
+    await requests(gate);
+    abort.abort();
+    await running;
+    await expect.poll(() => gate.calls()).toMatchObject([{ status: 'cancelled', cause: 'aborted' }]);
+    expect(runs).toEqual([]);
+  });
+
+  test('stopping the turn aborts the signal of a running tool', async () => {
+    const execute = (_: unknown, { abortSignal }: any) =>
+      new Promise((end) => abortSignal.addEventListener('abort', () => end('cut')));
+    const { gate, start, statuses } = await setUp({ policy: { default: 'allow' }, tool: { execute } });
+    const running = start();
+    await expect.poll(statuses).toEqual(['running']);
+    await gate.stop('chat');
+    expect((await running).seen).toMatchObject([{ value: 'cut' }]);
+  });
+
+  test('dates and defaults from a schema are shown as JSON, and reach the tool as they were made', async () => {
+    const inputSchema = z.object({ on: z.string().transform((day) => new Date(day)), amount: z.number().default(3) });
+    const { gate, start, generate, approve, runs } = await setUp({ tool: { inputSchema } });
+    const { answer } = await start([pay('c1', { on: '2027-01-02' })]);
+    expect(await gate.pending()).toMatchObject([{ args: { on: '2027-01-02T00:00:00.000Z', amount: 3 } }]);
+    await approve();
+    await generate(answer(), []);
+    expect(runs).toEqual([{ on: new Date('2027-01-02'), amount: 3 }]);
+  });
+
+  test('input that JSON cannot show is blocked', async () => {
+    const inputSchema = z.object({ amount: z.number().transform((n) => new RegExp(`${n}`)) });
+    const { start, runs } = await setUp({ policy: { default: 'allow' }, tool: { inputSchema } });
+    expect((await start()).seen[0].value).toContain('args.amount is an instance of RegExp');
+    expect(runs).toEqual([]);
+  });
+
+  test.each([
+    [{ amount: 2 }, [{ amount: 2 }], /edited the arguments to.*2.*"paid":2/s],
+    [{ amount: 'two' }, [], /schema refuses/],
+    [{ amount: 2, extra: 1 }, [], /schema would change/],
+  ])("an edit to %j goes through the tool's schema, and the model is told", async (args, expected, told) => {
+    const { start, generate, approve, runs } = await setUp();
+    const { answer } = await start();
+    await approve({ args });
+    expect((await generate(answer(), [])).seen[0].value).toMatch(told);
+    expect(runs).toEqual(expected);
+  });
+
+  test("a tool's own needsApproval still pauses a call that the policy allows", async () => {
+    const tool = { needsApproval: ({ amount }: any) => amount > 5 };
+    const { start, generate, runs } = await setUp({ policy: { default: 'allow' }, tool, options: { wait: undefined } });
+    const { answer } = await start([pay('c1'), pay('c2', { amount: 6 })]);
+    expect(runs).toEqual([{ amount: 5 }]);
+    await generate(answer(), []);
+    expect(runs).toEqual([{ amount: 5 }, { amount: 6 }]);
+  });
+
+  test('a changed precondition makes a resumed call stale', async () => {
+    let balance = 10;
+    const options = { tools: { pay: { precondition: () => balance } } };
+    const { start, generate, approve, runs } = await setUp({ options });
+    const { answer } = await start();
+    await approve();
+    balance = 0;
+    expect((await generate(answer(), [])).seen[0].value).toContain('has changed');
+    expect(runs).toEqual([]);
+  });
+
+  test.each([
+    ['failed', {}, 'card declined'],
+    ['unknown', { effectKey: ({ amount }: any) => `pay:${amount}` }, 'not known whether'],
+  ])('a tool that throws is %s', async (status, settings, told) => {
+    const tool = { execute: () => Promise.reject(new Error('card declined')) };
+    const { start, statuses } = await setUp({
+      policy: { default: 'allow' },
+      tool,
+      options: { tools: { pay: settings } },
+    });
+    expect((await start()).seen[0].value).toContain(told);
+    expect(await statuses()).toEqual([status]);
+  });
+
+  test('a call from an earlier turn is not asked about again', async () => {
+    const { gate, start, generate, guard, statuses } = await setUp();
+    const { answer } = await start();
+    const tools = guard({ turn: await gate.beginTurn('chat') });
+    expect((await generate(answer(), [], { tools })).seen[0].value).toContain('moved on');
+    expect(await statuses()).toEqual(['cancelled']);
+  });
+
+  test('a rejection in the history cancels the request', async () => {
+    const { gate, turn, start, statuses } = await setUp();
+    await cancelRejected(gate, (await start()).answer(false), { turn });
+    expect(await statuses()).toEqual(['cancelled']);
+  });
+
+  test('a streaming tool streams as it goes', async () => {
+    const firstSeen = deferred();
+    async function* execute() {
+      yield 'half';
+      await firstSeen.promise;
+      yield 'whole';
+    }
+    const { guard, approve, statuses } = await setUp({ tool: { execute } });
+    const model = scriptedModel(Mock, [pay('c1')]);
+    const { fullStream } = sdk.streamText({ model, tools: guard({ wait: undefined }), prompt: 'Pay.' });
+    const approving = approve();
+    const outputs = [];
+    for await (const part of fullStream) {
+      if (part.type !== 'tool-result') continue;
+      outputs.push([part.output, part.preliminary === true]);
+      firstSeen.resolve();
+    }
+    await approving;
+    expect(outputs).toEqual([
+      ['half', true],
+      ['whole', true],
+      ['whole', false],
+    ]);
+    expect(await statuses()).toEqual(['succeeded']);
+  });
+
+  test('the turn may come from a function or from turn.run, with facts, agent and context', async () => {
+    const { gate, turn, guard, start } = await setUp();
+    const tools = { pay: { effects: ['spend'] } };
+    await start([pay('c1')], {
+      tools: guard({ turn: () => turn.id, agent: 'clerk', context: (run: any) => run.toolCallId, tools }),
+    });
+    const implied = guard({ turn: undefined });
+    await turn.run(() => start([pay('c2')], { tools: implied }));
+    const pending = await gate.pending();
+    expect(pending).toMatchObject([{ turn: turn.id, agent: 'clerk', effects: ['spend'] }, { turn: turn.id }]);
+    await gate.deny(pending[0].id, ada);
+    expect((await gate.resume(pending[0].id)).context).toBe('c1');
+    await expect(start([pay('c3')], { tools: guard({ turn: () => undefined }) })).rejects.toThrow('gave no turn');
+  });
+
+  test('pausing and resuming does not reset a step limit', async () => {
+    const { gate, turn, start, generate, approve, runs } = await setUp();
+    const first = await start([pay('c1')], stepLimit(turn, 2));
+    await approve();
+    const second = await generate(first.answer(), [[pay('c2')]], stepLimit(turn, 2));
+    await approve();
+    const last = await generate(second.answer(), [], stepLimit(turn, 2));
+    expect(last.model.doGenerateCalls).toMatchObject([{ toolChoice: { type: 'none' } }]);
+    expect(await gate.pending()).toEqual([]);
+    expect(runs).toHaveLength(2);
+  });
+
+  test('what cannot be guarded, and settings for no tool, are refused by name', async () => {
+    const { gate, guard } = await setUp();
+    expect(() => guardTools(gate, { ask: sdk.tool({ inputSchema: z.object({}) }) })).toThrow(/"ask" cannot be guarded/);
+    const search = { type: 'provider', isProviderExecuted: true, execute() {} };
+    expect(() => guardTools(gate, { search })).toThrow(/"search" cannot be guarded/);
+    expect(() => guard({ tools: { pai: {} } })).toThrow(/"pai"/);
+  });
+});
