@@ -16,6 +16,10 @@ export interface BeginTurn {
   messageId?: string;
   /** Returns the live turn if there is one, and begins one only if there is none. */
   keepLive?: boolean;
+  /** Nobody sent a message, so a session that was stopped as a whole stays so, and its ended turn is returned. */
+  keepStopped?: boolean;
+  /** Where the session works. The first one named is kept, for a host whose directory moves with the agent. */
+  workspace?: string;
 }
 
 export interface Stop {
@@ -140,7 +144,7 @@ export type Submitted =
 
 /** Every change there is, with its input and its reply. All of it is JSON, so that it can cross a network. */
 export interface Commands {
-  beginTurn: [BeginTurn, TurnInfo];
+  beginTurn: [BeginTurn, TurnInfo & { /** The session's. */ workspace?: string }];
   stop: [Stop, { sessions: number; cancelled: string[] }];
   mark: [{ turn: string; source: string }, null];
   /** Counts a model step, once for each key. */

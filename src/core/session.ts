@@ -7,6 +7,9 @@ export interface Session extends Belonging {
   session: string;
   /** The id of its live turn. */
   turn?: string;
+  /** The id of its latest turn, live or not. */
+  lastTurn?: string;
+  workspace?: string;
   /** The latest untrusted content, and the number of the entry that recorded it. */
   mark?: { source: string; seq: number };
   /** The number of the entry that last stopped the whole session. */

@@ -66,7 +66,13 @@ function* newSession(draft: Draft, id: string, input: BeginTurn, named: Belongin
   return { ...session, tenant: parent.tenant, owner: named.owner ?? parent.owner, mark: parent.mark };
 }
 
-export function* beginTurn(draft: Draft, input: BeginTurn): Step<TurnInfo> {
+/** The session's latest turn, if the whole session has been stopped since it began. */
+function* stoppedTurn({ lastTurn, stoppedSeq }: Session): Step<TurnRecord | undefined> {
+  const turn = lastTurn === undefined || stoppedSeq === undefined ? undefined : yield* get('turn', lastTurn);
+  return turn && turn.position <= (stoppedSeq ?? 0) ? turn : undefined;
+}
+
+export function* beginTurn(draft: Draft, input: BeginTurn): Step<Reply<'beginTurn'>> {
   const named = belongingFor(draft.actor, input);
   const sessionId = sessionIdOf(draft.hash, named.namespace, named.principal, input.session);
   const existing = yield* get('session', sessionId);
@@ -75,8 +81,9 @@ export function* beginTurn(draft: Draft, input: BeginTurn): Step<TurnInfo> {
 
   const messageTurn = input.messageId && derivedId(draft.hash, 'turn', sessionId, input.messageId);
   const againId = (input.keepLive && session.turn) || messageTurn;
-  const again = againId && (yield* get('turn', againId));
-  if (again) return turnInfo(again);
+  const again = againId ? yield* get('turn', againId) : input.keepStopped && (yield* stoppedTurn(session));
+  const workspace = session.workspace ?? input.workspace;
+  if (again) return { ...turnInfo(again), workspace };
 
   if (session.turn !== undefined) {
     yield* endTurn(draft, session, 'superseded');
@@ -84,9 +91,9 @@ export function* beginTurn(draft: Draft, input: BeginTurn): Step<TurnInfo> {
   }
   const id = messageTurn || draft.newId();
   const position = draft.log('turn.begun', { ...session, id }, { owner: session.owner, forkOf: input.forkOf });
-  draft.put('session', { ...session, turn: id, updatedAt: draft.now });
+  draft.put('session', { ...session, turn: id, lastTurn: id, workspace, updatedAt: draft.now });
   const turn = { ...belongingOf(session), id, position, session: session.session, sessionId, beganAt: draft.now };
-  return turnInfo(draft.put('turn', { ...turn, noes: {}, steps: 0 }));
+  return { ...turnInfo(draft.put('turn', { ...turn, noes: {}, steps: 0 })), workspace };
 }
 
 function* stopSession(draft: Draft, session: Session, { turn, turnOnly }: Stop): Step<string[]> {
