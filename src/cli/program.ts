@@ -7,12 +7,16 @@ import { addMcpCommand } from './mcp.js';
 import { addSharedOptions } from './options.js';
 import { EXIT, printError } from './output.js';
 import { addReviewCommands } from './review/commands.js';
+import { addServeCommand } from './serve.js';
+import { addTokenCommands } from './token.js';
 
 /** Each adds its commands with `program.command()`, and imports what is heavy only inside their actions. */
 const GROUPS: ((program: Command) => void)[] = [
   // One line for each group, in the order of the help.
   addMcpCommand,
   addReviewCommands,
+  addServeCommand,
+  addTokenCommands,
   addAuditCommands,
 ];
 

@@ -2,6 +2,7 @@ export type ErrorCode =
   | 'misuse'
   | 'not_found'
   | 'ambiguous_id'
+  | 'unauthenticated'
   | 'forbidden'
   | 'session_conflict'
   | 'tool_not_guarded'

@@ -5,6 +5,7 @@ import type { Grant } from './grant.js';
 import type { Json } from './json.js';
 import type { Session, TurnRecord } from './session.js';
 import type { Row } from './store.js';
+import type { Token } from './token.js';
 
 /** A real-world effect that some call has taken. It outlives that call's record. */
 export interface EffectRecord {
@@ -36,6 +37,7 @@ export interface Records {
   effect: EffectRecord;
   budget: Budget;
   receipt: Receipt;
+  token: Token;
 }
 
 export type Kind = keyof Records;
@@ -96,6 +98,7 @@ const COLUMNS: { [K in Kind]: (record: Records[K], hash: Hash) => Partial<RowInd
   effect: () => ({}),
   budget: ({ until }) => ({ due: until }),
   receipt: ({ until }) => ({ due: until }),
+  token: ({ position }) => ({ position }),
 };
 
 const UNINDEXED = { position: 0, namespace: null, tenant: null, session: null, status: null, digest: null, due: null };

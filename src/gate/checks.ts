@@ -1,7 +1,7 @@
 import { HoldpointError } from '../core/errors.js';
 import { EFFECTS, RISKS, type ToolFacts } from '../core/verdict.js';
 
-const MAX_NAME_LENGTH = 1024;
+export const MAX_NAME_LENGTH = 1024;
 
 function misuse(message: string): never {
   throw new HoldpointError('misuse', message);

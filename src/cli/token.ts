@@ -1,0 +1,94 @@
+import { type Command, Option } from 'commander';
+import { HoldpointError } from '../core/errors.js';
+import { ROLES, type TokenView } from '../core/token.js';
+import { visible } from '../display/visible.js';
+import { shortId } from '../display/words.js';
+import type { TokenDesk, TokenRequest } from '../server/token-desk.js';
+import { actorOf } from './open.js';
+import { duration, nonEmpty, optionsOf, type SharedOptions } from './options.js';
+import { print, printJson, printTable } from './output.js';
+
+type CreateOptions = SharedOptions & Omit<TokenRequest, 'name' | 'groups'> & { group?: string[] };
+
+async function withDesk(options: SharedOptions, work: (desk: TokenDesk) => Promise<void>): Promise<void> {
+  const [{ openLocalQueue }, { tokenDesk }] = await Promise.all([
+    import('../gate/open-queue.js'),
+    import('../server/token-desk.js'),
+  ]);
+  const queue = await openLocalQueue(options.store);
+  await work(tokenDesk(queue, actorOf(options))).finally(() => queue.close());
+}
+
+/** The one token that has this name and is active, or whose id begins so. */
+async function chosen(desk: TokenDesk, typed: string): Promise<TokenView> {
+  const tokens = await desk.list();
+  const named = tokens.filter(({ name, kind, status }) => name === typed && kind === 'bearer' && status === 'active');
+  const [token, ...others] = named.length > 0 ? named : tokens.filter(({ id }) => id.startsWith(typed.toLowerCase()));
+  if (!token) throw new HoldpointError('not_found', 'No token has that name or id. See: holdpoint token list');
+  if (others.length === 0) return token;
+  const ids = [token, ...others].map(({ id }) => id).join(', ');
+  throw new HoldpointError('ambiguous_id', `"${typed}" could be any of ${ids}. Give one id.`);
+}
+
+function create(name: string, options: CreateOptions): Promise<void> {
+  const { role, group: groups, namespace, tenant, owner, expires } = options;
+  return withDesk(options, async (desk) => {
+    const replaces = options.replaces && (await chosen(desk, options.replaces)).id;
+    const made = await desk.create({ name, role, groups, namespace, tenant, owner, expires, replaces });
+    if (options.json) printJson(made);
+    else print(made.token);
+  });
+}
+
+function rowOf({ id, name, role, kind, status, expiresAt, groups, namespace, tenant, owner }: TokenView): string[] {
+  const limits = Object.entries({ namespace, tenant, owner, groups }).filter(([, value]) => value !== undefined);
+  const until = expiresAt === undefined ? 'never' : `${new Date(expiresAt).toISOString().slice(0, 16)}Z`;
+  return [shortId(id), name, role, kind, status, until, limits.map(([key, value]) => `${key}=${value}`).join(' ')];
+}
+
+function list(options: SharedOptions & { all?: boolean }): Promise<void> {
+  return withDesk(options, async (desk) => {
+    const tokens = (await desk.list())
+      .filter(({ status }) => options.all || status === 'active')
+      .filter(({ namespace }) => options.namespace === undefined || namespace === options.namespace);
+    if (options.json) printJson(tokens);
+    else if (tokens.length === 0) print('There are no tokens. Make one with: holdpoint token create NAME --role agent');
+    else printTable(['ID', 'NAME', 'ROLE', 'KIND', 'STATUS', 'EXPIRES', 'DETAILS'], tokens.map(rowOf));
+  });
+}
+
+function revoke(typed: string, options: SharedOptions): Promise<void> {
+  return withDesk(options, async (desk) => {
+    const token = await desk.revoke((await chosen(desk, typed)).id);
+    if (options.json) printJson(token);
+    else print(`Revoked ${shortId(token.id)} (${visible(token.name)}).`);
+  });
+}
+
+export function addTokenCommands(program: Command): void {
+  const token = program.command('token').description('manage who may use a server');
+
+  token
+    .command('create')
+    .description('make a token and print it, this once')
+    .argument('<name>', "what the ledger and a rule's approvers call its holder", nonEmpty)
+    .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory())
+    .option('--group <name>', 'put it in a group; may be repeated', (name, all: string[] = []) => [...all, name])
+    .option('--tenant <name>', 'confine it to one tenant, as --namespace does to one namespace', nonEmpty)
+    .option('--owner <name>', "confine it to one owner's sessions", nonEmpty)
+    .option('--expires <duration>', 'how long it lasts (default: until it is revoked)', duration)
+    .option('--replaces <name|id>', "take over the sessions, calls and grants of this agent's token", nonEmpty)
+    .action((name, _, command) => create(name, optionsOf(command)));
+
+  token
+    .command('list')
+    .description("list tokens, sign-in links and browsers' sessions")
+    .option('--all', 'also those that are revoked or expired')
+    .action((_, command) => list(optionsOf(command)));
+
+  token
+    .command('revoke')
+    .description('end a token now, and the sessions of browsers that signed in with it')
+    .argument('<name|id>', 'its name, or the start of its id', nonEmpty)
+    .action((typed, _, command) => revoke(typed, optionsOf(command)));
+}

@@ -1,0 +1,102 @@
+import type { HttpBindings } from '@hono/node-server';
+import { type Context, Hono } from 'hono';
+import { COMMAND_ID_HEADER } from '../gate/remote/protocol.js';
+import { assertCurrentPage, assertSameOrigin, protectiveHeaders } from './browser.js';
+import type { Caller } from './callers.js';
+import { name } from './fields.js';
+import { mayBeRebound } from './hosts.js';
+import { jsonBody, parsed } from './input.js';
+import { Problem, problemOf } from './problem.js';
+import { RateLimit } from './rate-limit.js';
+import type { GuardedRoute, Route, Services } from './route.js';
+
+const USUAL_MAX_BYTES = 1024 * 1024;
+const BURST_SECONDS = 10;
+const FAILURES = { perSecond: 1, burst: 100 };
+
+export interface Limits {
+  /** Requests a second for each credential. */
+  rateLimit: number;
+  /** Whether other machines are meant to reach the server, by names that it cannot know. */
+  isExposed(): boolean;
+}
+
+function addressOf(context: Context): string {
+  return (context.env as Partial<HttpBindings> | undefined)?.incoming?.socket.remoteAddress ?? 'unknown';
+}
+
+function assertAllowed({ roles, bearerOnly, answers }: GuardedRoute, { identity, via }: Caller): void {
+  if (!roles.includes(identity.role)) {
+    const detail = `This needs the role ${roles.join(' or ')}, and "${identity.name}" has the role ${identity.role}.`;
+    throw new Problem('forbidden', detail, { reason: answers ? 'not_authorized' : undefined });
+  }
+  if (bearerOnly && via === 'browser') throw new Problem('forbidden', 'This needs a bearer token, not a cookie.');
+}
+
+async function inputOf({ query, body, maxBytes = USUAL_MAX_BYTES }: Route, context: Context) {
+  return {
+    context,
+    id: context.req.param('id') ?? '',
+    query: query && parsed(query, context.req.query(), 'query'),
+    body: body && parsed(body, await jsonBody(context.req.raw, maxBytes), 'body'),
+  };
+}
+
+/** The routes behind their checks. No route can be reached but through `handle`. */
+export function createApp(routes: Route[], services: Services, { rateLimit, isExposed }: Limits): Hono {
+  const { callers, inbox, publicUrl, report } = services;
+  const requests = new RateLimit({ perSecond: rateLimit, burst: rateLimit * BURST_SECONDS });
+  const failures = new RateLimit(FAILURES);
+
+  function assertKnownHost({ req }: Context): void {
+    const { hostname } = new URL(req.url);
+    // A page on a rebound name has no token to send.
+    const isProgram = req.path === '/healthz' || (isExposed() && req.header('authorization') !== undefined);
+    if (isProgram || !mayBeRebound(hostname, publicUrl)) return;
+    throw new Problem('unknown_host', `This server does not answer to "${hostname}". Name it with --public-url.`);
+  }
+
+  async function handle(route: Route, context: Context): Promise<unknown> {
+    const changes = route.method === 'POST';
+    if (changes) assertSameOrigin(context, publicUrl);
+    if (route.roles === 'anyone') return route.handle({ ...services, ...(await inputOf(route, context)) });
+
+    const caller = await callers.of(context);
+    requests.spend(caller.credential, 'requests with this token');
+    if (changes) assertCurrentPage(context, inbox.build, { required: caller.via === 'browser' });
+    assertAllowed(route, caller);
+    const commandId = parsed(name.optional(), context.req.header(COMMAND_ID_HEADER), 'Idempotency-Key');
+    return route.handle({ ...services, ...caller, commandId, ...(await inputOf(route, context)) });
+  }
+
+  /** Only failures are counted by address, so that a stranger behind the same proxy locks nobody out. */
+  function countFailure(error: unknown, context: Context): never {
+    const presented = context.req.method === 'POST' || context.req.header('authorization') !== undefined;
+    if (presented && error instanceof Problem && error.code === 'unauthenticated') {
+      failures.spend(addressOf(context), 'failed attempts to authenticate');
+    }
+    throw error;
+  }
+
+  const app = new Hono();
+  app.use(protectiveHeaders, async (context, next) => {
+    assertKnownHost(context);
+    await next();
+    if (!context.res.headers.has('cache-control')) context.res.headers.set('cache-control', 'no-store');
+  });
+  const patternOf = ({ path }: Route) => path.replace('{id}', ':id');
+  for (const route of routes) {
+    app.on(route.method, patternOf(route), async (context) => {
+      const reply = await handle(route, context).catch((error) => countFailure(error, context));
+      return reply instanceof Response ? reply : context.json(reply as object);
+    });
+  }
+  for (const route of routes) {
+    const allow = routes.flatMap(({ path, method }) => (path === route.path ? method : [])).join(', ');
+    app.all(patternOf(route), () => new Problem('wrong_method', `Use ${allow}.`, { headers: { allow } }).response());
+  }
+  app.get('*', ({ req }, next) => inbox.respond(req.path, req.raw) ?? next());
+  app.notFound(() => new Problem('not_found', 'There is no such route. /v1/openapi.json lists them.').response());
+  app.onError((error) => problemOf(error, report).response());
+  return app;
+}

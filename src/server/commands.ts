@@ -1,0 +1,196 @@
+import { z } from 'zod';
+import type { CommandName, Input } from '../core/commands.js';
+import { DAY } from '../core/duration.js';
+import { MAX_JSON_BYTES } from '../core/json.js';
+import type { Role } from '../core/token.js';
+import { COVERAGES, EFFECTS, RISKS, SCOPES } from '../core/verdict.js';
+import { duration, feedback, id, json, name, namespace, prose } from './fields.js';
+import { AGENTS, REVIEWERS } from './roles.js';
+
+/** Who may send a command or ask a question, and what it must look like. */
+export interface Access<Shape> {
+  summary: string;
+  roles: readonly Role[];
+  input: z.ZodType<Shape>;
+  /** The largest body, in bytes, where that is more than usual. */
+  maxBytes?: number;
+  /** It is a person's answer, so its reply is an `AnswerResult`. */
+  answers?: boolean;
+}
+
+const MIB = 1024 * 1024;
+const ONE_VALUE = MAX_JSON_BYTES + MIB;
+const flag = z.boolean().optional();
+const names = z.array(name).max(1000);
+const path = z
+  .string()
+  .min(1)
+  .max(4096)
+  .regex(/^[^\0]*$/, 'cannot hold NUL');
+const effectKey = z.string().min(1).optional();
+const leaseMs = z.int().min(1).max(DAY);
+const error = z.strictObject({ name: prose, message: prose });
+
+const runner = z.strictObject({
+  holder: name.describe('Random, and new for each attempt. The call is yours to run only if its lease names this.'),
+  leaseMs,
+  handOff: flag,
+});
+
+const world = z.union([
+  z.strictObject({ hash: z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in lower-case hex') }),
+  z.strictObject({ unavailable: prose }),
+]);
+
+const facts = z.strictObject({
+  effects: z.array(z.enum(EFFECTS)).max(100).optional(),
+  risk: z.enum(RISKS).optional(),
+  output: z.enum(['trusted', 'untrusted']).optional(),
+  paths: names.optional(),
+  access: z.record(name, z.enum(['read', 'write', 'delete'])).optional(),
+  recursive: flag,
+  shell: name.optional(),
+  ignore: names.optional(),
+});
+
+const result = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('returned'), value: json.optional(), unstored: prose.optional() }),
+  z.strictObject({ kind: z.enum(['threw', 'not_executed', 'uncertain']), error }),
+  z.strictObject({ kind: z.literal('abandoned'), cause: z.enum(['aborted', 'interrupted']) }),
+]);
+
+export const approval = {
+  scope: z.enum(SCOPES).optional(),
+  covers: z.enum(COVERAGES).optional(),
+  expires: duration.optional(),
+  args: json.optional(),
+  digest: id.optional(),
+};
+
+export const denial = { feedback: feedback.optional(), digest: id.optional() };
+
+/** Every command, so that a new one does not compile until someone has decided who may send it. */
+export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never over HTTP' } = {
+  beginTurn: {
+    summary: 'Begin a turn, which ends the one before it',
+    roles: AGENTS,
+    input: z.strictObject({
+      namespace,
+      session: name,
+      owner: name.optional(),
+      tenant: name.optional(),
+      forkOf: name.optional(),
+      messageId: name.optional(),
+      keepLive: flag,
+    }),
+  },
+  stop: {
+    summary: "End a session's turn and cancel its requests",
+    roles: [...AGENTS, ...REVIEWERS],
+    input: z.strictObject({ session: name, namespace: name.optional(), turn: id.optional(), turnOnly: flag }),
+  },
+  mark: {
+    summary: 'Record that a session has seen untrusted content',
+    roles: AGENTS,
+    input: z.strictObject({ turn: id, source: prose }),
+  },
+  step: {
+    summary: 'Count a model step',
+    roles: AGENTS,
+    input: z.strictObject({ turn: id, key: z.string().optional() }),
+  },
+  submit: {
+    summary: 'Make a call: it is turned away, started, or put to a person',
+    roles: AGENTS,
+    maxBytes: 3 * ONE_VALUE,
+    input: z.strictObject({
+      namespace,
+      tool: name,
+      toolVersion: name.optional(),
+      declared: facts.default({}),
+      args: json,
+      workspace: path,
+      cwd: path.optional(),
+      turn: id.optional(),
+      callId: name.optional(),
+      agent: name.optional(),
+      context: json.optional(),
+      effectKey,
+      runner: runner.optional(),
+      invalid: prose.optional(),
+      aborted: flag,
+      unattended: flag,
+      joins: flag,
+      hostAsks: flag,
+      editable: z.boolean().default(false),
+      world: z.union([world, z.literal('unread')]).optional(),
+      previews: z
+        .array(z.strictObject({ path: z.string().max(4096), diff: z.string().max(MAX_JSON_BYTES) }))
+        .max(1000)
+        .optional(),
+      notes: z.array(prose).max(100).optional(),
+    }),
+  },
+  claim: {
+    summary: 'Spend an approval',
+    roles: AGENTS,
+    input: z.strictObject({
+      id,
+      digest: id,
+      runner,
+      hostCallId: name.optional(),
+      effectKey,
+      world: world.optional(),
+      invalid: prose.optional(),
+    }),
+  },
+  renew: {
+    summary: 'Extend the lease on a running call',
+    roles: AGENTS,
+    input: runner.extend({ id }),
+  },
+  finish: {
+    summary: 'Report how a call ended',
+    roles: AGENTS,
+    maxBytes: ONE_VALUE,
+    input: z.strictObject({ id, holder: name, result }),
+  },
+  report: {
+    summary: 'Report on a call that was handed to its host',
+    roles: AGENTS,
+    maxBytes: ONE_VALUE,
+    input: z.strictObject({
+      namespace,
+      session: name,
+      hostCallId: name.optional(),
+      tool: name,
+      args: json,
+      error: error.optional(),
+    }),
+  },
+  cancel: {
+    summary: 'Withdraw a request',
+    roles: AGENTS,
+    input: z.strictObject({
+      id,
+      cause: z.enum(['superseded', 'aborted', 'interrupted', 'undeliverable', 'replaced']),
+      detail: prose.optional(),
+    }),
+  },
+  approve: {
+    summary: 'Say yes',
+    roles: REVIEWERS,
+    answers: true,
+    maxBytes: ONE_VALUE,
+    input: z.strictObject({ id, ...approval }),
+  },
+  deny: { summary: 'Say no', roles: REVIEWERS, answers: true, input: z.strictObject({ id, ...denial }) },
+  resolve: {
+    summary: 'Say whether an unknown call ran',
+    roles: REVIEWERS,
+    answers: true,
+    input: z.strictObject({ id, ran: z.boolean() }),
+  },
+  revoke: { summary: 'End a grant', roles: REVIEWERS, answers: true, input: z.strictObject({ id }) },
+  sweep: 'never over HTTP',
+};

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join, relative, sep } from 'node:path';
+import { getMimeType } from 'hono/utils/mime';
+
+/** The page's files. They are read once, so that an upgrade on disk cannot mix two builds. */
+export interface Inbox {
+  /** Names this version of the page. */
+  build: string;
+  respond(path: string, request: Request): Response | undefined;
+}
+
+const INDEX = '/index.html';
+
+function packagedDirectory(): string {
+  return join(dirname(createRequire(import.meta.url).resolve('holdpoint/package.json')), 'dist', 'inbox');
+}
+
+async function filesIn(directory: string): Promise<Map<string, Buffer>> {
+  const entries = existsSync(directory) ? await readdir(directory, { recursive: true, withFileTypes: true }) : [];
+  const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  const files = new Map<string, Buffer>();
+  for (const path of paths.sort())
+    files.set(`/${relative(directory, path).replaceAll(sep, '/')}`, await readFile(path));
+  return files;
+}
+
+export async function loadInbox(directory = packagedDirectory()): Promise<Inbox> {
+  const files = await filesIn(directory);
+  const digest = createHash('sha256');
+  for (const [path, bytes] of files) digest.update(`${path}\0${bytes.length}\0`).update(bytes);
+  const build = digest.digest('hex').slice(0, 16);
+  const index = files.get(INDEX);
+  if (index) files.set(INDEX, Buffer.from(index.toString().replaceAll('__BUILD__', build)));
+
+  return {
+    build,
+    respond(path, request) {
+      const name = path === '/' ? INDEX : path;
+      const bytes = files.get(name);
+      if (!bytes) return undefined;
+      const type = getMimeType(name) ?? 'application/octet-stream';
+      const headers = { 'content-type': type, 'cache-control': 'no-cache', etag: `"${build}"` };
+      const isCached = request.headers.get('if-none-match') === headers.etag;
+      return new Response(isCached ? null : new Uint8Array(bytes), { status: isCached ? 304 : 200, headers });
+    },
+  };
+}

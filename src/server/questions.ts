@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { STATUSES } from '../core/call.js';
+import { ROLES } from '../core/token.js';
+import type { QuestionName, Questions } from '../gate/queue.js';
+import { MAX_PAGE } from '../gate/remote/protocol.js';
+import type { Access } from './commands.js';
+import { id, name, seq } from './fields.js';
+import { AGENTS } from './roles.js';
+
+const status = z.enum(STATUSES);
+const limit = z.int().min(0).max(MAX_PAGE).default(MAX_PAGE);
+const newestFirst = z.boolean().optional();
+
+/** Every question. Each is answered from only what the caller's token is bound to. */
+export const QUESTIONS: { [Name in QuestionName]: Access<Questions[Name][0]> | 'never over HTTP' } = {
+  calls: {
+    summary: 'List calls, masked',
+    roles: ROLES,
+    input: z.strictObject({
+      namespace: name.optional(),
+      tenant: name.optional(),
+      session: name.optional(),
+      turn: id.optional(),
+      callId: name.optional(),
+      status: z.union([status, z.array(status).max(100)]).optional(),
+      after: id.optional(),
+      limit,
+      newestFirst,
+    }),
+  },
+  call: { summary: 'One call, masked', roles: ROLES, input: z.strictObject({ id }) },
+  progress: { summary: 'One of your own calls, unmasked', roles: AGENTS, input: z.strictObject({ id }) },
+  idsStartingWith: {
+    summary: 'The first few ids that begin so',
+    roles: ROLES,
+    input: z.strictObject({ kind: z.enum(['call', 'grant']), prefix: id, namespace: name.optional() }),
+  },
+  grants: { summary: 'List the grants in force', roles: ROLES, input: z.strictObject({ namespace: name.optional() }) },
+  turn: { summary: 'One of your turns', roles: AGENTS, input: z.strictObject({ id }) },
+  currentTurn: {
+    summary: 'The live turn of one of your sessions',
+    roles: AGENTS,
+    input: z.strictObject({ namespace: name, session: name }),
+  },
+  humanWait: {
+    summary: 'How long one of your turns has waited for people',
+    roles: AGENTS,
+    input: z.strictObject({ turn: id }),
+  },
+  entries: {
+    summary: 'A page of the ledger',
+    roles: ROLES,
+    input: z.strictObject({
+      after: seq.optional(),
+      before: seq.optional(),
+      subject: id.optional(),
+      session: name.optional(),
+      newestFirst,
+      limit,
+    }),
+  },
+  head: {
+    summary: "The number of the ledger's last entry",
+    roles: ROLES,
+    input: z.strictObject({}).transform(() => null),
+  },
+};

@@ -1,0 +1,66 @@
+import type { Context } from 'hono';
+import type { z } from 'zod';
+import type { Role } from '../core/token.js';
+import type { LocalQueue } from '../gate/local/local-queue.js';
+import type { Caller, Callers } from './callers.js';
+import type { Inbox } from './inbox.js';
+import type { Tokens } from './tokens.js';
+
+/** What every route may use. */
+export interface Services {
+  queue: LocalQueue;
+  tokens: Tokens;
+  callers: Callers;
+  inbox: Inbox;
+  publicUrl: URL | undefined;
+  /** Aborts when the server begins to shut down. */
+  closing: AbortSignal;
+  report(error: unknown): void;
+}
+
+export interface Exchange<Query, Body> extends Services {
+  context: Context;
+  /** The `{id}` in the path. */
+  id: string;
+  query: Query;
+  body: Body;
+}
+
+interface Description<Query, Body> {
+  method: 'GET' | 'POST';
+  /** As OpenAPI writes it: `/v1/requests/{id}`. */
+  path: string;
+  summary: string;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  /** The largest body, in bytes, where that is more than usual. */
+  maxBytes?: number;
+}
+
+export interface OpenRoute<Query = unknown, Body = unknown> extends Description<Query, Body> {
+  roles: 'anyone';
+  /** Returns a `Response`, or a value to send as JSON. */
+  handle(exchange: Exchange<Query, Body>): unknown;
+}
+
+export interface GuardedRoute<Query = unknown, Body = unknown> extends Description<Query, Body> {
+  roles: readonly Role[];
+  /** A browser's cookie will not do. */
+  bearerOnly?: boolean;
+  /** It takes a person's answer, so a refusal carries a `reason`. */
+  answers?: boolean;
+  /** It honours an `Idempotency-Key`, which it gets as `commandId`. */
+  repeatable?: boolean;
+  handle(exchange: Exchange<Query, Body> & Caller & { commandId: string | undefined }): unknown;
+}
+
+/** One row of the table from which the router, its checks and the OpenAPI document are all made. */
+export type Route = OpenRoute | GuardedRoute;
+
+export function route<Query, Body>(definition: GuardedRoute<Query, Body>): Route {
+  return definition as Route;
+}
+
+export function openRoute<Query, Body>(definition: Omit<OpenRoute<Query, Body>, 'roles'>): Route {
+  return { ...definition, roles: 'anyone' } as Route;
+}

@@ -1,0 +1,33 @@
+import { openApiOf } from '../openapi.js';
+import { openRoute, type Route } from '../route.js';
+import { eventsRoute } from './events.js';
+import { ledgerRoutes } from './ledger.js';
+import { queueRoutes } from './queue.js';
+import { requestRoutes } from './requests.js';
+import { signInRoutes } from './sign-in.js';
+import { tokenRoutes } from './tokens.js';
+
+/** The whole API. */
+export const ROUTES: Route[] = [
+  ...requestRoutes,
+  ...ledgerRoutes,
+  eventsRoute,
+  ...signInRoutes,
+  ...tokenRoutes,
+  ...queueRoutes,
+  openRoute({
+    method: 'GET',
+    path: '/v1/openapi.json',
+    summary: 'This document',
+    handle: ({ callers }) => openApiOf(ROUTES, callers.cookieName),
+  }),
+  openRoute({
+    method: 'GET',
+    path: '/healthz',
+    summary: 'Whether the server can read its store',
+    async handle({ queue }) {
+      await queue.ask('head', null);
+      return { ok: true };
+    },
+  }),
+];

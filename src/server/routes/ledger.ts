@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { type Instant, MINUTE } from '../../core/duration.js';
+import type { LocalQueue } from '../../gate/local/local-queue.js';
+import { MAX_PAGE } from '../../gate/remote/protocol.js';
+import { type Verification, verifyLedger } from '../../store/verify.js';
+import { count, id, name, order } from '../fields.js';
+import { READERS } from '../roles.js';
+import { type Route, route } from '../route.js';
+
+const VERDICT_LASTS = MINUTE;
+/** A long ledger is not checked again until this many times the check's duration has passed. */
+const REST_FACTOR = 20;
+
+const checks = new WeakMap<LocalQueue, { result: Promise<Verification & { checkedAt: Instant }>; until: number }>();
+
+/** Checking reads the whole ledger, so callers share one check and its result. */
+function verification(queue: LocalQueue) {
+  const startedAt = performance.now();
+  const latest = checks.get(queue);
+  if (latest && startedAt < latest.until) return latest.result;
+  const verify = async () => ({ checkedAt: await queue.store.now(), ...(await verifyLedger(queue.store, queue.keys)) });
+  const check = { result: verify(), until: Infinity };
+  checks.set(queue, check);
+  check.result.then(
+    () => {
+      check.until = startedAt + Math.max(VERDICT_LASTS, REST_FACTOR * (performance.now() - startedAt));
+    },
+    () => checks.delete(queue),
+  );
+  return check.result;
+}
+
+export const ledgerRoutes: Route[] = [
+  route({
+    method: 'GET',
+    path: '/v1/ledger',
+    summary: 'A page of the ledger',
+    roles: READERS,
+    query: z.strictObject({
+      session: name.optional(),
+      subject: id.optional(),
+      after: count(0).optional(),
+      before: count(0).optional(),
+      limit: count(1, MAX_PAGE).default(200),
+      order,
+    }),
+    handle: async ({ queue, query: { order, ...filter }, actor }) => ({
+      items: await queue.ask('entries', { ...filter, newestFirst: order === 'newest' }, actor),
+    }),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/ledger/verification',
+    summary: 'Whether the ledger was whole when it was last checked',
+    roles: READERS,
+    async handle({ queue, actor }) {
+      const { entries, problems, checkedAt } = await verification(queue);
+      return { ok: problems.length === 0, checkedAt, ...(!actor.bound && { entries, problems }) };
+    },
+  }),
+];

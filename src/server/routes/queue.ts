@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import type { AnswerResult, CommandName, Envelope } from '../../core/commands.js';
+import { MINUTE } from '../../core/duration.js';
+import { noSuchCall } from '../../core/machine/calls.js';
+import { Alarm } from '../../gate/alarm.js';
+import type { QuestionName, Questions } from '../../gate/queue.js';
+import { tell } from '../../gate/tell.js';
+import { type Access, COMMANDS } from '../commands.js';
+import { duration } from '../fields.js';
+import { accepted } from '../problem.js';
+import { QUESTIONS } from '../questions.js';
+import { AGENTS } from '../roles.js';
+import { type Route, route } from '../route.js';
+
+function offered<Name extends string>(table: Record<Name, Access<unknown> | string>): [Name, Access<unknown>][] {
+  return Object.entries(table).filter((entry): entry is [Name, Access<unknown>] => typeof entry[1] !== 'string');
+}
+
+const commands = offered<CommandName>(COMMANDS).map(([name, { input, ...access }]) =>
+  route({
+    ...access,
+    method: 'POST',
+    path: `/v1/commands/${name}`,
+    bearerOnly: true,
+    repeatable: true,
+    body: input,
+    async handle({ queue, body, actor, commandId }) {
+      const reply = await queue.execute({ name, input: body, actor, id: commandId } as Envelope);
+      return access.answers ? accepted(reply as AnswerResult) : reply;
+    },
+  }),
+);
+
+const questions = offered<QuestionName>(QUESTIONS).map(([name, { input, ...access }]) =>
+  route({
+    ...access,
+    method: 'POST',
+    path: `/v1/questions/${name}`,
+    bearerOnly: true,
+    body: input,
+    handle: ({ queue, body, actor }) => queue.ask(name, body as Questions[QuestionName][0], actor),
+  }),
+);
+
+const followCall = route({
+  method: 'GET',
+  path: '/v1/calls/{id}',
+  summary: 'One of your own calls and its outcome so far, after waiting while it is pending or running',
+  roles: AGENTS,
+  query: z.strictObject({ wait: duration.pipe(z.number().max(MINUTE, 'must be a minute at most')).default(0) }),
+  async handle({ queue, id, query, actor, closing, callers, context }) {
+    const giveUpAt = performance.now() + query.wait;
+    const gone = AbortSignal.any([closing, context.req.raw.signal]);
+    const news = new Alarm();
+    gone.addEventListener('abort', news.ring);
+    try {
+      for (;;) {
+        const { call, now } = (await queue.ask('progress', { id }, actor)) ?? noSuchCall(id);
+        const { state } = call;
+        const patience = gone.aborted ? 0 : giveUpAt - performance.now();
+        if ((state.status !== 'pending' && state.status !== 'running') || patience <= 0) {
+          return { call, now, outcome: tell(call, state, false) };
+        }
+        const unwatch = queue.watch(id, call.seq, news.ring);
+        await news.sleep(Math.min(patience, state.due - now));
+        unwatch();
+        await callers.of(context);
+      }
+    } finally {
+      gone.removeEventListener('abort', news.ring);
+    }
+  },
+});
+
+/** The queue itself, which the remote gate and agents in other languages use. */
+export const queueRoutes: Route[] = [...commands, ...questions, followCall];

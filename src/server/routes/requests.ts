@@ -1,0 +1,151 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { z } from 'zod';
+import { type Actor, belongingOf } from '../../core/actor.js';
+import { STATUSES } from '../../core/call.js';
+import { type Json, MAX_JSON_BYTES } from '../../core/json.js';
+import { noSuchCall } from '../../core/machine/calls.js';
+import type { CallView } from '../../display/view-types.js';
+import type { CallFilter, Queue } from '../../gate/queue.js';
+import { MAX_PAGE } from '../../gate/remote/protocol.js';
+import { approval, denial } from '../commands.js';
+import { count, id, name, order } from '../fields.js';
+import { accepted, Problem } from '../problem.js';
+import { READERS, REVIEWERS } from '../roles.js';
+import { type Route, route } from '../route.js';
+
+const SEARCH_STEP = 200;
+const SEARCH_DEPTH = 10_000;
+
+const statuses = z
+  .string()
+  .describe('`all`, or statuses with commas between them.')
+  .prefault('pending')
+  .transform((text) => (text === 'all' ? undefined : text.split(',')))
+  .pipe(z.array(z.enum(STATUSES)).optional());
+
+const by = z.unknown().optional().describe('Ignored: who answers comes from the token.');
+const answering = { method: 'POST', roles: REVIEWERS, answers: true, repeatable: true } as const;
+
+interface Page {
+  items: CallView[];
+  next?: string;
+}
+
+async function page(queue: Queue, filter: CallFilter, limit: number, actor: Actor): Promise<Page> {
+  const views = await queue.ask('calls', { ...filter, limit: limit + 1 }, actor);
+  return { items: views.slice(0, limit), next: views.length > limit ? views[limit - 1]?.id : undefined };
+}
+
+function holdsText(value: Json | undefined, text: string): boolean {
+  if (value === null || value === undefined) return false;
+  if (typeof value !== 'object') return String(value).toLowerCase().includes(text);
+  return Object.values(value).some((item) => holdsText(item, text));
+}
+
+function mentions(view: CallView, text: string): boolean {
+  const { id, namespace, tenant, owner, session, agent, tool, args, cwd, rule, reason, answeredBy, feedback } = view;
+  const fields = [id, namespace, tenant, owner, session, agent, tool, args, cwd, rule, reason, answeredBy, feedback];
+  return fields.some((field) => holdsText(field, text));
+}
+
+/** Records are sealed, so a search opens each. It stops after so many, and `next` goes on from there. */
+async function search(queue: Queue, filter: CallFilter, limit: number, actor: Actor, text: string): Promise<Page> {
+  const items: CallView[] = [];
+  let next = filter.after;
+  for (let read = 0; read < SEARCH_DEPTH; read += SEARCH_STEP) {
+    const step = await page(queue, { ...filter, after: next }, SEARCH_STEP, actor);
+    items.push(...step.items.filter((view) => mentions(view, text)));
+    if (items.length > limit) return { items: items.slice(0, limit), next: items[limit - 1]?.id };
+    next = step.next;
+    if (next === undefined) break;
+    await nextTurn();
+  }
+  return { items, next };
+}
+
+export const requestRoutes: Route[] = [
+  route({
+    method: 'GET',
+    path: '/v1/requests',
+    summary: 'List calls, by default those that wait for an answer',
+    roles: READERS,
+    query: z.strictObject({
+      status: statuses,
+      namespace: name.optional(),
+      tenant: name.optional(),
+      session: name.optional(),
+      q: z.string().max(1000).optional().describe('Text to find in the masked call.'),
+      after: id.optional().describe('The `next` of the page before.'),
+      limit: count(1, MAX_PAGE).default(200),
+      order,
+    }),
+    handle({ queue, actor, query: { q, limit, order, ...wanted } }) {
+      const filter = { ...wanted, newestFirst: order === 'newest' };
+      const text = q?.trim().toLowerCase();
+      return text ? search(queue, filter, limit, actor, text) : page(queue, filter, limit, actor);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/requests/{id}',
+    summary: 'One call',
+    roles: READERS,
+    handle: async ({ queue, id, actor }) => (await queue.ask('call', { id }, actor)) ?? noSuchCall(id),
+  }),
+  route({
+    ...answering,
+    path: '/v1/requests/{id}/approve',
+    summary: 'Approve the call that was shown',
+    maxBytes: MAX_JSON_BYTES + 1024,
+    body: z.strictObject({ ...approval, digest: id.describe('The digest of the call that was shown.'), by }),
+    handle: async ({ queue, id, body: { by: _, ...answer }, actor, commandId }) =>
+      accepted(await queue.execute({ name: 'approve', input: { id, ...answer }, actor, id: commandId })),
+  }),
+  route({
+    ...answering,
+    path: '/v1/requests/{id}/deny',
+    summary: 'Deny a call',
+    body: z.strictObject({ ...denial, by }),
+    async handle({ queue, id, body: { feedback, digest }, actor, commandId }) {
+      const input = { id, feedback: feedback || undefined, digest };
+      return accepted(await queue.execute({ name: 'deny', input, actor, id: commandId }));
+    },
+  }),
+  route({
+    ...answering,
+    path: '/v1/requests/{id}/resolve',
+    summary: 'Say whether an unknown call ran',
+    body: z.strictObject({ ran: z.boolean(), by }),
+    handle: async ({ queue, id, body: { ran }, actor, commandId }) =>
+      accepted(await queue.execute({ name: 'resolve', input: { id, ran }, actor, id: commandId })),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/requests/{id}/stop',
+    summary: 'Stop the session that a call belongs to',
+    roles: REVIEWERS,
+    repeatable: true,
+    async handle({ queue, id, actor, commandId }) {
+      const { call } = (await queue.ask('progress', { id }, actor)) ?? noSuchCall(id);
+      if (call.session === undefined) throw new Problem('misuse', 'This call belongs to no session. Deny it instead.');
+      // Other agents may have sessions of the same name.
+      const narrowed = { ...actor, bound: belongingOf(call) };
+      return queue.execute({ name: 'stop', input: { session: call.session }, actor: narrowed, id: commandId });
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/grants',
+    summary: 'List the grants in force',
+    roles: READERS,
+    query: z.strictObject({ namespace: name.optional() }),
+    handle: async ({ queue, query, actor }) => ({ items: await queue.ask('grants', query, actor) }),
+  }),
+  route({
+    ...answering,
+    path: '/v1/grants/{id}/revoke',
+    summary: 'End a grant',
+    handle: async ({ queue, id, actor, commandId }) =>
+      accepted(await queue.execute({ name: 'revoke', input: { id }, actor, id: commandId })),
+  }),
+];

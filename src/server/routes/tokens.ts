@@ -1,0 +1,31 @@
+import { ADMINS } from '../roles.js';
+import { type Route, route } from '../route.js';
+import { tokenDesk, tokenRequest } from '../token-desk.js';
+
+// A cookie cannot make a token, so a page that was taken over cannot outlast its session.
+const administering = { roles: ADMINS, bearerOnly: true };
+
+export const tokenRoutes: Route[] = [
+  route({
+    ...administering,
+    method: 'GET',
+    path: '/v1/tokens',
+    summary: "List tokens, links and browsers' sessions",
+    handle: async ({ queue, actor }) => ({ items: await tokenDesk(queue, actor).list() }),
+  }),
+  route({
+    ...administering,
+    method: 'POST',
+    path: '/v1/tokens',
+    summary: 'Make a token. Its secret is in this reply and nowhere else',
+    body: tokenRequest,
+    handle: ({ queue, actor, body }) => tokenDesk(queue, actor).create(body),
+  }),
+  route({
+    ...administering,
+    method: 'POST',
+    path: '/v1/tokens/{id}/revoke',
+    summary: 'Revoke a token, and the sessions of browsers that signed in with it',
+    handle: ({ queue, actor, id }) => tokenDesk(queue, actor).revoke(id),
+  }),
+];

@@ -1,0 +1,133 @@
+import { setMaxListeners } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { SYSTEM } from '../core/actor.js';
+import { HOUR, SECOND } from '../core/duration.js';
+import { HoldpointError, messageOf } from '../core/errors.js';
+import type { Store } from '../core/store.js';
+import { visible } from '../display/visible.js';
+import type { LocalQueue } from '../gate/local/local-queue.js';
+import { openLocalQueue } from '../gate/open-queue.js';
+import type { PolicyDocument } from '../policy/document.js';
+import { createApp } from './app.js';
+import { Callers } from './callers.js';
+import { isLoopback } from './hosts.js';
+import { loadInbox } from './inbox.js';
+import { parsed } from './input.js';
+import type { JwtOptions } from './jwt.js';
+import { type Listening, listen } from './listen.js';
+import { ROUTES } from './routes/index.js';
+import { type TokenDesk, type TokenRequest, tokenDesk, tokenRequest } from './token-desk.js';
+import { Tokens } from './tokens.js';
+
+const DEFAULT_PORT = 7420;
+const DEFAULT_RATE_LIMIT = 2000;
+const LINK_LIFETIME = HOUR;
+const SWEEP_EVERY = SECOND;
+
+export interface ServerOptions {
+  /** As for `createGate`, but not another server. */
+  store?: string | Store;
+  /** The rules for every agent that uses this server. */
+  policy?: string | PolicyDocument;
+  /** Where people reach it, with the prefix that it is mounted under. Needed for any name but `localhost`. */
+  publicUrl?: string;
+  jwt?: JwtOptions;
+  /** Requests a second for each token, with bursts of ten seconds' worth. Default: 2,000. */
+  rateLimit?: number;
+  /** Told of the server's own failures. Default: standard error. */
+  onError?(error: unknown): void;
+}
+
+export interface Server {
+  /** The API and the inbox, for a host that has taken its own prefix off the path. */
+  fetch(request: Request): Promise<Response>;
+  /** The same, for `node:http` and Express. */
+  listener(request: IncomingMessage, response: ServerResponse): void;
+  /** Listens by itself, by default on loopback, and returns its URL. */
+  listen(options?: { port?: number; host?: string }): Promise<string>;
+  readonly tokens: TokenDesk;
+  /** A link that signs one browser in, within the hour. The role is `reviewer` unless another is given. */
+  signInLink(
+    person: Omit<TokenRequest, 'role' | 'replaces'> & { role?: 'reviewer' | 'auditor' | 'admin' },
+  ): Promise<string>;
+  close(): Promise<void>;
+}
+
+function publicUrlOf(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol)) return new URL(url.pathname.replace(/\/*$/, '/'), url.origin);
+  throw new HoldpointError('misuse', `The public URL must begin with https:// or http://, and "${text}" does not.`);
+}
+
+function printError(error: unknown): void {
+  process.stderr.write(`holdpoint: ${visible(messageOf(error))}\n`);
+}
+
+/** Puts expiries and lapsed leases on the ledger when they fall due, and not when somebody next looks. */
+function keepSweeping(queue: LocalQueue, report: (error: unknown) => void, closing: AbortSignal): void {
+  const { store } = queue;
+  let failing = false;
+  const timer = setTimeout(async () => {
+    try {
+      if (await store.count({ kind: 'call', dueBy: await store.now() })) await queue.sweep();
+      failing = false;
+    } catch (error) {
+      if (!failing && !closing.aborted) report(error);
+      failing = true;
+    }
+    if (!closing.aborted) timer.refresh();
+  }, SWEEP_EVERY).unref();
+  closing.addEventListener('abort', () => clearTimeout(timer));
+}
+
+export async function createServer(options: ServerOptions = {}): Promise<Server> {
+  const { rateLimit = DEFAULT_RATE_LIMIT, onError: report = printError } = options;
+  if (!(rateLimit >= 1)) throw new HoldpointError('misuse', 'The rate limit must be at least 1 request a second.');
+  const publicUrl = options.publicUrl === undefined ? undefined : publicUrlOf(options.publicUrl);
+  const checkJwt = options.jwt && (await import('./jwt.js')).jwtChecker(options.jwt);
+  const inbox = await loadInbox();
+  const queue = await openLocalQueue(options.store, { source: options.policy });
+
+  const tokens = new Tokens(queue);
+  // Cookies ignore ports, so two servers on one host would otherwise sign each other's people out.
+  const callers = new Callers(tokens, `holdpoint_${queue.keys.digest('cookie', '').slice(0, 8)}`, checkJwt);
+  const shutdown = new AbortController();
+  setMaxListeners(0, shutdown.signal);
+  const listenings: Listening[] = [];
+  let exposed = publicUrl !== undefined;
+  let closed: Promise<void> | undefined;
+
+  const services = { queue, tokens, callers, inbox, publicUrl, closing: shutdown.signal, report };
+  const app = createApp(ROUTES, services, { rateLimit, isExposed: () => exposed });
+  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  keepSweeping(queue, report, shutdown.signal);
+
+  return {
+    fetch: async (request) => app.fetch(request),
+    listener,
+    tokens: tokenDesk(queue, SYSTEM),
+
+    async listen({ port = DEFAULT_PORT, host = '127.0.0.1' } = {}) {
+      const listening = await listen(listener, port, host);
+      listenings.push(listening);
+      exposed ||= !isLoopback(host);
+      return listening.url;
+    },
+
+    async signInLink({ role = 'reviewer', ...person }) {
+      const base = publicUrl?.href ?? listenings[0]?.url;
+      if (base === undefined) throw new HoldpointError('misuse', 'A link needs `publicUrl`, or `listen()` first.');
+      const { expires: lifetime = LINK_LIFETIME, ...identity } = parsed(tokenRequest, { ...person, role }, 'link');
+      if (identity.role === 'agent') throw new HoldpointError('misuse', 'An agent cannot sign in.');
+      const { secret } = await tokens.create({ ...identity, kind: 'link', lifetime }, SYSTEM);
+      return new URL(`#sign-in=${secret}`, base).href;
+    },
+
+    close() {
+      shutdown.abort();
+      closed ??= Promise.all(listenings.map((listening) => listening.close())).then(() => queue.close());
+      return closed;
+    },
+  };
+}
