@@ -6,6 +6,7 @@ import { addAuditCommands } from './audit/commands.js';
 import { addMcpCommand } from './mcp.js';
 import { addSharedOptions } from './options.js';
 import { EXIT, printError } from './output.js';
+import { addPolicyCommands } from './policy/commands.js';
 import { addReviewCommands } from './review/commands.js';
 import { addServeCommand } from './serve.js';
 import { addTokenCommands } from './token.js';
@@ -17,6 +18,7 @@ const GROUPS: ((program: Command) => void)[] = [
   addReviewCommands,
   addServeCommand,
   addTokenCommands,
+  addPolicyCommands,
   addAuditCommands,
 ];
 

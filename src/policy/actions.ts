@@ -9,8 +9,6 @@ export interface Action {
   effect?: Effect;
   target?: Target;
   code?: Code;
-  /** The shell does this, not the program, so a rule that allows the program does not allow it. */
-  redirect?: boolean;
 }
 
 /** A tool call is one step, and a shell command has one for each part. */
@@ -19,7 +17,11 @@ export interface Step {
   actions: Action[];
   /** Other names for its paths, and words that may be paths. Rules can hold these back, and they need no allow. */
   aliases: Action[];
+  /** Arguments that nothing declares to be paths. Only the built-in rule looks at them. */
+  guesses?: Action[];
   part?: ShellPart;
+  /** The whole command that the part belongs to. */
+  command?: string;
   /** What could not be understood, as a clause. */
   unclear?: string;
 }

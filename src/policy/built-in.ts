@@ -42,7 +42,11 @@ function movedHookFiles(): string[] {
 }
 
 function operatesHoldpoint(part: ShellPart, command: string): boolean {
-  const opaque = part.unclear !== undefined || part.code?.kind === 'inline' || part.code?.kind === 'foreign';
+  const opaque =
+    part.unclear ||
+    (part.unknownProgram && part.program !== 'holdpoint') ||
+    part.code?.kind === 'inline' ||
+    part.code?.kind === 'foreign';
   if (opaque && IN_TEXT.test(command)) return true;
   const runsOthers = part.unknownProgram || part.effects.includes('execute');
   const script = part.code?.kind === 'file' ? [part.code.path] : [];
@@ -69,12 +73,15 @@ export interface Protected {
   policies: string[];
 }
 
-export type BuiltInRule = (step: Step, command: string, places: Places) => { match: Match; reason: string } | undefined;
+export type BuiltInRule = (step: Step, places: Places) => { match: Match; reason: string } | undefined;
 
 /** The rule that keeps an agent from approving itself. It holds under every policy. */
 export function builtInRule({ secrets, policies }: Protected): BuiltInRule {
   const exactly = (file: string, suffix = '') => pathTest(escapeGlob(resolve(file)) + suffix, true);
-  const store = secrets.flatMap((file) => [exactly(file), exactly(file, '-*'), exactly(file, '.*')]);
+  const isSibling = (file: string) => secrets.some((other) => file.startsWith(`${other}-`));
+  const store = secrets
+    .filter((file) => !isSibling(file))
+    .flatMap((file) => [exactly(file), exactly(file, '-*'), exactly(file, '.*')]);
   const policy = [...policies, configDirectory()].map((file) => exactly(file));
   const hooks = [
     ...HOOK_FILES.flatMap((file) => [pathTest(`**/${file}`, true), pathTest(`~/${file}`, true)]),
@@ -88,11 +95,11 @@ export function builtInRule({ secrets, policies }: Protected): BuiltInRule {
         .map((file) => exactly(file)),
     );
 
-  return (step, command, places) => {
-    if (step.part && operatesHoldpoint(step.part, command)) {
+  return (step, places) => {
+    if (step.part && operatesHoldpoint(step.part, step.command ?? '')) {
       return { match: 'yes', reason: 'An agent may not answer requests or operate Holdpoint. A person must do that.' };
     }
-    const actions = [...step.actions, ...step.aliases].filter((action) => action.target);
+    const actions = [...step.actions, ...step.aliases, ...(step.guesses ?? [])].filter((action) => action.target);
     const touches = (tests: PathTest[]) => (action: Action) => some(tests, (test) => test(action, places));
     const changes = (tests: () => PathTest[]) => (action: Action) => {
       if (action.effect === 'write' || action.effect === 'delete') return touches(tests())(action);

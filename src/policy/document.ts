@@ -2,6 +2,8 @@ import type { Duration } from '../core/duration.js';
 import type { Json } from '../core/json.js';
 import type { Decision, Effect, Scope, ToolFacts } from '../core/verdict.js';
 
+export const DECISIONS = ['allow', 'ask', 'deny'] as const;
+
 export type OneOrMore<T> = T | readonly T[];
 
 export function listOf<T>(value: OneOrMore<T> | undefined): readonly T[] {

@@ -1,4 +1,6 @@
-import picomatch from 'picomatch';
+import { createRequire } from 'node:module';
+import type picomatch from 'picomatch';
+import { fitsWildcard } from './shell/wildcards.js';
 
 export type NameTest = (name: string) => boolean;
 
@@ -8,24 +10,11 @@ export const isGlob = (text: string): boolean => /[*?[{\\]/.test(text);
 const plain = (text: string) => text.replace(/[/\n\r\u2028\u2029]/g, '\ufffd');
 
 /** Tests one name against a pattern with `*`, `?`, `[a-z]` and `{a,b}`. */
-export function nameTest(pattern: string, options: { anyCase?: boolean } = {}): NameTest {
-  const fold = (text: string) => (options.anyCase ? text.toLowerCase() : text);
-  const wanted = fold(pattern);
-  if (!isGlob(pattern)) return (name) => fold(name) === wanted;
-  if (pattern === '*') return () => true;
-  const start = /^[^*?[{\\]*/.exec(wanted)?.[0] ?? '';
-  let compiled: RegExp | undefined;
-  return (name) => {
-    const given = fold(name);
-    if (!given.startsWith(start)) return false;
-    // Compiled late, because a hook's process meets few of the patterns that it loads.
-    compiled ??= picomatch.makeRe(plain(wanted).replace(/[()|]/g, '\\$&'), { dot: true, nonegate: true, posix: true });
-    return given === wanted || compiled.test(plain(given));
-  };
-}
-
-/** The same for a wildcard that an agent wrote. One that could take long to match is taken to match everything. */
-export function wildcardTest(pattern: string): NameTest {
-  const costly = pattern.length > 200 || pattern.split('*').length > 4 || /[({]/.test(pattern);
-  return costly ? () => true : nameTest(pattern, { anyCase: true });
+export function nameTest(pattern: string): NameTest {
+  if (!isGlob(pattern)) return (name) => name === pattern;
+  if (!/[[{]/.test(pattern)) return (name) => fitsWildcard(pattern, name);
+  // Loaded only here, because no pack needs it and every hook's process would pay for it.
+  const { makeRe } = createRequire(import.meta.url)('picomatch') as typeof picomatch;
+  const compiled = makeRe(plain(pattern).replace(/[()|]/g, '\\$&'), { dot: true, nonegate: true, posix: true });
+  return (name) => name === pattern || compiled.test(plain(name));
 }

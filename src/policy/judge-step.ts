@@ -1,6 +1,6 @@
 import { messageOf } from '../core/errors.js';
 import type { Decision, Likeness, Terms } from '../core/verdict.js';
-import type { Action, Step } from './actions.js';
+import { type Action, isFileEffect, type Step } from './actions.js';
 import { BUILT_IN, type BuiltInRule } from './built-in.js';
 import type { Expression } from './conditions.js';
 import { likenessesOf } from './likeness.js';
@@ -69,16 +69,16 @@ function find(rule: CompiledRule, step: Step, scene: Scene): Finding {
 
 function describe({ effect, target }: Action, { part }: Step): string {
   if (effect === undefined) return part ? 'it' : 'a tool whose effects are not declared';
-  if (target && (effect === 'read' || effect === 'write' || effect === 'delete')) {
+  if (target && isFileEffect(effect)) {
     return `it to ${effect} ${target.glob ?? target.path}`;
   }
   return `its effect "${effect}"`;
 }
 
 /** Deny beats ask beats allow, and the default decides what no rule matches. */
-export function judgeStep(step: Step, command: string, scene: Scene, { policy, rules, builtIn }: Rulebook): Ruling {
+export function judgeStep(step: Step, scene: Scene, { policy, rules, builtIn }: Rulebook): Ruling {
   const nothing = { allowedBy: [], similar: undefined, similarWhenMarked: undefined, heldWhenMarked: true };
-  const guarded = builtIn(step, command, scene.places);
+  const guarded = builtIn(step, scene.places);
   if (guarded?.match === 'yes') return { ...nothing, decision: 'deny', rule: BUILT_IN, reason: guarded.reason };
 
   const findings = rules.map((rule) => find(rule, step, scene));
@@ -86,10 +86,9 @@ export function judgeStep(step: Step, command: string, scene: Scene, { policy, r
   const denied = of('deny').find(({ sure }) => sure.length > 0)?.rule;
   if (denied) return { ...nothing, decision: 'deny', rule: denied.name, reason: reasonOf(denied) };
 
-  // Rules may share out a shell command's actions, but one rule must allow the whole of any other call.
-  const allows = of('allow').filter(
-    ({ sure }) => sure.length > 0 && (step.part || sure.length === step.actions.length),
-  );
+  // Rules may share out a shell command, or the files of a call. Any other call must be allowed whole by one rule.
+  const shared = step.part || step.actions.every(({ effect, target }) => target && isFileEffect(effect));
+  const allows = of('allow').filter(({ sure }) => sure.length > 0 && (shared || sure.length === step.actions.length));
   const allowedBy = allows.map(({ rule }) => rule);
   const covered = new Set(allows.flatMap(({ sure }) => sure));
   const exempt = new Set(allows.flatMap(({ rule, sure }) => (rule.untrusted === 'allow' ? sure : [])));

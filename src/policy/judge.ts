@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import {
   type Attempt,
   type Decision,
@@ -11,16 +10,15 @@ import {
   type Verdict,
 } from '../core/verdict.js';
 import type { Step } from './actions.js';
-import { BUILT_IN, undeclaredPaths } from './built-in.js';
+import { BUILT_IN } from './built-in.js';
 import type { Expression } from './conditions.js';
 import { judgeStep, type Rulebook, type Ruling, titleOf } from './judge-step.js';
 import { allKnown } from './likeness.js';
 import { limitOf } from './limits.js';
 import type { Scene } from './matcher.js';
 import { placesOf } from './places.js';
-import { shellSteps } from './shell-steps.js';
+import { stepsOf } from './steps.js';
 import { canBeMet, jointTerms, strictest } from './terms.js';
-import { argumentOf, toolStep } from './tool-step.js';
 
 type Judged = Ruling & { step: Step };
 
@@ -64,19 +62,9 @@ function placeOf({ step: { part } }: Judged, judged: Judged[]): string {
 
 /** The verdict on a whole call. */
 export function judge(attempt: Attempt, facts: ToolFacts, book: Rulebook): Verdict {
-  const { args } = attempt;
   const scene = sceneOf(attempt);
-  const setting = { cwd: resolve(attempt.workspace, attempt.cwd ?? '.'), home: scene.places.home };
-  const steps = facts.shell === undefined ? [toolStep(args, facts, setting)] : shellSteps(args, facts.shell, setting);
-  const command = facts.shell === undefined ? '' : argumentOf(args, facts.shell);
-  const guessed = facts.shell === undefined ? undeclaredPaths(args, facts, setting) : [];
-  const rulebook: Rulebook = {
-    ...book,
-    builtIn: (step, ...rest) => book.builtIn({ ...step, aliases: [...step.aliases, ...guessed] }, ...rest),
-  };
-  const judged = steps.map(
-    (step): Judged => ({ ...judgeStep(step, typeof command === 'string' ? command : '', scene, rulebook), step }),
-  );
+  const steps = stepsOf(attempt, facts);
+  const judged = steps.map((step): Judged => ({ ...judgeStep(step, scene, book), step }));
 
   const done = new Set(steps.flatMap(({ actions }) => actions.map(({ effect }) => effect)));
   // A command that is not fully known must never pass for a read.

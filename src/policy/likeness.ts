@@ -16,11 +16,12 @@ function inDirectory({ effect, target }: Action): Likeness | undefined {
 
 /** All that a `similar` grant must cover to let these actions of a step through, or `undefined` if none may. */
 export function likenessesOf({ part }: Step, held: Action[]): Likeness[] | undefined {
-  if (!part) return allKnown(held.map(inDirectory));
-  // A grant for a command does not reach the files that it changes: each directory is named as well.
-  const onFiles = held.filter(({ effect, target }) => target && isFileEffect(effect));
-  if (!part.likeness) return onFiles.length === held.length ? allKnown(onFiles.map(inDirectory)) : undefined;
-  return allKnown([part.likeness, ...onFiles.map(inDirectory)]);
+  if (!part?.likeness) {
+    return !part || held.every(({ effect }) => effect === 'read') ? allKnown(held.map(inDirectory)) : undefined;
+  }
+  // A command's likeness says what it changes, but not what it reads.
+  const reads = held.filter(({ effect, target }) => target && effect === 'read');
+  return allKnown([part.likeness, ...reads.map(inDirectory)]);
 }
 
 /** The distinct likenesses, unless one is missing. */

@@ -7,8 +7,8 @@ import { certain, every, type Match, not, some } from './match.js';
 import { pathTest } from './path-pattern.js';
 import type { Places } from './places.js';
 import type { PackMatcher } from './rules.js';
+import { matchesCommand, parseCommandPattern } from './shell/index.js';
 import { TRAITS } from './traits.js';
-import { matchesCommand, parseCommandPattern } from './unread-shell.js';
 
 /** The call that is being judged. */
 export interface Scene {
@@ -27,8 +27,6 @@ function withinIntent({ command, path, effect }: PackMatcher): ActionTest {
   return (action, { part }) => {
     if (!part) return 'yes';
     if (action.effect === undefined) return certain(command !== undefined || !part.unknownProgram);
-    // Allowing a program does not allow writing its output anywhere.
-    if (action.redirect && action.effect !== 'read') return certain(!command || !!path || !!effect);
     // Allowing a directory does not allow running or sending what is in it.
     return certain(isFileEffect(action.effect) || !path || !!command || !!effect);
   };
@@ -56,8 +54,11 @@ function testsOf(matcher: PackMatcher, wary: boolean, compile: CompileExpression
   }
   if (trait) tests.push((action, _step, { places }) => certain(TRAITS[trait](action, places)));
   if (command) {
+    const purpose = wary ? 'restrict' : 'allow';
     const patterns = listOf(command).map((text) => parseCommandPattern(text));
-    tests.push((_action, { part }) => (part ? some(patterns, (pattern) => matchesCommand(pattern, part)) : 'no'));
+    tests.push((_action, { part }) =>
+      part ? some(patterns, (pattern) => matchesCommand(pattern, part, purpose)) : 'no',
+    );
   }
   if (path) {
     const patterns = listOf(path).map((text) => pathTest(text, wary));

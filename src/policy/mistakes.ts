@@ -2,11 +2,11 @@ import type * as z from 'zod';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
 import { BUILT_IN } from './built-in.js';
-import { listOf, type Matcher, type OneOrMore, type PolicyDocument, type RuleDocument } from './document.js';
-import { policySchema } from './schema.js';
+import { DECISIONS, listOf, type Matcher, type OneOrMore, type PolicyDocument, type RuleDocument } from './document.js';
+import { MATCHER_KEYS, policySchema } from './schema.js';
+import { parseCommandPattern } from './shell/index.js';
 import { suggestion } from './suggest-word.js';
 import { canBeMet } from './terms.js';
-import { parseCommandPattern } from './unread-shell.js';
 
 export type Place = PropertyKey[];
 
@@ -25,8 +25,6 @@ const KINDS: Record<string, string> = {
   record: 'a mapping of keys to values',
 };
 
-const DECISIONS = ['allow', 'ask', 'deny'] as const;
-
 const ONLY_ON = {
   allow: ['limit', 'untrusted'],
   ask: ['approvers', 'quorum', 'exclude_owner', 'scopes', 'expires', 'binds', 'escalate', 'model'],
@@ -37,10 +35,12 @@ function explain(issue: z.core.$ZodIssue, above: Place): Mistake[] {
   const key = String(at.findLast((step) => typeof step === 'string') ?? 'the policy');
   const subject = typeof at.at(-1) === 'number' ? `each item of "${key}"` : at.length > 0 ? `"${key}"` : key;
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((name) => ({
-      at: [...at, name],
-      message: `unknown key "${name}". ${suggestion(name, issue.message.split(' '))}`,
-    }));
+    const keys = issue.message.split(' ');
+    const help = (name: string) =>
+      keys.includes('allow') && MATCHER_KEYS.includes(name)
+        ? 'It belongs inside the matcher, under "allow", "ask" or "deny".'
+        : suggestion(name, keys);
+    return issue.keys.map((name) => ({ at: [...at, name], message: `unknown key "${name}". ${help(name)}` }));
   }
   if (issue.input === undefined) return [{ at, message: `${subject} is missing.` }];
   switch (issue.code) {

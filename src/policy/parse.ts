@@ -41,7 +41,9 @@ function offsetOf(node: unknown, [step, ...rest]: Place): number | undefined {
 }
 
 /** Reads YAML, of which JSON is a part. */
-export async function parseText(text: string, file: string): Promise<Parsed> {
+export async function parseText(saved: string, file: string): Promise<Parsed> {
+  // The parser would let a comment run on past a lone carriage return, and swallow what an editor shows as the next line.
+  const text = saved.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const yaml = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const lineAt = (offset = 0) => `${file}:${lineCounter.linePos(offset).line || 1}`;
@@ -49,6 +51,8 @@ export async function parseText(text: string, file: string): Promise<Parsed> {
 
   const [error] = [...yaml.errors, ...yaml.warnings];
   const quoting = ' A value that starts with * or !, or holds ": ", needs quotes.';
+  const pasted = error && /^```|(?<=^ {0,40}|[:-])\u00a0/m.exec(text);
+  if (pasted) throw refuse(`remove the ${pasted[0] === '```' ? 'Markdown fence' : 'no-break space'}.`, pasted.index);
   if (error?.code === 'MULTIPLE_DOCS') throw refuse('a policy is one document. Remove this "---".', error.pos[0]);
   if (error)
     throw refuse(`${error.message}.${/TAG|ALIAS|IMPLICIT|UNEXPECTED/.test(error.code) ? quoting : ''}`, error.pos[0]);

@@ -1,9 +1,9 @@
-import { basename, join, sep } from 'node:path';
+import { join, sep } from 'node:path';
 import type { Action, Target } from './actions.js';
-import { isGlob, type NameTest, nameTest, wildcardTest } from './glob.js';
+import { isGlob, type NameTest, nameTest } from './glob.js';
 import { type Match, some } from './match.js';
 import { contains, type Places, segmentsOf } from './places.js';
-import { resolvePath } from './unread-shell.js';
+import { fitsWildcard } from './shell/wildcards.js';
 
 export type PathTest = (action: Action, places: Places) => Match;
 
@@ -15,6 +15,29 @@ interface Segment {
 }
 
 const ANY_DEPTH: Segment = { sample: '' };
+
+/** A target's path and wildcard as names, in the letter case in which they are compared. */
+interface Spelling {
+  target: Target;
+  text: string;
+  names: string[];
+  picks: string[];
+}
+
+const spellings = { exact: new WeakMap<Target, Spelling>(), folded: new WeakMap<Target, Spelling>() };
+
+function spell(target: Target, wary: boolean): Spelling {
+  const known = wary ? spellings.folded : spellings.exact;
+  let spelling = known.get(target);
+  if (!spelling) {
+    const text = fold(target.path, wary);
+    spelling = { target, text, names: segmentsOf(text), picks: segmentsOf(fold(target.glob ?? '', wary)) };
+    known.set(target, spelling);
+  }
+  return spelling;
+}
+
+const fold = (text: string, wary: boolean) => (wary ? text.toLowerCase() : text);
 
 export function escapeGlob(path: string): string {
   return path.replace(/[*?[\]{}\\]/g, '\\$&');
@@ -40,34 +63,40 @@ function advance(pattern: Segment[], names: string[], fits: (segment: Segment, n
   return positions;
 }
 
+const literal = (sample: string): Segment => ({ sample, test: (name) => name === sample });
+
+const segmentOf = (text: string): Segment =>
+  text === '**' ? ANY_DEPTH : { test: nameTest(text), sample: text.replaceAll('*', '') };
+
 const isNamed = (segment: Segment, name: string) => segment.test?.(name) === true;
 
 /** Whether a name in a command, which may be a wildcard, could be this segment. */
 function couldBe(segment: Segment, name: string): boolean {
   if (isNamed(segment, name)) return true;
   return (
-    isGlob(name) && !(segment.sample.startsWith('.') && name.startsWith('*')) && wildcardTest(name)(segment.sample)
+    isGlob(name) && !(segment.sample.startsWith('.') && name.startsWith('*')) && fitsWildcard(name, segment.sample)
   );
 }
 
 /** How a pattern that starts at the root meets a target. */
-function meet(pattern: Segment[], target: Target, action: Action, places: Places): Match {
+function meet(pattern: Segment[], { target, names, picks: all }: Spelling, action: Action, places: Places): Match {
   const end = pattern.length;
   const open = pattern.at(-1) === ANY_DEPTH;
-  const reached = advance(pattern, segmentsOf(target.path), isNamed);
+  const reached = advance(pattern, names, isNamed);
   if (reached.has(end) && (target.extent === 'one' || open)) return 'yes';
   if (target.extent === 'one' || reached.size === 0) return 'no';
 
   const searching = (at: number) => pattern[at] === ANY_DEPTH || pattern[at - 1] === ANY_DEPTH;
-  const picks = segmentsOf(target.glob ?? '');
+  const deep = all.at(-1) === '**';
+  const picks = deep ? all.slice(0, -1) : all;
   if (target.glob !== undefined && !picks.includes('**')) {
-    if (advance(pattern, picks, isNamed).has(end)) return 'yes';
+    if (advance(pattern, picks, isNamed).has(end) && (open || !deep)) return 'yes';
     // A bare `*` could be any name. The files that it picks now are judged one by one instead.
     const fits = (segment: Segment, name: string) =>
       name.startsWith('*') && pattern[pattern.indexOf(segment) - 1] === ANY_DEPTH
         ? isNamed(segment, name)
         : couldBe(segment, name);
-    return [...advance(pattern, picks, fits)].some((at) => at === end || !searching(at)) ? 'maybe' : 'no';
+    return [...advance(pattern, picks, fits)].some((at) => at === end || (deep && !searching(at))) ? 'maybe' : 'no';
   }
 
   if (reached.has(end)) return 'maybe';
@@ -80,7 +109,7 @@ function meet(pattern: Segment[], target: Target, action: Action, places: Places
   // The pattern matches at any depth, so it could lie under any directory. Asking about them all would ask about
   // every search, so only those count that look for such a name, sweep the home, or change the whole workspace.
   const last = pattern.at(open ? -2 : -1);
-  const sought = basename(target.glob ?? '*');
+  const sought = picks.at(-1) ?? '*';
   if (last && !/^\*+$/.test(sought)) return couldBe(last, sought) ? 'maybe' : 'no';
   if (contains(target.path, places.home)) return 'maybe';
   return action.effect !== 'read' && contains(target.path, places.workspace) ? 'maybe' : 'no';
@@ -98,26 +127,37 @@ export function pathTest(text: string, wary: boolean): PathTest {
   if (!wild(names.at(-1) ?? '') || text.endsWith('/')) names.push('**');
 
   const fixed = names.slice(0, names.findIndex(wild)).map((name) => name.replace(/\\(.)/g, '$1'));
-  const rest = names.slice(fixed.length).map((name): Segment => {
-    return name === '**' ? ANY_DEPTH : { test: nameTest(name, { anyCase: wary }), sample: name.replaceAll('*', '') };
-  });
-  const literal = (sample: string): Segment => {
-    const lower = sample.toLowerCase();
-    return { sample, test: (name) => name === sample || (wary && name.toLowerCase() === lower) };
-  };
+  const rest = names.slice(fixed.length).map((name) => fold(name, wary));
 
-  function patternsAt(places: Places): Segment[][] {
+  function basesAt(places: Places) {
     // An allow follows no link that an agent could have made, but /tmp is itself a link on some systems.
-    const base =
-      root === 'root' ? join(resolvePath(fixed[0] ?? '.', sep), ...fixed.slice(1)) : join(places[root], ...fixed);
-    const bases = new Set(wary ? [base, resolvePath(base, sep)] : [base]);
-    return [...bases].map((start) => [...segmentsOf(start).map(literal), ...rest]);
+    const start = root === 'root' ? places.follow(sep + (fixed[0] ?? '')) : places[root];
+    const base = join(start, ...fixed.slice(root === 'root' ? 1 : 0));
+    return [...new Set(wary ? [base, places.follow(base)] : [base])].map((path) => fold(path, wary));
+  }
+
+  const last = rest.findLast((name) => name !== '**') ?? '';
+  // Text that every matching path holds. It spares nearly every comparison.
+  const [needle = ''] = /[[{\\]/.test(last) ? [] : last.split(/[*?]/).sort((a, b) => b.length - a.length);
+  const compiled = new Map<string, Segment[]>();
+
+  function segmentsFrom(base: string): Segment[] {
+    const known = compiled.get(base);
+    if (known) return known;
+    if (compiled.size > 16) compiled.clear();
+    const segments = [...segmentsOf(base).map(literal), ...rest.map(segmentOf)];
+    compiled.set(base, segments);
+    return segments;
   }
 
   return (action, places) => {
-    const { target } = action;
-    if (!target) return 'no';
-    const patterns = places.remember(rest, () => patternsAt(places));
-    return some(patterns, (pattern) => meet(pattern, target, action, places));
+    if (!action.target) return 'no';
+    const spelling = spell(action.target, wary);
+    const single = action.target.extent === 'one';
+    if (single && !spelling.text.includes(needle)) return 'no';
+    return some(
+      places.remember(rest, () => basesAt(places)),
+      (base) => (single && !spelling.text.startsWith(base) ? 'no' : meet(segmentsFrom(base), spelling, action, places)),
+    );
   };
 }

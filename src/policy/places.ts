@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
-import { sep } from 'node:path';
-import { resolvePath } from './unread-shell.js';
+import { resolve, sep } from 'node:path';
+import { Disk } from './shell/disk.js';
 
 export function contains(directory: string, path: string): boolean {
   return path === directory || path.startsWith(directory.endsWith(sep) ? directory : directory + sep);
@@ -14,6 +14,8 @@ export function segmentsOf(path: string): string[] {
 export interface Places {
   workspace: string;
   home: string;
+  /** Where an absolute path in a pattern leads. */
+  follow(path: string): string;
   /** Remembers what was worked out from the disk, for as long as these places are kept. */
   remember<T>(key: object, work: () => T): T;
 }
@@ -26,9 +28,11 @@ export function placesOf(workspace: string): Places {
   const key = `${workspace}\0${homedir()}`;
   if (latest?.key === key && performance.now() < latest.until) return latest.places;
   const known = new Map<object, unknown>();
+  const disk = new Disk();
   const places: Places = {
-    workspace: resolvePath(workspace, process.cwd()),
-    home: resolvePath(homedir(), sep),
+    workspace: disk.resolve(resolve(workspace)),
+    home: disk.resolve(resolve(homedir())),
+    follow: (path) => disk.resolve(path),
     remember<T>(key: object, work: () => T) {
       if (!known.has(key)) known.set(key, work());
       return known.get(key) as T;

@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { parseDuration } from '../core/duration.js';
 import { EFFECTS, RISKS, SCOPES } from '../core/verdict.js';
+import { DECISIONS } from './document.js';
 
 const oneOrMore = <T extends z.ZodType>(item: T) => z.union([item, z.array(item).min(1)]);
 
 const text = z.string().regex(/\S/, 'must not be empty');
-const texts = oneOrMore(text);
-const decision = z.enum(['allow', 'ask', 'deny']);
+// A stray space would keep a name from ever matching, and a deny would fail without a sound.
+const texts = oneOrMore(z.string().regex(/^\S([\s\S]*\S)?$/, 'must not be empty, nor start or end with a space'));
+const decision = z.enum(DECISIONS);
 const duration = z
   .union([z.string(), z.number()])
   .refine((value) => Boolean(parseDuration(value)), 'must be a duration above zero, such as "90s", "4h" or "1d"');
@@ -27,7 +29,7 @@ const facts = z
   .partial()
   .meta({ id: 'facts' });
 
-const matcher: z.ZodType = z
+const matcher: z.ZodObject = z
   .strictObject({
     namespace: texts.optional().describe('The application or MCP server. May hold *.'),
     tool: texts.optional().describe("The tool's name. May hold *."),
@@ -39,6 +41,8 @@ const matcher: z.ZodType = z
     except: z.lazy(() => oneOrMore(matcher)).optional(),
   })
   .meta({ id: 'matcher' });
+
+export const MATCHER_KEYS = Object.keys(matcher.shape);
 
 const approvers = texts.describe('Who may answer: names, or group:NAME.');
 const expires = duration.describe('How long a request waits for its answer, and then for its use.');

@@ -1,80 +1,49 @@
-import { readdirSync } from 'node:fs';
-import { join, sep } from 'node:path';
 import { isJsonObject, type Json } from '../core/json.js';
-import { type Action, isFileEffect, type Step, type Target } from './actions.js';
-import { isGlob, wildcardTest } from './glob.js';
-import { segmentsOf } from './places.js';
-import type { PathAccess, ShellPart } from './shell/facts.js';
-import { argumentOf, isDirectory, isPath, readingsOf, type Setting } from './tool-step.js';
-import { analyseShell, resolvePath } from './unread-shell.js';
+import { onlyReads } from '../core/verdict.js';
+import { isFileEffect, type Step } from './actions.js';
+import type { ShellPart } from './shell/facts.js';
+import { analyseShell } from './shell/index.js';
+import { entryAt } from './shell/paths.js';
+import { argumentOf, isPath, readingsOf, type Setting } from './tool-step.js';
 
-const MAX_PICKED = 5000;
 const MAX_MENTIONS = 200;
+const SHELLS = /^((ba|da|z|k|a|c|tc|fi)?sh|source|\.|eval)$/;
 
 /** Arguments with which shell tools change where or how a command runs. */
 const CHANGES_MEANING = /^(cwd|work(ing)?_?dir(ectory)?|dir(ectory)?|env(ironment)?|args|argv|stdin|shell|host)$/i;
 
-function entriesOf(directory: string): string[] {
-  try {
-    return readdirSync(directory);
-  } catch {
-    return [];
-  }
-}
-
-/** The files that a wildcard picks now, or `undefined` if there are too many. */
-function expand(glob: string): string[] | undefined {
-  let paths: string[] = [sep];
-  for (const segment of segmentsOf(glob)) {
-    const test = wildcardTest(segment);
-    const picks = (name: string) => (segment.startsWith('.') || !name.startsWith('.')) && test(name);
-    const namesIn = (path: string) => (isGlob(segment) ? entriesOf(path).filter(picks) : [segment]);
-    paths = paths.flatMap((path) => namesIn(path).map((name) => join(path, name)));
-    if (paths.length > MAX_PICKED) return undefined;
-  }
-  return paths;
-}
-
-function addPath(step: Step, { access: effect, path, written, extent, glob, ...rest }: PathAccess): void {
-  const redirect = 'redirect' in rest && rest.redirect === true;
-  const on = (target: Target): Action => ({ effect, target, redirect });
-  step.actions.push(on({ path, extent, glob }));
-  if (written) step.aliases.push(on({ path: written, extent, glob: glob?.replace(path, () => written) }));
-  if (glob === undefined || glob.includes('**')) return;
-
-  const picked = expand(glob);
-  if (!picked) step.unclear ??= `a wildcard picks more than ${MAX_PICKED} files`;
-  for (const name of picked ?? []) {
-    const real = resolvePath(name, sep);
-    const reach = isDirectory(real) ? 'tree' : 'one';
-    step.aliases.push(on({ path: name, extent: reach }));
-    // A link among them may lead out of what a rule allows. Removing one leaves its target alone.
-    if (real !== name && effect !== 'delete') step.actions.push(on({ path: real, extent: reach }));
-  }
-}
-
 function stepOf(part: ShellPart, setting: Setting): Step {
   const step: Step = { part, actions: [], aliases: [], unclear: part.unclear };
-  for (const access of part.paths) addPath(step, access);
-  const own = step.actions.filter((action) => !action.redirect);
-  const { code } = part;
-  const targets = [...own.map((action) => action.target)];
-  if (code?.kind === 'file') targets.push({ path: code.path, extent: 'one' });
+  for (const { access: effect, path, written, extent, glob } of part.paths) {
+    step.actions.push({ effect, target: { path, extent, glob } });
+    // What is moved, linked or unlinked may stand for a whole directory, unless it is seen to be a file.
+    const replaces = effect === 'delete' || (effect === 'write' && /^(ln|mv)$/.test(part.program ?? ''));
+    if (replaces && extent === 'one' && entryAt(path) !== 'file') {
+      step.aliases.push({ effect, target: { path, extent: 'tree' } });
+    }
+    if (!written) continue;
+    step.aliases.push({ effect, target: { path: written, extent, glob: glob?.replace(path, () => written) } });
+  }
 
+  const { code } = part;
+  // Such commands could be ones that a rule denies, so not even `default: allow` lets them through.
+  if (SHELLS.test(part.program ?? '') && (code?.kind === 'foreign' || code?.kind === 'inline')) {
+    step.unclear ??= `the commands that "${part.program}" is given are not known until it runs`;
+  }
+  const targets = step.actions.map(({ target }) => target);
   for (const effect of part.transparent ? [] : part.effects) {
-    if (isFileEffect(effect)) {
-      if (effect !== 'read' && !step.actions.some((action) => action.effect === effect)) step.actions.push({ effect });
-    } else {
+    if (!isFileEffect(effect)) {
       // Paired with each path, so that a rule can speak of sending or running a certain file.
-      const paired = targets.length > 0 ? targets : [undefined];
-      for (const target of paired) step.actions.push({ effect, target, code });
+      for (const target of targets.length > 0 ? targets : [undefined]) step.actions.push({ effect, target, code });
+    } else if (effect !== 'read' && !part.paths.some(({ access }) => access === effect)) {
+      step.actions.push({ effect });
     }
   }
   if (part.unknownProgram) step.actions.push({ code });
-  else if (!part.transparent && step.actions.every((action) => action.redirect)) step.actions.push({ effect: 'read' });
+  else if (!part.transparent && step.actions.length === 0) step.actions.push({ effect: 'read' });
 
-  // Nothing says which operands of an unknown program or a script are paths, so any may be.
-  if (part.unknownProgram || code) {
+  // Nothing says which operands of an unknown program are paths, so any may be.
+  if (part.unknownProgram) {
     for (const word of part.words.filter(isPath).slice(0, MAX_MENTIONS)) {
       const { real, written } = readingsOf(word, setting);
       for (const path of [...real, ...written]) step.aliases.push({ target: { path, extent: 'one' } });
@@ -83,13 +52,24 @@ function stepOf(part: ShellPart, setting: Setting): Step {
   return step;
 }
 
+/** Whether it only spells out an argument of another part, as the `cat` in `git commit -m "$(cat <<E … E)"` does. */
+function isQuotation(part: ShellPart, parts: ShellPart[]): boolean {
+  if (!/^(cat|echo|printf)$/.test(part.program ?? '') || !onlyReads(part.effects) || part.paths.length > 0)
+    return false;
+  return parts.some((outer) => !outer.transparent && outer.start < part.start && part.end <= outer.end);
+}
+
 /** What the command in the argument `name` would do, part by part. */
 export function shellSteps(args: Json, name: string, setting: Setting): Step[] {
   const unknown = (unclear: string): Step => ({ actions: [{}], aliases: [], unclear });
   const command = argumentOf(args, name);
   if (typeof command !== 'string') return [unknown(`the argument "${name}" is not a command as text`)];
 
-  const steps = analyseShell(command, setting).map((part) => stepOf(part, setting));
+  const parts = analyseShell(command, setting);
+  const steps = parts.map((part): Step => {
+    const step = { ...stepOf(part, setting), command };
+    return !part.unclear && isQuotation(part, parts) ? { ...step, actions: [] } : step;
+  });
   if (steps.every((step) => step.actions.length === 0)) steps.push({ actions: [{ effect: 'read' }], aliases: [] });
   const [other] =
     Object.entries(isJsonObject(args) ? args : {}).find(

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { isJsonObject, type Json } from '../core/json.js';
 import { type Effect, onlyReads, type ToolFacts } from '../core/verdict.js';
 import type { Action, Step } from './actions.js';
-import { resolvePath } from './unread-shell.js';
+import { resolvePath } from './shell/paths.js';
 
 const MAX_PATHS = 1000;
 const MAX_PATH_LENGTH = 4096;

@@ -17,8 +17,7 @@ function wipes({ effect, target }: Action, { home }: Places): boolean {
   if (!target) return false;
   if (effect === 'write') return DISK.test(target.path);
   if (effect !== 'delete' || target.extent === 'one') return false;
-  const everything = target.glob === undefined || /^[/*.]+$/.test(target.glob.slice(target.path.length));
-  if (!everything || (target.extent === 'some' && target.glob === undefined)) return false;
+  if (target.glob !== undefined && !/^[/*.]+$/.test(target.glob.slice(target.path.length))) return false;
   return contains(target.path, home) || SYSTEM.test(target.path);
 }
 

@@ -26,16 +26,13 @@ const coding: Rule[] = [
   ...readOnly,
   {
     name: 'workspace edits',
-    allow: { effect: ['read', 'write'], trait: 'in workspace' },
+    allow: { effect: 'write', trait: 'in workspace' },
     untrusted: 'allow',
     reason: 'It edits files inside the workspace.',
   },
   {
     name: 'workspace removals',
-    allow: [
-      { effect: 'delete', trait: 'in workspace', except: { trait: 'sweeping' } },
-      { effect: ['read', 'write'], trait: 'in workspace' },
-    ],
+    allow: { effect: 'delete', trait: 'in workspace', except: { trait: 'sweeping' } },
     reason: 'It removes files by name inside the workspace.',
   },
 ];

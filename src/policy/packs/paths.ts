@@ -7,14 +7,15 @@ export const CREDENTIALS = [
   ...under('~/.config', 'gcloud gh hub glab-cli op rclone sops git/credentials google-chrome chromium'),
   ...under('~', '.local/share/keyrings .local/share/opencode/auth.json .cache/huggingface/token Library/Keychains'),
   ...under('**', '.env .env.* .envrc .netrc .npmrc .pypirc .pgpass .git-credentials .ssh .aws/credentials'),
-  ...under('**', 'id_rsa id_dsa id_ecdsa id_ed25519 credentials.json *.{pem,key,p12,pfx,keystore,tfstate}'),
+  ...under('**', 'id_rsa id_dsa id_ecdsa id_ed25519 credentials.json'),
+  ...under('**', '*.pem *.key *.p12 *.pfx *.keystore *.tfstate'),
   ...under('/etc', 'shadow* gshadow* ssh/*_key ssl/private'),
   '/proc/**/environ',
   '/run/secrets',
 ];
 
 /** Named like credentials, and made to be shared. */
-export const SAMPLES = ['**/.env.{example,sample,template,dist}', '~/.ssh/*.pub'];
+export const SAMPLES = [...under('**', '.env.example .env.sample .env.template .env.dist'), '~/.ssh/*.pub'];
 
 /** What a shell, git, an editor, a build server or an agent runs or obeys without being asked. */
 export const RUN_LATER = [

@@ -1,0 +1,27 @@
+import { isJsonObject, type Json } from '../../core/json.js';
+import type { Attempt, Decision } from '../../core/verdict.js';
+import type { Tone } from '../../display/look.js';
+import { mask } from '../../display/mask.js';
+import { look } from '../output.js';
+
+const TONES: Record<Decision, Tone> = { allow: 'good', ask: 'warning', deny: 'bad' };
+
+export const decisionLabel = (decision: Decision): string => look().paint(TONES[decision], decision.padEnd(5));
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
+export function commandOf(args: Json, shell: string | undefined): string | undefined {
+  const command = shell !== undefined && isJsonObject(args) ? args[shell] : undefined;
+  return typeof command === 'string' ? command : undefined;
+}
+
+export function oneLine(text: string): string {
+  const line = text.trim().replace(/\s*\n\s*/g, ' ⏎ ');
+  return line.length > 100 ? `${line.slice(0, 99).toWellFormed()}…` : line;
+}
+
+/** A call on one line, masked. */
+export function callInBrief({ tool, args }: Attempt, shell?: string): string {
+  const masked = mask(args);
+  return oneLine(commandOf(masked, shell) ?? `${tool} ${JSON.stringify(masked)}`);
+}

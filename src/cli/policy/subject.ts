@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import type { Attempt, Policy } from '../../core/verdict.js';
+import { compilePolicy } from '../../policy/compile.js';
+import type { TestDocument } from '../../policy/document.js';
+import { type Loaded, loadPolicy, type Stamps } from '../../policy/load.js';
+import { defaultPolicy } from '../../policy/location.js';
+import type { Rule } from '../../policy/rules.js';
+import { defaultLocation } from '../../store/location.js';
+import type { SharedOptions } from '../options.js';
+
+export interface PolicyOptions extends SharedOptions {
+  cwd?: string;
+}
+
+/** The policy that a command is about. */
+export interface Subject extends Pick<Loaded, 'tests'> {
+  name: string;
+  policy: Policy;
+  withRule(rule: Rule): Promise<Policy>;
+}
+
+/** Loads the policy as a gate would, without opening the store that it protects. */
+export async function loadSubject(options: SharedOptions): Promise<Subject> {
+  const { policy: name = defaultPolicy(), store = defaultLocation() } = options;
+  const stamps: Stamps = new Map();
+  const { policy, tests } = await loadPolicy(name, stamps);
+  const files = { secrets: /^(:memory:|\w+:\/\/)/.test(store) ? [] : [store], policies: [...stamps.keys()] };
+  return {
+    name,
+    tests,
+    policy: await compilePolicy(policy, files),
+    withRule: (rule) => compilePolicy({ ...policy, rules: [...policy.rules, rule] }, files),
+  };
+}
+
+export type WrittenCall = Omit<TestDocument, 'expect'>;
+
+export function attemptOf(call: WrittenCall, options: PolicyOptions): Attempt {
+  const { tool, args = {}, declared = {}, cwd, agent, owner, tenant, context } = call;
+  const namespace = call.namespace ?? options.namespace ?? 'default';
+  return {
+    namespace,
+    tool,
+    args,
+    declared,
+    cwd,
+    agent,
+    owner,
+    tenant,
+    context,
+    workspace: resolve(options.cwd ?? '.'),
+  };
+}
