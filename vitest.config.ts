@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['{src,test,inbox,examples}/**/*.test.{ts,tsx}'],
-    globalSetup: 'test/support/build.ts',
+    globalSetup: ['test/support/build.ts', 'test/support/postgres-setup.ts'],
     setupFiles: 'test/support/isolate.ts',
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -4,6 +4,7 @@ import { createKeyFile, randomSecret, readKeyFile } from './key-file.js';
 import { type KeySource, unlock } from './keyring.js';
 import { Keys } from './keys.js';
 import { defaultLocation } from './location.js';
+import { isPostgresUrl } from './postgres/address.js';
 import { absolutePath, IN_MEMORY } from './sqlite/file.js';
 import type { SqliteOptions } from './sqlite/sqlite.js';
 
@@ -21,7 +22,9 @@ export async function openStore(
 ): Promise<OpenedStore> {
   const place = location ?? defaultLocation();
   const configured = keyFromEnvironment();
-  if (typeof place === 'string') return openSqliteStore(place, configured, options);
+  if (typeof place === 'string') {
+    return isPostgresUrl(place) ? openPostgresStore(place, configured) : openSqliteStore(place, configured, options);
+  }
   if (typeof place.transact !== 'function') {
     throw new HoldpointError('invalid_config', 'The store must be a path, a URL or a store object.');
   }
@@ -29,6 +32,23 @@ export async function openStore(
     throw new HoldpointError('missing_key', 'A store object has no key file. Set HOLDPOINT_KEY to its key.');
   }
   return { store: place, keys: await unlock(place, 'the store', configured), files: [] };
+}
+
+async function openPostgresStore(url: string, configured: KeySource | undefined): Promise<OpenedStore> {
+  if (!configured) {
+    throw new HoldpointError(
+      'missing_key',
+      'A Postgres store has no key file. Set HOLDPOINT_KEY to its key, or for a new store to the output of: openssl rand -hex 32',
+    );
+  }
+  const { PostgresStore } = await import('./postgres/postgres.js');
+  const store = await PostgresStore.open(url);
+  try {
+    return { store, keys: await unlock(store, store.name, configured), files: [] };
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
 }
 
 async function openSqliteStore(

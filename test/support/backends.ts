@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { createGate, type Gate, type GateOptions } from '../../src/index.js';
+import { postgresStore, postgresUrl } from './postgres.js';
 
 /** One queue, somewhere, with the policy file that governs it. */
 export interface Deployment {
@@ -23,5 +24,13 @@ export const sqlite: Backend = {
   },
 };
 
+export const postgres: Backend = {
+  name: 'Postgres',
+  async deploy(_, policy) {
+    const options = { store: postgresStore(), policy };
+    return { open: (more) => createGate({ ...options, ...more }), agent: { options } };
+  },
+};
+
 /** Every guarantee test runs on each of these. */
-export const backends: Backend[] = [sqlite];
+export const backends: Backend[] = [sqlite, ...(postgresUrl ? [postgres] : [])];

@@ -1,0 +1,30 @@
+import { HoldpointError } from '../../core/errors.js';
+
+export interface Address {
+  connectionString: string;
+  /** Safe to put in SQL between double quotes. */
+  schema: string;
+  /** Names the store in messages, without its password. */
+  name: string;
+}
+
+export function isPostgresUrl(location: string): boolean {
+  return /^\s*postgres(ql)?:\/\//i.test(location);
+}
+
+/** Reads a `postgres://` URL. Its `schema` parameter is Holdpoint's, and the rest is the driver's. */
+export function addressOf(location: string): Address {
+  // The driver takes `user@/database`, for a socket, which is not a URL.
+  const [, base = '', parameters = ''] = /^([^?]*)\??(.*)$/s.exec(location.trim()) ?? [];
+  const query = new URLSearchParams(parameters);
+  const schema = query.get('schema') ?? 'holdpoint';
+  if (!/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
+    throw new HoldpointError(
+      'invalid_config',
+      `"${schema}" cannot be a store's schema. Use at most 63 lower-case letters, digits and underscores.`,
+    );
+  }
+  query.delete('schema');
+  const place = base.replace(/^[^/]*\/\/(.*@)?/s, '');
+  return { connectionString: `${base}?${query}`, schema, name: `postgres://${place} (schema ${schema})` };
+}
