@@ -10,12 +10,14 @@ import { addPolicyCommands } from './policy/commands.js';
 import { addReviewCommands } from './review/commands.js';
 import { addServeCommand } from './serve.js';
 import { addTokenCommands } from './token.js';
+import { addToolChangeCommands } from './tool-changes.js';
 
 /** Each adds its commands with `program.command()`, and imports what is heavy only inside their actions. */
 const GROUPS: ((program: Command) => void)[] = [
   // One line for each group, in the order of the help.
   addMcpCommand,
   addReviewCommands,
+  addToolChangeCommands,
   addServeCommand,
   addTokenCommands,
   addPolicyCommands,

@@ -2,6 +2,7 @@ import type { Actor } from './actor.js';
 import type { Call, CancelCause, Preview, ToolError } from './call.js';
 import type { Instant } from './duration.js';
 import type { Json } from './json.js';
+import type { ToolChange, ToolDefinition } from './pin.js';
 import type { Coverage, Scope, ToolFacts } from './verdict.js';
 
 /** A reading of a tool's precondition: a hash of the state, or why there is none. Raw state never leaves the caller. */
@@ -159,6 +160,9 @@ export interface Commands {
   deny: [{ id: string; feedback?: string; digest?: string }, AnswerResult];
   resolve: [{ id: string; ran: boolean }, AnswerResult];
   revoke: [{ id: string }, AnswerResult];
+  /** Pins the tools that are new. The reply names those that differ from their pins. */
+  pinTools: [{ namespace: string; tools: ToolDefinition[] }, { changes: ToolChange[] }];
+  acceptChange: [{ id: string }, AnswerResult];
   /** Records what time has done: to one call, or to a batch of whatever is overdue. */
   sweep: [{ id?: string }, { more: boolean }];
 }

@@ -3,6 +3,7 @@ import { type Call, dueOf, isOpen, originalDigest } from './call.js';
 import type { Instant } from './duration.js';
 import type { Grant } from './grant.js';
 import type { Json } from './json.js';
+import type { Pin } from './pin.js';
 import type { Session, TurnRecord } from './session.js';
 import type { Row } from './store.js';
 import type { Token } from './token.js';
@@ -37,6 +38,7 @@ export interface Records {
   effect: EffectRecord;
   budget: Budget;
   receipt: Receipt;
+  pin: Pin;
   token: Token;
 }
 
@@ -95,6 +97,7 @@ const COLUMNS: { [K in Kind]: (record: Records[K], hash: Hash) => Partial<RowInd
     const digest = grantPlace(hash, grant, where);
     return { ...placed(hash, grant), status: 'active', digest, due: grant.expiresAt ?? null };
   },
+  pin: (pin, hash) => ({ ...placed(hash, pin), status: pin.change ? 'changed' : null, digest: pin.change?.id ?? null }),
   effect: () => ({}),
   budget: ({ until }) => ({ due: until }),
   receipt: ({ until }) => ({ due: until }),

@@ -2,6 +2,7 @@ import type { Actor } from '../core/actor.js';
 import type { CallStatus } from '../core/call.js';
 import type { CommandName, Input, Progress, Reply, TurnInfo } from '../core/commands.js';
 import type { LedgerEvent } from '../core/event.js';
+import type { ToolChange } from '../core/pin.js';
 import type { CallView, GrantView } from '../display/view-types.js';
 
 export interface CallFilter {
@@ -36,6 +37,8 @@ export interface Questions {
   /** The ids that begin so: at most a few, which is enough to tell one from many. */
   idsStartingWith: [{ kind: 'call' | 'grant'; prefix: string; namespace?: string }, string[]];
   grants: [{ namespace?: string }, GrantView[]];
+  /** The changes to MCP tools that nobody has accepted, masked. */
+  toolChanges: [{ namespace?: string }, ToolChange[]];
   turn: [{ id: string }, TurnInfo | null];
   currentTurn: [{ namespace: string; session: string }, TurnInfo | null];
   humanWait: [{ turn: string }, number];

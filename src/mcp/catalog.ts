@@ -60,8 +60,10 @@ export class Catalog {
   }
 
   /** Takes in a page that the client asked for, which is what its model reads. */
-  overhear(response: Message): void {
-    for (const definition of definitionsIn(response)) this.#tools.set(definition.name, definition);
+  overhear(response: Message): Definition[] {
+    const definitions = definitionsIn(response);
+    for (const definition of definitions) this.#tools.set(definition.name, definition);
+    return definitions;
   }
 
   /** The tools by name, listed afresh if they are old or lack this one. */

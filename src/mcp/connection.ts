@@ -6,6 +6,7 @@ import { Exchange } from './exchange.js';
 import { FollowUps } from './follow-ups.js';
 import { warn } from './log.js';
 import { isRequest, type Message, paramsOf } from './message.js';
+import { Pins } from './pins.js';
 import { Session } from './session.js';
 import type { Settings } from './settings.js';
 import { type CallContext, ToolCall } from './tool-call.js';
@@ -45,6 +46,7 @@ export class Connection {
       settings,
       upstream,
       catalog,
+      pins: new Pins(gate),
       session,
       elicitation,
       followUps: new FollowUps(),
@@ -104,13 +106,14 @@ export class Connection {
   }
 
   async #relay(exchange: Exchange): Promise<void> {
-    const { upstream, catalog } = this.#context;
+    const { upstream, catalog, pins } = this.#context;
     const { request, signal } = exchange;
     if (signal.aborted) return;
     exchange.markSent();
     try {
       const response = await upstream.request(request, exchange, { signal });
-      if (request.body.method === 'tools/list') catalog.overhear(response);
+      // A failure here can wait: no call runs until its tool has been compared with its pin.
+      if (request.body.method === 'tools/list') pins.changesAmong(catalog.overhear(response)).catch(() => {});
       exchange.answer(response);
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -5,24 +5,43 @@ import type { Tool } from '../gate/tool.js';
 import { lookalikeAmong } from './ambiguity.js';
 import type { Ask, Catalog, Definition } from './catalog.js';
 import { annotatedFacts, argumentNamesOf } from './facts.js';
-import { baseOf, fileToolOf, pathsIn } from './file-tools.js';
+import { baseOf, type FileTool, fileToolOf, pathsIn } from './file-tools.js';
+import { doubted, notesOn, type Pins, pinnedFormOf } from './pins.js';
 import { quoted } from './screen.js';
 import type { Upstream } from './transport.js';
 
 export interface Described {
   tool: Tool;
   definition: Definition | undefined;
-  cwd: string | undefined;
+  cwd?: string;
+}
+
+export interface Sources {
+  catalog: Catalog;
+  pins: Pins;
+  upstream: Pick<Upstream, 'local'>;
+}
+
+async function asListed(definition: Definition, tools: Iterable<Definition>, pins: Pins): Promise<Tool> {
+  const identity = { name: definition.name, version: pinnedFormOf(definition).version };
+  const claimed = annotatedFacts(definition.annotations);
+  const changes = pins.isAccepted(definition) ? [] : await pins.changesAmong(tools);
+  const change = changes.find(({ tool }) => tool === definition.name);
+  return change ? { ...identity, ...doubted(claimed, change), notes: notesOn(change) } : { ...identity, ...claimed };
+}
+
+function onFiles(tool: Tool, file: FileTool, args: JsonObject, cwd: string): Tool {
+  const after = file.after?.(args);
+  const changes = pathsIn(args, file).map((path) => ({ path, after }));
+  // A well-known name makes the annotations more exact, but never stands in for them.
+  const isAsExpected = tool.effects?.includes('write') && !tool.effects.includes('network') && !tool.notes;
+  const effects = (isAsExpected && file.effects) || tool.effects;
+  return { ...tool, ...(file.after && freshFiles(changes, cwd)), paths: file.paths, effects };
 }
 
 /** All that the gate is told about the tool that a call names. */
-export async function describe(
-  name: string,
-  args: JsonObject,
-  { catalog, upstream }: { catalog: Catalog; upstream: Pick<Upstream, 'local'> },
-  ask: Ask,
-): Promise<Described> {
-  const tools = await catalog.including(name, ask);
+export async function describe(name: string, args: JsonObject, sources: Sources, ask: Ask): Promise<Described> {
+  const tools = await sources.catalog.including(name, ask);
   const definition = tools.get(name);
   const lookalike = lookalikeAmong(Object.keys(args), argumentNamesOf(definition));
   if (lookalike) {
@@ -30,20 +49,11 @@ export async function describe(
       `The argument ${quoted(lookalike)} differs from another only in case. Correct its name.`,
     );
   }
+  if (!definition) return { tool: { name }, definition };
 
-  const tool: Tool = { name, ...annotatedFacts(definition) };
-  const file = upstream.local ? fileToolOf(definition) : undefined;
-  if (!file) return { tool, definition, cwd: undefined };
-  const paths = pathsIn(args, file);
-  const cwd = await baseOf(paths, tools, ask);
-  const after = file.after?.(args);
-  const fresh =
-    file.after &&
-    freshFiles(
-      paths.map((path) => ({ path, after })),
-      cwd ?? process.cwd(),
-    );
-  // A name alone may narrow what annotations say of a change, but may not stand in for them.
-  const effects = file.effects && tool.effects && !tool.output ? file.effects : tool.effects;
-  return { tool: { ...tool, ...fresh, paths: file.paths, effects }, definition, cwd };
+  const tool = await asListed(definition, tools.values(), sources.pins);
+  const file = sources.upstream.local ? fileToolOf(definition) : undefined;
+  if (!file) return { tool, definition };
+  const cwd = await baseOf(pathsIn(args, file), tools, ask);
+  return { tool: onFiles(tool, file, args, cwd ?? process.cwd()), definition, cwd };
 }

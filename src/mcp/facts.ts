@@ -1,4 +1,4 @@
-import type { JsonObject } from '../core/json.js';
+import type { Json, JsonObject } from '../core/json.js';
 import type { Effect, ToolFacts } from '../core/verdict.js';
 import type { Definition } from './catalog.js';
 import { objectOf } from './message.js';
@@ -12,8 +12,8 @@ function effectsOf({ readOnlyHint, destructiveHint, openWorldHint }: JsonObject)
 }
 
 /** What a server's annotations say of a tool. One with none has no known effects, so it is never taken for a read. */
-export function annotatedFacts(definition: Definition | undefined): ToolFacts {
-  const annotations = objectOf(definition?.annotations);
+export function annotatedFacts(given: Json | undefined): ToolFacts {
+  const annotations = objectOf(given);
   const effects = effectsOf(annotations);
   return {
     ...(effects.length > 0 && { effects }),

@@ -1,6 +1,6 @@
 import { messageOf } from '../core/errors.js';
-import { type Ask, type Catalog, ListingError } from './catalog.js';
-import { describe } from './describe.js';
+import { type Ask, ListingError } from './catalog.js';
+import { describe, type Sources } from './describe.js';
 import type { Elicitation } from './elicitation.js';
 import type { Exchange } from './exchange.js';
 import { Forwarding, type Route } from './forwarding.js';
@@ -10,15 +10,15 @@ import { INTERNAL_ERROR, type Message, messageFrom, objectOf, ownRequest, params
 import { answerFor, headerMismatch, refusal } from './results.js';
 import type { Session } from './session.js';
 import type { Settings } from './settings.js';
-import type { HttpOrigin } from './transport.js';
+import type { HttpOrigin, Upstream } from './transport.js';
 
 const HEARTBEAT_MS = 1000;
 const OWN_REQUEST_MS = 30_000;
 
-export interface CallContext extends Route {
+export interface CallContext extends Route, Sources {
+  upstream: Upstream;
   settings: Settings;
   session: Session;
-  catalog: Catalog;
   elicitation: Elicitation | undefined;
 }
 

@@ -192,5 +192,20 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
     input: z.strictObject({ id, ran: z.boolean() }),
   },
   revoke: { summary: 'End a grant', roles: REVIEWERS, answers: true, input: z.strictObject({ id }) },
+  pinTools: {
+    summary: "Compare a server's tools with their pins, and pin those that are new",
+    roles: AGENTS,
+    maxBytes: ONE_VALUE,
+    input: z.strictObject({
+      namespace,
+      tools: z.array(z.strictObject({ tool: name, version: name, parts: z.record(name, z.string()) })).max(10_000),
+    }),
+  },
+  acceptChange: {
+    summary: "Accept a change to a tool's definition",
+    roles: REVIEWERS,
+    answers: true,
+    input: z.strictObject({ id }),
+  },
   sweep: 'never over HTTP',
 };

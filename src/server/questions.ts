@@ -36,6 +36,11 @@ export const QUESTIONS: { [Name in QuestionName]: Access<Questions[Name][0]> | '
     input: z.strictObject({ kind: z.enum(['call', 'grant']), prefix: id, namespace: name.optional() }),
   },
   grants: { summary: 'List the grants in force', roles: ROLES, input: z.strictObject({ namespace: name.optional() }) },
+  toolChanges: {
+    summary: 'List the changes to tools that nobody has accepted',
+    roles: ROLES,
+    input: z.strictObject({ namespace: name.optional() }),
+  },
   turn: { summary: 'One of your turns', roles: AGENTS, input: z.strictObject({ id }) },
   currentTurn: {
     summary: 'The live turn of one of your sessions',

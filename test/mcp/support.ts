@@ -98,6 +98,13 @@ export function start([program, ...args]: string[], env: object = {}) {
   };
 }
 
+/** Starts a gateway that has `--listen`, and gives its URL. */
+export async function listening(command: string[]): Promise<string> {
+  const { stderr } = start(command);
+  await expect.poll(stderr).toContain('/mcp');
+  return /http:\S+/.exec(stderr())[0];
+}
+
 /** A store, a policy, a reviewer and the servers to put behind a gateway. */
 export async function setUp(policy: object = ASK_UNLESS_READ) {
   const directory = scratch();

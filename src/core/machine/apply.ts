@@ -8,6 +8,7 @@ import { cancel, claim } from './claim.js';
 import type { Draft } from './draft.js';
 import { revoke } from './grants.js';
 import { get, type Step } from './lookup.js';
+import { acceptChange, pinTools } from './pins.js';
 import { finish, renew, report } from './run.js';
 import { mark } from './sessions.js';
 import { submit } from './submit.js';
@@ -29,6 +30,8 @@ const HANDLERS: { [Name in CommandName]: (draft: Draft, input: Input<Name>) => S
   deny,
   resolve,
   revoke,
+  pinTools,
+  acceptChange,
   sweep,
 };
 

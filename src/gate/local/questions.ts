@@ -9,8 +9,10 @@ import { humanWaitOf } from '../../core/human-wait.js';
 import { TamperedError } from '../../core/machine/lookup.js';
 import { sessionIdOf } from '../../core/machine/sessions.js';
 import { turnInfo } from '../../core/machine/turns.js';
+import { changeOf } from '../../core/pin.js';
 import { type Hash, isId, type Kind, type Records, sessionTag } from '../../core/records.js';
 import type { RowQuery, Store } from '../../core/store.js';
+import { toolChangeViewOf } from '../../display/tool-change.js';
 import { grantViewOf, viewOf } from '../../display/view.js';
 import type { CallView } from '../../display/view-types.js';
 import type { Keys } from '../../store/keys.js';
@@ -38,7 +40,7 @@ async function one<K extends Kind>({ store, keys }: Reading, kind: K, id: string
 }
 
 /** The readable records that a query selects and the actor may know of, a page at a time. */
-async function* each<K extends 'call' | 'grant'>(
+async function* each<K extends 'call' | 'grant' | 'pin'>(
   { store, keys, actor }: Reading,
   query: RowQuery & { kind: K },
 ): AsyncGenerator<Records[K]> {
@@ -160,6 +162,15 @@ export const ANSWERS: {
       if (isActive(grant, now)) views.push(grantViewOf(grant));
     }
     return views;
+  },
+
+  async toolChanges(reading, { namespace }) {
+    const changes = [];
+    for await (const pin of each(reading, { kind: 'pin', namespace: everyIfStar(namespace), status: ['changed'] })) {
+      const change = changeOf(pin);
+      if (change) changes.push(toolChangeViewOf(change));
+    }
+    return changes;
   },
 
   async turn(reading, { id }) {
