@@ -3,6 +3,7 @@ import type { Decision, Likeness, Terms } from '../core/verdict.js';
 import { type Action, isFileEffect, type Step } from './actions.js';
 import { BUILT_IN, type BuiltInRule } from './built-in.js';
 import type { Expression } from './conditions.js';
+import { listOf } from './document.js';
 import { likenessesOf } from './likeness.js';
 import type { ActionTest, Scene } from './matcher.js';
 import type { Rule, RuleSet } from './rules.js';
@@ -22,6 +23,7 @@ export interface Rulebook {
 
 /** What the rules say of one step. */
 export interface Ruling {
+  step: Step;
   decision: Decision;
   rule?: string;
   reason: string;
@@ -30,8 +32,8 @@ export interface Ruling {
   /** The allow rules that match. */
   allowedBy: CompiledRule[];
   /** What a `similar` grant must cover, in a clean and in a marked session. `undefined`: none may. */
-  similar: Likeness[] | undefined;
-  similarWhenMarked: Likeness[] | undefined;
+  similar?: Likeness[];
+  similarWhenMarked?: Likeness[];
   /** Untrusted content would hold it back. */
   heldWhenMarked: boolean;
 }
@@ -75,80 +77,82 @@ function describe({ effect, target }: Action, { part }: Step): string {
   return `its effect "${effect}"`;
 }
 
+/** A rule that asks about a command is not asking about the files that the command reads. */
+function askedAbout({ rule, sure, possible }: Finding, step: Step): Action[] {
+  const namesPaths = listOf(rule.ask).some(({ path }) => path !== undefined);
+  return [...sure, ...possible].map((action) => (step.part && action.effect === 'read' && !namesPaths ? {} : action));
+}
+
+/** Why a step might be one that is denied. No grant may cover such a step. */
+function doubtAbout(step: Step, findings: Finding[], guarded: ReturnType<BuiltInRule>) {
+  const failed = findings.find(({ error }) => error !== undefined);
+  if (failed) {
+    return { rule: failed.rule.name, reason: `${titleOf(failed.rule)} has a condition that failed: ${failed.error}.` };
+  }
+  const unclear = step.unclear === undefined ? '' : `Not understood: ${step.unclear}. `;
+  const feared = findings.find(({ rule, possible }) => rule.decision === 'deny' && possible.length > 0)?.rule;
+  if (feared) return { rule: feared.name, reason: `${unclear}${titleOf(feared)} denies something that it may do.` };
+  return guarded && { rule: BUILT_IN, reason: `${unclear}It may reach a protected file. ${guarded.reason}` };
+}
+
 /** Deny beats ask beats allow, and the default decides what no rule matches. */
 export function judgeStep(step: Step, scene: Scene, { policy, rules, builtIn }: Rulebook): Ruling {
-  const nothing = { allowedBy: [], similar: undefined, similarWhenMarked: undefined, heldWhenMarked: true };
-  const guarded = builtIn(step, scene.places);
-  if (guarded?.match === 'yes') return { ...nothing, decision: 'deny', rule: BUILT_IN, reason: guarded.reason };
+  const ruling: Ruling = { step, decision: 'deny', reason: '', allowedBy: [], heldWhenMarked: true };
+  const decide = (decision: Decision, reason: string, rule?: string) =>
+    Object.assign(ruling, { decision, reason, rule });
 
-  const findings = rules.map((rule) => find(rule, step, scene));
+  const guarded = builtIn(step, scene.places);
+  if (guarded?.match === 'yes') return decide('deny', guarded.reason, BUILT_IN);
+  const findings = rules
+    .map((rule) => find(rule, step, scene))
+    .filter(({ sure, possible, error }) => sure.length + possible.length > 0 || error !== undefined);
   const of = (decision: Decision) => findings.filter(({ rule }) => rule.decision === decision);
   const denied = of('deny').find(({ sure }) => sure.length > 0)?.rule;
-  if (denied) return { ...nothing, decision: 'deny', rule: denied.name, reason: reasonOf(denied) };
+  if (denied) return decide('deny', reasonOf(denied), denied.name);
 
   // Rules may share out a shell command, or the files of a call. Any other call must be allowed whole by one rule.
   const shared = step.part || step.actions.every(({ effect, target }) => target && isFileEffect(effect));
   const allows = of('allow').filter(({ sure }) => sure.length > 0 && (shared || sure.length === step.actions.length));
-  const allowedBy = allows.map(({ rule }) => rule);
   const covered = new Set(allows.flatMap(({ sure }) => sure));
-  const exempt = new Set(allows.flatMap(({ rule, sure }) => (rule.untrusted === 'allow' ? sure : [])));
   const uncovered = step.actions.filter((action) => !covered.has(action));
-  const marked = step.actions.filter((action) => action.effect !== 'read' && !exempt.has(action));
-
-  const asks = of('ask').filter(({ sure, possible, error }) => sure.length + possible.length > 0 || error);
-  const asking = asks.map(({ rule }) => rule);
-  const failed = findings.find(({ error }) => error !== undefined);
+  const asks = of('ask');
   const byDefault = policy.default ?? 'ask';
   const [first] = uncovered;
-  const defaultReason = first && `No rule allows ${describe(first, step)}, and the default is to ${byDefault}.`;
-  if (defaultReason && byDefault === 'deny' && asks.length === 0 && !failed) {
-    return { ...nothing, decision: 'deny', reason: defaultReason };
-  }
+  const unmatched = first && `No rule allows ${describe(first, step)}, and the default is to ${byDefault}.`;
+  const failed = findings.some(({ error }) => error !== undefined);
+  if (unmatched && byDefault === 'deny' && asks.length === 0 && !failed) return decide('deny', unmatched);
 
-  const held = { ...nothing, decision: 'ask' as const, allowedBy, heldWhenMarked: marked.length > 0 };
-  const terms = jointTerms(asking, policy);
-  const doubted = (reason: string, rule?: string): Ruling => ({
-    ...held,
-    rule,
-    reason,
-    terms: { ...terms, scopes: ['once'], modelMayAllow: undefined },
-  });
-  if (failed) return doubted(`${titleOf(failed.rule)} has a condition that failed: ${failed.error}.`, failed.rule.name);
+  const exempt = new Set(allows.flatMap(({ rule, sure }) => (rule.untrusted === 'allow' ? sure : [])));
+  const marked = step.actions.filter((action) => action.effect !== 'read' && !exempt.has(action));
+  ruling.allowedBy = allows.map(({ rule }) => rule);
+  ruling.heldWhenMarked = marked.length > 0;
+  const asking = asks.map(({ rule }) => rule);
+  const ask = (reason: string, rule?: string, stricter?: Partial<Terms>) => {
+    ruling.terms = { ...jointTerms(asking, policy), ...stricter };
+    return decide('ask', reason, rule);
+  };
 
-  const unclear = step.unclear === undefined ? undefined : `Not understood: ${step.unclear}.`;
-  const feared = of('deny').find(({ possible }) => possible.length > 0)?.rule;
-  if (feared) {
-    const reason = `It may do what ${titleOf(feared).replace(/^./, (letter) => letter.toLowerCase())} denies.`;
-    return doubted(unclear ? `${unclear} ${reason}` : reason, feared.name);
-  }
-  if (guarded) return doubted(`${unclear ?? 'It may reach a protected file.'} ${guarded.reason}`, BUILT_IN);
-  if (unclear) return { ...held, reason: unclear, terms: { ...terms, modelMayAllow: undefined } };
+  const doubt = doubtAbout(step, findings, guarded);
+  if (doubt) return ask(doubt.reason, doubt.rule, { scopes: ['once'], modelMayAllow: false });
+  if (step.unclear !== undefined) return ask(`Not understood: ${step.unclear}.`, undefined, { modelMayAllow: false });
 
   const unknown = step.part?.unknownProgram && uncovered.some(({ effect }) => effect === undefined);
-  const waiting = [
-    ...(byDefault === 'allow' && !unknown ? [] : uncovered),
-    ...asks.flatMap(({ rule, sure, possible }) =>
-      // A rule that names a command is not asking about the files that the command reads.
-      [...sure, ...possible].map((action) => (step.part && !isAboutFiles(rule, action) ? {} : action)),
-    ),
-  ];
-  const alike = (actions: Action[]) => {
-    if (asking.some((rule) => rule.singular)) return undefined;
-    return actions.length > 0 ? likenessesOf(step, actions) : [];
-  };
-  const ruling = { ...held, similar: alike(waiting), similarWhenMarked: alike([...waiting, ...marked]) };
+  if (!asking.some((rule) => rule.singular)) {
+    const waiting = [
+      ...(byDefault === 'allow' && !unknown ? [] : uncovered),
+      ...asks.flatMap((f) => askedAbout(f, step)),
+    ];
+    const alike = (actions: Action[]) => (actions.length > 0 ? likenessesOf(step, actions) : []);
+    ruling.similar = alike(waiting);
+    ruling.similarWhenMarked = alike([...waiting, ...marked]);
+  }
 
   const [asker] = asking;
-  if (asker) return { ...ruling, rule: asker.name, reason: reasonOf(asker), terms };
-  if (unknown) return { ...ruling, reason: `Nothing is known about the program "${step.part?.program}".`, terms };
-  if (defaultReason && byDefault === 'ask') return { ...ruling, reason: defaultReason, terms };
+  if (asker) return ask(reasonOf(asker), asker.name);
+  if (unknown) return ask(`Nothing is known about this use of "${step.part?.program}".`);
+  if (unmatched && byDefault === 'ask') return ask(unmatched);
+  if (unmatched) return decide('allow', 'No rule matches, and the default is to allow.');
   // The rule that allowed the most telling action speaks for the step.
   const decider = (allows.find(({ sure }) => sure.some(({ effect }) => effect !== 'read')) ?? allows[0])?.rule;
-  if (first) return { ...ruling, decision: 'allow', reason: 'No rule matches, and the default is to allow.' };
-  const reason = decider ? reasonOf(decider) : 'It does nothing by itself.';
-  return { ...ruling, decision: 'allow', rule: decider?.name, reason };
-}
-
-function isAboutFiles(rule: Rule, action: Action): boolean {
-  return action.effect !== 'read' || [rule.ask].flat().some((matcher) => matcher?.path !== undefined);
+  return decide('allow', decider ? reasonOf(decider) : 'It does nothing by itself.', decider?.name);
 }

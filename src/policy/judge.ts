@@ -9,7 +9,6 @@ import {
   type ToolFacts,
   type Verdict,
 } from '../core/verdict.js';
-import type { Step } from './actions.js';
 import { BUILT_IN } from './built-in.js';
 import type { Expression } from './conditions.js';
 import { judgeStep, type Rulebook, type Ruling, titleOf } from './judge-step.js';
@@ -19,8 +18,6 @@ import type { Scene } from './matcher.js';
 import { placesOf } from './places.js';
 import { stepsOf } from './steps.js';
 import { canBeMet, jointTerms, strictest } from './terms.js';
-
-type Judged = Ruling & { step: Step };
 
 function sceneOf(attempt: Attempt): Scene {
   const results = new Map<Expression, unknown>();
@@ -41,8 +38,8 @@ function riskOf(effects: Effect[]): Risk {
   return effects.some((effect) => ['delete', 'send', 'spend', 'admin'].includes(effect)) ? 'high' : 'medium';
 }
 
-function decisive(judged: Judged[]): Judged {
-  const first = (decision: Decision, test: (one: Judged) => unknown = () => true) =>
+function decisive(judged: Ruling[]): Ruling {
+  const first = (decision: Decision, test: (one: Ruling) => unknown = () => true) =>
     judged.find((one) => one.decision === decision && test(one));
   return (first('deny', ({ rule }) => rule === BUILT_IN) ??
     first('deny') ??
@@ -50,11 +47,11 @@ function decisive(judged: Judged[]): Judged {
     first('ask') ??
     first('allow', ({ step }) => step.actions.some(({ effect }) => effect !== 'read')) ??
     first('allow', ({ rule }) => rule) ??
-    judged[0]) as Judged;
+    judged[0]) as Ruling;
 }
 
 /** Names a part by its program and place. Its text could hold a secret, which only the whole command can mask. */
-function placeOf({ step: { part } }: Judged, judged: Judged[]): string {
+function placeOf({ step: { part } }: Ruling, judged: Ruling[]): string {
   if (!part || judged.length === 1) return '';
   const number = judged.findIndex(({ step }) => step.part === part) + 1;
   return `Part ${number}${part.program ? ` (${part.program.slice(0, 60)})` : ''}: `;
@@ -64,7 +61,7 @@ function placeOf({ step: { part } }: Judged, judged: Judged[]): string {
 export function judge(attempt: Attempt, facts: ToolFacts, book: Rulebook): Verdict {
   const scene = sceneOf(attempt);
   const steps = stepsOf(attempt, facts);
-  const judged = steps.map((step): Judged => ({ ...judgeStep(step, scene, book), step }));
+  const judged = steps.map((step) => judgeStep(step, scene, book));
 
   const done = new Set(steps.flatMap(({ actions }) => actions.map(({ effect }) => effect)));
   // A command that is not fully known must never pass for a read.
@@ -104,7 +101,7 @@ export function judge(attempt: Attempt, facts: ToolFacts, book: Rulebook): Verdi
   return withLimits(verdict, judged, attempt);
 }
 
-function withLimits(verdict: Verdict, judged: Judged[], attempt: Attempt): Verdict {
+function withLimits(verdict: Verdict, judged: Ruling[], attempt: Attempt): Verdict {
   const matched = judged.flatMap(({ allowedBy }) => allowedBy.filter((rule) => rule.limit));
   const limits: Limit[] = [];
   for (const rule of new Set(matched)) {

@@ -48,7 +48,7 @@ export function strictest(all: Terms[]): Terms {
 /** The terms of the rules that ask about one step. Once any names approvers, the policy's own give way. */
 export function jointTerms(rules: RuleDocument[], policy: RuleSet): Terms {
   const defaults = rules.some((rule) => rule.approvers) ? { ...policy, approvers: undefined } : policy;
-  return strictest((rules.length > 0 ? rules : [{}]).map((rule) => termsOf(rule, defaults)));
+  return rules.length > 0 ? strictest(rules.map((rule) => termsOf(rule, defaults))) : termsOf({}, policy);
 }
 
 /** Whether enough approvers are named for the quorum. A group may have any number of members. */
