@@ -69,12 +69,15 @@ function find(rule: CompiledRule, step: Step, scene: Scene): Finding {
   return finding;
 }
 
-function describe({ effect, target }: Action, { part }: Step): string {
+function describe({ effect, target, code }: Action, { part }: Step): string {
   if (effect === undefined) return part ? 'it' : 'a tool whose effects are not declared';
   if (target && isFileEffect(effect)) {
-    return `it to ${effect} ${target.glob ?? target.path}`;
+    return `it to ${effect} ${target.glob ?? target.path}${target.extent === 'tree' ? ' and all under it' : ''}`;
   }
-  return `its effect "${effect}"`;
+  if (effect !== 'execute' || !code) return `its effect "${effect}"`;
+  if (code.kind === 'file') return `it to run ${code.path}`;
+  if (code.kind === 'project') return `it to run the code of ${code.directory}`;
+  return code.kind === 'inline' ? 'it to run inline code' : 'it to run code from elsewhere';
 }
 
 /** A rule that asks about a command is not asking about the files that the command reads. */

@@ -16,7 +16,11 @@ const readOnly: Rule[] = [
   },
   {
     name: 'files that run later',
-    ask: { effect: ['write', 'delete'], path: RUN_LATER },
+    ask: [
+      { effect: ['write', 'delete'], path: RUN_LATER },
+      // Several small files there can point git at another configuration.
+      { effect: ['write', 'delete'], path: '**/.git', except: { command: 'git' } },
+    ],
     reason: 'It changes a file that runs by itself later, or that steers an agent.',
     singular: true,
   },

@@ -24,6 +24,6 @@ export const RUN_LATER = [
   ...under('**', '.vscode/tasks.json .vscode/settings.json .vscode/mcp.json .github/workflows .gitlab-ci.yml'),
   ...under('**', '.claude .codex .gemini .cursor .opencode .mcp.json .claude.json'),
   ...under('**', '.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile'),
-  ...under('**', 'sitecustomize.py usercustomize.py site-packages/*.pth'),
+  ...under('**', 'sitecustomize.py usercustomize.py site-packages/*.pth node_modules/holdpoint node_modules/.bin'),
   ...under('~', '.config/fish .config/git .config/autostart .config/systemd Library/LaunchAgents'),
 ];
