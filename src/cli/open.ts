@@ -2,13 +2,16 @@ import { localReviewer } from '../channels/terminal/reviewer.js';
 import type { Actor } from '../core/actor.js';
 import { HoldpointError } from '../core/errors.js';
 import type { Queue } from '../gate/queue.js';
+import { serverUrlIn } from '../store/location.js';
 import type { SharedOptions } from './options.js';
+import { printError } from './output.js';
 
 /** Runs `work` on the queue and closes it. No policy is loaded, so a broken one cannot keep a reviewer out. */
 export async function withQueue<Result>(
-  { store }: SharedOptions,
+  { store, as }: SharedOptions,
   work: (queue: Queue) => Promise<Result>,
 ): Promise<Result> {
+  if (as !== undefined && serverUrlIn(store)) printError('--as is ignored: on a server, the token says who answers.');
   const { openQueue } = await import('../gate/open-queue.js');
   const queue = await openQueue({ store });
   try {

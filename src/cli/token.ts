@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import { HoldpointError } from '../core/errors.js';
-import { ROLES, type TokenView } from '../core/token.js';
+import { ROLES, type TokenDesk, type TokenRequest, type TokenView } from '../core/token.js';
 import { visible } from '../display/visible.js';
 import { shortId } from '../display/words.js';
-import type { TokenDesk, TokenRequest } from '../server/token-desk.js';
+import { serverUrlIn } from '../store/location.js';
 import { actorOf } from './open.js';
 import { duration, nonEmpty, optionsOf, type SharedOptions } from './options.js';
 import { print, printJson, printTable } from './output.js';
@@ -11,8 +11,10 @@ import { print, printJson, printTable } from './output.js';
 type CreateOptions = SharedOptions & Omit<TokenRequest, 'name' | 'groups'> & { group?: string[] };
 
 async function withDesk(options: SharedOptions, work: (desk: TokenDesk) => Promise<void>): Promise<void> {
+  const url = serverUrlIn(options.store);
+  if (url !== undefined) return work(await (await import('../gate/remote/remote-tokens.js')).remoteTokenDesk(url));
   const [{ openLocalQueue }, { tokenDesk }] = await Promise.all([
-    import('../gate/open-queue.js'),
+    import('../gate/local/open.js'),
     import('../server/token-desk.js'),
   ]);
   const queue = await openLocalQueue(options.store);

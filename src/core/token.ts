@@ -1,5 +1,5 @@
 import type { Belonging } from './actor.js';
-import type { Instant } from './duration.js';
+import type { Duration, Instant } from './duration.js';
 
 export const ROLES = ['agent', 'reviewer', 'auditor', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
@@ -30,6 +30,30 @@ export interface Token extends Identity {
 
 export interface TokenView extends Omit<Token, 'position' | 'seq' | 'principal' | 'parent'> {
   status: 'active' | 'expired' | 'revoked';
+}
+
+export interface TokenRequest {
+  /** What the ledger and a rule's `approvers` call its holder. */
+  name: string;
+  role: Role;
+  /** Matched by `group:NAME` among a rule's `approvers`. */
+  groups?: string[];
+  /** Each of these that is given confines the token: nothing else exists for it. */
+  namespace?: string;
+  tenant?: string;
+  owner?: string;
+  /** Default: it lasts until it is revoked. */
+  expires?: Duration;
+  /** The id of an agent's token whose sessions, calls and grants the new one takes over. */
+  replaces?: string;
+}
+
+/** Where tokens are managed. */
+export interface TokenDesk {
+  /** The secret, `token`, is stored nowhere. */
+  create(request: TokenRequest): Promise<TokenView & { token: string }>;
+  list(): Promise<TokenView[]>;
+  revoke(id: string): Promise<TokenView>;
 }
 
 export function tokenStatus({ revokedAt, expiresAt = Infinity }: Token, now: Instant): TokenView['status'] {

@@ -1,13 +1,15 @@
 import type { Store } from '../core/store.js';
 import type { PolicyDocument } from '../policy/document.js';
-import { openPolicy } from '../policy/open.js';
-import { openStore } from '../store/open.js';
-import { LocalQueue } from './local/local-queue.js';
+import { serverUrlIn } from '../store/location.js';
 import type { Queue } from './queue.js';
 
 export interface QueueOptions {
-  /** A SQLite path, `':memory:'` or a store object. Default: `HOLDPOINT_STORE`, else the user's state directory. */
+  /**
+   * A SQLite path, `':memory:'`, a `postgres://` URL, a server's `http(s)://` URL, or a store object.
+   * Default: `HOLDPOINT_STORE`, else a file in the user's state directory.
+   */
   store?: string | Store;
+  /** For a server. Default: `HOLDPOINT_TOKEN`. */
   token?: string;
 }
 
@@ -16,16 +18,9 @@ export interface Judging {
   source: string | PolicyDocument | undefined;
 }
 
-export async function openLocalQueue(location: QueueOptions['store'], judging?: Judging): Promise<LocalQueue> {
-  const opened = await openStore(location);
-  try {
-    return new LocalQueue(opened, judging && (await openPolicy(judging.source, { protect: opened.files })));
-  } catch (error) {
-    await opened.store.close();
-    throw error;
-  }
-}
-
-export function openQueue({ store }: QueueOptions, judging?: Judging): Promise<Queue> {
-  return openLocalQueue(store, judging);
+/** A server judges by its own policy, so reaching one loads neither a policy nor a database. */
+export async function openQueue({ store, token }: QueueOptions, judging?: Judging): Promise<Queue> {
+  const url = serverUrlIn(store);
+  if (url !== undefined) return (await import('./remote/remote-queue.js')).RemoteQueue.open(url, token);
+  return (await import('./local/open.js')).openLocalQueue(store, judging);
 }

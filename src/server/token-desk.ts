@@ -1,27 +1,10 @@
 import { z } from 'zod';
 import type { Actor } from '../core/actor.js';
-import type { Duration } from '../core/duration.js';
-import { ROLES, type Role, type TokenView } from '../core/token.js';
+import { ROLES, type TokenDesk } from '../core/token.js';
 import type { LocalQueue } from '../gate/local/local-queue.js';
 import { duration, id, name, namespace } from './fields.js';
 import { parsed } from './input.js';
 import { Tokens, tokenViewOf } from './tokens.js';
-
-export interface TokenRequest {
-  /** What the ledger and a rule's `approvers` call its holder. */
-  name: string;
-  role: Role;
-  /** Matched by `group:NAME` among a rule's `approvers`. */
-  groups?: string[];
-  /** Each of these that is given confines the token: nothing else exists for it. */
-  namespace?: string;
-  tenant?: string;
-  owner?: string;
-  /** Default: it lasts until it is revoked. */
-  expires?: Duration;
-  /** The id of an agent's token whose sessions, calls and grants the new one takes over. */
-  replaces?: string;
-}
 
 export const tokenRequest = z.strictObject({
   name,
@@ -33,14 +16,6 @@ export const tokenRequest = z.strictObject({
   expires: duration.pipe(z.number().positive('must be longer than 0')).optional(),
   replaces: id.optional(),
 });
-
-/** Where tokens are managed. */
-export interface TokenDesk {
-  /** The secret, `token`, is stored nowhere. */
-  create(request: TokenRequest): Promise<TokenView & { token: string }>;
-  list(): Promise<TokenView[]>;
-  revoke(id: string): Promise<TokenView>;
-}
 
 export function tokenDesk(queue: LocalQueue, actor: Actor): TokenDesk {
   const tokens = new Tokens(queue);

@@ -6,6 +6,12 @@ export function defaultLocation(): string {
   return process.env.HOLDPOINT_STORE || join(stateDirectory(), 'holdpoint.db');
 }
 
+/** The URL of the server that a location names, if it names one. */
+export function serverUrlIn(location: unknown): string | undefined {
+  const place = location ?? process.env.HOLDPOINT_STORE;
+  return typeof place === 'string' && /^\s*https?:\/\//i.test(place) ? place.trim() : undefined;
+}
+
 export function stateDirectory(): string {
   const { XDG_STATE_HOME } = process.env;
   // A relative value is invalid by the XDG specification, and would give each working directory its own queue.

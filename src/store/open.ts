@@ -3,7 +3,7 @@ import type { Store } from '../core/store.js';
 import { createKeyFile, randomSecret, readKeyFile } from './key-file.js';
 import { type KeySource, unlock } from './keyring.js';
 import { Keys } from './keys.js';
-import { defaultLocation } from './location.js';
+import { defaultLocation, serverUrlIn } from './location.js';
 import { isPostgresUrl } from './postgres/address.js';
 import { absolutePath, IN_MEMORY } from './sqlite/file.js';
 import type { SqliteOptions } from './sqlite/sqlite.js';
@@ -21,6 +21,12 @@ export async function openStore(
   options: SqliteOptions = {},
 ): Promise<OpenedStore> {
   const place = location ?? defaultLocation();
+  if (serverUrlIn(place)) {
+    throw new HoldpointError(
+      'invalid_config',
+      "This works only on a store itself, and not through a server. Run it with the server's own --store.",
+    );
+  }
   const configured = keyFromEnvironment();
   if (typeof place === 'string') {
     return isPostgresUrl(place) ? openPostgresStore(place, configured) : openSqliteStore(place, configured, options);

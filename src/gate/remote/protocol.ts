@@ -10,7 +10,3 @@ export const HEARTBEAT = 15 * SECOND;
 
 /** Carries a command's id. A repeat gets the first reply and changes nothing. */
 export const COMMAND_ID_HEADER = 'idempotency-key';
-
-export function isServerUrl(location: unknown): location is string {
-  return typeof location === 'string' && /^https?:\/\//i.test(location.trim());
-}

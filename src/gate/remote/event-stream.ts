@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '../../core/duration.js';
+import { HoldpointError, isHoldpointError } from '../../core/errors.js';
+import type { LedgerEvent } from '../../core/event.js';
+import type { Connection } from './connection.js';
+import { Setback } from './failure.js';
+
+const FIRST_PAUSE_MS = 50;
+const LONGEST_PAUSE = 2 * SECOND;
+
+interface Following {
+  /** The last entry that the follower has, asked anew for each connection. */
+  after(): number;
+  signal: AbortSignal;
+  keepAlive: boolean;
+}
+
+async function* oneStream(connection: Connection, { after, signal, keepAlive }: Following) {
+  const { createParser } = await import('eventsource-parser');
+  const events: LedgerEvent[] = [];
+  const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
+  const response = await connection.stream(`v1/events?after=${after()}`, signal, !keepAlive);
+  const { socket } = response;
+  for await (const chunk of response.setEncoding('utf8')) {
+    parser.feed(chunk);
+    // Only a reader that is waiting for the next entry keeps the process alive.
+    socket.unref();
+    yield* events.splice(0);
+    if (keepAlive) socket.ref();
+  }
+}
+
+/** A server's ledger, each entry once and in order, across any number of lost connections. */
+export async function* eventStream(connection: Connection, following: Following): AsyncGenerator<LedgerEvent> {
+  const { after, signal, keepAlive } = following;
+  for (let pause = FIRST_PAUSE_MS; !signal.aborted; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
+    try {
+      for await (const event of oneStream(connection, following)) {
+        if (signal.aborted) return;
+        pause = FIRST_PAUSE_MS;
+        if (event.seq > after()) yield event;
+      }
+    } catch (error) {
+      const mayPass = error instanceof Setback || isHoldpointError(error, 'store_unreachable');
+      if (error instanceof HoldpointError && !mayPass) throw error;
+    }
+    await sleep(pause * (0.5 + Math.random() / 2), undefined, { signal, ref: keepAlive }).catch(() => {});
+  }
+}

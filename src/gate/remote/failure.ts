@@ -1,0 +1,65 @@
+import type { IncomingMessage } from 'node:http';
+import type { Refusal } from '../../core/commands.js';
+import { SECOND } from '../../core/duration.js';
+import { type ErrorCode, HoldpointError } from '../../core/errors.js';
+
+/** A failure that may pass, and after which it is not known whether the server acted. */
+export class Setback extends HoldpointError {
+  retryAfter = 0;
+}
+
+/** The server would not take a person's answer. */
+export class Refused extends HoldpointError {
+  readonly reason: Refusal;
+
+  constructor(reason: Refusal, message: string) {
+    super('forbidden', message);
+    this.reason = reason;
+  }
+}
+
+const PASSING = [408, 429, 502, 503, 504];
+
+/** For the codes that only HTTP has. */
+const NEAREST: Record<string, ErrorCode> = {
+  too_large: 'misuse',
+  wrong_method: 'misuse',
+  cross_site: 'forbidden',
+  unknown_host: 'invalid_config',
+  closed: 'store_unreachable',
+  rate_limited: 'store_unreachable',
+  internal: 'store_unreachable',
+};
+
+function problemIn(response: IncomingMessage, body: string) {
+  if (!response.headers['content-type']?.startsWith('application/problem+json')) return undefined;
+  try {
+    const problem: { code: string; detail: string; reason?: Refusal } = JSON.parse(body);
+    return typeof problem.code === 'string' && typeof problem.detail === 'string' ? problem : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The error that a local gate would have thrown, or one that says what is wrong between here and the server. */
+export function errorFrom(server: URL, response: IncomingMessage, body: string): HoldpointError {
+  const { statusCode: status = 0, headers } = response;
+  const problem = problemIn(response, body);
+  const code = problem && (NEAREST[problem.code] ?? (problem.code as ErrorCode));
+  if (PASSING.includes(status)) {
+    const why = problem?.detail ?? `It answered with the status ${status}.`;
+    const setback = new Setback(code ?? 'store_unreachable', `The server at ${server} is not available. ${why}`);
+    setback.retryAfter = Number(headers['retry-after']) * SECOND || 0;
+    return setback;
+  }
+  if (!problem || !code) {
+    const what = headers.location ? 'with a redirect, which is never followed' : 'not as Holdpoint does';
+    return new HoldpointError('store_unreachable', `${server} answered ${what} (status ${status}). Check the URL.`);
+  }
+  if (problem.reason) return new Refused(problem.reason, problem.detail);
+  if (code !== 'unauthenticated') return new HoldpointError(code, problem.detail);
+  return new HoldpointError(
+    code,
+    `The server at ${server} refused the token. ${problem.detail} Check HOLDPOINT_TOKEN.`,
+  );
+}

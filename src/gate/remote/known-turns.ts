@@ -1,0 +1,36 @@
+import type { Stop, TurnInfo } from '../../core/commands.js';
+
+const REMEMBERED_SESSIONS = 10_000;
+
+type Place = Pick<Stop, 'namespace' | 'session'>;
+
+const keyOf = ({ namespace, session }: Place) => JSON.stringify([namespace, session]);
+
+/** The latest turn of each session, so that one which this process ends is aborted at once, ahead of the feed's news. */
+export class KnownTurns {
+  readonly #latest = new Map<string, TurnInfo>();
+  readonly #onEnd: (turn: TurnInfo) => void;
+
+  constructor(onEnd: (turn: TurnInfo) => void) {
+    this.#onEnd = onEnd;
+  }
+
+  /** Of two turns in a session the older is over, in whichever order their replies came. */
+  saw(place: Place, turn: TurnInfo): void {
+    const key = keyOf(place);
+    const known = this.#latest.get(key) ?? turn;
+    const [older, newer] = known.position < turn.position ? [known, turn] : [turn, known];
+    if (older.id !== newer.id) this.#onEnd(older);
+    this.#latest.delete(key);
+    this.#latest.set(key, newer);
+    if (this.#latest.size > REMEMBERED_SESSIONS) this.#latest.delete(this.#latest.keys().next().value as string);
+  }
+
+  /** Sends a stop. Only a turn that was known beforehand is certain to have been ended by it. */
+  async stopping<T>(stop: Stop, send: () => Promise<T>): Promise<T> {
+    const known = this.#latest.get(keyOf(stop));
+    const reply = await send();
+    if (known && (stop.turn === undefined || stop.turn === known.id)) this.#onEnd(known);
+    return reply;
+  }
+}

@@ -1,0 +1,13 @@
+import type { TokenDesk, TokenView } from '../../core/token.js';
+import { Connection } from './connection.js';
+
+/** A server's tokens, for an admin. */
+export async function remoteTokenDesk(url: string): Promise<TokenDesk> {
+  const connection = await Connection.to(url);
+  return {
+    // A repeat would make a second token, and leave the first with nobody.
+    create: (body) => connection.send('v1/tokens', { body, once: true }),
+    list: async () => (await connection.send<{ items: TokenView[] }>('v1/tokens')).items,
+    revoke: (id) => connection.send(`v1/tokens/${encodeURIComponent(id)}/revoke`, { body: {} }),
+  };
+}
