@@ -1,0 +1,101 @@
+import { parseArgs } from 'node:util';
+import { SECOND, toMilliseconds } from '../core/duration.js';
+import { messageOf } from '../core/errors.js';
+import type { HookSettings } from '../hooks/handle.js';
+import type { HookEvent, Host, Reply } from '../hooks/host.js';
+import { HOST_NAMES, HOSTS, isHostName } from '../hooks/hosts/index.js';
+import { GRACE, LONGEST_WAIT, NAMESPACE } from '../hooks/limits.js';
+import { parseObject } from '../hooks/payload.js';
+
+const MAX_EVENT_MIB = 64;
+const INPUT_TIMEOUT = 5 * SECOND;
+const TIME_TO_CANCEL = 2 * SECOND;
+/** Every host takes this exit code, with a reason on standard error, as a deny. */
+const BLOCK = 2;
+
+const TEXT = { type: 'string' } as const;
+const OPTIONS = { store: TEXT, policy: TEXT, namespace: TEXT, wait: TEXT, 'host-prompt': { type: 'boolean' } } as const;
+
+function settingsOf(host: Host, args: string[]): Omit<HookSettings, 'signal'> {
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  if (positionals.length > 2) throw new Error(`Unexpected argument "${positionals[2]}".`);
+  for (const [name, value] of Object.entries(values)) if (value === '') throw new Error(`--${name} cannot be empty.`);
+  const { store, policy, namespace = NAMESPACE, wait = host.defaultWait } = values;
+  const hostPrompt = values['host-prompt'] === true;
+  return { host, store, policy, namespace, hostPrompt, wait: Math.min(toMilliseconds(wait, '--wait'), LONGEST_WAIT) };
+}
+
+function readInput(): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    process.stdin.on('error', reject).on('end', () => resolve(new TextDecoder().decode(Buffer.concat(chunks))));
+    process.stdin.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= MAX_EVENT_MIB * 2 ** 20) chunks.push(chunk);
+      else reject(new Error(`The event is larger than the limit of ${MAX_EVENT_MIB} MiB.`));
+    });
+  });
+}
+
+function failure(kind: HookEvent['kind'], cause: string): Reply {
+  // Were the prompt let through, what was approved for the last one would still hold.
+  if (kind === 'prompt') return { kind: 'block', reason: `Holdpoint could not begin a turn: ${cause}` };
+  // To block the end of a turn would tell the agent to carry on.
+  if (kind !== 'before') return { kind: 'done' };
+  return { kind: 'deny', reason: `The call did not run, because Holdpoint could not check it: ${cause} Tell the user.` };
+}
+
+/** Answers one event and exits. Hosts run the tool if a hook crashes or is late, so every way out is an answer. */
+async function serve(host: Host, args: string[]): Promise<void> {
+  let kind: HookEvent['kind'] = 'before';
+  let answered: Promise<number> | undefined;
+  const interruption = new AbortController();
+
+  /** Gives the first reply and no other, and resolves to the exit code. */
+  function answer(reply: Reply, cause?: string): Promise<number> {
+    answered ??= new Promise((resolve) => {
+      const output = host.write(reply);
+      const warns = cause !== undefined && reply.kind === 'done';
+      if (warns) process.stderr.write(`holdpoint: ${cause}\n`);
+      if (!output) return resolve(warns ? 1 : 0);
+      process.stdout.write(`${JSON.stringify(output)}\n`, (error) => resolve(error ? BLOCK : warns ? 1 : 0));
+    });
+    return answered;
+  }
+  const refuse = (error: unknown) => answer(failure(kind, messageOf(error)), messageOf(error));
+  const fail = async (error: unknown) => process.exit(await refuse(error));
+
+  process.on('uncaughtException', fail).on('unhandledRejection', fail);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+    process.on(signal, () => {
+      void refuse(`Its hook was interrupted by ${signal}.`);
+      interruption.abort();
+      setTimeout(fail, TIME_TO_CANCEL, '');
+    });
+  }
+
+  try {
+    const inputTimer = setTimeout(fail, INPUT_TIMEOUT, 'The event did not arrive in full on standard input.');
+    const event = host.read(parseObject(await readInput(), 'The event'));
+    clearTimeout(inputTimer);
+    kind = event.kind;
+    const settings = { ...settingsOf(host, args), signal: interruption.signal };
+    const allowed = (kind === 'before' ? settings.wait : 0) + GRACE;
+    setTimeout(fail, allowed - performance.now(), 'Its hook did not finish in time.');
+    // Imported here, so that even a broken installation gets as far as a deny.
+    const { handle } = await import('../hooks/handle.js');
+    process.exit(await answer(await handle(settings, event)));
+  } catch (error) {
+    await fail(error);
+  }
+}
+
+/** `holdpoint hook HOST`, given all the command's arguments. */
+export async function runHook(args: string[]): Promise<void> {
+  // Found before the flags are parsed, so that a bad flag is refused in the host's own words.
+  const name = args.slice(args.indexOf('hook') + 1).find(isHostName);
+  if (name) return serve(HOSTS[name], args);
+  process.stderr.write(`holdpoint: Name the agent: holdpoint hook ${HOST_NAMES.join('|')}.\n`);
+  process.exitCode = BLOCK;
+}

@@ -1,0 +1,100 @@
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { HoldpointError, messageOf } from '../core/errors.js';
+import { visible } from '../display/visible.js';
+import { counted } from '../display/words.js';
+import { masked } from '../gate/masked.js';
+import { HOST_NAMES, type HostName } from '../hooks/hosts/index.js';
+import { LONGEST_WAIT } from '../hooks/limits.js';
+import { loadPolicy } from '../policy/load.js';
+import { PACKS } from '../policy/packs/index.js';
+import type { SharedOptions } from './options.js';
+import { EXIT, look, print, printError } from './output.js';
+import { apply, type Change, planFor, type Wishes } from './setup/plan.js';
+import { program } from './setup/installation.js';
+
+export interface InitOptions extends SharedOptions {
+  wait: number;
+  yes?: boolean;
+  undo?: boolean;
+  project?: boolean;
+  hostPrompt?: boolean;
+}
+
+/** A hook runs in the agent's directory, where a relative path would let a repository choose its own rules. */
+function sharedFlags({ store, policy }: SharedOptions): string[] {
+  if (store === ':memory:') throw new HoldpointError('misuse', 'Hooks cannot share a store that is in memory.');
+  return [
+    ...(store ? ['--store', store.includes('://') ? store : resolve(store)] : []),
+    ...(policy ? ['--policy', PACKS.has(policy) ? policy : resolve(policy)] : []),
+  ];
+}
+
+function showChange({ file, title, before, after }: Change): void {
+  const { paint } = look();
+  const verb = before === undefined ? 'create' : after === undefined ? 'remove' : 'change';
+  print(paint('strong', visible(`${title}: ${verb} ${file}`)));
+  const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+  const diff = createTwoFilesPatch(file, file, before ?? '', after ?? '', undefined, undefined, options);
+  // The lines around a change may hold an MCP server's tokens.
+  for (const line of String(masked(diff) ?? '').split(/\r?\n/).slice(2)) {
+    print(paint(line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : 'quiet', visible(line)));
+  }
+}
+
+async function agrees(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) {
+    printError('Nothing was changed, because there is no terminal to ask at. Run it again with --yes.');
+    return false;
+  }
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `), closed]).catch(() => '');
+  terminal.close();
+  const yes = /^y(es)?$/i.test(answer.trim());
+  if (!yes) print('Nothing was changed.');
+  return yes;
+}
+
+function applyAll(changes: Change[]): string[] {
+  return changes.flatMap((change) => {
+    try {
+      apply(change);
+      return [];
+    } catch (error) {
+      return [`${change.file} was left alone: ${messageOf(error)}.`];
+    }
+  });
+}
+
+async function wishesOf(names: HostName[], options: InitOptions): Promise<Wishes> {
+  if (process.platform === 'win32') throw new Error('init writes commands for a POSIX shell. On Windows, use WSL.');
+  if (options.wait > LONGEST_WAIT) throw new HoldpointError('misuse', '--wait can be at most 7d.');
+  if (options.policy && !options.undo) await loadPolicy(options.policy);
+  const hasPolicy = Boolean(options.policy || process.env.HOLDPOINT_POLICY);
+  return { ...options, names, shared: sharedFlags(options), hasPolicy };
+}
+
+export async function init(names: HostName[], options: InitOptions): Promise<void> {
+  const { changes, problems, notes, found } = planFor(await wishesOf(names, options));
+  if (!found && !options.undo) {
+    throw new Error(`No coding agent or MCP client was found. Name one: holdpoint init ${HOST_NAMES.join('|')}`);
+  }
+  for (const change of changes) showChange(change);
+  const declined = changes.length > 0 && !options.yes && !(await agrees(`Change ${counted(changes.length, 'file')}?`));
+  const failures = declined ? [] : applyAll(changes);
+  for (const problem of [...problems, ...failures]) printError(problem);
+  if (declined || problems.length + failures.length > 0) process.exitCode = EXIT.failed;
+  if (declined) return;
+
+  const changed = changes.length - failures.length;
+  if (changed > 0) print(`Changed ${counted(changed, 'file')}. Restart agents that are running.`);
+  else if (!process.exitCode) print('Nothing to change.');
+  for (const note of notes) print(visible(note));
+  if (changed === 0 || options.undo) return;
+  if (program()[1].includes('/_npx/')) {
+    print("These point into npx's cache, and block every call if it is cleared. Prefer: npm install -g holdpoint");
+  }
+  print('Check the set-up with `holdpoint doctor`, and answer requests with `holdpoint watch`.');
+}

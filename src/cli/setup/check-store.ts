@@ -1,0 +1,46 @@
+import { statSync } from 'node:fs';
+import { counted, OBSERVE_NOTICE } from '../../display/words.js';
+import { masked } from '../../gate/masked.js';
+import { defaultPolicy } from '../../policy/location.js';
+import { openPolicy } from '../../policy/open.js';
+import { defaultLocation } from '../../store/location.js';
+import { openStore } from '../../store/open.js';
+import { withQueue } from '../open.js';
+import type { Check, Finding } from './check.js';
+
+function keyFinding(files: string[]): Finding {
+  const subject = 'Key';
+  const file = process.env.HOLDPOINT_KEY ? undefined : files.find((name) => name.endsWith('.key'));
+  if (!file) return { subject, status: 'ok', message: 'It opens the store.' };
+  if (statSync(file).mode & 0o077) {
+    return { subject, status: 'failed', message: `Other users have access to it. Run: chmod 600 ${file}` };
+  }
+  return { subject, status: 'ok', message: `${file} opens the store. Any program that runs as you can read it.` };
+}
+
+export const storeCheck: Check = {
+  subject: 'Store',
+  async *run(options) {
+    const location = options.store ?? defaultLocation();
+    const entries = await withQueue(options, async (queue) => {
+      // It takes the write lock, and records nothing that time has not already done.
+      await queue.send('sweep', {});
+      return queue.ask('head', null);
+    });
+    const message = `${masked(location)} works, and its ledger has ${counted(entries, 'entry', 'entries')}.`;
+    yield { subject: 'Store', status: 'ok', message };
+    if (/^https?:\/\//i.test(location)) return;
+    const { store, files } = await openStore(location);
+    await store.close();
+    yield keyFinding(files);
+  },
+};
+
+export const policyCheck: Check = {
+  subject: 'Policy',
+  async *run({ policy = defaultPolicy() }) {
+    const { mode } = await (await openPolicy(policy, { protect: [] })).current();
+    yield { subject: 'Policy', status: 'ok', message: `${policy} loads.` };
+    if (mode === 'observe') yield { subject: 'Policy', status: 'warning', message: OBSERVE_NOTICE };
+  },
+};

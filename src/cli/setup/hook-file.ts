@@ -1,0 +1,104 @@
+import type { JSONPath } from 'jsonc-parser';
+import { MINUTE, SECOND } from '../../core/duration.js';
+import { canonical, type JsonObject } from '../../core/json.js';
+import { HOSTS, type HostName } from '../../hooks/hosts/index.js';
+import { listAt, objectAt, parseSettings, put, remove } from './json-text.js';
+import { isHoldpoint, program, quoted, wordsOf } from './installation.js';
+import { type HookOptions, hookFlags, type Target } from './target.js';
+
+/** How a host's settings list its hooks. */
+export interface HookFormat {
+  before: string;
+  after: string[];
+  prompt: string;
+  stop: string[];
+  /** Selects every tool. Absent where hooks are listed directly, and not in groups. */
+  matcher?: string;
+  /** The unit of `timeout`, and what holds when there is none, in milliseconds. */
+  unit: number;
+  defaultTimeout: number;
+  /** On every hook. */
+  fields?: JsonObject;
+  /** Makes the host block the tool if the hook fails or is late. */
+  failClosed?: JsonObject;
+  /** What the file must have at its top. */
+  required?: JsonObject;
+}
+
+export interface FoundHook {
+  event: string;
+  path: JSONPath;
+  hook: JsonObject;
+  command: string;
+  matcher?: string;
+}
+
+/** Covers what the hook itself cannot: a Node.js that is gone, a crash, a kill. */
+export const FALLBACK = ` || { echo 'Holdpoint could not check this call. Run: holdpoint doctor' >&2; exit 2; }`;
+
+export const eventsOf = ({ before, after, prompt, stop }: HookFormat) => [before, ...after, prompt, ...stop];
+
+/** Holdpoint's hooks in a host's settings. */
+export function findHooks(text: string, host: HostName): FoundHook[] {
+  const isOurs = (command: string) =>
+    wordsOf(command).some((word, at, words) => words[at + 1] === 'hook' && words[at + 2] === host && isHoldpoint(word));
+  return Object.entries(objectAt(parseSettings(text).hooks)).flatMap(([event, entries]) =>
+    listAt(entries).flatMap((entry, index) => {
+      const { hooks, matcher } = objectAt(entry);
+      const path = ['hooks', event, index];
+      const listed = Array.isArray(hooks)
+        ? hooks.map((hook, at) => ({ hook: objectAt(hook), path: hooks.length > 1 ? [...path, 'hooks', at] : path }))
+        : [{ hook: objectAt(entry), path }];
+      return listed
+        .map((one) => ({ ...one, event, command: String(one.hook.command), matcher: matcher?.toString() }))
+        .filter(({ command }) => isOurs(command));
+    }),
+  );
+}
+
+function wantedHooks(host: HostName, format: HookFormat, options: HookOptions) {
+  const command = [...program(), 'hook', host, ...hookFlags(options)].map(quoted).join(' ');
+  const timeout = (milliseconds: number) => Math.ceil(milliseconds / format.unit);
+  return eventsOf(format).map((event) => {
+    const own =
+      event === format.before
+        ? { command: command + FALLBACK, timeout: timeout(options.wait + MINUTE), ...format.failClosed }
+        : { command, timeout: timeout(30 * SECOND) };
+    const matcher = event === format.before || format.after.includes(event) ? format.matcher : undefined;
+    return { event, matcher, hook: { ...format.fields, ...own } };
+  });
+}
+
+function strip(text: string, host: HostName): string {
+  const last = findHooks(text, host).at(-1);
+  if (!last) return text;
+  let rest = remove(text, last.path);
+  // Only what that left empty goes with it.
+  if (listAt(objectAt(parseSettings(rest).hooks)[last.event]).length === 0) rest = remove(rest, ['hooks', last.event]);
+  if (Object.keys(objectAt(parseSettings(rest).hooks)).length === 0) rest = remove(rest, ['hooks']);
+  return strip(rest, host);
+}
+
+export function hookFile(file: string, host: HostName, format: HookFormat, options: HookOptions): Target {
+  const wanted = wantedHooks(host, format, options);
+  const summary = (hooks: typeof wanted | FoundHook[]) =>
+    canonical(hooks.map(({ event, matcher, hook }) => canonical([event, matcher ?? null, hook])).sort());
+  return {
+    file,
+    title: HOSTS[host].title,
+    holds: (text) => findHooks(text, host).length > 0,
+    isCurrent: (text) => summary(findHooks(text, host)) === summary(wanted),
+    strip: (text) => strip(text, host),
+    add(original) {
+      let text = original;
+      for (const [key, value] of Object.entries(format.required ?? {})) {
+        if (!(key in parseSettings(text))) text = put(text, [key], value);
+      }
+      for (const { event, matcher, hook } of wanted) {
+        const entry = format.matcher === undefined ? hook : { ...(matcher && { matcher }), hooks: [hook] };
+        text = put(text, ['hooks', event, -1], entry);
+      }
+      return text;
+    },
+  };
+}

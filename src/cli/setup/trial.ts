@@ -1,0 +1,56 @@
+import { execFile } from 'node:child_process';
+import { SECOND } from '../../core/duration.js';
+import { messageOf } from '../../core/errors.js';
+import type { HostName } from '../../hooks/hosts/index.js';
+
+const TIMEOUT = 20 * SECOND;
+
+// The built-in rule denies this under every policy, so nobody is asked. It is only ever data for the hook.
+const COMMAND = 'holdpoint approve trial';
+const DENIAL = /the policy forbids it/;
+
+function eventsFor(host: HostName, session: string): [before: object, stop: object] {
+  const common = { session_id: session, conversation_id: session, cwd: process.cwd() };
+  const [before, tool, stop] =
+    host === 'gemini'
+      ? ['BeforeTool', 'run_shell_command', 'AfterAgent']
+      : host === 'cursor'
+        ? ['preToolUse', 'Shell', 'stop']
+        : ['PreToolUse', 'Bash', 'Stop'];
+  return [
+    { ...common, hook_event_name: before, tool_name: tool, tool_input: { command: COMMAND } },
+    { ...common, hook_event_name: stop },
+  ];
+}
+
+function run(command: string, event: object): Promise<string> {
+  return new Promise((resolve) => {
+    const hook = execFile('/bin/sh', ['-c', command], { timeout: TIMEOUT }, (error, stdout, stderr) =>
+      resolve(error?.killed ? 'it did not answer in time' : stdout.trim() || stderr.trim()),
+    );
+    hook.stdin?.on('error', () => {}).end(JSON.stringify(event));
+  });
+}
+
+function problemWith(answer: string): string | undefined {
+  if (DENIAL.test(answer)) return undefined;
+  const reason = /could not check it: (.*?) Tell the user/s.exec(answer)?.[1];
+  return reason ?? (answer || 'it let through a call that every policy denies');
+}
+
+/** Sends a trial call through a hook as its host would, and says what went wrong, if anything. */
+export async function tryHook(host: HostName, command: string, session: string): Promise<string | undefined> {
+  const [before, stop] = eventsFor(host, session);
+  const answer = await run(command, before);
+  await run(command, stop);
+  return problemWith(answer);
+}
+
+export async function tryPlugin(source: string, sessionID: string): Promise<string | undefined> {
+  const { Holdpoint } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+  const hooks = await Holdpoint({ directory: process.cwd() });
+  const call = { tool: 'bash', sessionID, callID: 'trial' };
+  const answer = await hooks['tool.execute.before'](call, { args: { command: COMMAND } }).then(() => '', messageOf);
+  await hooks.event?.({ event: { type: 'session.idle', properties: { sessionID } } });
+  return problemWith(answer);
+}

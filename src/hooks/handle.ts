@@ -1,0 +1,151 @@
+import { resolve } from 'node:path';
+import type { Call } from '../core/call.js';
+import { messageOf } from '../core/errors.js';
+import { canonical, type Json } from '../core/json.js';
+import { shortId } from '../display/words.js';
+import { freshFiles } from '../gate/fresh-file.js';
+import { createGate } from '../gate/gate.js';
+import { type Called, internalsOf } from '../gate/internals.js';
+import { masked } from '../gate/masked.js';
+import { openQueue } from '../gate/open-queue.js';
+import type { Queue } from '../gate/queue.js';
+import type { Tool } from '../gate/tool.js';
+import type { AfterTool, BeforeTool, HookEvent, Host, Place, Reply } from './host.js';
+import { previewsOfPatch } from './tools/patch.js';
+import { type Translation, translate } from './tools/translate.js';
+
+export interface HookSettings {
+  host: Host;
+  store?: string;
+  policy?: string;
+  namespace: string;
+  wait: number;
+  /** Leaves an ask to the host's own prompt, where it has one. */
+  hostPrompt: boolean;
+  signal: AbortSignal;
+}
+
+const MAX_ERROR_LENGTH = 2000;
+
+async function using<Open extends { close(): Promise<void> }>(opened: Open, work: (opened: Open) => Promise<Reply>) {
+  try {
+    return await work(opened);
+  } finally {
+    await opened.close();
+  }
+}
+
+function sessionOf({ namespace }: HookSettings, { session, workspace, cwd }: Place) {
+  return { namespace, session, workspace: resolve(workspace ?? cwd ?? '.') };
+}
+
+/** An agent may work with no prompt seen, as after a wake-up. Only a person's prompt lifts a reviewer's stop. */
+function turnUnderWay(queue: Queue, settings: HookSettings, place: Place) {
+  return queue.send('beginTurn', { ...sessionOf(settings, place), keepLive: true, keepStopped: true });
+}
+
+/** Turns back, before its approval is spent, an edit that the host could not be given exactly. */
+function editSchema({ args, inputFor }: Translation): Tool['schema'] {
+  function validate(value: unknown) {
+    try {
+      if (canonical(value as Json) !== canonical(args)) inputFor(value as Json);
+      return { value: value as Json };
+    } catch (error) {
+      return { issues: [{ message: messageOf(error).replace(/\.$/, '') }] };
+    }
+  }
+  return { '~standard': { version: 1, vendor: 'holdpoint', validate } };
+}
+
+function toolOf(host: Host, event: BeforeTool, translation: Translation, cwd: string): Tool {
+  const { name, args, facts, changes } = translation;
+  return {
+    name,
+    ...facts,
+    ...(changes.length > 0 && freshFiles(changes, cwd)),
+    ...(name === 'patch' && { preview: () => previewsOfPatch(args.patch as string) }),
+    schema: editSchema(translation),
+    editable: !event.fixed,
+    notes: [`From ${host.title}.`],
+  };
+}
+
+function editNotice({ args }: Call): string {
+  const shown = JSON.stringify(masked(args));
+  return `A reviewer edited this call's arguments${shown ? ` to ${shown}` : ''}.`;
+}
+
+function replyTo({ outcome, call, handedOff }: Called, translation: Translation): Reply {
+  if (outcome.status === 'pending') {
+    const reason =
+      `The call has not run: request ${shortId(outcome.id)} is still pending a person's approval. Nobody denied it. ` +
+      'Repeat this call with the same arguments to go on waiting. Do not work around it.';
+    return { kind: 'deny', reason };
+  }
+  if (!handedOff || !call) return { kind: 'deny', reason: outcome.message };
+  if (call.original) return { kind: 'edit', input: translation.inputFor(call.args), reason: editNotice(call) };
+  if (call.ruling.observed) return { kind: 'abstain' };
+  const basis = call.lease?.basis;
+  if (basis === 'host') return { kind: 'ask', reason: `Holdpoint: ${call.ruling.reason}` };
+  return { kind: 'allow', reason: `Holdpoint: ${basis === 'rule' ? call.ruling.reason : 'A person approved it.'}` };
+}
+
+async function beforeTool(settings: HookSettings, event: BeforeTool): Promise<Reply> {
+  const { host, store, policy, namespace, wait, signal } = settings;
+  const translation = translate(host, event);
+  if (!translation) return { kind: 'abstain' };
+  return using(await createGate({ store, policy, namespace }), async (gate) => {
+    const { queue } = internalsOf(gate);
+    const turn = await turnUnderWay(queue, settings, event);
+    // Never the event's `cwd` alone, which follows the agent wherever it goes.
+    const workspace = resolve(event.workspace ?? turn.workspace ?? '.');
+    const cwd = resolve(workspace, event.cwd ?? '.', translation.directory ?? '.');
+    const { callId, agent } = event;
+    const hostAsks = settings.hostPrompt && event.canAsk;
+    const options = { turn, callId, joins: true, cwd, workspace, agent, wait, hostAsks, signal };
+    const called = await internalsOf(gate).call(toolOf(host, event, translation, cwd), translation.args, options);
+    return replyTo(called, translation);
+  });
+}
+
+async function afterTool(settings: HookSettings, event: AfterTool): Promise<Reply> {
+  const translation = translate(settings.host, event);
+  if (!translation) return { kind: 'done' };
+  const { name: tool, args, facts } = translation;
+  const { session, callId: hostCallId } = event;
+  const error = event.error ? { name: 'Error', message: event.error.slice(0, MAX_ERROR_LENGTH) } : undefined;
+  return using(await openQueue(settings), async (queue) => {
+    const { namespace } = settings;
+    const { settled } = await queue.send('report', { namespace, session, hostCallId, tool, args, error });
+    if (settled) {
+      const call = (await queue.ask('progress', { id: settled }))?.call;
+      if (call?.original) return { kind: 'note', text: editNotice(call) };
+    } else if (facts.output === 'untrusted' && !error) {
+      // The model has the content, however the call got past.
+      await queue.send('mark', { turn: (await turnUnderWay(queue, settings, event)).id, source: tool });
+    }
+    return { kind: 'done' };
+  });
+}
+
+/** Acts on one event. Only a call to a tool loads the policy, so a broken one keeps no turn from ending. */
+export async function handle(settings: HookSettings, event: HookEvent): Promise<Reply> {
+  switch (event.kind) {
+    case 'before':
+      return beforeTool(settings, event);
+    case 'after':
+      return afterTool(settings, event);
+    case 'prompt':
+      return using(await openQueue(settings), async (queue) => {
+        await queue.send('beginTurn', sessionOf(settings, event));
+        return { kind: 'begun' };
+      });
+    case 'stop':
+      return using(await openQueue(settings), async (queue) => {
+        await queue.send('stop', { namespace: settings.namespace, session: event.session, turnOnly: true });
+        return { kind: 'done' };
+      });
+    case 'other':
+      return { kind: 'done' };
+  }
+}

@@ -1,0 +1,35 @@
+import { MINUTE } from '../../core/duration.js';
+import type { Host } from '../host.js';
+import { filesOfPatch } from '../tools/patch.js';
+import { spellings } from '../tools/spelling.js';
+import { permission, readClaudeEvent } from './claude-code.js';
+
+export const codex: Host = {
+  title: 'Codex',
+  defaultWait: 9 * MINUTE,
+  tools: spellings(
+    {
+      Bash: { as: 'shell', directory: 'workdir' },
+      apply_patch: { as: 'patch', rename: { command: 'patch' }, derive: filesOfPatch },
+      view_image: { as: 'read' },
+    },
+    'update_plan request_user_input tool_search spawn_agent send_input wait_agent resume_agent close_agent list_agents',
+  ),
+  read: (payload) => readClaudeEvent(payload),
+  // Codex runs the tool if it gets a field that it does not know, an `ask`, or an `allow` with no new input.
+  write(reply) {
+    switch (reply.kind) {
+      case 'ask':
+      case 'deny':
+        return permission('deny', { permissionDecisionReason: reply.reason });
+      case 'edit':
+        return permission('allow', { updatedInput: reply.input });
+      case 'block':
+        return { decision: 'block', reason: reply.reason };
+      case 'note':
+        return { hookSpecificOutput: { hookEventName: 'PostToolUse', additionalContext: reply.text } };
+      default:
+        return undefined;
+    }
+  },
+};

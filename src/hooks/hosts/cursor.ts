@@ -1,0 +1,86 @@
+import { SECOND } from '../../core/duration.js';
+import type { JsonObject } from '../../core/json.js';
+import type { Host, Place } from '../host.js';
+import { object, optionalText, parseObject, text, unknownEvent } from '../payload.js';
+import { textsIn } from '../tools/canonical.js';
+import { spellings } from '../tools/spelling.js';
+
+const FILE = { file_path: 'path' };
+
+const UNUSED = /^(sessionStart|subagentStart|subagentStop|preCompact|after[A-Z]\w+)$/;
+
+function placeOf(payload: JsonObject): Place {
+  const [workspace] = textsIn(payload.workspace_roots);
+  return { session: text(payload, 'conversation_id'), workspace, cwd: optionalText(payload, 'cwd') };
+}
+
+function useOf(payload: JsonObject) {
+  const input = payload.tool_input;
+  const encoded = typeof input === 'string';
+  return {
+    ...placeOf(payload),
+    // Cursor does not say which server an MCP tool belongs to.
+    tool: text(payload, 'tool_name').replace(/^MCP:/, 'mcp__unknown__'),
+    input: encoded ? parseObject(input, '"tool_input"') : object(input, '"tool_input"'),
+    callId: optionalText(payload, 'tool_use_id'),
+    agent: optionalText(payload, 'subagent_id'),
+    // Nothing says in which form it would take such arguments back.
+    fixed: encoded,
+  };
+}
+
+export const cursor: Host = {
+  title: 'Cursor',
+  defaultWait: 45 * SECOND,
+  tools: spellings(
+    {
+      Shell: { as: 'shell', directory: 'cwd' },
+      Read: { as: 'read', rename: FILE },
+      Grep: { as: 'search', rename: FILE },
+      Write: { as: 'write', rename: FILE },
+      Delete: { as: 'delete', rename: FILE },
+      WebFetch: { as: 'web_fetch' },
+      WebSearch: { as: 'web_search' },
+    },
+    'Task TodoWrite AskQuestion ReadLints',
+  ),
+  read(payload) {
+    const name = text(payload, 'hook_event_name');
+    switch (name) {
+      case 'preToolUse':
+        return { kind: 'before', ...useOf(payload) };
+      case 'postToolUse':
+        return { kind: 'after', ...useOf(payload) };
+      case 'postToolUseFailure':
+        return { kind: 'after', ...useOf(payload), error: textsIn(payload.error_message)[0] ?? 'The tool failed.' };
+      case 'beforeSubmitPrompt':
+        return { kind: 'prompt', ...placeOf(payload) };
+      case 'stop':
+      case 'sessionEnd':
+        return { kind: 'stop', ...placeOf(payload) };
+      default:
+        return UNUSED.test(name) ? { kind: 'other' } : unknownEvent(name, 'preToolUse');
+    }
+  },
+  write(reply): JsonObject {
+    switch (reply.kind) {
+      // Under `failClosed`, anything short of a decision blocks the tool.
+      case 'allow':
+      case 'abstain':
+        return { permission: 'allow' };
+      case 'ask':
+      case 'deny':
+        return { permission: 'deny', user_message: reply.reason, agent_message: reply.reason };
+      case 'edit':
+        return { permission: 'allow', updated_input: reply.input };
+      case 'begun':
+        return { continue: true };
+      case 'block':
+        return { continue: false, user_message: reply.reason };
+      case 'note':
+        return { additional_context: reply.text };
+      case 'done':
+        return {};
+    }
+  },
+};

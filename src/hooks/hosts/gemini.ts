@@ -1,0 +1,103 @@
+import { SECOND } from '../../core/duration.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { Host } from '../host.js';
+import { object, optionalText, text, unknownEvent } from '../payload.js';
+import { textsIn } from '../tools/canonical.js';
+import { baseOf, reachOf } from '../tools/globs.js';
+import { type Spelling, spellings } from '../tools/spelling.js';
+
+const FILE = { file_path: 'path' };
+const DIRECTORY = { dir_path: 'path' };
+const GREP: Spelling = { as: 'search', rename: DIRECTORY };
+
+/** Gemini fetches every address in the prompt. Several stay a list, so that a rule about one cannot pass the rest. */
+function urlsInPrompt({ prompt, url }: JsonObject): JsonObject {
+  const urls = textsIn(prompt).flatMap((words) => words.split(/\s+/).filter((word) => word.includes('://')));
+  if (url !== undefined && urls.every((one) => one === url)) return {};
+  return { url: urls.length === 1 ? (urls[0] as string) : urls };
+}
+
+function basesOfIncluded({ include, paths }: JsonObject): JsonObject {
+  const bases = textsIn(include, paths).map(baseOf);
+  return { path: bases.length > 0 ? [...new Set(bases)] : '.' };
+}
+
+function toolOf(payload: JsonObject): string {
+  if (!payload.mcp_context) return text(payload, 'tool_name');
+  const context = object(payload.mcp_context, '"mcp_context"');
+  return `mcp__${text(context, 'server_name')}__${text(context, 'tool_name')}`;
+}
+
+function errorOf({ tool_response: response = null }: JsonObject): string | undefined {
+  const error = isJsonObject(response) && response.error;
+  if (!error) return undefined;
+  return textsIn(isJsonObject(error) ? error.message : error)[0] ?? 'The tool failed.';
+}
+
+const UNUSED = /^(SessionStart|Notification|PreCompress|BeforeModel|AfterModel|BeforeToolSelection)$/;
+
+export const gemini: Host = {
+  title: 'Gemini CLI',
+  defaultWait: 45 * SECOND,
+  tools: spellings(
+    {
+      run_shell_command: {
+        as: 'shell',
+        directory: 'dir_path',
+        rename: { is_background: 'run_in_background' },
+        derive: (args): JsonObject => (args.additional_permissions ? { environment: 'a wider sandbox' } : {}),
+      },
+      read_file: { as: 'read', rename: FILE },
+      read_many_files: { as: 'read', derive: basesOfIncluded, recursive: true },
+      list_directory: { as: 'search', rename: DIRECTORY, recursive: false },
+      glob: { as: 'search', rename: DIRECTORY, derive: reachOf('pattern'), recursive: false },
+      grep_search: GREP,
+      search_file_content: GREP,
+      write_file: { as: 'write', rename: FILE },
+      replace: { as: 'edit', rename: { ...FILE, allow_multiple: 'replace_all' } },
+      web_fetch: { as: 'web_fetch', derive: urlsInPrompt },
+      google_web_search: { as: 'web_search' },
+    },
+    `write_todos ask_user update_topic activate_skill get_internal_docs enter_plan_mode exit_plan_mode complete_task
+     codebase_investigator cli_help tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks
+     tracker_add_dependency tracker_visualize`,
+  ),
+  read(payload) {
+    const name = text(payload, 'hook_event_name');
+    if (UNUSED.test(name)) return { kind: 'other' };
+    const workspace = process.env.GEMINI_PROJECT_DIR || undefined;
+    const place = { session: text(payload, 'session_id'), cwd: optionalText(payload, 'cwd'), workspace };
+    const use = () => ({ ...place, tool: toolOf(payload), input: object(payload.tool_input, '"tool_input"') });
+    switch (name) {
+      case 'BeforeTool':
+        return { kind: 'before', ...use(), canAsk: true };
+      case 'AfterTool':
+        return { kind: 'after', ...use(), error: errorOf(payload) };
+      case 'BeforeAgent':
+        return { kind: 'prompt', ...place };
+      case 'AfterAgent':
+      case 'SessionEnd':
+        return { kind: 'stop', ...place };
+      default:
+        return unknownEvent(name, 'BeforeTool');
+    }
+  },
+  write(reply): JsonObject {
+    switch (reply.kind) {
+      case 'allow':
+        return { decision: 'allow' };
+      case 'ask':
+      case 'deny':
+        return { decision: reply.kind, reason: reply.reason };
+      case 'edit':
+        return { decision: 'allow', hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: reply.input } };
+      case 'block':
+        return { decision: 'deny', reason: reply.reason };
+      case 'note':
+        return { hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext: reply.text } };
+      default:
+        // With nothing on standard output, Gemini would read standard error as the answer.
+        return {};
+    }
+  },
+};

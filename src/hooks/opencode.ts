@@ -1,0 +1,122 @@
+import { spawn } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import type { Reply } from './host.js';
+
+interface PluginInput {
+  directory: string;
+  worktree?: string;
+}
+
+interface PluginOptions {
+  /** The Node.js that Holdpoint was installed for. Default: the one on the PATH. */
+  node?: string;
+  /** Options for `holdpoint hook`, such as `['--wait', '5m']`. */
+  args?: string[];
+}
+
+interface ToolInput {
+  tool: string;
+  sessionID: string;
+  callID: string;
+}
+
+interface BusEvent {
+  type: string;
+  properties?: { sessionID?: string; info?: { id: string; parentID?: string } };
+}
+
+/** opencode runs on Bun, which cannot load the SQLite driver, so each event goes to a hook process of its own. */
+function send(event: object, { node = process.versions.bun ? 'node' : process.execPath, args = [] }: PluginOptions) {
+  return new Promise<Reply>((resolve, reject) => {
+    const input = JSON.stringify(event);
+    const cli = fileURLToPath(new URL('cli.js', import.meta.url));
+    const hook = spawn(node, [cli, 'hook', 'opencode', ...args]);
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr'] as const) {
+      hook[name].setEncoding('utf8').on('data', (text) => {
+        output[name] += text;
+      });
+    }
+    const fail = (cause: string) => reject(new Error(`Holdpoint's hook failed, so nothing was run: ${cause}`));
+    hook.on('error', (error) => fail(error.message));
+    hook.on('close', (code, signal) => {
+      try {
+        resolve(JSON.parse(output.stdout));
+      } catch {
+        fail(output.stderr.trim() || `it ended with ${signal ?? code}.`);
+      }
+    });
+    // A hook that left early is reported when it closes.
+    hook.stdin.on('error', () => {}).end(input);
+  });
+}
+
+function refusal(reply: Reply): Error {
+  return new Error('reason' in reply ? reply.reason : 'Holdpoint gave no decision, so nothing was run.');
+}
+
+/** The plugin for opencode 1. It must be this module's only export, because opencode calls each one. */
+export default async function holdpoint({ directory, worktree }: PluginInput, options: PluginOptions = {}) {
+  const parents = new Map<string, string>();
+  const agents = new Map<string, string>();
+  let servers: string[] = [];
+  // opencode does not wait for the end of a turn to be handled, and a late one must not end the next.
+  let stopping: Promise<unknown> = Promise.resolve();
+
+  // A sub-agent has a session of its own in opencode, and shares its parent's turn here.
+  const rootOf = (session: string): string => (parents.has(session) ? rootOf(parents.get(session) as string) : session);
+  // Outside a repository, the worktree is the root of the disk.
+  const workspace = worktree && worktree !== '/' ? worktree : directory;
+
+  async function tell(kind: string, session: string, more?: object): Promise<Reply> {
+    await stopping;
+    return send({ kind, session: rootOf(session), workspace, cwd: directory, ...more }, options);
+  }
+
+  function useOf({ tool, sessionID, callID }: ToolInput, input: unknown) {
+    const server = tool === 'apply_patch' ? undefined : servers.find((name) => tool.startsWith(`${name}_`));
+    return {
+      tool: server ? `mcp__${server}__${tool.slice(server.length + 1)}` : tool,
+      input,
+      callId: callID,
+      agent: parents.has(sessionID) ? (agents.get(sessionID) ?? sessionID) : undefined,
+    };
+  }
+
+  return {
+    async config({ mcp = {} }: { mcp?: object }) {
+      servers = Object.keys(mcp)
+        .map((name) => name.replace(/[^\w-]/g, '_'))
+        .sort((a, b) => b.length - a.length);
+    },
+
+    async 'chat.message'({ sessionID, agent }: { sessionID: string; agent?: string }) {
+      if (parents.has(sessionID)) return void (agent && agents.set(sessionID, agent));
+      const reply = await tell('prompt', sessionID);
+      if (reply.kind !== 'begun') throw refusal(reply);
+    },
+
+    async event({ event: { type, properties: { sessionID, info } = {} } }: { event: BusEvent }) {
+      if (type.startsWith('session.') && info?.parentID) parents.set(info.id, info.parentID);
+      if (type !== 'session.idle' || !sessionID || parents.has(sessionID)) return;
+      // If this fails, the next prompt ends the turn or is turned back.
+      stopping = tell('stop', sessionID).catch(() => {});
+      await stopping;
+    },
+
+    async 'tool.execute.before'(call: ToolInput, { args }: { args: Record<string, unknown> }) {
+      const reply = await tell('before', call.sessionID, useOf(call, args));
+      if (reply.kind === 'allow' || reply.kind === 'abstain') return;
+      if (reply.kind !== 'edit') throw refusal(reply);
+      // opencode runs the very object that it passed.
+      for (const name of Object.keys(args)) delete args[name];
+      Object.assign(args, reply.input);
+    },
+
+    async 'tool.execute.after'(call: ToolInput & { args: unknown }, result: { output?: string }) {
+      // The tool has run, and a throw would tell the model that it had not.
+      const reply = await tell('after', call.sessionID, useOf(call, call.args)).catch(() => undefined);
+      if (reply?.kind === 'note' && typeof result?.output === 'string') result.output += `\n\n${reply.text}`;
+    },
+  };
+}

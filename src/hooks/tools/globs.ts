@@ -1,0 +1,27 @@
+import { isAbsolute } from 'node:path';
+import type { JsonObject } from '../../core/json.js';
+import { textsIn } from './canonical.js';
+
+const WILD = /[*?[\]{}()!\\]/;
+/** A way up, or an alternative that starts somewhere else. */
+const ESCAPES = /(^|[/{,(|])\.\.($|[/},)|])|[{,(|][/~]|\\\./;
+
+/** The deepest place that holds all that a pattern can match. */
+export function baseOf(pattern: string): string {
+  const segments = pattern.split('/');
+  const wild = segments.findIndex((segment) => WILD.test(segment));
+  if (wild < 0) return pattern || '.';
+  if (ESCAPES.test(segments.slice(wild).join('/'))) return '/';
+  return segments.slice(0, wild).join('/') || (isAbsolute(pattern) ? '/' : '.');
+}
+
+/** Where the pattern in this argument leads, since that need not be inside the directory that is searched. */
+export function reachOf(argument: string): (args: JsonObject) => JsonObject {
+  return (args) => {
+    const reaches = textsIn(args[argument])
+      .map(baseOf)
+      .filter((base) => base !== '.')
+      .map((base) => (/^[/~]/.test(base) || args.path === '.' ? base : `${args.path}/${base}`));
+    return reaches.length > 0 ? { reaches } : ({} as JsonObject);
+  };
+}

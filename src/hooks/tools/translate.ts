@@ -1,0 +1,88 @@
+import { canonical, isJsonObject, type Json, type JsonObject } from '../../core/json.js';
+import type { ToolFacts } from '../../core/verdict.js';
+import type { FileChange } from '../../gate/fresh-file.js';
+import type { Host, ToolUse } from '../host.js';
+import { optionalText } from '../payload.js';
+import { CANONICAL, type CanonicalTool } from './canonical.js';
+import { BOOKKEEPING, type Spelling } from './spelling.js';
+
+/** A host's tool call in canonical form. */
+export interface Translation {
+  name: string;
+  args: JsonObject;
+  facts: ToolFacts;
+  /** Where it runs, if it says. */
+  directory?: string;
+  changes: FileChange[];
+  /** The host's input for a reviewer's edit. Throws unless the host would then do exactly what the edit says. */
+  inputFor(edited: Json): JsonObject;
+}
+
+/** Two values under one name would have the policy judge one while the host uses the other. */
+function distinct(entries: [string, Json][]): JsonObject {
+  const seen = new Set<string>();
+  for (const [name] of entries) {
+    if (seen.has(name)) throw new Error(`Two of the tool's arguments stand for "${name}".`);
+    seen.add(name);
+  }
+  return Object.fromEntries(entries);
+}
+
+function renamed(args: JsonObject, names: [string, string][], dropped: (string | undefined)[]): JsonObject {
+  const table = new Map(names);
+  const kept = Object.entries(args).filter(([name]) => !dropped.includes(name));
+  return distinct(kept.map(([name, value]) => [table.get(name) ?? name, value]));
+}
+
+function argumentsOf({ as, rename = {}, directory, derive }: Spelling, input: JsonObject) {
+  const own = renamed(input, Object.entries(rename), [directory]);
+  if (as === 'search') own.path ||= '.';
+  const derived = derive?.(own) ?? {};
+  const args = distinct([...Object.entries(derived), ...Object.entries(own)]);
+  const { needs }: CanonicalTool = CANONICAL[as];
+  if (needs && typeof own[needs] !== 'string' && !(needs in derived)) {
+    throw new Error(`The tool's "${needs}" is missing or is not text.`);
+  }
+  return { args, derived: Object.keys(derived) };
+}
+
+function editedObject(edited: Json): JsonObject {
+  if (!isJsonObject(edited)) throw new Error('The edited arguments are not an object.');
+  return edited;
+}
+
+function known(spelling: Spelling, input: JsonObject): Translation {
+  const { as, rename = {}, directory } = spelling;
+  const { facts, changes }: CanonicalTool = CANONICAL[as];
+  const { args, derived } = argumentsOf(spelling, input);
+  const where = directory && optionalText(input, directory);
+  const back = Object.entries(rename)
+    .filter(([, name]) => !Object.hasOwn(input, name))
+    .map(([hosts, name]): [string, string] => [name, hosts]);
+  // A pattern with no bounds is judged as if it reached everything.
+  const recursive = [args.reaches].flat().includes('/') || (spelling.recursive ?? facts.recursive);
+  return {
+    name: as,
+    args,
+    facts: { ...facts, recursive },
+    directory: where,
+    changes: changes?.(args) ?? [],
+    inputFor(edited) {
+      const next = { ...renamed(editedObject(edited), back, derived), ...(where && { [directory]: where }) };
+      const sameDirectory = !directory || optionalText(next, directory) === where;
+      if (sameDirectory && canonical(argumentsOf(spelling, next).args) === canonical(edited)) return next;
+      const follow = derived.map((name) => ` "${name}" must agree with the other arguments.`).join('');
+      throw new Error(`The agent's tool cannot be given the edited arguments exactly.${follow}`);
+    },
+  };
+}
+
+/** `undefined` for a tool that is none of Holdpoint's business. Throws for a malformed call. */
+export function translate(host: Host, { tool, input }: ToolUse): Translation | undefined {
+  const spelling = host.tools(tool, input);
+  if (spelling === BOOKKEEPING) return undefined;
+  if (spelling) return known(spelling, input);
+  // It has no facts, so it is asked about. It must not borrow the rules and grants of a canonical tool either.
+  const name = Object.hasOwn(CANONICAL, tool) ? `other:${tool}` : tool;
+  return { name, args: input, facts: {}, changes: [], inputFor: editedObject };
+}
