@@ -43,7 +43,10 @@ function failure(kind: HookEvent['kind'], cause: string): Reply {
   if (kind === 'prompt') return { kind: 'block', reason: `Holdpoint could not begin a turn: ${cause}` };
   // To block the end of a turn would tell the agent to carry on.
   if (kind !== 'before') return { kind: 'done' };
-  return { kind: 'deny', reason: `The call did not run, because Holdpoint could not check it: ${cause} Tell the user.` };
+  return {
+    kind: 'deny',
+    reason: `The call did not run, because Holdpoint could not check it: ${cause} Tell the user.`,
+  };
 }
 
 /** Answers one event and exits. Hosts run the tool if a hook crashes or is late, so every way out is an answer. */

@@ -11,8 +11,8 @@ import { loadPolicy } from '../policy/load.js';
 import { PACKS } from '../policy/packs/index.js';
 import type { SharedOptions } from './options.js';
 import { EXIT, look, print, printError } from './output.js';
-import { apply, type Change, planFor, type Wishes } from './setup/plan.js';
 import { program } from './setup/installation.js';
+import { apply, type Change, planFor, type Wishes } from './setup/plan.js';
 
 export interface InitOptions extends SharedOptions {
   wait: number;
@@ -38,7 +38,9 @@ function showChange({ file, title, before, after }: Change): void {
   const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
   const diff = createTwoFilesPatch(file, file, before ?? '', after ?? '', undefined, undefined, options);
   // The lines around a change may hold an MCP server's tokens.
-  for (const line of String(masked(diff) ?? '').split(/\r?\n/).slice(2)) {
+  for (const line of String(masked(diff) ?? '')
+    .split(/\r?\n/)
+    .slice(2)) {
     print(paint(line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : 'quiet', visible(line)));
   }
 }

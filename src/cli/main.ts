@@ -1,4 +1,17 @@
 #!/usr/bin/env node
 // Nothing is imported up front, so that a command which must start quickly can go round the parser.
-const { run } = await import('./program.js');
-await run(process.argv.slice(2));
+const args = process.argv.slice(2);
+
+if (args[0] === 'hook' && !args.includes('--help') && !args.includes('-h')) {
+  try {
+    const { runHook } = await import('./hook.js');
+    await runHook(args);
+  } catch (error) {
+    // Node's own exit code would let the agent's tool run. This one blocks it.
+    console.error(`holdpoint: The hook could not start: ${error}`);
+    process.exit(2);
+  }
+} else {
+  const { run } = await import('./program.js');
+  await run(args);
+}

@@ -9,12 +9,14 @@ import { EXIT, printError } from './output.js';
 import { addPolicyCommands } from './policy/commands.js';
 import { addReviewCommands } from './review/commands.js';
 import { addServeCommand } from './serve.js';
+import { addSetupCommands } from './setup/commands.js';
 import { addTokenCommands } from './token.js';
 import { addToolChangeCommands } from './tool-changes.js';
 
 /** Each adds its commands with `program.command()`, and imports what is heavy only inside their actions. */
 const GROUPS: ((program: Command) => void)[] = [
   // One line for each group, in the order of the help.
+  addSetupCommands,
   addMcpCommand,
   addReviewCommands,
   addToolChangeCommands,

@@ -9,10 +9,10 @@ import { type Agent, agents, filesOf, isUsed } from './agents.js';
 import type { Check, Finding } from './check.js';
 import { readText, withoutBom } from './files.js';
 import { eventsOf, FALLBACK, type FoundHook, findHooks, type HookFormat } from './hook-file.js';
+import { program, quoted, wordsOf } from './installation.js';
 import { objectAt, parseSettings } from './json-text.js';
 import { mcpClients, serversIn } from './mcp-file.js';
 import { argsOfPlugin, isPlugin, pluginSource } from './plugin-file.js';
-import { program, quoted, wordsOf } from './installation.js';
 import { tryHook, tryPlugin } from './trial.js';
 
 type Remark = [status: Finding['status'], message: string];
@@ -56,8 +56,10 @@ async function* trial(agent: Agent, file: string, text: string, options: SharedO
   if (format && before) yield* flawsOf(agent, format, hooks, before);
 
   // A project's settings may have come with a clone, so no command of theirs is run on their word.
-  const trusted = file === userFile || (before ? isPlainHook(before.command) : text === pluginSource(argsOfPlugin(text)));
-  if (!trusted) return yield ['warning', `The hook in ${file} was not tried: it is not as \`holdpoint init\` writes it.`];
+  const trusted =
+    file === userFile || (before ? isPlainHook(before.command) : text === pluginSource(argsOfPlugin(text)));
+  if (!trusted)
+    return yield ['warning', `The hook in ${file} was not tried: it is not as \`holdpoint init\` writes it.`];
   const session = `doctor-${randomUUID()}`;
   const problem = await (before ? tryHook(name, before.command, session) : tryPlugin(text, session));
   if (problem) return yield ['failed', `The hook in ${file} does not work: ${problem}`];

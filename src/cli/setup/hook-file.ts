@@ -2,8 +2,8 @@ import type { JSONPath } from 'jsonc-parser';
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { canonical, type JsonObject } from '../../core/json.js';
 import { HOSTS, type HostName } from '../../hooks/hosts/index.js';
-import { listAt, objectAt, parseSettings, put, remove } from './json-text.js';
 import { isHoldpoint, program, quoted, wordsOf } from './installation.js';
+import { listAt, objectAt, parseSettings, put, remove } from './json-text.js';
 import { type HookOptions, hookFlags, type Target } from './target.js';
 
 /** How a host's settings list its hooks. */

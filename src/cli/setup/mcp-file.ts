@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { configDirectory } from '../../policy/location.js';
-import { listAt, objectAt, parseSettings, prepend, put, remove } from './json-text.js';
 import { isHoldpoint, program } from './installation.js';
+import { listAt, objectAt, parseSettings, prepend, put, remove } from './json-text.js';
 import type { Target } from './target.js';
 
 export interface McpClient {

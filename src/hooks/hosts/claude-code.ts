@@ -91,7 +91,11 @@ export const claudeCode: Host = {
         return permission(reply.kind, { permissionDecisionReason: reply.reason });
       case 'edit': {
         const { reason, input } = reply;
-        return permission('allow', { permissionDecisionReason: reason, updatedInput: input, additionalContext: reason });
+        return permission('allow', {
+          permissionDecisionReason: reason,
+          updatedInput: input,
+          additionalContext: reason,
+        });
       }
       case 'block':
         return { decision: 'block', reason: reply.reason };
