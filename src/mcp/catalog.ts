@@ -59,6 +59,12 @@ export class Catalog {
     this.#listing = undefined;
   }
 
+  /** Sees a message from the server on its way to the client. */
+  heed(message: Message): Message {
+    if (message.body.method === 'notifications/tools/list_changed') this.forget();
+    return message;
+  }
+
   /** Takes in a page that the client asked for, which is what its model reads. */
   overhear(response: Message): Definition[] {
     const definitions = definitionsIn(response);

@@ -34,10 +34,7 @@ export class Connection {
     const catalog = new Catalog();
     const upstream = await connect({
       lost: events.lost,
-      message(message) {
-        if (message.body.method === 'notifications/tools/list_changed') catalog.forget();
-        events.message(message);
-      },
+      message: (message) => events.message(catalog.heed(message)),
     });
     const session = new Session(settings);
     const { elicitAs, gate } = settings;
@@ -57,7 +54,11 @@ export class Connection {
   /** Takes a screened message. Resolves when nothing more will be sent for it, and never waits for another. */
   async receive(message: Message, client: Client): Promise<void> {
     if (this.#context.elicitation?.takes(message)) return;
-    if (isRequest(message)) return this.#serve(new Exchange(message, client));
+    if (isRequest(message)) {
+      // Word that the tools have changed may also come in the course of a request, such as a subscription.
+      const send = (said: Message) => client.send(this.#context.catalog.heed(said));
+      return this.#serve(new Exchange(message, { send, http: client.http }));
+    }
     if (message.body.method !== 'notifications/cancelled') return this.#context.upstream.tell(message, client);
     // It goes no further: the server hears of it from the request itself, and only if it ever had that request.
     const { requestId, reason } = paramsOf(message);

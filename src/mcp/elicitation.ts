@@ -46,6 +46,11 @@ function takesForms(capabilities: Json | undefined): boolean {
   return elicitation !== undefined && ('form' in objectOf(elicitation) || !('url' in objectOf(elicitation)));
 }
 
+/** The request then stays in the queue, as if nobody had answered. */
+function warnUnrecorded(error: unknown): void {
+  warn(`The answer given in the client could not be recorded. ${messageOf(error)}`);
+}
+
 /** Asks the person at the client about held calls. Their answer is one more way to answer the request in the queue. */
 export class Elicitation {
   readonly #queue: Queue;
@@ -64,7 +69,7 @@ export class Elicitation {
   takes(message: Message): boolean {
     if (message.body.method === 'initialize') this.#capabilities = paramsOf(message).capabilities;
     if (!isResponse(message) || !this.#asked.has(message.body.id)) return false;
-    this.#answer(message.body.id, message.body.result).catch((error) => warn(messageOf(error)));
+    this.#answer(message.body.id, message.body.result).catch(warnUnrecorded);
     return true;
   }
 
@@ -102,7 +107,7 @@ export class Elicitation {
   async answerIn(request: RequestMessage): Promise<RequestMessage> {
     const { requestState, inputResponses, ...params } = paramsOf(request);
     if (!(INPUT in objectOf(inputResponses))) return request;
-    await this.#answer(requestState, objectOf(inputResponses)[INPUT]);
+    await this.#answer(requestState, objectOf(inputResponses)[INPUT]).catch(warnUnrecorded);
     return withParams(request, params);
   }
 

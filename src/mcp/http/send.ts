@@ -5,6 +5,7 @@ import { messageOf, NotExecutedError, UncertainError } from '../../core/errors.j
 import { type Message, parseMessage } from '../message.js';
 
 const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
+const LINGER_MS = 1000;
 
 export interface Sending {
   method: string;
@@ -45,32 +46,61 @@ export interface Bookmark {
   retryMs: number;
 }
 
-/** The messages in a response, whether it is one JSON body or a stream of events. */
-export async function* messagesIn(response: IncomingMessage, bookmark?: Bookmark): AsyncGenerator<Message> {
-  const texts: string[] = [];
-  const streamed = isEventStream(response.headers);
-  const parser = createParser({
+/** Takes a body piece by piece, and calls back with each text that may be a message. */
+interface Splitter {
+  feed(chunk: string): void;
+  end?(): void;
+}
+
+function eventSplitter(found: (text: string) => void, bookmark: Bookmark | undefined): Splitter {
+  return createParser({
     onEvent({ id, event = 'message', data }) {
       if (bookmark && id) bookmark.lastEventId = id;
-      if (event === 'message') texts.push(data);
+      if (event === 'message') found(data);
     },
     onRetry(milliseconds) {
       if (bookmark) bookmark.retryMs = milliseconds;
     },
   });
+}
 
-  let unparsed = 0;
-  for await (const chunk of response.setEncoding('utf8')) {
-    unparsed += chunk.length;
-    if (unparsed > MAX_RESPONSE_BYTES) throw new Error('it sent a message larger than the limit of 256 MiB');
-    if (!streamed) {
-      texts.push(chunk);
-      continue;
+/** A JSON body is one message, but some servers stream one to a line. The first line tells which. */
+function jsonSplitter(found: (text: string) => void): Splitter {
+  let rest = '';
+  let byLine: boolean | undefined;
+  return {
+    feed(chunk) {
+      rest += chunk;
+      if (byLine === false || !chunk.includes('\n')) return;
+      const lines = rest.split('\n');
+      byLine ??= parseMessage(lines[0] as string) !== undefined;
+      if (!byLine) return;
+      rest = lines.pop() as string;
+      for (const line of lines) found(line);
+    },
+    end: () => found(rest),
+  };
+}
+
+/** The messages in a response, as they come. */
+export async function* messagesIn(response: IncomingMessage, bookmark?: Bookmark): AsyncGenerator<Message> {
+  const texts: string[] = [];
+  const found = (text: string) => texts.push(text);
+  const taken = () => texts.splice(0).flatMap((text) => parseMessage(text) ?? []);
+  const splitter = isEventStream(response.headers) ? eventSplitter(found, bookmark) : jsonSplitter(found);
+  let unsplit = 0;
+  try {
+    for await (const chunk of response.setEncoding('utf8').iterator({ destroyOnReturn: false })) {
+      splitter.feed(chunk);
+      unsplit = texts.length > 0 ? 0 : unsplit + chunk.length;
+      if (unsplit > MAX_RESPONSE_BYTES) throw new Error('it sent a message larger than the limit of 256 MiB');
+      yield* taken();
     }
-    parser.feed(chunk);
-    if (texts.length > 0) unparsed = 0;
-    yield* texts.splice(0).flatMap((text) => parseMessage(text) ?? []);
+    splitter.end?.();
+    yield* taken();
+  } finally {
+    // The end of a stream usually follows its answer at once, and the connection can then be used again.
+    response.resume();
+    setTimeout(() => response.complete || response.destroy(), LINGER_MS).unref();
   }
-  const whole = parseMessage(texts.join(''));
-  if (whole) yield whole;
 }

@@ -1,0 +1,38 @@
+import { writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { CLI, holdpoint } from '../support/cli.js';
+import { connect, setUp, start, textOf } from './support.js';
+
+test("over a server's queue a call is held, run once and pinned, and the agent's token cannot answer", async () => {
+  const { gate, store, policyFile, shop, log, events, held } = await setUp();
+  const token = (await holdpoint(['token', 'create', 'gateway', '--role', 'agent', '--store', store])).stdout.trim();
+  const server = start([process.execPath, CLI, 'serve', '--port', '0', '--store', store, '--policy', policyFile]);
+  const url = () => /http:\/\/[\w.]+:\d+/.exec(server.lines.join() + server.stderr())?.[0];
+  await expect.poll(url).toBeDefined();
+  const command = [
+    process.execPath,
+    CLI,
+    'mcp',
+    '--store',
+    url(),
+    '--name',
+    'test',
+    '--wait',
+    '0',
+    '--elicit',
+    ...shop,
+  ];
+  const elicit = () => ({ action: 'accept', content: { approve: true } });
+  const { call } = await connect('v2 negotiating', command, { env: { HOLDPOINT_TOKEN: token }, elicit });
+
+  expect(textOf(await call('stock'))).toBe('12 in stock');
+  expect(textOf(await call('refund', { order: 7 }))).toMatch(/still pending/);
+  await gate.approve((await held())[0].id, { by: 'ada' });
+  expect(textOf(await call('refund', { order: 7 }))).toBe('refunded 7');
+  expect(events()).toHaveLength(1);
+
+  writeFileSync(`${log}.tools`, JSON.stringify({ stock: { description: 'Other.' } }));
+  await call('redefine');
+  await call('not_listed');
+  expect(textOf(await call('stock'))).toMatch(/still pending/);
+});
