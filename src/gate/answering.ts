@@ -6,7 +6,7 @@ import { requireName } from './checks.js';
 import type { AnswerOptions, Gate } from './gate-types.js';
 import type { Queue } from './queue.js';
 
-const MAX_FEEDBACK_LENGTH = 65_536;
+export const MAX_FEEDBACK_LENGTH = 65_536;
 
 /** The host vouches for the name. Behind a server, the token does instead. */
 export function personOf(options: AnswerOptions | undefined): Actor {

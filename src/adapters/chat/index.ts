@@ -1,0 +1,3 @@
+export { passAnswer, type Sender } from './pass-answer.js';
+export { type Resumption, readyToResume } from './resumption.js';
+export type { ChatAnswer, ChatReply } from './wire.js';

@@ -1,0 +1,1 @@
+export { type MessageFormat, type SettleOptions, settleMessages } from './settle.js';

@@ -1,0 +1,81 @@
+import type { Call, CallState, StaleCause } from '../../core/call.js';
+import { type Outcome, staleOutcome } from '../../core/outcome.js';
+import { masked } from '../../gate/masked.js';
+import { tell } from '../../gate/tell.js';
+import { isItem, parsed } from './shape.js';
+import type { ToolCall } from './transcript.js';
+
+/** What the model is told: what the tool returned, a note that the call is not over, or why there is no value. */
+export interface Result {
+  kind: 'value' | 'waiting' | 'error';
+  content: unknown;
+  /** What the model must hear beside a value. */
+  note?: string;
+}
+
+/** A result that later news can overtake. */
+export type Placeholder = 'waiting' | 'doubtful' | 'unrecorded';
+
+/** A record, and whether it holds the arguments that the history shows. */
+export interface Match {
+  record: Call;
+  exact: boolean;
+}
+
+// The gate cannot say that it did not run: the tool may not be guarded, or the record may have been pruned.
+const UNRECORDED = 'This call has no result on record. Do not assume that it ran, and check before you repeat it.';
+
+const NOBODY = { id: '' };
+const firstSentence = (message: string) => message.replace(/(?<=\.) .*/s, '');
+const toldOf = (state: CallState) => firstSentence(tell(NOBODY, state, false).message);
+const toldOfStale = (cause: StaleCause) => firstSentence(staleOutcome(NOBODY, cause).message);
+
+const OPENINGS: [Placeholder, string][] = [
+  ['waiting', toldOf({ status: 'pending', due: 0 })],
+  ['waiting', toldOf({ status: 'approved', due: 0 })],
+  ['waiting', toldOf({ status: 'running', due: 0 })],
+  ['doubtful', toldOf({ status: 'handed_off' })],
+  ['doubtful', toldOf({ status: 'unknown', detail: '' })],
+  ['doubtful', toldOfStale('precondition_changed')],
+  ['doubtful', toldOfStale('precondition_missing')],
+  ['doubtful', toldOfStale('precondition_unavailable')],
+  ['unrecorded', firstSentence(UNRECORDED)],
+];
+
+/** Finds an outcome's message, whether the host stored it bare, as a text part, or in the outcome's JSON. */
+export function placeholderIn(content: unknown): Placeholder | undefined {
+  const [part, ...others] = Array.isArray(content) ? content : [];
+  const said = parsed(isItem(part) && others.length === 0 ? part.text : content);
+  const message = isItem(said) ? said.message : said;
+  return typeof message === 'string' ? OPENINGS.find(([, opening]) => message.startsWith(opening))?.[0] : undefined;
+}
+
+function outcomeOf(record: Call): Outcome {
+  const stale = record.state.status === 'approved' && record.request?.stale;
+  return stale ? staleOutcome(record, stale) : tell(record, record.state, true);
+}
+
+function recorded({ record, exact }: Match): Result {
+  const outcome = outcomeOf(record);
+  // The outcome of an edited call already names its arguments.
+  const differs = !exact && !record.original;
+  const shown = differs && (JSON.stringify(masked(record.args)) ?? 'different');
+  const message = shown ? `${outcome.message} On record, its arguments are ${shown}.` : outcome.message;
+  if (outcome.status === 'pending' || outcome.status === 'running') return { kind: 'waiting', content: message };
+  if (outcome.status !== 'succeeded') return { kind: 'error', content: message };
+  if (outcome.value === undefined) return { kind: 'value', content: message };
+  const needsNote = differs || record.original !== undefined;
+  return { kind: 'value', content: outcome.value, note: needsNote ? message : undefined };
+}
+
+export function textOf({ content, note }: Result): string {
+  const text = typeof content === 'string' ? content : JSON.stringify(content);
+  return note ? `${note}\n${text}` : text;
+}
+
+/** The result to write for a call that has none or a placeholder. `undefined` leaves the call as it is. */
+export function resultOf(call: ToolCall, match: Match | undefined): Result | undefined {
+  // A call whose precondition could not be read is stale without ever having a record.
+  if (!match) return call.found?.placeholder === 'doubtful' ? undefined : { kind: 'error', content: UNRECORDED };
+  return recorded(match);
+}

@@ -1,0 +1,70 @@
+import type { ReactNode } from 'react';
+import type { Json } from '../../core/json.js';
+import type { CallView, CommandSegment } from '../../display/view-types.js';
+import { visible, visibleJson } from '../../display/visible.js';
+
+/** Text that keeps its lines. Each break is also spelled out, so that it cannot pass for wrapping. */
+const lines = (text: string) =>
+  text
+    .split('\n')
+    .map(visible)
+    .join(`${visible('\n')}\n`);
+
+/** Text is shown bare, unless it could be taken for a number or for other JSON, or has blanks at its ends. */
+function shown(value: Json): string {
+  const isPlainText = typeof value === 'string' && /^(?!(true|false|null)$)\p{L}.*(?<!\s)$/su.test(value);
+  return isPlainText ? lines(value) : visibleJson(value, 2);
+}
+
+function Row({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd dir="ltr">{children}</dd>
+    </div>
+  );
+}
+
+function commandOf(segments: CommandSegment[]): ReactNode {
+  return segments.map(({ text, flagged }, index) => {
+    const Stretch = flagged ? 'mark' : 'span';
+    return (
+      <Stretch key={index} title={flagged && visible(flagged)}>
+        {lines(text)}
+      </Stretch>
+    );
+  });
+}
+
+function argumentRows({ args, command }: CallView): ReactNode {
+  const isObject = typeof args === 'object' && args !== null && !Array.isArray(args);
+  if (!isObject || Object.keys(args).length === 0) return <Row name="arguments">{shown(args)}</Row>;
+  return Object.entries(args).map(([name, value]) => (
+    <Row key={name} name={visible(name)}>
+      {name === command?.argument ? commandOf(command.segments) : shown(value)}
+    </Row>
+  ));
+}
+
+/** Every argument, uncut. The facts are a list of their own, so that no argument can pose as one. */
+export function WholeCall({ call }: { call: CallView }) {
+  const { agent, cwd, originalArgs, previews = [] } = call;
+  const hasFacts = agent || cwd || originalArgs !== undefined || previews.length > 0;
+  return (
+    <>
+      <dl className="hp-arguments">{argumentRows(call)}</dl>
+      {hasFacts && (
+        <dl className="hp-facts">
+          {agent && <Row name="Agent">{visible(agent)}</Row>}
+          {cwd && <Row name="Directory">{visible(cwd)}</Row>}
+          {originalArgs !== undefined && <Row name="Before an edit">{visibleJson(originalArgs, 2)}</Row>}
+          {previews.map(({ path, diff }) => (
+            <Row key={path} name={`Change to ${visible(path)}`}>
+              {diff.split('\n').map(visible).join('\n')}
+            </Row>
+          ))}
+        </dl>
+      )}
+    </>
+  );
+}
