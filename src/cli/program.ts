@@ -12,6 +12,7 @@ import { addServeCommand } from './serve.js';
 import { addSetupCommands } from './setup/commands.js';
 import { addTokenCommands } from './token.js';
 import { addToolChangeCommands } from './tool-changes.js';
+import { addUpkeepCommands } from './upkeep/commands.js';
 
 /** Each adds its commands with `program.command()`, and imports what is heavy only inside their actions. */
 const GROUPS: ((program: Command) => void)[] = [
@@ -24,6 +25,7 @@ const GROUPS: ((program: Command) => void)[] = [
   addTokenCommands,
   addPolicyCommands,
   addAuditCommands,
+  addUpkeepCommands,
 ];
 
 function createProgram(): Command {

@@ -104,6 +104,8 @@ const COLUMNS: { [K in Kind]: (record: Records[K], hash: Hash) => Partial<RowInd
   token: ({ position }) => ({ position }),
 };
 
+export const KINDS = Object.keys(COLUMNS) as Kind[];
+
 const UNINDEXED = { position: 0, namespace: null, tenant: null, session: null, status: null, digest: null, due: null };
 
 /** The columns by which a record is found. */

@@ -78,7 +78,7 @@ export interface Transaction extends Reader {
   /** The store's clock, read after the lock was taken. */
   readonly now: Instant;
   /** The ledger's last entry. */
-  readonly head: Pick<StoredEntry, 'seq' | 'body'> | undefined;
+  readonly head: Pick<StoredEntry, 'seq' | 'body' | 'mac'> | undefined;
 }
 
 /** All that one transaction writes. No row is named twice. */

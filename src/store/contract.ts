@@ -121,7 +121,7 @@ export const storeContract: readonly ContractCase[] = [
     let during = Number.NaN;
     await store.transact(async (transaction) => {
       during = transaction.now;
-      assert.deepEqual([transaction.head?.seq, transaction.head?.body], [2, 'body 2']);
+      assert.deepEqual({ ...transaction.head }, { seq: 2, body: entry(2).body, mac: entry(2).mac });
       assert.deepEqual(await contents(transaction), {
         rows: [row('a')],
         entries: [entry(1, { subject: 'a' }), entry(2)],

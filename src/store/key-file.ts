@@ -30,8 +30,7 @@ export function readKeyFile(path: string): Keys | undefined {
 }
 
 /** Makes a key file that is whole and on disk before anything is sealed with it. The caller holds the store's lock. */
-export function createKeyFile(path: string): Keys {
-  const secret = randomSecret();
+export function createKeyFile(path: string, secret = randomSecret()): Keys {
   const draft = `${path}.new`;
   try {
     rmSync(draft, { force: true });
@@ -44,7 +43,7 @@ export function createKeyFile(path: string): Keys {
   return new Keys(secret);
 }
 
-function syncDirectory(path: string): void {
+export function syncDirectory(path: string): void {
   // Windows cannot flush a directory.
   if (process.platform === 'win32') return;
   const directory = openSync(path, 'r');

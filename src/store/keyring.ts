@@ -2,13 +2,8 @@ import { HoldpointError } from '../core/errors.js';
 import type { Reader, Row, Store } from '../core/store.js';
 import { type Keys, sealedWith } from './keys.js';
 
-const KEYRING = { kind: 'keyring', id: 'keyring' };
+export const KEYRING = { kind: 'keyring', id: 'keyring' };
 const BOUND = 'keyring';
-
-/** Sealed with the current secret. It is where a rotation keeps the secrets before it, oldest first. */
-interface Keyring {
-  earlier: string[];
-}
 
 export interface KeySource {
   /** Where the key comes from, for messages. */
@@ -30,16 +25,26 @@ export async function unlock(store: Store, storeName: string, source: KeySource)
       `${source.name} is not the key of ${storeName}: its id is ${keys.id}, and the store's is ${expected}. Use the key that the store was made with.`,
     );
   }
-  if ((JSON.parse(plain) as Keyring).earlier.length > 0) {
-    throw new HoldpointError(
-      'store_too_new',
-      `The key of ${storeName} was rotated by a newer version of Holdpoint. Upgrade Holdpoint.`,
-    );
-  }
-  return keys;
+  return keys.withKeyring(JSON.parse(plain));
 }
 
-async function keyringRow(reader: Reader): Promise<Row | undefined> {
+/** Throws if the store has moved on to another key since it was opened with these. */
+export async function assertKeyIsCurrent(reader: Reader, keys: Keys): Promise<void> {
+  const row = await keyringRow(reader);
+  const current = row && sealedWith(row.sealed);
+  if (current === undefined || current === keys.id) return;
+  throw new HoldpointError(
+    'wrong_key',
+    `The store's key has been rotated. Restart with the key whose id is ${current}.`,
+  );
+}
+
+export function sealKeyring(keys: Keys, keyring = keys.keyring): Row {
+  const unindexed = { namespace: null, tenant: null, session: null, status: null, digest: null, due: null };
+  return { ...KEYRING, ...unindexed, position: 0, sealed: keys.seal(JSON.stringify(keyring), BOUND) };
+}
+
+export async function keyringRow(reader: Reader): Promise<Row | undefined> {
   return (await reader.rows(KEYRING))[0];
 }
 
@@ -53,9 +58,7 @@ async function createKeyring(store: Store, storeName: string, source: KeySource)
     }
     // Or deleting one row would let any key adopt the store.
     if (transaction.head) throw damaged(storeName);
-    const sealed = source.keys(true).seal(JSON.stringify({ earlier: [] } satisfies Keyring), BOUND);
-    const unindexed = { namespace: null, tenant: null, session: null, status: null, digest: null, due: null };
-    row = { ...KEYRING, ...unindexed, position: 0, sealed };
+    row = sealKeyring(source.keys(true));
     return { put: [row] };
   });
   return row;

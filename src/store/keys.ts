@@ -21,11 +21,21 @@ const GCM = { authTagLength: TAG_BYTES };
 /** The PKCS #8 wrapping of a 32-byte Ed25519 seed (RFC 8410). */
 const ED25519_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 
+/** The secrets that a store had before its present one. */
+export interface Keyring {
+  /** Oldest first, each with the number of the last entry written under it. */
+  earlier: { secret: string; through: number }[];
+  /** Some records may still be sealed with an earlier secret. */
+  resealing?: boolean;
+}
+
 /** Everything that derives from a store's one secret. Each use has a subkey of its own. */
 export class Keys {
   /** Names the secret without revealing it. */
   readonly id: string;
+  readonly keyring: Keyring;
   readonly #secret: string;
+  readonly #earlier: { keys: Keys; through: number }[];
   readonly #sealHeader: Buffer;
   readonly #sealKey: KeyObject;
   readonly #digestKey: KeyObject;
@@ -33,7 +43,9 @@ export class Keys {
   #signingKey: KeyObject | undefined;
 
   /** White space around the secret is no part of it, and neither is a byte order mark. */
-  constructor(secret: string) {
+  constructor(secret: string, keyring: Keyring = { earlier: [] }) {
+    this.keyring = keyring;
+    this.#earlier = keyring.earlier.map(({ secret, through }) => ({ keys: new Keys(secret), through }));
     this.#secret = secret.trim();
     if (this.#secret.length < MIN_SECRET_LENGTH) {
       throw new HoldpointError(
@@ -45,8 +57,24 @@ export class Keys {
     this.id = id.toString('hex');
     this.#sealHeader = Buffer.from([SEAL_VERSION, ...id]);
     this.#sealKey = createSecretKey(this.#derive('seal'));
-    this.#digestKey = createSecretKey(this.#derive('digest'));
+    const [first] = this.#earlier;
+    this.#digestKey = first ? first.keys.#digestKey : createSecretKey(this.#derive('digest'));
     this.#ledgerKey = createSecretKey(this.#derive('ledger'));
+  }
+
+  /** The same secret, knowing of those before it. */
+  withKeyring(keyring: Keyring): Keys {
+    return keyring.earlier.length === 0 ? this : new Keys(this.#secret, keyring);
+  }
+
+  /** The keys that take over from these after entry `through`. */
+  succeededBy(next: Keys, through: number): Keys {
+    return next.withKeyring({ earlier: [...this.keyring.earlier, { secret: this.#secret, through }], resealing: true });
+  }
+
+  /** These keys or the earlier ones with this id. */
+  named(id: string | undefined): Keys | undefined {
+    return id === this.id ? this : this.#earlier.find(({ keys }) => keys.id === id)?.keys;
   }
 
   /** A keyed hash that names `text`. It comes from the store's first secret, so it is fit for ids. */
@@ -66,6 +94,8 @@ export class Keys {
     const nonceAt = this.#sealHeader.length;
     const textAt = nonceAt + NONCE_BYTES;
     try {
+      const sealer = this.keyring.resealing ? this.named(sealedWith(sealed)) : undefined;
+      if (sealer && sealer !== this) return sealer.unseal(sealed, bound);
       const tagAt = sealed.length - TAG_BYTES;
       if (tagAt < textAt || !this.#sealHeader.equals(sealed.subarray(0, nonceAt))) return undefined;
       const decipher = createDecipheriv('aes-256-gcm', this.#sealKey, sealed.subarray(nonceAt, textAt), GCM);
@@ -83,8 +113,10 @@ export class Keys {
     return `${this.id}:${hmac(this.#ledgerKey, purpose, body)}`;
   }
 
-  macHolds(purpose: 'entry' | 'erased', body: string, mac: string): boolean {
-    const expected = Buffer.from(this.mac(purpose, body));
+  /** An earlier secret may have leaked, so it vouches only for the entries of its own time or before. */
+  vouchesFor(seq: number, purpose: 'entry' | 'erased', body: string, mac: string): boolean {
+    const earlier = this.#earlier.find(({ keys, through }) => seq <= through && mac.startsWith(keys.id));
+    const expected = Buffer.from((earlier?.keys ?? this).mac(purpose, body));
     const given = Buffer.from(mac);
     return given.length === expected.length && timingSafeEqual(given, expected);
   }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { LedgerEvent } from '../core/event.js';
-import type { StoredEntry, Transaction } from '../core/store.js';
+import type { StoredEntry } from '../core/store.js';
 import type { Keys } from './keys.js';
 import { pooledRandom } from './random.js';
 
@@ -23,7 +23,7 @@ export function hashOf(text: string): string {
 }
 
 /** Links events on to the ledger's head. A `store.pruned` event names the last entry dropped in `data.through`. */
-export function chain(keys: Keys, head: Transaction['head'], events: LedgerEvent[]): StoredEntry[] {
+export function chain(keys: Keys, head: Pick<StoredEntry, 'body'> | undefined, events: LedgerEvent[]): StoredEntry[] {
   let previous = head?.body;
   return events.map((event) => {
     const payload = `${pooledRandom(SALT_BYTES).toString('hex')}:${event.data ? JSON.stringify(event.data) : ''}`;
@@ -68,9 +68,9 @@ export function tombstone(keys: Keys, stored: Pick<StoredEntry, 'body'>): string
 
 // A damaged row may hold anything, whatever its type says, so the checks below assume nothing.
 
-export function authenticBody(keys: Keys, { body, mac }: StoredEntry): Body | undefined {
+export function authenticBody(keys: Keys, { seq, body, mac }: StoredEntry): Body | undefined {
   if (typeof body !== 'string' || typeof mac !== 'string') return undefined;
-  return keys.macHolds('entry', body, mac) ? JSON.parse(body) : undefined;
+  return keys.vouchesFor(seq, 'entry', body, mac) ? JSON.parse(body) : undefined;
 }
 
 export function columnsMatch(body: Body, stored: StoredEntry): boolean {
@@ -81,7 +81,7 @@ export function payloadMatches(body: Body, { payload }: StoredEntry): boolean {
   return typeof payload === 'string' && hashOf(payload) === body.payload;
 }
 
-export function isErased(keys: Keys, { body, payload }: StoredEntry): boolean {
+export function isErased(keys: Keys, { seq, body, payload }: StoredEntry): boolean {
   if (typeof payload !== 'string' || !payload.startsWith(TOMBSTONE)) return false;
-  return keys.macHolds('erased', body, payload.slice(TOMBSTONE.length));
+  return keys.vouchesFor(seq, 'erased', body, payload.slice(TOMBSTONE.length));
 }

@@ -161,14 +161,6 @@ describe('the key', () => {
       await expect(openStore(path)).rejects.toMatchObject(failure('store_corrupt', 'keyring'));
     },
   );
-
-  test('that was rotated is not used as if it were the first', async () => {
-    const { path } = await existing();
-    const { store, keys } = await open(path);
-    const sealed = keys.seal(JSON.stringify({ earlier: [SECRET] }), 'keyring');
-    await store.transact(async () => ({ put: [row('keyring', { kind: 'keyring', position: 0, sealed })] }));
-    await expect(openStore(path)).rejects.toMatchObject(failure('store_too_new', 'rotated'));
-  });
 });
 
 describe('a bad store is named and left as it was', () => {

@@ -40,7 +40,7 @@ test('a whole ledger verifies, with progress along the way', async () => {
     head: { seq: 128, hash: hashOf(entries[127].body) },
     problems: [],
   });
-  expect([progress[0], progress.at(-1)]).toEqual([64, 128]);
+  expect(progress).toEqual([64, 64]);
 });
 
 test('an empty ledger verifies', async () => {

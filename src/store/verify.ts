@@ -1,10 +1,8 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Reader, StoredEntry } from '../core/store.js';
 import type { Keys } from './keys.js';
 import { authenticBody, type Body, columnsMatch, hashOf, isErased, payloadMatches } from './ledger.js';
+import { entryPages } from './pages.js';
 
-/** Small, because one payload can hold megabytes. */
-const PAGE = 64;
 /** A longer gap is reported as one range. */
 const MISSING_NAMED_SINGLY = 100;
 
@@ -27,25 +25,18 @@ export interface Verification {
 export async function verifyLedger(
   store: Pick<Reader, 'entries'>,
   keys: Keys,
-  { onProgress }: { onProgress?: (entriesRead: number) => void } = {},
+  { onProgress }: { onProgress?: (entriesJustRead: number) => void } = {},
 ): Promise<Verification> {
   const audit = new Audit(keys);
-  let after: number | undefined;
-  for (;;) {
-    const page = await store.entries({ after, limit: PAGE });
+  for await (const page of entryPages(store)) {
     for (const stored of page) audit.read(stored);
-    onProgress?.(audit.entries);
-    const last = page.at(-1)?.seq;
-    // Past 2^53 a number is rounded, and paging from it could go round for ever.
-    if (last === undefined || page.length < PAGE || last > Number.MAX_SAFE_INTEGER || last === after) break;
-    after = last;
-    await nextTurn();
+    onProgress?.(page.length);
   }
   return audit.result();
 }
 
 /** Each entry is judged by its own MAC, and links only between sound entries, so blame does not spread. */
-class Audit {
+export class Audit {
   entries = 0;
   readonly #keys: Keys;
   readonly #problems: LedgerProblem[] = [];
@@ -59,7 +50,8 @@ class Audit {
     this.#keys = keys;
   }
 
-  read(stored: StoredEntry): void {
+  /** Returns what is wrong with the entry in itself, if anything is. */
+  read(stored: StoredEntry): string | undefined {
     const { seq } = stored;
     const previous = this.#previous;
     const expected = Math.max(previous?.seq ?? 0, 0) + 1;
@@ -74,6 +66,7 @@ class Audit {
     this.#prunedThrough = Math.max(this.#prunedThrough, body?.prunedThrough ?? 0);
     this.#previous = { seq, hash: hashOf(String(stored.body)), sound };
     this.entries += 1;
+    return problem;
   }
 
   result(): Verification {

@@ -111,5 +111,20 @@ export async function rig(backend: Backend, policy: PolicyDocument = { default: 
     return id;
   }
 
-  return { gate, turn, refund, runs, ask, approved, open, setPolicy, agentProcess, effects, directory, workspace };
+  const store = deployment.agent.options.store as string;
+  return {
+    store,
+    gate,
+    turn,
+    refund,
+    runs,
+    ask,
+    approved,
+    open,
+    setPolicy,
+    agentProcess,
+    effects,
+    directory,
+    workspace,
+  };
 }

@@ -1,7 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { nonEmpty, optionsOf, wholeNumber } from '../options.js';
 import { listEntries } from './list.js';
-import { verify } from './verify.js';
 
 export function addAuditCommands(program: Command): void {
   const audit = program.command('audit').description('read and check the ledger');
@@ -15,8 +14,35 @@ export function addAuditCommands(program: Command): void {
     .option('--call <id>', 'only this call', nonEmpty)
     .action((_, command) => listEntries(optionsOf(command)));
 
+  const evidence = () => import('./evidence.js');
+
   audit
     .command('verify')
     .description('name each entry that was edited, removed, inserted or moved')
-    .action((_, command) => verify(optionsOf(command)));
+    .argument('[file]', 'check this export, receipt or checkpoint, and open no store')
+    .option('--public-key <file>', 'the key that signed the file, from "audit key"', nonEmpty)
+    .option('--checkpoint <file>', 'also catch a cut tail or a rollback since these checkpoints', nonEmpty)
+    .action(async (file, _, command) => (await import('./verify.js')).verify(file, optionsOf(command)));
+
+  audit
+    .command('checkpoint')
+    .description("sign the ledger's head, to be kept somewhere else")
+    .action(async (_, command) => (await evidence()).checkpoint(optionsOf(command)));
+
+  audit
+    .command('export')
+    .description('print the whole ledger: signed JSON Lines, or CSV for a spreadsheet')
+    .addOption(new Option('--format <format>', 'how to write it').choices(['jsonl', 'csv']).default('jsonl'))
+    .action(async (_, command) => (await evidence()).exportAll(optionsOf(command)));
+
+  audit
+    .command('receipt')
+    .description("print one call's signed receipt: what was asked, who answered and what ran")
+    .argument('<id>', 'the call, or the start of its id')
+    .action(async (id, _, command) => (await evidence()).receipt(id, optionsOf(command)));
+
+  audit
+    .command('key')
+    .description('print the public key that verifies exports, receipts and checkpoints')
+    .action(async (_, command) => (await evidence()).publicKey(optionsOf(command)));
 }

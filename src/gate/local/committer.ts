@@ -5,6 +5,7 @@ import { isHoldpointError } from '../../core/errors.js';
 import { RECEIPT_LIFETIME } from '../../core/machine/apply.js';
 import type { Changes, Store, StoredEntry, Transaction } from '../../core/store.js';
 import type { Policy } from '../../core/verdict.js';
+import { assertKeyIsCurrent } from '../../store/keyring.js';
 import type { Keys } from '../../store/keys.js';
 import { newId } from '../ids.js';
 import { Batch, type Job } from './batch.js';
@@ -112,6 +113,8 @@ export class Committer {
 
   async #prepare(transaction: Transaction, jobs: Submission[]): Promise<Prepared & { changes: Changes }> {
     const { store, keys } = this.#parts;
+    if (transaction.head && !String(transaction.head.mac).startsWith(keys.id))
+      await assertKeyIsCurrent(transaction, keys);
     const policy = await this.#parts.policy({ fresh: jobs.some(({ claims }) => claims) });
     const batch = new Batch(transaction, { keys, policy, now: transaction.now, head: transaction.head?.seq ?? 0 });
     // A rehearsal, side by side, so that the jobs' lookups share round trips. It is free of effects, as they are pure.

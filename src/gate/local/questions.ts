@@ -15,6 +15,7 @@ import type { RowQuery, Store } from '../../core/store.js';
 import { toolChangeViewOf } from '../../display/tool-change.js';
 import { grantViewOf, viewOf } from '../../display/view.js';
 import type { CallView } from '../../display/view-types.js';
+import { assertKeyIsCurrent } from '../../store/keyring.js';
 import type { Keys } from '../../store/keys.js';
 import { readEntry } from '../../store/ledger.js';
 import { unsealRecord } from '../../store/sealed-records.js';
@@ -35,8 +36,9 @@ export interface Reading {
 async function one<K extends Kind>({ store, keys }: Reading, kind: K, id: string): Promise<Records[K] | undefined> {
   const [row] = isId(id) ? await store.rows({ kind, id }) : [];
   const record = row && unsealRecord<K>(keys, row);
-  if (row && !record) throw new TamperedError(kind, id);
-  return record;
+  if (!row || record) return record;
+  await assertKeyIsCurrent(store, keys);
+  throw new TamperedError(kind, id);
 }
 
 /** The readable records that a query selects and the actor may know of, a page at a time. */
@@ -50,7 +52,8 @@ async function* each<K extends 'call' | 'grant' | 'pin'>(
     const rows = await store.rows(page);
     for (const row of rows) {
       const record = unsealRecord<K>(keys, row);
-      if (record && sees(actor, record)) yield record;
+      if (!record) await assertKeyIsCurrent(store, keys);
+      else if (sees(actor, record)) yield record;
     }
     if (rows.length < (page.limit as number)) return;
     page = { ...page, [query.newestFirst ? 'before' : 'after']: rows.at(-1)?.position, limit: PAGE };

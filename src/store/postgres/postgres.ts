@@ -94,7 +94,7 @@ export class PostgresStore extends PostgresReader implements Store {
 
   transact(work: (transaction: Transaction) => Promise<Changes>): Promise<void> {
     const { schema } = this.#address;
-    const readHead = `SELECT ${NOW} AS now, (SELECT json_build_object('seq', seq, 'body', body)
+    const readHead = `SELECT ${NOW} AS now, (SELECT json_build_object('seq', seq, 'body', body, 'mac', mac)
       FROM "${schema}".ledger ORDER BY seq DESC LIMIT 1) AS head`;
     return this.#enqueue(() =>
       this.#locked(readHead, async (run, { now, head }) => {

@@ -64,6 +64,13 @@ export class SqliteStore implements Store {
     return this.#enqueue(() => this.#transact(work, askedAt));
   }
 
+  /** Writes a consistent copy into an empty file, without stopping writers. */
+  async snapshot(path: string): Promise<void> {
+    await this.#enqueue(async () => {
+      await this.#connection.whenFree(() => this.#connection.statement('VACUUM INTO ?').run(path));
+    });
+  }
+
   onAppend(listener: () => void): () => void {
     return this.#closing ? () => {} : this.#bell.listen(listener);
   }
@@ -105,7 +112,7 @@ export class SqliteStore implements Store {
   #view(): Transaction {
     const connection = this.#connection;
     const head = connection.attempt(() =>
-      connection.statement('SELECT seq, body FROM ledger ORDER BY seq DESC LIMIT 1').get(),
+      connection.statement('SELECT seq, body, mac FROM ledger ORDER BY seq DESC LIMIT 1').get(),
     );
     return {
       now: this.#clock(),

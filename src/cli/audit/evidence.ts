@@ -1,0 +1,88 @@
+import { once } from 'node:events';
+import { visible, visibleJson } from '../../display/visible.js';
+import { LocalQueue } from '../../gate/local/local-queue.js';
+import { makeCallReceipt } from '../../store/evidence/call-receipt.js';
+import { makeCheckpoint } from '../../store/evidence/checkpoint.js';
+import { type ExportLine, exportLedger } from '../../store/evidence/export.js';
+import { publicKeyOf } from '../../store/evidence/signed.js';
+import { withExistingStore } from '../existing-store.js';
+import { fullId } from '../open.js';
+import type { SharedOptions } from '../options.js';
+import { EXIT, print, printError } from '../output.js';
+import { withProgress } from '../progress.js';
+
+const COLUMNS = [
+  'seq',
+  'time',
+  'type',
+  'actor',
+  'auth',
+  'namespace',
+  'tenant',
+  'session',
+  'subject',
+  'tool',
+  'details',
+];
+
+export function checkpoint(options: SharedOptions): Promise<void> {
+  return withExistingStore(options, async ({ store, keys }) => print(visibleJson(await makeCheckpoint(store, keys))));
+}
+
+export function publicKey(options: SharedOptions): Promise<void> {
+  return withExistingStore(options, async ({ keys }) => {
+    print(String(publicKeyOf(keys).export({ type: 'spki', format: 'pem' })).trimEnd());
+  });
+}
+
+export function receipt(typed: string, options: SharedOptions): Promise<void> {
+  return withExistingStore(options, async (opened) => {
+    const queue = new LocalQueue(opened);
+    const id = await fullId(queue, 'call', typed, options);
+    await queue.ask('call', { id });
+    print(visibleJson(await makeCallReceipt(opened.store, opened.keys, id)));
+  });
+}
+
+function cellsOf(line: ExportLine): string[] {
+  if ('damaged' in line) return [String(line.seq), '', 'damaged', ...Array(7).fill(''), line.damaged];
+  const { seq, at, type, actor, auth, namespace, tenant, subject } = line.entry;
+  const { session, tool, ...details } = ('data' in line && line.data) || {};
+  const rest = 'erased' in line ? 'erased' : JSON.stringify(details);
+  const cells = [seq, new Date(at).toISOString(), type, actor, auth, namespace, tenant, session, subject, tool, rest];
+  return cells.map((cell) => visible(String(cell ?? '')));
+}
+
+async function csvWriter(): Promise<(lines: ExportLine[]) => string> {
+  const { stringify } = await import('csv-stringify/sync');
+  // Quoted throughout, so that a spreadsheet which splits at semicolons cannot begin a cell inside one.
+  const options = { escape_formulas: true, quoted: true, eof: false };
+  print(stringify([COLUMNS], { ...options, bom: true }));
+  return (lines) =>
+    stringify(
+      lines.map((line) => cellsOf(line).map((cell) => cell.trimStart())),
+      options,
+    );
+}
+
+export function exportAll(options: SharedOptions & { format: 'jsonl' | 'csv' }): Promise<void> {
+  return withExistingStore(options, ({ store, keys }) =>
+    withProgress('Entries exported', async (count) => {
+      const isCsv = options.format === 'csv';
+      const write = isCsv
+        ? await csvWriter()
+        : (lines: ExportLine[]) => lines.map((line) => visibleJson(line)).join('\n');
+      for await (const part of exportLedger(store, keys)) {
+        if (Array.isArray(part)) {
+          print(write(part));
+          count(part.length);
+          if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
+          continue;
+        }
+        if (!isCsv) print(visibleJson(part));
+        for (const { seq, problem } of part.statement.problems) printError(`Entry ${seq} ${problem}.`);
+        if (part.statement.problems.length > 0) process.exitCode = EXIT.failed;
+      }
+    }),
+  );
+}

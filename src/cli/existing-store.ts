@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import { HoldpointError } from '../core/errors.js';
+import { defaultLocation } from '../store/location.js';
+import { type OpenedStore, openStore } from '../store/open.js';
+import { absolutePath } from '../store/sqlite/file.js';
+import type { SharedOptions } from './options.js';
+
+/** Runs `work` on a store itself. A mistyped path must not pass for an empty store that verifies, so none is made. */
+export async function withExistingStore<T>(
+  options: SharedOptions,
+  work: (opened: OpenedStore) => Promise<T>,
+): Promise<T> {
+  const location = options.store ?? defaultLocation();
+  if (!location.includes('://') && !existsSync(absolutePath(location))) {
+    throw new HoldpointError('not_found', `There is no store at ${absolutePath(location)}.`);
+  }
+  const opened = await openStore(location);
+  try {
+    return await work(opened);
+  } finally {
+    await opened.store.close();
+  }
+}

@@ -1,0 +1,35 @@
+import { HoldpointError } from '../../core/errors.js';
+import { counted } from '../../display/words.js';
+import { type Erasure, erase } from '../../gate/upkeep/erase.js';
+import { prune } from '../../gate/upkeep/prune.js';
+import type { SharedOptions } from '../options.js';
+import { print, printJson } from '../output.js';
+import { withUpkeep } from './with-upkeep.js';
+
+export async function pruneStore(options: SharedOptions & { olderThan: number; force?: boolean }): Promise<void> {
+  if (options.namespace !== undefined) {
+    throw new HoldpointError('misuse', 'All namespaces share one ledger, so prune takes no --namespace.');
+  }
+  const pruned = await withUpkeep(options, 'Pruning', (upkeep) => prune(upkeep, options.olderThan, options));
+  if (options.json) return printJson(pruned);
+  const { entries, calls, turns, grants } = pruned;
+  const records = `${counted(calls, 'call')}, ${counted(turns, 'turn')} and ${counted(grants, 'grant')}`;
+  print(`Dropped ${counted(entries, 'entry', 'entries')}, ${records}.`);
+}
+
+export async function eraseData(options: SharedOptions & Erasure): Promise<void> {
+  const { session, person, namespace, tenant } = options;
+  if (session === undefined && person === undefined) {
+    throw new HoldpointError('misuse', 'Say whose data to erase, with --session or --person.');
+  }
+  const erased = await withUpkeep(options, 'Searched', (upkeep) =>
+    erase(upkeep, { session, person, namespace, tenant }),
+  );
+  if (erased.records + erased.entries === 0) {
+    throw new HoldpointError('not_found', `Nothing is stored about "${session ?? person}".`);
+  }
+  if (options.json) return printJson(erased);
+  print(
+    `Erased ${counted(erased.records, 'record')} and the details of ${counted(erased.entries, 'entry', 'entries')}.`,
+  );
+}

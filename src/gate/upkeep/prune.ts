@@ -1,0 +1,110 @@
+import type { Call } from '../../core/call.js';
+import type { Instant } from '../../core/duration.js';
+import { HoldpointError } from '../../core/errors.js';
+import type { Draft } from '../../core/machine/draft.js';
+import { count, find, type Step } from '../../core/machine/lookup.js';
+import { type Kind, type Records, sessionTag } from '../../core/records.js';
+import type { TurnRecord } from '../../core/session.js';
+import { entryPages } from '../../store/pages.js';
+import { Audit } from '../../store/verify.js';
+import { chore, type Upkeep } from './chore.js';
+
+const RECORDS_AT_ONCE = 200;
+const ENTRIES_AT_ONCE = 20_000;
+const UNSETTLED = ['pending', 'approved', 'running', 'unknown'];
+
+export interface Pruned {
+  entries: number;
+  calls: number;
+  turns: number;
+  grants: number;
+}
+
+/** The entries that are old enough. They are verified first, since dropping them would also drop any sign of tampering. */
+async function oldEntries(
+  { store, keys }: Upkeep,
+  cutoff: Instant,
+  force: boolean,
+): Promise<{ first: number; through: number }> {
+  const audit = new Audit(keys);
+  const range = { first: 0, through: 0 };
+  pages: for await (const page of entryPages(store)) {
+    for (const stored of page) {
+      const isOld = audit.read(stored) !== undefined || JSON.parse(stored.body).at < cutoff;
+      if (!isOld) break pages;
+      range.first ||= stored.seq;
+      range.through = stored.seq;
+    }
+  }
+  // What lies before the first entry was pruned earlier, by an entry that may not have been read yet.
+  const problem = audit.result().problems.find(({ seq }) => seq >= range.first && seq <= range.through);
+  if (!problem || force) return range;
+  throw new HoldpointError(
+    'tampered',
+    `Entry ${problem.seq} ${problem.problem}, so nothing was pruned. Export the ledger as evidence, then prune with --force.`,
+  );
+}
+
+/** A turn goes once nothing can still happen in it. A call on it is then blocked, so none of its calls can be repeated. */
+function* dropTurn(draft: Draft, turn: TurnRecord, through: number): Step<boolean> {
+  const inSession = { kind: 'call' as const, session: sessionTag(draft.hash, turn.session) };
+  if ((yield* find({ ...inSession, status: UNSETTLED })).some((call) => call.turn === turn.id)) return false;
+  if (turn.ended) return true;
+  if ((yield* count({ ...inSession, after: through, limit: 1 })) > 0) return false;
+  const [session] = yield* find({ kind: 'session', id: turn.sessionId });
+  if (session?.turn === turn.id) draft.put('session', { ...session, turn: undefined });
+  return true;
+}
+
+function* dropCall(call: Call, through: number): Step<boolean> {
+  if (call.seq > through || UNSETTLED.includes(call.state.status)) return false;
+  // While its turn lives, the record is what keeps a repeat from running again.
+  const [turn] = call.turn === undefined ? [] : yield* find({ kind: 'turn', id: call.turn });
+  return !turn || turn.ended !== undefined;
+}
+
+async function dropRecords<K extends Extract<Kind, 'call' | 'turn' | 'grant'>>(
+  upkeep: Upkeep,
+  kind: K,
+  through: number,
+  shouldGo: (draft: Draft, record: Records[K]) => Step<boolean>,
+): Promise<number> {
+  let dropped = 0;
+  for (let after = 0; ; ) {
+    const query = { kind, after, before: through + 1, limit: RECORDS_AT_ONCE };
+    const last = (await upkeep.store.rows(query)).at(-1);
+    if (!last) return dropped;
+    await chore(upkeep, function* (draft) {
+      for (const record of yield* find({ ...query, before: last.position + 1 })) {
+        if (!(yield* shouldGo(draft, record))) continue;
+        draft.remove(kind, record.id);
+        dropped++;
+      }
+    });
+    upkeep.onProgress?.(RECORDS_AT_ONCE);
+    after = last.position;
+  }
+}
+
+/**
+ * Drops the entries older than `age`, and the records that are over. It keeps effect keys, sessions,
+ * grants in force and unsettled calls, and says in the chain where it now begins.
+ */
+export async function prune(upkeep: Upkeep, age: number, { force = false } = {}): Promise<Pruned> {
+  const { first, through } = await oldEntries(upkeep, (await upkeep.store.now()) - age, force);
+  if (through === 0) return { entries: 0, calls: 0, turns: 0, grants: 0 };
+  const turns = await dropRecords(upkeep, 'turn', through, (draft, turn) => dropTurn(draft, turn, through));
+  const calls = await dropRecords(upkeep, 'call', through, (_, call) => dropCall(call, through));
+  const grants = await dropRecords(upkeep, 'grant', through, function* (_, { ended, seq }) {
+    return ended !== undefined && seq <= through;
+  });
+  for (let done = first - 1; done < through; ) {
+    done = Math.min(done + ENTRIES_AT_ONCE, through);
+    const step = function* (draft: Draft) {
+      draft.log('store.pruned', {}, { through: done });
+    };
+    await chore(upkeep, step, { dropEntriesThrough: done });
+    upkeep.onProgress?.(ENTRIES_AT_ONCE);
+  }
+  return { entries: through - first + 1, calls, turns, grants };
+}

@@ -1,0 +1,161 @@
+import { copyFileSync, readFileSync, statSync } from 'node:fs';
+import { describe, expect, test, vi } from 'vitest';
+import { sqlite } from '../support/backends.js';
+import { holdpoint } from '../support/cli.js';
+import { postgresStore, postgresUrl } from '../support/postgres.js';
+import { ada, guarded } from '../support/rig.js';
+import { operated, stores } from './support.js';
+
+const keyed = { effectKey: ({ order }) => `refund:${order}` };
+
+describe.each(stores)('upkeep, on $name', (backend) => {
+  test('prune keeps effect keys, open requests, grants, marks and a chain that verifies, and frees no repeat', async () => {
+    const { gate, turn, ask, approved, done } = await operated(backend);
+    const { call, runs } = guarded(gate, 'pay', keyed);
+    const idle = await gate.beginTurn('idle');
+    await idle.markUntrusted('an e-mail');
+    const old = await approved({ order: 1 }, { turn: idle, callId: 'c1' }, call);
+    await gate.resume(old);
+    const inLiveTurn = await ask({ order: 2 }, { callId: 'c2' }, call);
+    await gate.approve(inLiveTurn, { ...ada, scope: 'always' });
+    await gate.resume(inLiveTurn);
+    const open = await approved({ order: 3 }, {}, call);
+
+    expect((await done('prune', '--older-than', '1h', '--json')).json().entries).toBe(0);
+    expect((await done('prune', '--older-than', '0', '--json')).json()).toEqual({
+      entries: 14,
+      calls: 1,
+      turns: 1,
+      grants: 0,
+    });
+    expect((await done('audit', 'verify', '--json')).json()).toMatchObject({ ok: true, entries: 1 });
+    expect([await gate.get(old), (await gate.grants()).length]).toEqual([undefined, 1]);
+    expect((await call({ order: 1 }, { turn })).cause).toBe('duplicate');
+    expect((await call({ order: 1 }, { turn: idle, callId: 'c1' })).cause).toBe('invalid_call');
+    expect((await call({ order: 2 }, { turn, callId: 'c2' })).replayed).toBe(true);
+    expect((await gate.get(await ask({}, { turn: await gate.beginTurn('idle') }))).untrusted).toBe('an e-mail');
+    expect((await gate.resume(open)).status).toBe('succeeded');
+    expect(runs.map(({ order }) => order)).toEqual([1, 2, 3]);
+    await done('prune', '--older-than', '0');
+    await done('audit', 'verify');
+  });
+
+  test('prune does not drop the signs of tampering unless it is forced', async () => {
+    const { approved, cli, done, query } = await operated(backend);
+    await approved();
+    await query('DELETE FROM ledger WHERE seq = 2');
+    expect(await cli('prune', '--older-than', '0')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Entry 2'),
+    });
+    await done('prune', '--older-than', '0', '--force');
+    await done('audit', 'verify');
+  });
+
+  test.each([
+    ['--session', 'PRIVATE chat'],
+    ['--person', 'grace'],
+  ])('erase %s deletes that data and no other, and the chain verifies', async (flag, name) => {
+    const { gate, turn, ask, done, query } = await operated(backend);
+    const { call, runs } = guarded(gate, 'pay', keyed);
+    const hers = await gate.beginTurn('PRIVATE chat', { owner: 'grace' });
+    const paid = await ask({ order: 1, to: 'PRIVATE' }, { turn: hers }, call);
+    await gate.approve(paid, { by: 'grace', scope: 'always' });
+    await gate.resume(paid);
+    const waiting = call({ order: 2, to: 'PRIVATE' }, { turn: hers });
+    await expect.poll(() => gate.pending()).toHaveLength(1);
+    const other = await ask({ note: 'kept' });
+    await gate.deny(other, { by: 'grace', feedback: flag === '--person' ? 'PRIVATE words' : 'words' });
+
+    await done('erase', flag, name);
+    expect((await waiting).status).toMatch(/cancelled|blocked/);
+    const left = JSON.stringify([
+      await query('SELECT body, payload FROM ledger'),
+      await gate.calls(),
+      await gate.grants(),
+    ]);
+    expect(left).not.toContain('PRIVATE');
+    expect(left).toContain('kept');
+    expect((await gate.calls()).map(({ id }) => id)).toEqual([other]);
+    expect(JSON.stringify(await guarded(gate).call({ note: 'kept' }, { turn }))).not.toContain('PRIVATE');
+    expect([(await call({ order: 1 }, { turn })).cause, runs.length]).toEqual(['duplicate', 1]);
+    await done('audit', 'verify');
+  });
+
+  test('after a rotation everything goes on under the new key, and the old one can do nothing', async () => {
+    const { gate, turn, store, ask, approved, open, cli, done, file, query } = await operated(backend);
+    const old = guarded(gate, 'pay', keyed);
+    await gate.resume(await approved({ order: 1 }, {}, old.call));
+    await Promise.all(Array.from({ length: 300 }, (_, n) => ask({ n })));
+    const id = await approved({ order: 2 }, { callId: 'c2' }, old.call);
+    const checkpoint = file('checkpoint', (await done('audit', 'checkpoint')).stdout);
+    const oldKey = process.env.HOLDPOINT_KEY ?? readFileSync(`${store}.key`, 'utf8');
+
+    const newKey = 'the next key, also of 32 characters or more';
+    const env = backend === sqlite ? {} : { HOLDPOINT_NEW_KEY: newKey };
+    const rotated = await holdpoint(['rotate-key', '--json', '--store', store], { env });
+    expect(rotated.json().records).toBeGreaterThan(300);
+    await expect(gate.resume(id)).rejects.toMatchObject({ code: 'wrong_key' });
+    await expect(old.call({ order: 3 })).rejects.toMatchObject({ code: 'wrong_key' });
+    expect((await holdpoint(['pending', '--store', store], { env: { HOLDPOINT_KEY: oldKey } })).code).toBe(1);
+
+    if (backend !== sqlite) vi.stubEnv('HOLDPOINT_KEY', newKey);
+    const renewed = await open();
+    const { call, runs } = guarded(renewed, 'pay', keyed);
+    expect(await call({ order: 2 }, { turn: turn.id, callId: 'c2' })).toMatchObject({ id, status: 'succeeded' });
+    expect([(await call({ order: 1 })).cause, runs.length, (await renewed.pending()).length]).toEqual([
+      'duplicate',
+      1,
+      300,
+    ]);
+    await done('audit', 'verify', '--checkpoint', checkpoint);
+    const sealers = (await query('SELECT sealed FROM records')).map(({ sealed }) =>
+      sealed.subarray(1, 9).toString('hex'),
+    );
+    expect(new Set(sealers)).toEqual(new Set([rotated.json().key]));
+    expect((await cli('audit', 'export')).code).toBe(0);
+  });
+});
+
+test('a backup made while a gate writes verifies and resumes, and overwrites nothing', async () => {
+  const { gate, store, workspace, approved, ask, open, cli, done } = await operated(sqlite);
+  const id = await approved();
+  const backup = `${workspace}/backup.db`;
+  let finished = false;
+  const backingUp = done('backup', backup).finally(() => {
+    finished = true;
+  });
+  for (let n = 0; !finished; n++) await gate.deny(await ask({ n }, { turn: undefined }), ada);
+  await backingUp;
+  expect([statSync(backup).mode & 0o777, (await cli('backup', backup)).code]).toEqual([0o600, 1]);
+  copyFileSync(`${store}.key`, `${backup}.key`);
+  expect((await holdpoint(['audit', 'verify', '--store', backup])).code).toBe(0);
+  const restored = await open({ store: backup });
+  const { runs } = guarded(restored);
+  expect([(await restored.resume(id)).status, runs.length]).toEqual(['succeeded', 1]);
+});
+
+test.skipIf(!postgresUrl)('a copy to Postgres verifies and goes on, and never duplicates an approval', async () => {
+  const { gate, store, ask, approved, open, cli, done, file } = await operated(sqlite);
+  const key = readFileSync(`${store}.key`, 'utf8');
+  const target = postgresStore();
+  vi.stubEnv('HOLDPOINT_KEY', key);
+  const spent = await approved({ order: 1 });
+  expect(await cli('copy', target)).toMatchObject({ code: 1, stderr: expect.stringContaining('could run twice') });
+  await gate.resume(spent);
+  const [id] = await Promise.all(Array.from({ length: 300 }, (_, n) => ask({ n })));
+  const checkpoint = file('checkpoint', (await done('audit', 'checkpoint')).stdout);
+  expect((await done('copy', target, '--json')).json().entries).toBe(305);
+  expect((await cli('copy', target)).stderr).toContain('not empty');
+
+  const moved = await open({ store: target });
+  const { runs } = guarded(moved);
+  expect(await moved.pending()).toEqual(await gate.pending());
+  await moved.approve(id, ada);
+  expect([(await moved.resume(id)).status, (await moved.resume(spent)).replayed, runs]).toEqual([
+    'succeeded',
+    true,
+    [{ n: 0 }],
+  ]);
+  expect((await holdpoint(['audit', 'verify', '--checkpoint', checkpoint, '--store', target])).code).toBe(0);
+});
