@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { defineConfig } from 'rolldown';
+import { inbox } from './inbox/build.js';
 
 const { exports }: { exports: Record<string, { types: string; default: string } | string> } = JSON.parse(
   readFileSync('package.json', 'utf8'),
@@ -14,7 +15,7 @@ const entries = Object.values(exports)
     target.types.replace('./dist/types/', 'src/').replace('.d.ts', '.ts'),
   ]);
 
-export default defineConfig({
+const library = defineConfig({
   input: Object.fromEntries(
     [...entries, ['cli', 'src/cli/main.ts']].filter(([, source]) => existsSync(source as string)),
   ),
@@ -22,3 +23,6 @@ export default defineConfig({
   external: (id) => !id.startsWith('.') && !id.startsWith('src/') && !isAbsolute(id),
   output: { dir: 'dist', chunkFileNames: 'chunk-[name]-[hash].js', cleanDir: true },
 });
+
+// In this order, because the first empties the directory.
+export default [library, inbox];

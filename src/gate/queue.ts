@@ -3,6 +3,7 @@ import type { CallStatus } from '../core/call.js';
 import type { CommandName, Input, Progress, Reply, TurnInfo } from '../core/commands.js';
 import type { LedgerEvent } from '../core/event.js';
 import type { ToolChange } from '../core/pin.js';
+import type { Stats } from '../display/stats.js';
 import type { CallView, GrantView } from '../display/view-types.js';
 
 export interface CallFilter {
@@ -43,6 +44,8 @@ export interface Questions {
   currentTurn: [{ namespace: string; session: string }, TurnInfo | null];
   humanWait: [{ turn: string }, number];
   entries: [EventFilter, LedgerEvent[]];
+  /** Figures for the last `period` milliseconds. */
+  stats: [{ period: number; namespace?: string }, Stats];
   /** The number of the ledger's last entry. */
   head: [null, number];
 }

@@ -4,8 +4,8 @@ import { ROLES } from '../core/token.js';
 import type { QuestionName, Questions } from '../gate/queue.js';
 import { MAX_PAGE } from '../gate/remote/protocol.js';
 import type { Access } from './commands.js';
-import { id, name, seq } from './fields.js';
-import { AGENTS } from './roles.js';
+import { duration, id, name, seq } from './fields.js';
+import { AGENTS, READERS } from './roles.js';
 
 const status = z.enum(STATUSES);
 const limit = z.int().min(0).max(MAX_PAGE).default(MAX_PAGE);
@@ -63,6 +63,11 @@ export const QUESTIONS: { [Name in QuestionName]: Access<Questions[Name][0]> | '
       newestFirst,
       limit,
     }),
+  },
+  stats: {
+    summary: 'Figures on calls, asks and answers',
+    roles: READERS,
+    input: z.strictObject({ period: duration, namespace: name.optional() }),
   },
   head: {
     summary: "The number of the ledger's last entry",

@@ -1,4 +1,4 @@
-import { type Actor, sees } from '../../core/actor.js';
+import { type Actor, SYSTEM, sees } from '../../core/actor.js';
 import { type Call, dueOf, STATUSES } from '../../core/call.js';
 import { choicesOf } from '../../core/choices.js';
 import type { Progress } from '../../core/commands.js';
@@ -20,6 +20,7 @@ import type { Keys } from '../../store/keys.js';
 import { readEntry } from '../../store/ledger.js';
 import { unsealRecord } from '../../store/sealed-records.js';
 import type { CallFilter, EventFilter, QuestionName, Questions } from '../queue.js';
+import { statsOf } from './stats.js';
 
 const PAGE = 500;
 const ENOUGH_MATCHES = 5;
@@ -111,15 +112,16 @@ async function calls(reading: Reading, filter: CallFilter): Promise<CallView[]> 
   return views;
 }
 
+const seesEntry = (actor: Actor, event: LedgerEvent) =>
+  sees(actor, { ...event, owner: event.data?.owner as string | undefined });
+
 /** One stretch of the ledger: the entries in it that hold and that the actor may see, and where it ended. */
 export async function readEntries(
   { store, keys, hash, actor }: Reading,
   { session, ...query }: EventFilter,
 ): Promise<{ events: LedgerEvent[]; last: number | undefined; more: boolean }> {
   const entries = await store.entries({ ...query, session: session && sessionTag(hash, session) });
-  const events = entries
-    .flatMap((entry) => readEntry(keys, entry) ?? [])
-    .filter((event) => sees(actor, { ...event, owner: event.data?.owner as string | undefined }));
+  const events = entries.flatMap((entry) => readEntry(keys, entry) ?? []).filter((event) => seesEntry(actor, event));
   return { events, last: entries.at(-1)?.seq, more: entries.length === query.limit };
 }
 
@@ -142,6 +144,15 @@ export const ANSWERS: {
   progress,
   entries,
   head: ({ store }) => store.lastSeq(),
+
+  async stats(reading, { period, namespace }) {
+    const wanted = everyIfStar(namespace);
+    const page = (before: number | undefined, limit: number) =>
+      readEntries({ ...reading, actor: SYSTEM }, { before, limit, newestFirst: true });
+    const counts = (event: LedgerEvent) =>
+      seesEntry(reading.actor, event) && (wanted === undefined || event.namespace === wanted);
+    return statsOf({ now: await reading.store.now(), page, counts }, period);
+  },
 
   async call(reading, input) {
     const found = await progress(reading, input);

@@ -3,7 +3,7 @@ import { type Instant, MINUTE } from '../../core/duration.js';
 import type { LocalQueue } from '../../gate/local/local-queue.js';
 import { MAX_PAGE } from '../../gate/remote/protocol.js';
 import { type Verification, verifyLedger } from '../../store/verify.js';
-import { count, id, name, order } from '../fields.js';
+import { count, duration, id, name, order } from '../fields.js';
 import { READERS } from '../roles.js';
 import { type Route, route } from '../route.js';
 
@@ -57,5 +57,13 @@ export const ledgerRoutes: Route[] = [
       const { entries, problems, checkedAt } = await verification(queue);
       return { ok: problems.length === 0, checkedAt, ...(!actor.bound && { entries, problems }) };
     },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/stats',
+    summary: 'Figures on calls, asks and answers',
+    roles: READERS,
+    query: z.strictObject({ since: duration.prefault('7d'), namespace: name.optional() }),
+    handle: ({ queue, query: { since, namespace }, actor }) => queue.ask('stats', { period: since, namespace }, actor),
   }),
 ];

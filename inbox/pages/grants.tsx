@@ -1,0 +1,71 @@
+import { useState } from 'preact/hooks';
+import type { GrantView } from '../../src/display/view-types.js';
+import { type Failure, get, type Page, post } from '../api.js';
+import { Text } from '../call/text.js';
+import { useCell } from '../live/cell.js';
+import { answers, type Me, revision } from '../live/connection.js';
+import { useLoad } from '../live/use-load.js';
+import { Empty, LoadState, Notice, PageHead } from '../parts/page.js';
+import { link, sessionLink } from '../route.js';
+import { moment, refusal } from '../text/format.js';
+import { t } from '../text/language.js';
+
+function Grant({ grant, inForce, mayRevoke }: { grant: GrantView; inForce: boolean; mayRevoke: boolean }) {
+  const [revoked, setRevoked] = useState(false);
+  const [failure, setFailure] = useState<Failure>();
+  const ended = revoked || !inForce;
+  const revoke = () => post(`grants/${grant.id}/revoke`).then(() => setRevoked(true), setFailure);
+  return (
+    <li class={ended ? 'grant ended' : 'grant'}>
+      <div>
+        <a id={grant.id} href={link('requests', grant.request)} lang="en">
+          <Text text={grant.label} />
+        </a>
+        <p class="quiet">
+          <Text text={`${grant.namespace} · ${t.by(grant.by)}`} />
+          {grant.expiresAt && ` · ${t.until(moment(grant.expiresAt))}`}
+          {grant.scope !== 'always' && grant.session !== undefined && (
+            <>
+              {` · ${t.session} `}
+              <a href={sessionLink(grant)}>
+                <Text text={grant.session} />
+              </a>
+            </>
+          )}
+        </p>
+        {failure && !ended && <Notice tone="bad">{refusal(failure)}</Notice>}
+      </div>
+      <span class="quiet" role="status">
+        {ended && t.grantEnded}
+      </span>
+      {!ended && mayRevoke && (
+        <button type="button" aria-describedby={grant.id} onClick={revoke}>
+          {t.revoke}
+        </button>
+      )}
+    </li>
+  );
+}
+
+export function GrantsPage({ me }: { me: Me }) {
+  const loaded = useLoad(() => get<Page<GrantView>>('grants'), [useCell(revision)]);
+  // One that has ended keeps its row, so that no other slides under the pointer.
+  const [seen] = useState(new Map<string, GrantView>());
+  const inForce = new Set(loaded.value?.items.map(({ id }) => id));
+  for (const grant of loaded.value?.items ?? []) seen.set(grant.id, grant);
+  return (
+    <>
+      <PageHead title={t.grants} />
+      <p class="quiet">{t.grantsHelp}</p>
+      {loaded.value && seen.size === 0 && <Empty icon="grants" title={t.emptyGrants} help={t.emptyGrantsHelp} />}
+      {seen.size > 0 && (
+        <ul class="sheet rows">
+          {[...seen.values()].map((grant) => (
+            <Grant key={grant.id} grant={grant} inForce={inForce.has(grant.id)} mayRevoke={answers(me)} />
+          ))}
+        </ul>
+      )}
+      <LoadState {...loaded} />
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+import type { CallView } from '../src/display/view-types.js';
+import { Cell } from './live/cell.js';
+
+/** The parts of the address after `#/`. */
+function parts(): string[] {
+  try {
+    return location.hash.split('/').slice(1).map(decodeURIComponent);
+  } catch {
+    return [];
+  }
+}
+
+export const route = new Cell(parts());
+addEventListener('hashchange', () => route.set(parts()));
+
+export function link(...path: string[]): string {
+  return `#/${path.map((part) => encodeURIComponent(part.toWellFormed())).join('/')}`;
+}
+
+export function sessionLink({ namespace, session = '' }: Pick<CallView, 'namespace' | 'session'>): string {
+  return link('sessions', namespace, session);
+}

@@ -1,0 +1,24 @@
+import { Cell } from '../live/cell.js';
+import { de } from './de.js';
+import { en } from './en.js';
+
+const SETTING = 'holdpoint.language';
+
+export const CATALOGUES = { en, de };
+export type Language = keyof typeof CATALOGUES;
+
+const preferred = [localStorage.getItem(SETTING) ?? '', ...navigator.languages]
+  .map((tag) => tag.split('-')[0] as string)
+  .find((code): code is Language => Object.hasOwn(CATALOGUES, code));
+
+export const language = new Cell<Language>(preferred ?? 'en');
+/** The catalogue in use. */
+export let t = CATALOGUES[language.value];
+document.documentElement.lang = language.value;
+
+export function setLanguage(code: Language): void {
+  localStorage.setItem(SETTING, code);
+  document.documentElement.lang = code;
+  t = CATALOGUES[code];
+  language.set(code);
+}

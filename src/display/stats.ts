@@ -1,0 +1,149 @@
+import type { CallStatus } from '../core/call.js';
+import { DAY, HOUR, type Instant, MINUTE } from '../core/duration.js';
+import type { LedgerEvent } from '../core/event.js';
+
+const ENDINGS: readonly string[] = ['succeeded', 'failed', 'unknown', 'denied', 'expired', 'cancelled', 'blocked'];
+const BUCKET_SIZES = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY];
+const MOST_BUCKETS = 32;
+const RULES_SHOWN = 10;
+const RULES_KEPT = 1000;
+
+/** Asks, and how the waiting ended. One that a new grant covered counts as approved. */
+export interface Answers {
+  asks: number;
+  approved: number;
+  denied: number;
+  /** Expired or cancelled while they waited. */
+  unanswered: number;
+}
+
+/** An answer counts in the bucket in which it was given, which may be later than its ask's. */
+export interface Bucket extends Answers {
+  start: Instant;
+  calls: number;
+  medianWait: number | null;
+}
+
+export interface Stats extends Answers {
+  since: Instant;
+  until: Instant;
+  /** The period held more entries than are read at once, so `since` is later than was asked for. */
+  partial: boolean;
+  calls: number;
+  /** Those of the asks that observe mode only recorded. */
+  observedAsks: number;
+  asksPer100Calls: number;
+  /** Most frequent first. An `unknown` call that a person resolves counts again, with the cause `resolved`. */
+  outcomes: { status: CallStatus; cause?: string; count: number }[];
+  /** How long people took to say yes or no, in milliseconds, to two significant figures. */
+  timeToAnswer: { count: number; median: number | null; p90: number | null };
+  bucketMs: number;
+  buckets: Bucket[];
+  /** The rules that ask most. `null` stands for asks that no rule made. */
+  rules: ({ rule: string | null } & Answers)[];
+}
+
+/** Rounds what it is given, so that it stays small however much that is. */
+class Waits {
+  count = 0;
+  readonly #counts = new Map<number, number>();
+
+  add(milliseconds: number): void {
+    const rounded = Number(milliseconds.toPrecision(2));
+    this.#counts.set(rounded, (this.#counts.get(rounded) ?? 0) + 1);
+    this.count++;
+  }
+
+  percentile(percent: number): number | null {
+    let left = Math.ceil((percent * this.count) / 100);
+    for (const [wait, count] of [...this.#counts].sort(([a], [b]) => a - b)) {
+      left -= count;
+      if (left <= 0) return wait;
+    }
+    return null;
+  }
+}
+
+const noAnswers = (): Answers => ({ asks: 0, approved: 0, denied: 0, unanswered: 0 });
+const noCalls = () => ({ ...noAnswers(), calls: 0, waits: new Waits() });
+
+function entryIn<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as Value;
+}
+
+function answerIn({ type, data = {} }: LedgerEvent): keyof Answers | undefined {
+  if (type === 'call.pending' || data.basis === 'host' || (data.observed && data.verdict === 'ask')) return 'asks';
+  if (data.waitedMs === undefined) return undefined;
+  return type === 'call.approved' ? 'approved' : type === 'call.denied' ? 'denied' : 'unanswered';
+}
+
+/** Folds ledger entries into figures, in any order and in bounded memory. An erased entry counts for nothing. */
+export class Tally {
+  readonly #since: Instant;
+  readonly #until: Instant;
+  readonly #bucketMs: number;
+  readonly #total = noCalls();
+  readonly #buckets = new Map<number, ReturnType<typeof noCalls>>();
+  readonly #rules = new Map<string | null, Answers>();
+  readonly #outcomes = new Map<string, Stats['outcomes'][number]>();
+  #observedAsks = 0;
+
+  constructor(since: Instant, until: Instant) {
+    const least = (until - since) / MOST_BUCKETS;
+    this.#since = since;
+    this.#until = until;
+    this.#bucketMs = BUCKET_SIZES.find((size) => size >= least) ?? Math.ceil(least / DAY) * DAY;
+  }
+
+  add(event: LedgerEvent): void {
+    const { type, at, data } = event;
+    if (!data || !type.startsWith('call.') || at < this.#since || at > this.#until) return;
+    const answer = answerIn(event);
+    const byPerson = (answer === 'approved' && !data.grants) || answer === 'denied';
+    for (const counts of [this.#total, entryIn(this.#buckets, Math.floor(at / this.#bucketMs), noCalls)]) {
+      // Only a call's first entry has its verdict.
+      if (data.verdict !== undefined) counts.calls++;
+      if (answer) counts[answer]++;
+      if (byPerson) counts.waits.add(Number(data.waitedMs));
+    }
+    if (answer === 'asks' && data.observed) this.#observedAsks++;
+
+    const rule = typeof data.rule === 'string' ? data.rule : null;
+    if (answer && (this.#rules.has(rule) || this.#rules.size < RULES_KEPT))
+      entryIn(this.#rules, rule, noAnswers)[answer]++;
+
+    const status = type.slice('call.'.length) as CallStatus;
+    const cause = data.resolved ? 'resolved' : (data.cause as string | undefined);
+    if (!ENDINGS.includes(status)) return;
+    entryIn(this.#outcomes, `${status} ${cause}`, () => ({ status, ...(cause && { cause }), count: 0 })).count++;
+  }
+
+  /** `readBackTo` is the time of the oldest entry that was read, if reading stopped short of the period's start. */
+  stats(readBackTo?: Instant): Stats {
+    const { waits, ...total } = this.#total;
+    const since = readBackTo ?? this.#since;
+    const first = Math.floor(since / this.#bucketMs);
+    const buckets = Array.from({ length: Math.floor(this.#until / this.#bucketMs) - first + 1 }, (_, index) => {
+      const { waits, ...counts } = this.#buckets.get(first + index) ?? noCalls();
+      return { start: (first + index) * this.#bucketMs, ...counts, medianWait: waits.percentile(50) };
+    });
+    return {
+      since,
+      until: this.#until,
+      partial: readBackTo !== undefined,
+      ...total,
+      observedAsks: this.#observedAsks,
+      asksPer100Calls: total.calls && Math.round((1000 * total.asks) / total.calls) / 10,
+      outcomes: [...this.#outcomes.values()].map((outcome) => ({ ...outcome })).sort((a, b) => b.count - a.count),
+      timeToAnswer: { count: waits.count, median: waits.percentile(50), p90: waits.percentile(90) },
+      bucketMs: this.#bucketMs,
+      buckets,
+      rules: [...this.#rules]
+        .map(([rule, answers]) => ({ rule, ...answers }))
+        .filter(({ asks }) => asks > 0)
+        .sort((a, b) => b.asks - a.asks)
+        .slice(0, RULES_SHOWN),
+    };
+  }
+}
