@@ -1,0 +1,40 @@
+import type { LanguageModel } from 'ai';
+import { MockLanguageModelV4 } from 'ai/test';
+
+type Prompt = Parameters<MockLanguageModelV4['doGenerate']>[0]['prompt'];
+
+const say = (text: string) => ({ type: 'text' as const, text });
+
+/** Calls the tool for a message such as "Refund $120 on order 7", and reports on what comes back. */
+function scriptedReply(prompt: Prompt) {
+  const [last] = prompt.at(-1)?.content ?? [];
+  if (typeof last === 'object' && last.type === 'tool-result') {
+    return say(last.output.type === 'json' ? 'The refund is on its way.' : 'The refund was not made.');
+  }
+  const text = typeof last === 'object' && last.type === 'text' ? last.text : '';
+  const amount = /\$(\d+(?:\.\d+)?)/.exec(text)?.[1];
+  const order = /order #?(\d+)/i.exec(text)?.[1];
+  if (!amount || !order) return say('All right. For a refund, tell me the amount in dollars and the order number.');
+  const input = JSON.stringify({ order: Number(order), amount: Number(amount) });
+  return { type: 'tool-call' as const, toolCallId: crypto.randomUUID(), toolName: 'refund', input };
+}
+
+const scripted = new MockLanguageModelV4({
+  async doGenerate({ prompt }) {
+    const reply = scriptedReply(prompt);
+    return {
+      content: [reply],
+      finishReason: { unified: reply.type === 'text' ? 'stop' : 'tool-calls', raw: undefined },
+      usage: {
+        inputTokens: { total: 0, noCache: 0, cacheRead: 0, cacheWrite: 0 },
+        outputTokens: { total: 0, text: 0, reasoning: 0 },
+      },
+      warnings: [],
+    };
+  },
+});
+
+/** The AI SDK sends a model that is given by name through Vercel's AI Gateway. */
+export const model: LanguageModel = process.env.AI_GATEWAY_API_KEY
+  ? (process.env.CHAT_MODEL ?? 'anthropic/claude-sonnet-4.5')
+  : scripted;
