@@ -20,6 +20,8 @@ const library = defineConfig({
     [...entries, ['cli', 'src/cli/main.ts']].filter(([, source]) => existsSync(source as string)),
   ),
   platform: 'node',
+  // 'use client' is kept at the top of its entry point, which is where it counts.
+  checks: { moduleLevelDirective: false },
   external: (id) => !id.startsWith('.') && !id.startsWith('src/') && !isAbsolute(id),
   output: { dir: 'dist', chunkFileNames: 'chunk-[name]-[hash].js', cleanDir: true },
 });
