@@ -33,7 +33,7 @@ export interface Keyring {
 export class Keys {
   /** Names the secret without revealing it. */
   readonly id: string;
-  readonly keyring: Keyring;
+  readonly #keyring: Keyring;
   readonly #secret: string;
   readonly #earlier: { keys: Keys; through: number }[];
   readonly #sealHeader: Buffer;
@@ -44,7 +44,7 @@ export class Keys {
 
   /** White space around the secret is no part of it, and neither is a byte order mark. */
   constructor(secret: string, keyring: Keyring = { earlier: [] }) {
-    this.keyring = keyring;
+    this.#keyring = keyring;
     this.#earlier = keyring.earlier.map(({ secret, through }) => ({ keys: new Keys(secret), through }));
     this.#secret = secret.trim();
     if (this.#secret.length < MIN_SECRET_LENGTH) {
@@ -60,6 +60,11 @@ export class Keys {
     const [first] = this.#earlier;
     this.#digestKey = first ? first.keys.#digestKey : createSecretKey(this.#derive('digest'));
     this.#ledgerKey = createSecretKey(this.#derive('ledger'));
+  }
+
+  // A getter, so that printing the keys shows no secret.
+  get keyring(): Keyring {
+    return this.#keyring;
   }
 
   /** The same secret, knowing of those before it. */
