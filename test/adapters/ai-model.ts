@@ -2,7 +2,7 @@ export type Step = string | { id: string; name: string; args: unknown }[];
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
 
-function replyOf(step: Step) {
+export function replyOf(step: Step) {
   if (typeof step === 'string') {
     return { content: [{ type: 'text', text: step }], finishReason: { unified: 'stop' }, usage, warnings: [] };
   }

@@ -1,7 +1,7 @@
 import { isAsyncFunction, isGeneratorFunction } from 'node:util/types';
 import type { Gate } from '../../gate/gate-types.js';
 import { type Attempt, Guard, unguardable } from '../shared/guard.js';
-import type { AdapterOptions, ToolSettings } from '../shared/options.js';
+import type { AdapterOptions, InputOf, ToolSettings } from '../shared/options.js';
 import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
 import { answersIn } from './approvals.js';
 import { finalOutput, plainOutput, streamOf, withNote } from './results.js';
@@ -9,8 +9,6 @@ import type { AiTool, Message, ToolRun } from './shapes.js';
 
 export { OutcomeError } from '../shared/ending.js';
 export { stepLimit } from '../shared/steps.js';
-
-type InputOf<Tool> = Tool extends { execute?: (input: infer Input, run: never) => unknown } ? Input : unknown;
 
 export interface GuardOptions<Tools> extends AdapterOptions<ToolRun> {
   /** Facts, preconditions and effect keys, by tool. */
@@ -67,8 +65,7 @@ function guardTool(guard: Guard<ToolRun>, name: string, tool: AiTool, streams: b
       // Major 6 asks again when it resumes, and drops the call if the answer is no.
       if (attempt.resumed) return true;
       const own = typeof needsApproval === 'function' ? await needsApproval.call(tool, input, run) : needsApproval;
-      if (!own && !guard.pauses) return false;
-      return (await guard.hold(attempt)) !== undefined || Boolean(own);
+      return guard.mustPause(attempt, Boolean(own));
     },
     execute:
       (streams ?? (isAsyncFunction(execute) && isGeneratorFunction(execute)))
@@ -102,8 +99,6 @@ export async function cancelRejected(
   messages: readonly Message[],
   options: Pick<AdapterOptions<void>, 'turn'> = {},
 ): Promise<void> {
-  const guard = new Guard(gate, options);
-  for (const [callId, approved] of answersIn(messages)) {
-    if (!approved) await guard.withdraw(undefined, callId);
-  }
+  const answers = answersIn(messages);
+  await new Guard(gate, options).withdraw(undefined, (callId) => answers.get(callId) === false);
 }

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { textWithNote } from '../shared/ending.js';
 import type { ModelOutput } from './shapes.js';
 
 type Emit = (output: unknown) => void;
@@ -31,6 +32,5 @@ export function plainOutput(output: unknown): ModelOutput {
 
 export function withNote(output: ModelOutput, note: string): ModelOutput {
   if (output.type === 'content') return { ...output, value: [{ type: 'text', text: note }, ...output.value] };
-  const text = typeof output.value === 'string' ? output.value : JSON.stringify(output.value);
-  return { type: output.type.startsWith('error') ? 'error-text' : 'text', value: `${note}\n${text}` };
+  return { type: output.type.startsWith('error') ? 'error-text' : 'text', value: textWithNote(output.value, note) };
 }

@@ -13,6 +13,19 @@ export class OutcomeError extends Error {
   }
 }
 
+/** Thrown inside the gate for a tool that has paused the run by its framework's own means. */
+export class ToolPaused extends Error {
+  override readonly name = 'ToolPaused';
+
+  constructor(cause?: unknown) {
+    super('The tool paused the run part-way. It goes on as another call.', { cause });
+  }
+}
+
+export function pausedItself(outcome: Outcome): boolean {
+  return outcome.status === 'failed' && outcome.error.name === 'ToolPaused';
+}
+
 /** What the tool did, if it ran for this caller. */
 export type Seen = { value: unknown } | { thrown: unknown } | undefined;
 
@@ -35,7 +48,11 @@ export function endingOf(called: Called, seen: Seen): Ending {
     return { outcome, value, note: edited ? outcome.message : undefined };
   }
   // A plain failure reaches the framework as the tool's own error, as it would without a gate.
-  if (outcome.status === 'failed' && 'cause' in outcome.error && !edited)
+  if (outcome.status === 'failed' && 'cause' in outcome.error && (!edited || pausedItself(outcome)))
     return { outcome, error: outcome.error.cause };
   return { outcome, error: new OutcomeError(outcome) };
+}
+
+export function textWithNote(value: unknown, note: string): string {
+  return `${note}\n${typeof value === 'string' ? value : (JSON.stringify(value) ?? '')}`;
 }

@@ -1,12 +1,15 @@
-import { type Call, isOpen } from '../../core/call.js';
+import type { Call } from '../../core/call.js';
 import { toMilliseconds } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
+import type { Outcome } from '../../core/outcome.js';
+import type { CallView } from '../../display/view-types.js';
 import { checkedFacts } from '../../gate/checks.js';
 import type { Gate } from '../../gate/gate-types.js';
 import { type Called, type GateInternals, internalsOf } from '../../gate/internals.js';
+import type { CallFilter } from '../../gate/queue.js';
 import type { EntryOptions, Tool } from '../../gate/tool.js';
 import { ambientTurn } from '../../gate/turn.js';
-import { type Ending, endingOf, type Seen } from './ending.js';
+import { type Ending, endingOf, pausedItself, type Seen } from './ending.js';
 import { type FrameworkTool, gateTool } from './gate-tool.js';
 import { hasForm, jsonForm } from './json-form.js';
 import type { AdapterOptions, ToolSettings } from './options.js';
@@ -52,11 +55,15 @@ export class Guard<Run> {
     }
   }
 
-  /** Makes the request if the call needs one, and returns its id while it waits for a person. Never runs the tool. */
-  async hold(attempt: Attempt<Run>): Promise<string | undefined> {
+  /**
+   * Whether the run must pause before the call: because it waits for a person, or because the tool itself `insists`.
+   * Makes the request if one is needed, and never runs the tool.
+   */
+  async mustPause(attempt: Attempt<Run>, insists: boolean): Promise<boolean> {
+    if (!insists && !this.pauses) return false;
     const options = await this.#callOptions(attempt);
     const called = await this.#gate.probe(this.#toolFor(attempt), jsonForm(attempt.input), options);
-    return called?.outcome.status === 'pending' ? called.outcome.id : undefined;
+    return insists || called?.outcome.status === 'pending';
   }
 
   /** Sees the call through, and calls `execute` only if the gate lets it run now. */
@@ -72,20 +79,34 @@ export class Guard<Run> {
         throw thrown;
       }
     });
-    const called = await this.#call(attempt, tool);
+    let called = await this.#call(attempt, tool);
+    // One approval starts one execution, so a tool that paused itself goes on as another call.
+    for (let round = 2; !seen && pausedItself(called.outcome); round++) {
+      called = await this.#call({ ...attempt, callId: `${attempt.callId}:${round}` }, tool);
+    }
     return endingOf(called, seen);
   }
 
-  /** Sees the call through for a framework that runs the tool itself. */
-  handOff(attempt: Attempt<Run>): Promise<Called> {
-    return this.#call(attempt, this.#toolFor(attempt));
+  /** For a framework that pauses from inside a tool. A tool that has paused itself owns what the run is resumed with. */
+  shouldPauseFor(attempt: Attempt<Run>, outcome: Outcome): boolean {
+    return this.pauses && outcome.status === 'pending' && outcome.callId === attempt.callId;
   }
 
-  /** Cancels the open requests of calls that the framework has turned down. It is not a person's no, so not a denial. */
-  async withdraw(run: Run, callId: string): Promise<void> {
+  /** The record of this very call, in whichever turn of the session it was made. */
+  async stored({ tool, input, callId, run }: Attempt<Run>): Promise<Call | undefined> {
+    if (!callId) return undefined;
+    for (const { id } of await this.#inSession(run, { callId, newestFirst: true })) {
+      const call = (await this.#gate.queue.ask('progress', { id }))?.call;
+      if (call?.tool === tool.name && hasForm(input, (call.original ?? call).args)) return call;
+    }
+    return undefined;
+  }
+
+  /** Cancels the open requests that the framework was told to reject. No reviewer said so, so it is not a denial. */
+  async withdraw(run: Run, isRejected: (callId: string, tool: string) => boolean): Promise<void> {
     const detail = 'The framework was told to reject it.';
-    for (const call of await this.#stored(await this.#turn(run), callId)) {
-      if (isOpen(call)) await this.#gate.queue.send('cancel', { id: call.id, cause: 'aborted', detail });
+    for (const { id, callId, tool } of await this.#inSession(run, { status: ['pending', 'approved'] })) {
+      if (callId && isRejected(callId, tool)) await this.#gate.queue.send('cancel', { id, cause: 'aborted', detail });
     }
   }
 
@@ -93,21 +114,17 @@ export class Guard<Run> {
     const args = jsonForm(attempt.input);
     const options = await this.#callOptions(attempt);
     // Made afresh, a paused call would miss its record in an earlier turn, and be asked about again where it is stale.
-    const stored = attempt.resumed && attempt.callId ? await this.#stored(options.turn, attempt.callId) : [];
-    const paused = stored.find((call) => call.tool === tool.name && hasForm(args, (call.original ?? call).args));
+    const paused = attempt.resumed && (await this.stored(attempt));
     if (paused) return this.#gate.resume(paused.id, new Map([[tool.name, tool]]), options);
     return this.#gate.call(tool, args, options);
   }
 
-  /** The calls that have this id in the turn's session, newest first. */
-  async #stored(turn: string | undefined, callId: string): Promise<Call[]> {
+  async #inSession(run: Run, filter: CallFilter): Promise<CallView[]> {
     const { queue, namespace } = this.#gate;
+    const turn = await this.#turn(run);
     const session = turn === undefined ? undefined : (await queue.ask('turn', { id: turn }))?.session;
     if (turn !== undefined && session === undefined) return [];
-    const views = await queue.ask('calls', { namespace, session, callId, newestFirst: true });
-    const own = views.filter((view) => view.session === session);
-    const records = await Promise.all(own.map(({ id }) => queue.ask('progress', { id })));
-    return records.flatMap((record) => record?.call ?? []);
+    return (await queue.ask('calls', { ...filter, namespace, session })).filter((view) => view.session === session);
   }
 
   #toolFor({ tool, input }: Attempt<Run>, run?: Parameters<typeof gateTool>[3]): Tool {
@@ -124,7 +141,7 @@ export class Guard<Run> {
     return id;
   }
 
-  async #callOptions({ run, callId, signal }: Attempt<Run>): Promise<EntryOptions & { turn: string | undefined }> {
+  async #callOptions({ run, callId, signal }: Attempt<Run>): Promise<EntryOptions> {
     const { agent, cwd, unattended, wait, onWait, heartbeat, context } = this.#options;
     return {
       ...{ agent, cwd, unattended, wait, onWait, heartbeat, callId, signal },

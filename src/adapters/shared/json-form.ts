@@ -25,7 +25,7 @@ export function jsonForm(value: unknown): unknown {
   }
 }
 
-export function hasForm(value: unknown, form: Json): boolean {
+export function hasForm(value: unknown, form: unknown): boolean {
   const copied = copyJson(jsonForm(value), 'value');
-  return 'json' in copied && canonical(copied.json) === canonical(form);
+  return 'json' in copied && canonical(copied.json) === canonical(form as Json);
 }

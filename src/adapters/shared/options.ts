@@ -4,6 +4,12 @@ import type { CallOptions, ToolOptions } from '../../gate/tool.js';
 /** A tool's facts, precondition and effect key. Its schema is the one that the framework already has. */
 export type ToolSettings<Input> = Omit<ToolOptions<Input>, 'schema'>;
 
+/** For a framework whose tools come in a list, where their names are not part of their types. */
+// biome-ignore lint/suspicious/noExplicitAny: so that a host may annotate each function's input
+export type SettingsByName = Record<string, ToolSettings<any>>;
+
+export type InputOf<Tool> = Tool extends { execute?: (input: infer Input, run: never) => unknown } ? Input : unknown;
+
 type TurnOrId = NonNullable<CallOptions['turn']>;
 
 /** What every adapter takes. `Run` is what its framework tells a tool about the run. */

@@ -1,0 +1,95 @@
+import type { CallbackManagerForToolRun } from '@langchain/core/callbacks/manager';
+import type { StructuredToolInterface, ToolRunnableConfig, ToolRuntime } from '@langchain/core/tools';
+import type { Gate } from '../../gate/gate-types.js';
+import type { Turn } from '../../gate/turn.js';
+import { OutcomeError, ToolPaused } from '../shared/ending.js';
+import { type Attempt, Guard, unguardable } from '../shared/guard.js';
+import type { AdapterOptions, SettingsByName } from '../shared/options.js';
+import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
+import { stepCounter } from '../shared/steps.js';
+import { pause, takeResume } from './pause.js';
+import { contentOf, type Result, resultOf } from './results.js';
+import { DynamicStructuredTool, DynamicTool, Tool, ToolMessage, Validator } from './sdk.js';
+
+/** What LangChain tells a tool about the run. Inside a graph it has the runtime's `state` and `context` too. */
+type ToolRun = ToolRunnableConfig & Partial<Pick<ToolRuntime, 'state' | 'toolCallId'>>;
+
+export interface GuardOptions extends AdapterOptions<ToolRun> {
+  /** Facts, preconditions and effect keys, by tool. */
+  tools?: SettingsByName;
+}
+
+type Call = (input: unknown, manager?: CallbackManagerForToolRun, run?: ToolRun) => unknown;
+type OwnTool = StructuredToolInterface & { _call?: Call; responseFormat?: string };
+
+function parse({ schema }: OwnTool, args: unknown): unknown {
+  if (isStandardSchema(schema)) return parseWith(schema, args);
+  const { valid, errors } = new Validator(schema as object).validate(args);
+  if (!valid) throw new Error(errors.map(({ error }) => error).join(' '));
+  return args;
+}
+
+function guardTool(guard: Guard<ToolRun>, tool: OwnTool): StructuredToolInterface {
+  const { name, _call: call } = tool;
+  if (typeof call !== 'function') unguardable(name, 'it is not a StructuredTool, so something else runs it');
+  const paired = tool.responseFormat === 'content_and_artifact';
+  // A tool that takes one string has it as `input` in its calls, and rules and reviewers see it so.
+  const takesString = tool instanceof Tool;
+
+  const func: Call = async (given, manager, run = {}) => {
+    const callId = run.toolCall?.id;
+    const attempt: Attempt<ToolRun> = {
+      tool: { name, parse: async (args) => (takesString ? { input: await parse(tool, args) } : parse(tool, args)) },
+      input: takesString ? { input: given } : given,
+      callId,
+      run,
+      signal: run.signal,
+    };
+    const resumed = guard.pauses && (await takeResume(guard, attempt));
+    const ending = await guard.run({ ...attempt, resumed }, (input, signal) =>
+      resultOf(
+        () => call.call(tool, takesString ? Object(input).input : input, manager, { ...run, signal }),
+        paired,
+        (event) => manager?.handleToolEvent(event),
+      ),
+    );
+    const output = (content: unknown, artifact?: unknown) => (paired ? [content, artifact] : content);
+
+    if ('value' in ending)
+      return output(contentOf(ending.value as Result, ending.note), (ending.value as Result).artifact);
+    const { error, outcome } = ending;
+    if (error instanceof ToolPaused) throw error.cause;
+    if (guard.shouldPauseFor(attempt, outcome)) pause(attempt, outcome.id);
+    if (!(error instanceof OutcomeError && callId)) throw error;
+    return output(new ToolMessage({ name, tool_call_id: callId, status: 'error', content: error.message }));
+  };
+  // A new tool, because a subclass's own `invoke` need not pass through anything that could be wrapped.
+  const fields = { ...tool, name, description: tool.description, func } as never;
+  return takesString ? new DynamicTool(fields) : new DynamicStructuredTool(fields);
+}
+
+/** The same tools for LangChain and LangGraph, each of which runs only when the gate lets it. */
+export function guardTools<Tools extends readonly StructuredToolInterface[]>(
+  gate: Gate,
+  tools: readonly [...Tools],
+  options: GuardOptions = {},
+): [...Tools] {
+  const guard = new Guard(
+    gate,
+    options,
+    tools.map(({ name }) => name),
+  );
+  return tools.map((tool) => guardTool(guard, tool)) as [...Tools];
+}
+
+/** Middleware for `createAgent`, which ends the run once the turn has used its model steps. */
+export function stepLimit(turn: Turn, max: number) {
+  const count = stepCounter(turn, max);
+  return {
+    name: 'HoldpointStepLimit',
+    beforeModel: {
+      canJumpTo: ['end' as const],
+      hook: async () => ((await count()) ? undefined : { jumpTo: 'end' as const }),
+    },
+  };
+}

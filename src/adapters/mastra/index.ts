@@ -1,0 +1,93 @@
+import { isJsonObject } from '../../core/json.js';
+import type { Gate } from '../../gate/gate-types.js';
+import { finalOutput } from '../ai/results.js';
+import { ToolPaused, textWithNote } from '../shared/ending.js';
+import { type Attempt, Guard, unguardable } from '../shared/guard.js';
+import type { AdapterOptions, InputOf, ToolSettings } from '../shared/options.js';
+import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
+import type { ExecutionContext, MastraTool, ToolRun } from './shapes.js';
+
+export { stepLimit } from '../shared/steps.js';
+
+export interface GuardOptions<Tools> extends AdapterOptions<ToolRun> {
+  /** Facts, preconditions and effect keys, by tool. */
+  tools?: { [Name in keyof Tools]?: ToolSettings<InputOf<Tools[Name]>> };
+}
+
+/** Runs the tool, and throws where Mastra would return a failed validation or a suspension as if it were a result. */
+async function runTool(tool: MastraTool, input: unknown, context: ExecutionContext): Promise<unknown> {
+  let suspended = false;
+  const place = context.agent ?? context;
+  const { suspend } = place;
+  if (suspend) {
+    place.suspend = async (...args) => {
+      suspended = true;
+      return suspend(...args);
+    };
+  }
+  let output: unknown;
+  try {
+    output = await finalOutput(await tool.execute?.(input, context));
+  } catch (error) {
+    throw suspended ? new ToolPaused(error) : error;
+  }
+  if (suspended) throw new ToolPaused();
+  if (isJsonObject(output) && output.error === true && 'validationErrors' in output)
+    throw new Error(`${output.message}`);
+  return output;
+}
+
+function withNote(value: unknown, note: string | undefined): unknown {
+  if (!note) return value;
+  return isJsonObject(value) ? { ...value, holdpoint: note } : textWithNote(value, note);
+}
+
+function guardTool(guard: Guard<ToolRun>, name: string, tool: MastraTool): MastraTool {
+  const { inputSchema } = tool;
+  if (typeof tool.execute !== 'function') unguardable(name, 'it has no `execute`, so something else runs it');
+
+  const attemptOf = (input: unknown, run: ToolRun): Attempt<ToolRun> => ({
+    tool: { name, parse: isStandardSchema(inputSchema) ? (args) => parseWith(inputSchema, args) : undefined },
+    input,
+    run,
+    callId: run.toolCallId,
+  });
+
+  const guarded: MastraTool = {
+    // Called only when Mastra is about to pause of its own accord, so that one pause serves the gate too.
+    async beforeApproval(input, context) {
+      const verdict = await tool.beforeApproval?.(input, context);
+      const requestContext = new Map(Object.entries(context.requestContext ?? {}));
+      if (!verdict) await guard.mustPause(attemptOf(input, { toolCallId: context.toolCallId, requestContext }), true);
+      return verdict;
+    },
+
+    async execute(input, context = {}) {
+      const { toolCallId, suspend } = context.agent ?? context;
+      const attempt = attemptOf(input, { toolCallId, requestContext: context.requestContext ?? new Map() });
+      // Mastra does not tell a tool that it is being resumed.
+      const resumed = (await guard.stored(attempt))?.request !== undefined;
+      const ending = await guard.run({ ...attempt, resumed, signal: context.abortSignal }, (approved, abortSignal) =>
+        // Mastra knows by this object's identity that the input is parsed. Given a copy, it would transform it twice.
+        runTool(tool, approved, Object.assign(context, { abortSignal })),
+      );
+      if ('value' in ending) return withNote(ending.value, ending.note);
+      const { error, outcome } = ending;
+      if (suspend && guard.shouldPauseFor(attempt, outcome)) return suspend(undefined, { requireToolApproval: true });
+      if (!(error instanceof ToolPaused)) throw error;
+      if (error.cause) throw error.cause;
+      return undefined;
+    },
+  };
+  return Object.assign(Object.create(Object.getPrototypeOf(tool)), tool, guarded);
+}
+
+/** The same tools for Mastra, each of which runs only when the gate lets it. */
+export function guardTools<Tools extends Record<string, object>>(
+  gate: Gate,
+  tools: Tools,
+  options: GuardOptions<NoInfer<Tools>> = {},
+): Tools {
+  const guard = new Guard(gate, options, Object.keys(tools));
+  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, guardTool(guard, name, tool)])) as Tools;
+}

@@ -1,0 +1,163 @@
+import { Agent } from '@mastra/core/agent';
+import { Mastra } from '@mastra/core/mastra';
+import { RequestContext } from '@mastra/core/request-context';
+import { InMemoryStore } from '@mastra/core/storage';
+import { createTool } from '@mastra/core/tools';
+import { MockLanguageModelV3 } from 'ai-v6/test';
+import { expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { guardTools, stepLimit } from '../../src/adapters/mastra/index.js';
+import { resultsSeenBy, type Step, scriptedModel } from './ai-model.js';
+import { ada, gateWithTurn, requests } from './support.js';
+
+vi.hoisted(() => {
+  process.env.MASTRA_TELEMETRY_DISABLED = '1';
+});
+
+const pay = (id: string, args: object = { amount: 5 }) => ({ id, name: 'pay', args });
+const ALLOW = { default: 'allow' } as const;
+
+async function setUp({ policy = undefined as any, own = {}, options = {}, steps = [[pay('c1')]] as Step[] } = {}) {
+  const { gate, turn, statuses } = await gateWithTurn(policy);
+  const runs: any[] = [];
+  const execute = async (input: any) => {
+    runs.push(input);
+    return { paid: input.amount };
+  };
+  const schemas = { inputSchema: z.object({ amount: z.number() }), outputSchema: z.object({ paid: z.number() }) };
+  const payTool = createTool({ id: 'pay', description: 'Pays.', ...schemas, execute, ...own });
+  const tools = guardTools(gate, { pay: payTool }, { turn, wait: 0, ...options });
+  const model = scriptedModel(MockLanguageModelV3, ...steps);
+  const agent = new Agent({ id: 'clerk', name: 'clerk', instructions: 'Pay.', model, tools });
+  new Mastra({ agents: { agent }, storage: new InMemoryStore(), logger: false });
+
+  const start = (more = {}): Promise<any> => agent.generate('Pay.', more);
+  const resume = ({ runId, suspendPayload }: any, more = {}): Promise<any> =>
+    agent.approveToolCallGenerate({ runId, toolCallId: suspendPayload.toolCallId, ...more });
+  const approve = async (more = {}) => gate.approve((await requests(gate))[0].id, { ...ada, ...more });
+  const seen = () => resultsSeenBy(model).map(({ value }: any) => value);
+  return { gate, turn, statuses, runs, tools, model, agent, start, resume, approve, seen };
+}
+
+test.each([{}, { requireApproval: true }])(
+  'with %j a call suspends the run, and runs once it is approved',
+  async (own) => {
+    const { start, resume, approve, runs, seen } = await setUp({ own });
+    const paused = await start();
+    expect(paused).toMatchObject({
+      finishReason: 'suspended',
+      suspendPayload: { toolName: 'pay', args: { amount: 5 } },
+    });
+    await approve();
+    expect(await resume(paused)).toMatchObject({ text: 'done' });
+    expect([runs, seen()]).toEqual([[{ amount: 5 }], [{ paid: 5 }]]);
+  },
+);
+
+test("Mastra's approval alone runs nothing, and a denial reaches the model", async () => {
+  const { gate, start, resume, runs, seen } = await setUp();
+  const paused = await resume(await start());
+  expect(paused.finishReason).toBe('suspended');
+  await gate.deny((await requests(gate))[0].id, { ...ada, feedback: 'Too much.' });
+  await resume(paused);
+  expect([runs, seen()]).toEqual([[], [expect.stringContaining('Too much.')]]);
+});
+
+test('a replayed call gets the stored result', async () => {
+  const { tools, start, resume, approve, runs } = await setUp();
+  const paused = await start();
+  await approve();
+  await Promise.allSettled([resume(paused), resume(paused)]);
+  expect(await tools.pay.execute?.({ amount: 5 }, { agent: { toolCallId: 'c1' } } as any)).toEqual({ paid: 5 });
+  expect(runs).toHaveLength(1);
+});
+
+test('a stop takes back an approval', async () => {
+  const { gate, start, resume, approve, runs, seen } = await setUp();
+  const paused = await start();
+  await approve();
+  await gate.stop('chat');
+  await resume(paused);
+  expect([runs, seen()]).toEqual([[], [expect.stringContaining('stopped')]]);
+});
+
+test('a streamed run pauses with an approval chunk', async () => {
+  const { agent, approve, runs } = await setUp();
+  const stream = await agent.stream('Pay.');
+  const types = [];
+  for await (const { type } of stream.fullStream) types.push(type);
+  expect(types).toContain('tool-call-approval');
+  await approve();
+  expect(await (await agent.approveToolCall({ runId: stream.runId, toolCallId: 'c1' })).text).toBe('done');
+  expect(runs).toHaveLength(1);
+});
+
+test('a call may wait in place, with its turn from the request context, and the abort signal cancels it', async () => {
+  const options = { wait: undefined, turn: ({ requestContext }: any) => requestContext.get('turn') };
+  const { gate, turn, start, approve, runs } = await setUp({ options, steps: [[pay('c1')], [pay('c2')]] });
+  const abort = new AbortController();
+  const running = start({ abortSignal: abort.signal, requestContext: new RequestContext([['turn', turn.id]]) });
+  await approve();
+  await expect.poll(() => gate.pending()).toMatchObject([{ callId: 'c2', turn: turn.id }]);
+  abort.abort();
+  await running.catch(() => {});
+  await expect.poll(() => gate.calls()).toMatchObject([{ status: 'succeeded' }, { cause: 'aborted' }]);
+  expect(runs).toHaveLength(1);
+});
+
+test("a schema's transform is applied once", async () => {
+  const inputSchema = z.object({ amount: z.number().transform((n) => n * 100) });
+  const { gate, start, resume, approve, runs } = await setUp({ own: { inputSchema } });
+  const paused = await start();
+  expect(await gate.pending()).toMatchObject([{ args: { amount: 500 } }]);
+  await approve();
+  await resume(paused);
+  expect(runs).toEqual([{ amount: 500 }]);
+});
+
+test.each([
+  [{ amount: 2 }, [{ amount: 2 }], /edited the arguments/],
+  [{ amount: 'two' }, [], /schema refuses/],
+])("an edit to %j goes through the tool's schema, and the model is told", async (args, expected, told) => {
+  const { start, resume, approve, runs, seen } = await setUp();
+  const paused = await start();
+  await approve({ args });
+  await resume(paused);
+  expect(JSON.stringify(seen())).toMatch(told);
+  expect(runs).toEqual(expected);
+});
+
+test('output that Mastra finds invalid is a failure', async () => {
+  const { start, statuses } = await setUp({ policy: ALLOW, own: { execute: async () => ({ paid: 'yes' }) } });
+  await start();
+  expect(await statuses()).toEqual(['failed']);
+});
+
+test('a tool that suspends itself goes on with its own answer', async () => {
+  const execute = async (_: unknown, { agent }: any) => agent.resumeData ?? agent.suspend({ ask: 'How much?' });
+  const { agent, start, seen } = await setUp({ policy: ALLOW, own: { execute } });
+  const { runId, finishReason } = await start();
+  expect(finishReason).toBe('suspended');
+  await agent.resumeGenerate({ paid: 9 }, { runId });
+  expect(seen()).toEqual([{ paid: 9 }]);
+});
+
+test('a tool with a suspendSchema can still be held', async () => {
+  const { start, resume, approve, runs } = await setUp({ own: { suspendSchema: z.object({ ask: z.string() }) } });
+  const paused = await start();
+  await approve();
+  await resume(paused);
+  expect(runs).toHaveLength(1);
+});
+
+test('suspending and resuming does not reset a step limit', async () => {
+  const { turn, model, start, resume, approve } = await setUp({ steps: [[pay('c1')], [pay('c2')]] });
+  let paused = await start(stepLimit(turn, 2));
+  for (const _ of [1, 2]) {
+    await approve();
+    paused = await resume(paused, stepLimit(turn, 2));
+  }
+  const withTools = model.doGenerateCalls.filter(({ toolChoice }: any) => toolChoice?.type !== 'none');
+  expect(withTools).toHaveLength(2);
+  expect(paused.finishReason).not.toBe('suspended');
+});

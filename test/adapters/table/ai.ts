@@ -1,0 +1,39 @@
+import { generateText, isStepCount, tool } from 'ai';
+import { MockLanguageModelV4 } from 'ai/test';
+import { guardTools } from 'holdpoint/ai';
+import { replyOf } from '../ai-model.js';
+import { altered, type Driver, NEVER_MIND, nextCall, parameters, type Setting } from './driver.js';
+
+export function aiDriver({ calls, pay, holdpoint }: Setting): Driver {
+  const own = { pay: tool({ inputSchema: parameters, execute: pay }) };
+  const approval = holdpoint
+    ? { tools: guardTools(holdpoint.gate, own, holdpoint.options) }
+    : { tools: own, toolApproval: { pay: 'user-approval' } };
+  const model = new MockLanguageModelV4({
+    async doGenerate({ prompt }) {
+      const call = nextCall(prompt, calls);
+      return replyOf(call ? [{ ...call, name: 'pay' }] : 'done');
+    },
+  });
+
+  async function generate(messages: any[], abortSignal?: AbortSignal) {
+    const result = await generateText({ model, ...approval, messages, abortSignal, stopWhen: isStepCount(5) });
+    return JSON.stringify([...messages, ...result.responseMessages]);
+  }
+
+  return {
+    ask: (signal) => generate([{ role: 'user', content: 'Pay.' }], signal),
+    resume(state, { signal } = {}) {
+      const history = JSON.parse(state);
+      const { approvalId } = history[1].content.find(({ type }: any) => type === 'tool-approval-request');
+      const content = [{ type: 'tool-approval-response', approvalId, approved: true }];
+      return generate([...history, { role: 'tool', content }], signal);
+    },
+    moveOn(state) {
+      const history = [...JSON.parse(state), { role: 'user', content: NEVER_MIND }];
+      // The SDK refuses a history with an unanswered call, and the host still has the message.
+      return generate(history).catch(() => JSON.stringify(history));
+    },
+    alter: altered,
+  };
+}
