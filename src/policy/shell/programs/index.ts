@@ -1,7 +1,14 @@
 import { lookUp, type Program, type Programs } from '../program.js';
+import { archives } from './archives.js';
 import { builtins } from './builtins.js';
+import { editors } from './editors.js';
 import { files } from './files.js';
+import { finders } from './find.js';
+import { git } from './git.js';
+import { interpreters } from './interpreters.js';
+import { projects } from './projects.js';
 import { readers } from './readers.js';
+import { remote } from './remote.js';
 import { wrappers } from './wrappers.js';
 
 export const UNKNOWN: Program = { anyFlags: true };
@@ -9,7 +16,19 @@ export const UNKNOWN: Program = { anyFlags: true };
 let all: Programs | undefined;
 
 export function findProgram(name: string): Program | undefined {
-  all ??= { ...builtins, ...readers, ...files, ...wrappers };
+  all ??= {
+    ...builtins,
+    ...readers,
+    ...files,
+    ...wrappers,
+    ...editors,
+    ...finders,
+    ...archives,
+    ...git,
+    ...interpreters,
+    ...projects,
+    ...remote,
+  };
   return (lookUp(all, name) ?? lookUp(all, unversioned(name)))?.program;
 }
 

@@ -1,0 +1,126 @@
+import { type Argument, HERE, literal, quoted } from '../argument.js';
+import type { Invocation } from '../invocation.js';
+import { parseOptions } from '../options.js';
+import type { Program, Programs } from '../program.js';
+
+/** Reports the files that a patch names. `strip` is how many leading names are dropped; if unsaid, all but the last. */
+export function applyPatch(
+  call: Invocation,
+  file: Argument | undefined,
+  strip: Argument | undefined,
+  only?: Argument,
+): void {
+  const { input } = call;
+  const { changes, disk } = call.site.analysis;
+  const redirected = input && 'file' in input && call.cwd === call.site.scope.cwd ? input.file : undefined;
+  const source = file && file.text !== '-' ? file : redirected;
+  const path = source && call.locate(source);
+  const texts =
+    path !== undefined ? changes.textsOf(call.part, path) : !source && input && 'text' in input ? [input.text] : [];
+  const text = texts.join('\n');
+  if (only) call.write(only);
+  if (texts.length === 0 || (strip && !/^\d+$/.test(strip.text ?? '')))
+    call.unclear('what the patch changes is not known until it runs');
+  if (/mode 120000|^index \S+ 120000/m.test(text)) call.unclear('the patch makes a link');
+  if (only) return;
+  const headers = [
+    ...text.matchAll(
+      /^[ \tX]*(?:- )*(---|\+\+\+|\*\*\*|Index:|diff --git|(?:rename|copy) (?:from|to|old|new))[ \t]*([^\t\r\n]+)/gm,
+    ),
+  ];
+  if (headers.length === 0) call.unclear('the patch names no file');
+  const removes = /^\+\+\+ \/dev\/null|^rename /m.test(text);
+  for (const [, kind = '', line = ''] of headers) {
+    if (/^\d+(?:,\d+)? [-*]{4}$|^[-*]+$/.test(line)) continue;
+    const names = line.trim().split(' ');
+    if (line.includes('"') || names.length > (kind === 'diff --git' ? 2 : 1))
+      call.unclear(`the name ${quoted(line)} in the patch is not understood`);
+    for (const name of names.filter((name) => name !== '/dev/null')) {
+      const dropped = /^(?:rename|copy)/.test(kind)
+        ? Math.max(0, Number(strip?.text ?? 1) - 1)
+        : Number(strip?.text ?? -1);
+      const segments = name.split(/\/+/);
+      // Git takes some names from the top of the repository, and others from where it is run.
+      const target = literal(segments.slice(Math.min(dropped, segments.length - 1)).join('/'));
+      call.write(target);
+      if (kind.startsWith('copy')) call.read(target);
+      if (removes) call.access('delete', target);
+    }
+  }
+  const below = call.cwd !== undefined && disk.resolve(call.cwd) !== disk.resolve(call.site.analysis.setting.cwd);
+  if (call.name === 'git' && below && disk.entry(disk.resolve(`${call.cwd}/.git`)) === 'missing')
+    call.unclear('where the names in the patch start is not known');
+}
+
+function extract(call: Invocation, directory: Argument): void {
+  call.write(directory, 'tree');
+  call.unclear('which files the archive holds is not known until it runs');
+}
+
+const TAR: Program = {
+  flags: `-c,--create -x,--get,--extract -t,--list -r,--append -u,--update -z,--gzip -j,--bzip2 -J,--xz --zstd -a -v,--verbose -p -k
+    -O,--to-stdout -f,--file= -C,--directory= --exclude= --strip-components=`,
+};
+
+function tar(call: Invocation): void {
+  // The first word is a cluster of flags even without a dash.
+  const [first, ...others] = call.args;
+  const bare = /^[a-zA-Z]+$/.test(first?.text ?? '');
+  const { flags, operands, problem } = parseOptions(
+    TAR,
+    bare ? [literal(`-${first?.text?.replace(/f(.+)/, '$1f')}`), ...others] : call.args,
+  );
+  if (problem) call.unclear(problem);
+  Object.assign(call.part, { flags: flags.map(({ name }) => name), words: operands.map(({ text }) => text) });
+  const given = (wanted: string) => flags.flatMap(({ name, value }) => (name === wanted && value ? [value] : []));
+  const packs = call.has('--create', '--append', '--update');
+  for (const archive of given('--file')) {
+    if (archive.text?.includes(':')) call.does('network');
+    if (archive.text !== '-') call.access(packs ? 'write' : 'read', archive);
+  }
+  if (packs) for (const operand of operands) call.read(operand, 'tree');
+  for (const directory of given('--directory')) {
+    call.enter(directory);
+    if (packs) for (const operand of operands) call.read(operand, 'tree');
+  }
+  if (call.has('--extract') && !call.has('--to-stdout')) extract(call, HERE);
+}
+
+export const archives: Programs = {
+  tar: { freeForm: true, refine: tar },
+  patch: {
+    flags:
+      '-p,--strip= -i,--input=read -d,--directory=cd -R,--reverse -N,--forward -f,--force -t -s,--silent -u -l,--ignore-whitespace -F,--fuzz= --verbose --dry-run --no-backup-if-mismatch',
+    refine(call) {
+      const [only, file] = call.operands;
+      if (only?.splits) call.unclear(`${quoted(only.source)} is not known until it runs`);
+      call.mention(call.operands);
+      if (!call.has('--dry-run')) applyPatch(call, file ?? call.value('--input'), call.value('--strip'), only);
+    },
+  },
+  unzip: {
+    flags: '-l -t -p -o -n -q -j -d=',
+    operands: 'read',
+    refine: (call) => call.has('-l', '-t', '-p') || extract(call, call.value('-d') ?? HERE),
+  },
+  zip: {
+    flags: '-r -q -j -NUM',
+    refine(call) {
+      for (const [index, operand] of call.operands.entries())
+        call.access(index === 0 || call.operands[0]?.splits ? 'write' : 'read', operand, index === 0 ? 'one' : 'tree');
+    },
+  },
+  'gzip gunzip': {
+    flags: '-c,--stdout -d,--decompress -k,--keep -f -l -t -q -v -NUM',
+    operands: 'read',
+    refine(call) {
+      for (const file of call.has('--stdout', '-l', '-t') ? [] : call.operands) {
+        const packs = call.name === 'gzip' && !call.has('--decompress');
+        if (file.text === undefined || !(packs || file.text.endsWith('.gz')))
+          call.unclear(`what becomes of ${quoted(file.source)} is not known`);
+        else call.write(literal(packs ? `${file.text}.gz` : file.text.slice(0, -3)));
+        if (!call.has('--keep')) call.access('delete', file);
+      }
+    },
+  },
+};

@@ -1,0 +1,193 @@
+import { type Argument, literal } from '../argument.js';
+import type { Invocation } from '../invocation.js';
+import type { Program, Programs } from '../program.js';
+import { applyPatch } from './archives.js';
+
+const INDEX = literal('.git/index');
+
+/** An operand may be a revision, a path, a pattern of paths, or `revision:path`. Each is taken as read. */
+function readNamed(call: Invocation, operands: Argument[] = call.operands): void {
+  for (const operand of operands) {
+    const text = operand.text?.replace(/^:\([^)]*\)|^:\d:|^[^:]*:\/?/, '');
+    if (text === undefined) call.read(operand);
+    else if (/[*?[]/.test(text)) call.access('read', literal('.'), 'some', text.split('/').at(-1));
+    else call.read(literal(text), call.has('--no-index') ? 'tree' : 'one');
+  }
+}
+
+/** A subcommand that only lists, unless `changes` says otherwise. */
+function listing(flags: string, changes: (call: Invocation) => boolean): Program {
+  return { flags, refine: (call) => changes(call) && call.does('write') };
+}
+
+const HISTORY: Program = {
+  anyFlags: true,
+  flags:
+    '-NUM,-n,--max-count= --output=write --output-indicator-new= --ext-diff! --show-signature! --no-index --cached -S=? -G=? -O=read -L= --contents=read',
+  refine: (call) => readNamed(call, [...call.operands, ...call.values('-L')]),
+};
+const WRITES: Program = { anyFlags: true, effects: ['write'] };
+const DISCARDS: Program = { anyFlags: true, effects: ['delete'], unique: true };
+const FETCHES: Program = {
+  flags: '-q,--quiet -v --all --tags -p,--prune --depth= --rebase --ff-only -f,--force+',
+  effects: ['network', 'write'],
+  named: 1,
+};
+
+function discardsNamed(call: Invocation): void {
+  call.does('write', 'delete');
+  call.kind.push(...call.operands.map(({ text }) => text));
+  for (const operand of call.operands)
+    if (operand.text !== undefined) call.write(operand, call.isDirectory(operand) ? 'tree' : 'one');
+}
+
+function push(call: Invocation): void {
+  for (const { text = '+' } of call.operands) {
+    if (text.startsWith('+')) call.implies('--force');
+    if (/^\+?:/.test(text)) call.implies('--delete');
+  }
+}
+
+const subcommands: Programs = {
+  'log show diff whatchanged shortlog blame annotate rev-list diff-tree diff-index diff-files range-diff cat-file':
+    HISTORY,
+  'status rev-parse describe ls-tree merge-base name-rev show-ref show-branch for-each-ref count-objects check-ignore cherry version':
+    { anyFlags: true },
+  'ls-files': { anyFlags: true, flags: '-X,--exclude-from=read --exclude=' },
+  grep: {
+    anyFlags: true,
+    flags: '-O,--open-files-in-pager=?! -f=read -e= --no-index --untracked! --or',
+    refine: (call) => readNamed(call, call.operands.slice(call.has('-e', '-f') ? 0 : 1)),
+  },
+  branch: {
+    flags:
+      '-a,--all -r,--remotes -v,--verbose -l,--list --show-current --contains=? --merged=? --no-merged=? --sort= --format= -d,--delete+ -D+ -f,--force+ -m,--move+ -M+ -u,--set-upstream-to=+',
+    refine(call) {
+      if (call.has('-D')) for (const flag of ['--delete', '--force']) call.implies(flag);
+      if (call.has('--delete')) call.does('delete');
+      if (
+        call.options.flags.some(({ mark }) => mark) ||
+        (call.operands.length > 0 && !call.has('--list', '--contains', '--merged', '--no-merged'))
+      )
+        call.does('write');
+    },
+  },
+  tag: listing(
+    '-l,--list -n=? --sort= --contains= -a -m,--message= -d,--delete+ -f,--force+',
+    (call) => call.operands.length > 0 && !call.has('--list'),
+  ),
+  config: {
+    flags: '-l,--list --get --get-all --get-regexp --global --local --system --show-origin --add --unset',
+    refine(call) {
+      const [first, ...rest] = call.operands;
+      const gets =
+        call.has('--list', '--get', '--get-all', '--get-regexp') ||
+        /^(?:get|list)$/.test(first?.text ?? '') ||
+        (rest.length === 0 && first?.text?.includes('.'));
+      if (gets && !call.has('--unset', '--add')) return;
+      call.kind = [];
+      call.write(
+        literal(
+          call.has('--global')
+            ? `${call.site.analysis.setting.home}/.gitconfig`
+            : call.has('--system')
+              ? '/etc/gitconfig'
+              : '.git/config',
+        ),
+      );
+    },
+  },
+  remote: {
+    flags: '-v,--verbose',
+    subcommands: { 'get-url': {}, 'show update prune': { effects: ['network'] }, '*': { ...WRITES, unique: true } },
+  },
+  reflog: { ...HISTORY, subcommands: { show: HISTORY, 'expire delete drop write': DISCARDS } },
+  stash: {
+    flags: '-q -u,--include-untracked -m,--message=',
+    refine: (call) => call.does('write'),
+    subcommands: { 'list show': HISTORY, 'drop clear': DISCARDS, '*': { ...WRITES, flags: '-m,--message= -q -u' } },
+  },
+  worktree: { subcommands: { list: { anyFlags: true }, '*': { ...WRITES, unique: true } } },
+  'add,stage': {
+    flags: '-A,--all -u,--update -f,--force -N,--intent-to-add -v,--verbose -n,--dry-run',
+    refine(call) {
+      readNamed(call);
+      call.write(INDEX);
+    },
+  },
+  // A commit runs the repository's hooks.
+  commit: {
+    flags:
+      '-m,--message= -a,--all -q,--quiet -v -s,--signoff -F,--file=read --author= --date= --allow-empty --no-edit --fixup= --amend+ -n,--no-verify+',
+    code: 'project',
+    refine(call) {
+      call.write(INDEX);
+      if (call.has('--amend')) call.does('delete');
+    },
+  },
+  checkout: {
+    flags: '-q,--quiet -b= -B=+ -t,--track --detach -f,--force+ --ours --theirs',
+    refine: (call) => (call.has('-b') && !call.has('--force') ? call.does('write') : discardsNamed(call)),
+  },
+  restore: {
+    flags: '-S,--staged -W,--worktree -s,--source=+ -q',
+    refine: (call) => (call.has('--staged') && !call.has('--worktree') ? call.write(INDEX) : discardsNamed(call)),
+  },
+  switch: { flags: '-c,--create= -C=+ -d,--detach -q -f,--discard-changes,--force+', effects: ['write'] },
+  reset: {
+    flags: '-q --soft --mixed --hard+ --merge+ --keep+',
+    effects: ['write'],
+    refine: (call) => call.has('--hard') && call.does('delete'),
+  },
+  clean: {
+    flags: '-f,--force -d -x -X -q -e= -n,--dry-run',
+    unique: true,
+    refine: (call) => call.has('--dry-run') || call.does('delete'),
+  },
+  rm: {
+    flags: '-r -f,--force -q --cached',
+    refine(call) {
+      call.write(INDEX);
+      for (const operand of call.has('--cached') ? [] : call.operands) {
+        if (/^:|[*?[]/.test(operand.text ?? '')) call.access('delete', literal('.'), 'some');
+        else call.access('delete', operand, call.has('-r') ? 'tree' : 'one');
+      }
+    },
+  },
+  mv: { flags: '-f -k -v', refine: discardsNamed },
+  apply: {
+    flags:
+      '-p= -R,--reverse -v,--verbose -3,--3way --index --check --stat --apply --reject --recount --whitespace= --ignore-whitespace --ignore-space-change',
+    operands: 'read',
+    refine(call) {
+      if (call.has('--check', '--stat') && !call.has('--apply')) return;
+      for (const file of call.operands.length > 0 ? call.operands : [undefined])
+        applyPatch(call, file, call.value('-p') ?? literal('1'));
+    },
+  },
+  'merge rebase cherry-pick revert': {
+    flags: '-m= -q -n --no-edit --no-ff --ff-only --squash --no-commit --continue --abort+ --skip+ --onto=',
+    effects: ['write'],
+    code: 'project',
+    refine: (call) => call.does('delete'),
+  },
+  'fetch pull': FETCHES,
+  'ls-remote': { flags: '--heads --tags', effects: ['network'], named: 1 },
+  'clone submodule': { ...FETCHES, flags: `${FETCHES.flags} -b,--branch= --init --recursive`, unique: true },
+  push: {
+    flags:
+      '-u,--set-upstream -q -v --tags+ --all+ -n,--dry-run -f,--force+ --force-with-lease=?+ -d,--delete+ --mirror+ --prune+ --no-verify+',
+    effects: ['network', 'send'],
+    named: 1,
+    refine: push,
+  },
+  'init am gc prune update-ref filter-branch': { anyFlags: true, effects: ['write', 'execute'], unique: true },
+};
+
+export const git: Programs = {
+  git: {
+    flags:
+      '-C=cd -P,--no-pager --no-optional-locks --literal-pathspecs -c=! --config-env=! --git-dir=! --work-tree=! --namespace=! --exec-path=?! -p,--paginate!',
+    subcommands,
+  },
+};

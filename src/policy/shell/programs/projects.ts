@@ -1,0 +1,162 @@
+import { literal, quoted } from '../argument.js';
+import { MODULE_PATHS } from '../environment.js';
+import type { Invocation } from '../invocation.js';
+import { isWithin } from '../paths.js';
+import type { Program, Programs } from '../program.js';
+
+/** A tool that runs the project's code runs that of any other place that it is pointed at. */
+function staysHome(call: Invocation): void {
+  const { disk, setting } = call.site.analysis;
+  for (const operand of [
+    ...call.operands,
+    ...call.options.flags.flatMap(({ value, mark }) => (value && mark ? [value] : [])),
+  ]) {
+    const text = operand.text ?? operand.wildcard;
+    if (text === undefined) call.unclear(`${quoted(operand.source)} is not known until it runs`);
+    const path = call.locate(literal(text?.split('::')[0] ?? '.'));
+    const home = [call.cwd ?? '/', setting.cwd].some((directory) => isWithin(path ?? '', disk.resolve(directory)));
+    if (!home) call.runUnseen('foreign');
+  }
+}
+
+function tool(flags = '', more: Program = {}): Program {
+  return { anyFlags: true, flags, code: 'project', operands: 'mention', refine: staysHome, ...more };
+}
+
+/** Its operands are tasks, and each is a command of its own. */
+function tasks(flags: string): Program {
+  return tool(flags, {
+    anyFlags: false,
+    named: 64,
+    refine(call) {
+      if (call.operands.some(({ text }) => text?.includes('=')))
+        call.unclear('a variable given to it can change what it runs');
+      staysHome(call);
+    },
+  });
+}
+
+const INSTALLS: Program = {
+  anyFlags: true,
+  flags: '-D,--save-dev -U,--upgrade -e,--editable -r,--requirement -g,--global+',
+  effects: ['network', 'write'],
+  code: 'foreign',
+  operands: 'mention',
+};
+const PUBLISHES: Program = { anyFlags: true, effects: ['network', 'send'], unique: true };
+const QUERIES: Program = {
+  flags: '-a,--all -g,--global -v,--verbose -f --json --depth= --format=',
+  refine: (call) => MODULE_PATHS.some((name) => call.site.scope.variables.has(name)) && call.runProject(),
+};
+const SCRIPT: Program = {
+  flags: '-s,--silent --if-present -w,--workspace=+ --prefix=cd',
+  code: 'project',
+  operands: 'mention',
+};
+
+/** Runs a package's program: the project's own copy if there is one, else one that is downloaded. */
+function launcher(downloads: boolean): Program {
+  return {
+    flags: '-y,--yes --no,--no-install -q,--quiet -p,--package,--from=+',
+    flagsFirst: true,
+    refine(call) {
+      const [target, ...args] = call.operands;
+      if (!target) return call.runUnseen('foreign');
+      const local =
+        !downloads &&
+        !call.has('--from') &&
+        /^\w[\w.-]*$/.test(target.text ?? '') &&
+        call.locate(literal(`node_modules/.bin/${target.text}`), false);
+      call.kind.push(target.text);
+      if (local && call.site.analysis.disk.entry(local) !== 'missing') call.runProject();
+      else {
+        call.does('network');
+        call.runs({ kind: 'foreign' });
+      }
+      const name = target.text?.replace(/^npm:/, '').replace(/(?<=.)@.*/, '');
+      call.start([name === undefined ? target : literal(name), ...args], { launcher: call.part, input: call.input });
+    },
+  };
+}
+
+/** Runs a command in the project's environment. */
+const INSIDE: Program = {
+  flagsFirst: true,
+  refine: (call) => {
+    call.kind.push(call.operands[0]?.text);
+    call.runProject();
+    call.start(call.operands, { launcher: call.part, input: call.input });
+  },
+};
+
+const nodePackages: Programs = {
+  'run,run-script': { ...SCRIPT, named: 1 },
+  'test,t start build lint': SCRIPT,
+  'install,i,add ci update,up,upgrade uninstall,remove,rm rebuild link': INSTALLS,
+  'list,ls why explain root prefix': QUERIES,
+  'view,info outdated search': { ...QUERIES, effects: ['network'] },
+  'publish unpublish deprecate login owner': PUBLISHES,
+  'exec,x': launcher(false),
+  dlx: launcher(true),
+};
+const pip: Program = {
+  flags: '-q -V,--version',
+  subcommands: { 'install uninstall download wheel sync': INSTALLS, 'list show freeze check': QUERIES },
+};
+
+export const projects: Programs = {
+  'pytest py.test':
+    tool(`-x,--exitfirst -q,--quiet -v,--verbose -s -l -k= -m= -r= -n= -W= --tb= --lf --ff --co,--collect-only --maxfail= --durations=
+    --no-header --disable-warnings --capture= --ignore= --cov=? --basetemp=! --junitxml,--junit-xml=write --log-file=write --pastebin=! -c=+ -p=+ -o=+`),
+  'jest vitest mocha rspec phpunit': tool('-t= -g= -u --run --coverage --verbose --silent --outputFile=write'),
+  'tsc eslint prettier biome mypy pyright ruff black isort flake8 pylint rubocop tox nox': tool(
+    '-e= -q -v --check --noEmit --fix+ --write+ --outDir=tree -o,--output-file=write',
+  ),
+  'sphinx-build': tool('-b= -M= -D= -d=tree -w=write -j= -a -E -n -q -v -W -T', {
+    refine(call) {
+      staysHome(call);
+      for (const output of call.operands.slice(1, 2)) call.write(output);
+    },
+  }),
+  'django-admin': tool('', { named: 1 }),
+  'make gmake just ninja rake': tasks('-C,--directory=cd -j,--jobs=? -k -s -B -n,--dry-run'),
+  'npm pnpm yarn bun': {
+    flags: '-v,--version -s,--silent -C,--dir,--cwd,--prefix=cd -r+ -w+ --filter=+',
+    subcommands: nodePackages,
+  },
+  'npx bunx': launcher(false),
+  'pnpx uvx': launcher(true),
+  pip,
+  'uv poetry pipenv bundle': {
+    subcommands: { 'run exec': INSIDE, 'add install sync lock update remove': INSTALLS, publish: PUBLISHES, pip },
+  },
+  twine: PUBLISHES,
+  cargo: {
+    subcommands: {
+      'build check test clippy fmt run bench doc': tool(
+        '-p= -q --release --all --workspace --features= --config=! --target-dir=tree',
+      ),
+      'add install update fetch': INSTALLS,
+      publish: PUBLISHES,
+    },
+  },
+  go: {
+    subcommands: {
+      'build test vet fmt': tool('-v -race -cover -run= -count= -o=write -exec=! -toolexec=! -vettool=!', {
+        wholeFlags: true,
+      }),
+      'get install mod': INSTALLS,
+      version: {},
+    },
+  },
+  'apt apt-get dnf yum apk brew conda gem': {
+    flags: '-y -q',
+    subcommands: {
+      'install,add remove purge uninstall update upgrade': {
+        ...INSTALLS,
+        flags: '-y -q',
+        effects: ['network', 'write', 'admin'],
+      },
+    },
+  },
+};

@@ -1,0 +1,91 @@
+import { type Argument, HERE, literal } from '../argument.js';
+import type { Invocation } from '../invocation.js';
+import type { Program, Programs } from '../program.js';
+
+/** Requests are alike if they go to the same hosts. */
+function request(call: Invocation): void {
+  for (const { text } of [...call.operands, ...call.values('--url')]) {
+    if (/^file:/i.test(text ?? '')) call.read(literal(text?.replace(/^file:(?:\/\/[^/]*)?/i, '') ?? ''));
+    call.kind.push(/^(?:https?:\/\/)?[\w.-]+(?::\d+)?(?=[/?#]|$)/.exec(text ?? '')?.[0]);
+  }
+}
+
+function curl(call: Invocation): void {
+  request(call);
+  const bodies = call.values('--data', '--form', '--upload-file');
+  if (bodies.length > 0 || call.values('--request').some(({ text }) => !/^(?:GET|HEAD)$/i.test(text ?? '')))
+    call.does('send');
+  for (const { text, source, prefix } of [...bodies, ...call.values('--header')]) {
+    const file = /^(?:[\w-]*=?@|[\w-]*=<)([^;]+)/.exec(text ?? '')?.[1];
+    if (text === undefined && !/^[^@<]*[{:]/.test(prefix ?? '')) call.read({ text, source });
+    else if (file && file !== '-') call.read(literal(file));
+  }
+  if (call.has('--remote-name')) call.write(HERE, 'some');
+}
+
+function copy(call: Invocation): void {
+  const isRemote = ({ text }: Argument) => /^[^/]*:/.test(text ?? '');
+  const target = call.operands.at(-1);
+  if (call.operands.some(isRemote)) call.does('network');
+  for (const source of call.operands.slice(0, -1)) if (!isRemote(source)) call.read(source, 'tree');
+  if (target && isRemote(target)) call.does('send');
+  else if (target) {
+    call.write(target, 'tree');
+    if (call.has('--delete')) call.access('delete', target, 'tree');
+    call.unclear('which files it puts there is not known until it runs');
+  }
+}
+
+const LOOKS: Program = { anyFlags: true, effects: ['network'], operands: 'mention' };
+const ACTS: Program = { anyFlags: true, effects: ['network', 'admin'], operands: 'mention', unique: true };
+
+export const remote: Programs = {
+  curl: {
+    flags: `-s,--silent -S,--show-error -L,--location -f,--fail -i,--include -I,--head -v,--verbose -k,--insecure+ --compressed -m,--max-time=
+      --connect-timeout= --retry= -A,--user-agent= -u,--user= -H,--header= -X,--request=+ --url= -o,--output=write -D,--dump-header=write
+      -O,--remote-name -d,--json,--data-raw,--data-binary,--data-urlencode,--data= -F,--form= -T,--upload-file=read -w,--write-out=! -K,--config=!`,
+    effects: ['network'],
+    refine: curl,
+  },
+  wget: {
+    flags:
+      '-q,--quiet -nv -c,--continue -T,--timeout= -t,--tries= --header= --spider -O,--output-document=write -P,--directory-prefix= --post-data= --post-file=read',
+    effects: ['network'],
+    refine(call) {
+      request(call);
+      if (call.has('--post-data', '--post-file')) call.does('send');
+      if (!call.has('--output-document', '--spider')) call.write(call.value('--directory-prefix') ?? HERE, 'some');
+    },
+  },
+  ssh: {
+    flags: '-p= -l= -i=read -t -T -q -v -n -o=!',
+    flagsFirst: true,
+    effects: ['network', 'send', 'execute'],
+    unique: true,
+  },
+  scp: { flags: '-r -p -q -P= -i=read', unique: true, refine: copy },
+  rsync: { flags: '-a -r -v -z -h -P --progress --exclude= --delete', unique: true, refine: copy },
+  'nc ncat netcat socat telnet ftp sftp mail sendmail': {
+    anyFlags: true,
+    effects: ['network', 'send', 'execute'],
+    operands: 'mention',
+    unique: true,
+  },
+  'ping dig nslookup host': { ...LOOKS, named: 1 },
+  kubectl: {
+    flags: '-n,--namespace= --context=+',
+    subcommands: {
+      'get describe logs': { ...LOOKS, flags: '-n,--namespace= -o,--output=', named: 1 },
+      '*': { ...ACTS, flags: '-n,--namespace=' },
+    },
+  },
+  'docker podman': { flags: '-H,--host=+ --context=+', subcommands: { 'ps images logs inspect': LOOKS, '*': ACTS } },
+  gh: {
+    subcommands: {
+      'pr issue run repo release': { subcommands: { 'list view diff status checks': LOOKS, '*': ACTS } },
+      '*': ACTS,
+    },
+  },
+  'kill pkill killall systemctl service launchctl shutdown reboot halt poweroff mount umount crontab useradd usermod passwd iptables':
+    { anyFlags: true, effects: ['admin'], unique: true },
+};
