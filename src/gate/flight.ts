@@ -12,6 +12,14 @@ import type { Queue } from './queue.js';
 import { tell } from './tell.js';
 import type { EntryOptions, Tool } from './tool.js';
 
+interface Home {
+  queue: Queue;
+  leaseMs: number;
+  onRun(): void;
+  /** Hears of a pending request that the flight has made or waits on, perhaps more than once. */
+  onRequest?(call: Call): void;
+}
+
 /** One caller's part in one call: from making or resuming it, through the wait and the claim, to an outcome. */
 export class Flight {
   readonly caller: Caller;
@@ -19,15 +27,17 @@ export class Flight {
   readonly #tool: Tool;
   readonly #options: EntryOptions;
   readonly #runner: Runner;
-  readonly #onRun: () => void;
+  readonly #onRun: Home['onRun'];
+  readonly #onRequest: Home['onRequest'];
   #ownsRequest: boolean;
   #claimedAt = 0;
   #unwatch: (() => void) | undefined;
 
-  constructor(gate: { queue: Queue; leaseMs: number; onRun(): void }, tool: Tool, options: EntryOptions) {
+  constructor(gate: Home, tool: Tool, options: EntryOptions) {
     this.caller = new Caller(options);
     this.#queue = gate.queue;
     this.#onRun = gate.onRun;
+    this.#onRequest = gate.onRequest;
     this.#tool = tool;
     this.#options = options;
     this.#runner = { holder: newId(), leaseMs: gate.leaseMs, handOff: !tool.run };
@@ -70,6 +80,7 @@ export class Flight {
           const claimed = await this.#claim(call);
           const stale = claimed?.call.state.status === 'approved' && claimed.call.request?.stale;
           if (stale) return { outcome: staleOutcome(call, stale), call: claimed.call, handedOff: false };
+          if (claimed) this.#announce(claimed.call);
           progress = claimed ?? progress;
         } else if (this.caller.patience > 0) {
           progress = await this.#waitForNews(progress);
@@ -87,9 +98,14 @@ export class Flight {
     this.caller.release();
   }
 
+  #announce(call: Call): void {
+    if (call.state.status === 'pending') this.#onRequest?.(call);
+  }
+
   async #submit(input: Submit): Promise<Submitted> {
     this.#claimedAt = performance.now();
     const reply = await this.#queue.send('submit', { ...input, aborted: this.caller.aborted });
+    if ('call' in reply && reply.created) this.#announce(reply.call);
     if (!('needs' in reply)) return reply;
     const read = await this.caller.unlessGone(readForRequest(this.#tool, input));
     if (!read && !this.caller.aborted) throw new HoldpointError('closed', 'The gate closed before the call was made.');
@@ -135,6 +151,7 @@ export class Flight {
   async #waitForNews({ call, now }: Progress): Promise<Progress> {
     const { caller } = this;
     this.#unwatch ??= this.#queue.watch(call.id, call.seq, caller.alarm.ring);
+    this.#announce(call);
     caller.startHeartbeat(call.id);
     const dueAt = performance.now() + (dueOf(call) as number) - now;
     await caller.alarm.sleep(Math.min(dueAt - performance.now(), caller.patience));

@@ -1,3 +1,4 @@
+import type { Call } from '../core/call.js';
 import { HoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
 import { asItStands, Flight, tamperedOrThrow } from './flight.js';
@@ -10,6 +11,8 @@ export interface GateSettings {
   namespace: string;
   workspace: string;
   leaseMs: number;
+  /** Hears of each pending request that this gate makes or waits on. */
+  onRequest?(call: Call): void;
 }
 
 /** The calls that a gate has in the air. */
@@ -85,7 +88,8 @@ export class Flights implements GateInternals {
     const unheld = new Promise<void>((resolve) => {
       unhold = resolve;
     });
-    const flight = new Flight({ queue: this.queue, leaseMs: this.#settings.leaseMs, onRun: unhold }, tool, options);
+    const { leaseMs, onRequest } = this.#settings;
+    const flight = new Flight({ queue: this.queue, leaseMs, onRequest, onRun: unhold }, tool, options);
     const done = work(flight).finally(() => {
       flight.release();
       this.#active.delete(flight);

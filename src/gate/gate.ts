@@ -4,6 +4,7 @@ import { HoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
 import { answering, personOf } from './answering.js';
 import { checkedFacts, optionalName, requireName } from './checks.js';
+import type { Delivery } from './delivery/delivery.js';
 import { Flights, type GateSettings } from './flights.js';
 import type { Gate, GateOptions } from './gate-types.js';
 import { attachInternals } from './internals.js';
@@ -13,11 +14,6 @@ import type { Tool } from './tool.js';
 import { turnOf } from './turn.js';
 
 const DEFAULT_LEASE = 30 * SECOND;
-
-interface Delivery {
-  flush(): Promise<void>;
-  close(): Promise<void>;
-}
 
 function settingsOf({ namespace = 'default', workspace = '.', lease = DEFAULT_LEASE }: GateOptions): GateSettings {
   const leaseMs = toMilliseconds(lease, '`lease`');
@@ -37,7 +33,8 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
   if (channels.length === 0) return gateOver(queue, settings);
   try {
     const { startDelivery } = await import('./delivery/delivery.js');
-    return gateOver(queue, settings, await startDelivery(queue, { namespace: settings.namespace, channels, fallback }));
+    const delivery = await startDelivery(queue, { namespace: settings.namespace, channels, fallback });
+    return gateOver(queue, { ...settings, onRequest: (call) => delivery.carry(call) }, delivery);
   } catch (error) {
     await queue.close();
     throw error;

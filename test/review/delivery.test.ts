@@ -51,3 +51,23 @@ test('flush returns once a request has been posted, once', async () => {
   await gate.flush();
   expect(channel.seen).toMatchObject([{ id }]);
 });
+
+test("a gate whose channel fails leaves other gates' requests alone", async () => {
+  const other = await shop();
+  const { gate, hold, status } = await shop({ store: other.store, channels: [broken('terminal')] });
+  const theirs = (await other.refund({ order: 1 }, { wait: 0 })).id;
+  const own = await hold({ order: 2 });
+  await gate.flush();
+  expect([await status(theirs), await status(own)]).toEqual(['pending', 'cancelled']);
+});
+
+test('a request made before the gate opened is posted when it is resumed', async () => {
+  const earlier = await shop();
+  const { id } = await earlier.refund({ order: 1 }, { wait: 0 });
+  const channel = recording();
+  const { gate } = await shop({ store: earlier.store, channels: [channel] });
+  const outcome = gate.resume(id);
+  await expect.poll(() => channel.seen).toMatchObject([{ id }]);
+  await gate.deny(id, { by: 'ada' });
+  expect(await outcome).toMatchObject({ status: 'denied' });
+});

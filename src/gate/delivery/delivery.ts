@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { SYSTEM } from '../../core/actor.js';
+import type { Call } from '../../core/call.js';
 import { messageOf } from '../../core/errors.js';
-import type { LedgerEvent } from '../../core/event.js';
 import type { CallView } from '../../display/view-types.js';
 import type { Queue } from '../queue.js';
 import type { Channel, Desk } from './channel.js';
@@ -14,6 +15,8 @@ export interface DeliveryOptions {
 }
 
 export interface Delivery {
+  /** Takes a request that this gate has made or waits on. */
+  carry(call: Pick<Call, 'id' | 'seq'>): void;
   /** Resolves when every request so far has been posted, or has failed to be. */
   flush(): Promise<void>;
   close(): Promise<void>;
@@ -21,12 +24,11 @@ export interface Delivery {
 
 /** A pending request on its way through the channels. */
 interface Posting {
+  view: CallView;
   /** By channel: its latest post or update, so that the next comes after it. */
   steps: Map<Channel, Promise<void>>;
   failures: Map<Channel, { cause: Parameters<Desk['giveUp']>[1]; detail: string }>;
 }
-
-const PAGE = 500;
 
 function warn(error: unknown): void {
   process.emitWarning(`Delivery to channels: ${messageOf(error)}`, 'HoldpointWarning');
@@ -39,13 +41,12 @@ class Courier implements Delivery {
   readonly #postings = new Map<string, Posting>();
   readonly #underway = new Set<Promise<void>>();
   readonly #closing = new AbortController();
-  #cursor: number;
+  readonly #watches = new Map<string, () => void>();
   #reading = Promise.resolve();
 
-  constructor(queue: Queue, options: DeliveryOptions, cursor: number) {
+  constructor(queue: Queue, options: DeliveryOptions) {
     this.#queue = queue;
     this.#options = options;
-    this.#cursor = cursor;
     for (const channel of options.channels) {
       const desk: Desk = { ...deskOf(queue), giveUp: (id, cause, detail) => this.#fail(channel, id, cause, detail) };
       const opened = (async () => channel.open?.(desk))();
@@ -53,52 +54,47 @@ class Courier implements Delivery {
       opened.catch(() => {});
       this.#opened.set(channel, opened);
     }
-    this.#follow().catch((error) => this.#closing.signal.aborted || warn(error));
+  }
+
+  carry({ id, seq }: Pick<Call, 'id' | 'seq'>): void {
+    if (this.#watches.has(id) || this.#closing.signal.aborted) return;
+    this.#watches.set(
+      id,
+      this.#queue.watch(id, seq, () => this.#read(id)),
+    );
+    this.#read(id);
   }
 
   async flush(): Promise<void> {
-    for (;;) {
-      const entries = await this.#queue.ask('entries', { after: this.#cursor, limit: PAGE });
-      for (const entry of entries) await this.#read(entry);
-      if (entries.length < PAGE) break;
-    }
     await this.#reading;
     await Promise.all(this.#underway);
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
+    for (const unwatch of this.#watches.values()) unwatch();
     await this.#reading;
     await Promise.allSettled([...this.#opened].map(([channel, opened]) => opened.then(() => channel.close?.())));
   }
 
-  async #follow(): Promise<void> {
-    const { signal } = this.#closing;
-    for await (const entry of this.#queue.events({ after: this.#cursor, signal, keepAlive: false })) {
-      await this.#read(entry);
-    }
-  }
-
-  /** The feed and a flush may both bring an entry. It is read once, in order. */
-  #read({ seq, type, subject, namespace }: LedgerEvent): Promise<void> {
-    if (seq <= this.#cursor || this.#closing.signal.aborted) return this.#reading;
-    this.#cursor = seq;
-    if (subject === undefined || type === 'answer.refused') return this.#reading;
+  #read(id: string): void {
     this.#reading = this.#reading
       .then(async () => {
-        const isNew = type === 'call.pending' && namespace === this.#options.namespace;
-        const view = isNew || this.#postings.has(subject) ? await this.#queue.ask('call', { id: subject }) : null;
+        const view = this.#closing.signal.aborted ? null : await this.#queue.ask('call', { id });
         if (view) this.#deliver(view);
+        if (view?.status === 'pending') return;
+        this.#watches.get(id)?.();
+        this.#watches.delete(id);
       })
       .catch(warn);
-    return this.#reading;
   }
 
   #deliver(view: CallView): void {
     const known = this.#postings.get(view.id);
     const isPending = view.status === 'pending';
-    if (!known && !isPending) return;
-    const posting: Posting = known ?? { steps: new Map(), failures: new Map() };
+    if (known ? isDeepStrictEqual(known.view, view) : !isPending) return;
+    const posting: Posting = known ?? { view, steps: new Map(), failures: new Map() };
+    posting.view = view;
     if (isPending) this.#postings.set(view.id, posting);
     else this.#postings.delete(view.id);
 
@@ -130,7 +126,7 @@ class Courier implements Delivery {
   }
 }
 
-/** Posts each request that is made from now on in the namespace to every channel, and tells them how it ends. */
+/** Posts each request that it is handed to every channel, and tells them how it ends. */
 export async function startDelivery(queue: Queue, options: DeliveryOptions): Promise<Delivery> {
-  return new Courier(queue, options, await queue.ask('head', null));
+  return new Courier(queue, options);
 }
