@@ -96,6 +96,8 @@ export interface Changes {
 export interface Store extends Reader {
   /** Whether it is across a network, where reads cost round trips and a commit's reply can be lost. */
   readonly networked: boolean;
+  /** Its secret, in place of `HOLDPOINT_KEY`. */
+  readonly key?: string;
   now(): Promise<Instant>;
   /**
    * Waits to be the only writer, runs `work`, and commits what it returns, durably and all or nothing.

@@ -34,10 +34,11 @@ export async function openStore(
   if (typeof place.transact !== 'function') {
     throw new HoldpointError('invalid_config', 'The store must be a path, a URL or a store object.');
   }
-  if (!configured) {
+  const source = place.key === undefined ? configured : fixedKey("The store's own key", place.key);
+  if (!source) {
     throw new HoldpointError('missing_key', 'A store object has no key file. Set HOLDPOINT_KEY to its key.');
   }
-  return { store: place, keys: await unlock(place, 'the store', configured), files: [] };
+  return { store: place, keys: await unlock(place, 'the store', source), files: [] };
 }
 
 async function openPostgresStore(url: string, configured: KeySource | undefined): Promise<OpenedStore> {

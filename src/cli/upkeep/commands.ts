@@ -36,4 +36,9 @@ export function addUpkeepCommands(program: Command): void {
     .command('rotate-key')
     .description('put the store under a new key: a new key file, or $HOLDPOINT_NEW_KEY in place of $HOLDPOINT_KEY')
     .action(async (_, command) => (await import('./rotate-key.js')).rotateKey(optionsOf(command)));
+
+  program
+    .command('selftest')
+    .description('try each guarantee under your policy, on a scratch store of your kind')
+    .action(async (_, command) => (await import('../selftest/selftest.js')).selftest(optionsOf(command)));
 }

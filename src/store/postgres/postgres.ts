@@ -105,6 +105,11 @@ export class PostgresStore extends PostgresReader implements Store {
     );
   }
 
+  /** Removes the schema with all that is in it, and closes. */
+  async drop(): Promise<void> {
+    await this.#run({ text: `DROP SCHEMA "${this.#address.schema}" CASCADE` }).finally(() => this.close());
+  }
+
   onAppend(listener: () => void): () => void {
     return this.#bell.listen(listener);
   }
