@@ -42,9 +42,12 @@ function discardsNamed(call: Invocation): void {
 }
 
 function push(call: Invocation): void {
-  for (const { text = '+' } of call.operands) {
-    if (text.startsWith('+')) call.implies('--force');
-    if (/^\+?:/.test(text)) call.implies('--delete');
+  for (const { text, prefix } of call.operands) {
+    // A refspec that is not known may start with either sign.
+    if (text === undefined && !prefix) call.part.moreFlags = true;
+    if (text === undefined) call.kind = [];
+    if ((text ?? prefix)?.startsWith('+')) call.implies('--force');
+    if (/^\+?:/.test(text ?? prefix ?? '')) call.implies('--delete');
   }
 }
 
