@@ -1,10 +1,10 @@
 // No run waits in memory. One that needs an answer ends, and any later process can continue it.
-import { generateText } from 'ai';
+import { generateText, type ModelMessage } from 'ai';
 import { createGate, type Turn } from 'holdpoint';
 import { guardTools, stepLimit } from 'holdpoint/ai';
 import { readyToResume } from 'holdpoint/chat';
 import { settleMessages } from 'holdpoint/messages';
-import { addToHistory, dataFile, loadHistory } from './data.js';
+import { dataFile, loadHistory, saveHistory } from './data.js';
 import { model } from './model.js';
 import { tools } from './shop.js';
 
@@ -19,7 +19,11 @@ export const gate = await createGate({
     tools: { refund: { effects: ['spend'], risk: 'high' } },
     rules: [
       { allow: { tool: 'refund', when: 'args.amount <= 20' } },
-      { ask: { tool: 'refund', when: 'args.amount > 20' }, reason: 'A refund over $20 needs your approval.' },
+      {
+        ask: { tool: 'refund', when: 'args.amount > 20' },
+        reason: 'A refund over $20 needs your approval.',
+        scopes: ['once', 'session'],
+      },
     ],
   },
 });
@@ -29,16 +33,21 @@ export function history({ resume = false } = {}) {
   return settleMessages(gate, loadHistory(), { session, format: 'ai', resume });
 }
 
+async function addToHistory(...messages: ModelMessage[]): Promise<void> {
+  saveHistory(await settleMessages(gate, [...loadHistory(), ...messages], { session, format: 'ai' }));
+}
+
 async function run(turn: Turn, asked: Asked): Promise<void> {
-  const { responseMessages } = await generateText({
+  await generateText({
     model,
     instructions: `You help a shop's support staff. Be brief, and reply in the language "${asked.language}".`,
     messages: await history({ resume: true }),
     tools: guardTools(gate, tools, { turn, wait: 0, context: asked }),
     abortSignal: turn.signal,
     ...stepLimit(turn, 8),
+    // Step by step, so that a run which is cut short keeps the calls that it made.
+    onStepEnd: ({ response }) => addToHistory(...response.messages),
   });
-  addToHistory(...responseMessages);
 }
 
 let lastRun: Promise<unknown> = Promise.resolve();
@@ -55,9 +64,9 @@ function inOrder(work: () => Promise<void>): Promise<void> {
 export async function reply(user: string, text: string, asked: Asked): Promise<void> {
   // This cancels whatever the last message left waiting.
   const turn = await gate.beginTurn(session, { owner: user });
-  await inOrder(() => {
-    addToHistory({ role: 'user', content: text });
-    return run(turn, asked);
+  await inOrder(async () => {
+    await addToHistory({ role: 'user', content: text });
+    await run(turn, asked);
   });
 }
 

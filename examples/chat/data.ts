@@ -14,7 +14,7 @@ export function loadHistory(): ModelMessage[] {
   return existsSync(HISTORY) ? JSON.parse(readFileSync(HISTORY, 'utf8')) : [];
 }
 
-export function addToHistory(...messages: ModelMessage[]): void {
-  writeFileSync(`${HISTORY}.new`, JSON.stringify([...loadHistory(), ...messages], null, 2));
+export function saveHistory(messages: ModelMessage[]): void {
+  writeFileSync(`${HISTORY}.new`, JSON.stringify(messages, null, 2));
   renameSync(`${HISTORY}.new`, HISTORY);
 }

@@ -1,4 +1,4 @@
-import type { ModelMessage, ToolCallPart, ToolResultPart } from 'ai';
+import type { ModelMessage, ToolResultPart } from 'ai';
 import { ApprovalCard, useApprovals } from 'holdpoint/react';
 import { useEffect, useRef, useState } from 'react';
 import { createRoot } from 'react-dom/client';
@@ -9,8 +9,8 @@ const partsOf = (message?: ModelMessage): Part[] =>
   typeof message?.content === 'string' ? [{ type: 'text', text: message.content }] : (message?.content ?? []);
 
 /** The tool's normal card. It knows nothing of approvals. */
-function Refund({ call, result }: { call: ToolCallPart; result?: ToolResultPart }) {
-  const { order, amount } = call.input as { order: number; amount: number };
+function Refund({ args, result }: { args: unknown; result?: ToolResultPart }) {
+  const { order, amount } = args as { order: number; amount: number };
   const paid = result?.output.type === 'json' && (result.output.value as { receipt: string });
   return (
     <div className="refund">
@@ -69,7 +69,7 @@ function Chat() {
       return (
         approval && (
           <ApprovalCard key={key} approval={approval}>
-            <Refund call={part} result={result} />
+            <Refund args={approval.call.args} result={result} />
           </ApprovalCard>
         )
       );

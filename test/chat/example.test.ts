@@ -72,5 +72,5 @@ test.skipIf(!CHROMIUM)('the example chat, from a request to its end', { timeout:
       .split('user ')
       .slice(1)
       .map((after) => after.trim()),
-  ).toEqual(['assistant tool assistant', 'assistant', 'assistant', 'assistant', 'assistant tool assistant']);
+  ).toEqual(['assistant tool assistant', 'assistant tool', 'assistant', 'assistant tool', 'assistant tool assistant']);
 });

@@ -29,14 +29,12 @@ describe.each([
       { refund: sdk.tool({ inputSchema: z.object({ order: z.number() }), execute }) },
       { turn, wait: 0 },
     );
-    const calls = [7, 8]
-      .map(callOf)
-      .map(({ toolCallId, input }) => ({
-        type: 'tool-call',
-        toolName: 'refund',
-        toolCallId,
-        input: JSON.stringify(input),
-      }));
+    const calls = [7, 8].map(callOf).map(({ toolCallId, input }) => ({
+      type: 'tool-call',
+      toolName: 'refund',
+      toolCallId,
+      input: JSON.stringify(input),
+    }));
     const model = new Model({
       doGenerate: async ({ prompt }) => {
         const content = prompt.length === 1 ? calls : [{ type: 'text', text: 'Done.' }];
