@@ -5,13 +5,16 @@ import { MAX_JSON_BYTES } from '../core/json.js';
 import type { Role } from '../core/token.js';
 import { COVERAGES, EFFECTS, RISKS, SCOPES } from '../core/verdict.js';
 import { duration, feedback, id, json, name, namespace, prose } from './fields.js';
+import { progress, stopped, submitted, turnInfo } from './replies.js';
 import { AGENTS, REVIEWERS } from './roles.js';
 
 /** Who may send a command or ask a question, and what it must look like. */
 export interface Access<Shape> {
   summary: string;
   roles: readonly Role[];
-  input: z.ZodType<Shape>;
+  /** It must name even the optional fields, or a remote gate would be refused what a local one is not. */
+  input: z.ZodType<Shape> & (Shape extends object ? { shape: Record<keyof Shape, unknown> } : unknown);
+  returns?: z.ZodType;
   /** The largest body, in bytes, where that is more than usual. */
   maxBytes?: number;
   /** It is a person's answer, so its reply is an `AnswerResult`. */
@@ -73,6 +76,7 @@ export const denial = { feedback: feedback.optional(), digest: id.optional() };
 export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never over HTTP' } = {
   beginTurn: {
     summary: 'Begin a turn, which ends the one before it',
+    returns: turnInfo,
     roles: AGENTS,
     input: z.strictObject({
       namespace,
@@ -82,10 +86,13 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
       forkOf: name.optional(),
       messageId: name.optional(),
       keepLive: flag,
+      keepStopped: flag,
+      workspace: path.optional(),
     }),
   },
   stop: {
     summary: "End a session's turn and cancel its requests",
+    returns: stopped,
     roles: [...AGENTS, ...REVIEWERS],
     input: z.strictObject({ session: name, namespace: name.optional(), turn: id.optional(), turnOnly: flag }),
   },
@@ -96,11 +103,13 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
   },
   step: {
     summary: 'Count a model step',
+    returns: turnInfo,
     roles: AGENTS,
     input: z.strictObject({ turn: id, key: z.string().optional() }),
   },
   submit: {
     summary: 'Make a call: it is turned away, started, or put to a person',
+    returns: submitted,
     roles: AGENTS,
     maxBytes: 3 * ONE_VALUE,
     input: z.strictObject({
@@ -133,6 +142,7 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
   },
   claim: {
     summary: 'Spend an approval',
+    returns: progress,
     roles: AGENTS,
     input: z.strictObject({
       id,
@@ -146,11 +156,13 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
   },
   renew: {
     summary: 'Extend the lease on a running call',
+    returns: progress,
     roles: AGENTS,
     input: runner.extend({ id }),
   },
   finish: {
     summary: 'Report how a call ended',
+    returns: progress,
     roles: AGENTS,
     maxBytes: ONE_VALUE,
     input: z.strictObject({ id, holder: name, result }),
@@ -170,6 +182,7 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
   },
   cancel: {
     summary: 'Withdraw a request',
+    returns: progress,
     roles: AGENTS,
     input: z.strictObject({
       id,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { REFUSALS } from '../core/commands.js';
+import { acceptance } from './replies.js';
 import type { Route } from './route.js';
 
 const problem = z.object({
@@ -37,6 +38,12 @@ function accessOf(route: Route) {
   };
 }
 
+function replyOf(route: Route) {
+  if (route.returns === 'event stream') return { 'text/event-stream': { schema: { type: 'string' } } };
+  const type = route.roles !== 'anyone' && route.answers ? acceptance : (route.returns ?? z.unknown());
+  return { 'application/json': { schema: schemaOf(type) } };
+}
+
 function operationOf(route: Route) {
   const words = route.path.replace('/v1', '').match(/\w+/g) ?? [];
   return {
@@ -47,7 +54,7 @@ function operationOf(route: Route) {
     parameters: parametersOf(route),
     requestBody: route.body && { content: { 'application/json': { schema: schemaOf(route.body) } } },
     responses: {
-      200: { description: 'Done.' },
+      200: { description: 'Done.', content: replyOf(route) },
       default: { $ref: '#/components/responses/Problem' },
     },
   };

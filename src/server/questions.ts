@@ -5,6 +5,7 @@ import type { QuestionName, Questions } from '../gate/queue.js';
 import { MAX_PAGE } from '../gate/remote/protocol.js';
 import type { Access } from './commands.js';
 import { duration, id, name, seq } from './fields.js';
+import { callView, grantView, ledgerEvent, progress, turnInfo } from './replies.js';
 import { AGENTS, READERS } from './roles.js';
 
 const status = z.enum(STATUSES);
@@ -15,6 +16,7 @@ const newestFirst = z.boolean().optional();
 export const QUESTIONS: { [Name in QuestionName]: Access<Questions[Name][0]> | 'never over HTTP' } = {
   calls: {
     summary: 'List calls, masked',
+    returns: z.array(callView),
     roles: ROLES,
     input: z.strictObject({
       namespace: name.optional(),
@@ -28,22 +30,33 @@ export const QUESTIONS: { [Name in QuestionName]: Access<Questions[Name][0]> | '
       newestFirst,
     }),
   },
-  call: { summary: 'One call, masked', roles: ROLES, input: z.strictObject({ id }) },
-  progress: { summary: 'One of your own calls, unmasked', roles: AGENTS, input: z.strictObject({ id }) },
+  call: { summary: 'One call, masked', returns: callView.nullable(), roles: ROLES, input: z.strictObject({ id }) },
+  progress: {
+    summary: 'One of your own calls, unmasked',
+    returns: progress.nullable(),
+    roles: AGENTS,
+    input: z.strictObject({ id }),
+  },
   idsStartingWith: {
     summary: 'The first few ids that begin so',
     roles: ROLES,
     input: z.strictObject({ kind: z.enum(['call', 'grant']), prefix: id, namespace: name.optional() }),
   },
-  grants: { summary: 'List the grants in force', roles: ROLES, input: z.strictObject({ namespace: name.optional() }) },
+  grants: {
+    summary: 'List the grants in force',
+    returns: z.array(grantView),
+    roles: ROLES,
+    input: z.strictObject({ namespace: name.optional() }),
+  },
   toolChanges: {
     summary: 'List the changes to tools that nobody has accepted',
     roles: ROLES,
     input: z.strictObject({ namespace: name.optional() }),
   },
-  turn: { summary: 'One of your turns', roles: AGENTS, input: z.strictObject({ id }) },
+  turn: { summary: 'One of your turns', returns: turnInfo.nullable(), roles: AGENTS, input: z.strictObject({ id }) },
   currentTurn: {
     summary: 'The live turn of one of your sessions',
+    returns: turnInfo.nullable(),
     roles: AGENTS,
     input: z.strictObject({ namespace: name, session: name }),
   },
@@ -54,6 +67,7 @@ export const QUESTIONS: { [Name in QuestionName]: Access<Questions[Name][0]> | '
   },
   entries: {
     summary: 'A page of the ledger',
+    returns: z.array(ledgerEvent),
     roles: ROLES,
     input: z.strictObject({
       after: seq.optional(),

@@ -33,6 +33,8 @@ interface Description<Query, Body> {
   summary: string;
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
+  /** Only describes the reply. */
+  returns?: z.ZodType | 'event stream';
   /** The largest body, in bytes, where that is more than usual. */
   maxBytes?: number;
 }

@@ -23,6 +23,7 @@ export const eventsRoute = route({
   method: 'GET',
   path: '/v1/events',
   summary: 'The ledger as server-sent events: after `Last-Event-ID` or `after`, else from now',
+  returns: 'event stream',
   roles: ROLES,
   query: z.strictObject({ after: cursor }),
   async handle({ queue, callers, context, query, actor, credential, closing, report }) {

@@ -4,6 +4,7 @@ import type { LocalQueue } from '../../gate/local/local-queue.js';
 import { MAX_PAGE } from '../../gate/remote/protocol.js';
 import { type Verification, verifyLedger } from '../../store/verify.js';
 import { count, duration, id, name, order } from '../fields.js';
+import { ledgerEvent, listOf } from '../replies.js';
 import { READERS } from '../roles.js';
 import { type Route, route } from '../route.js';
 
@@ -35,6 +36,7 @@ export const ledgerRoutes: Route[] = [
     method: 'GET',
     path: '/v1/ledger',
     summary: 'A page of the ledger',
+    returns: listOf(ledgerEvent),
     roles: READERS,
     query: z.strictObject({
       session: name.optional(),
@@ -52,6 +54,7 @@ export const ledgerRoutes: Route[] = [
     method: 'GET',
     path: '/v1/ledger/verification',
     summary: 'Whether the ledger was whole when it was last checked',
+    returns: z.looseObject({ ok: z.boolean(), checkedAt: z.int() }),
     roles: READERS,
     async handle({ queue, actor }) {
       const { entries, problems, checkedAt } = await verification(queue);

@@ -9,6 +9,7 @@ import { type Access, COMMANDS } from '../commands.js';
 import { duration } from '../fields.js';
 import { accepted } from '../problem.js';
 import { QUESTIONS } from '../questions.js';
+import { outcome, progress } from '../replies.js';
 import { AGENTS } from '../roles.js';
 import { type Route, route } from '../route.js';
 
@@ -46,6 +47,7 @@ const followCall = route({
   method: 'GET',
   path: '/v1/calls/{id}',
   summary: 'One of your own calls and its outcome so far, after waiting while it is pending or running',
+  returns: progress.extend({ outcome }),
   roles: AGENTS,
   query: z.strictObject({ wait: duration.pipe(z.number().max(MINUTE, 'must be a minute at most')).default(0) }),
   async handle({ queue, id, query, actor, closing, callers, context }) {

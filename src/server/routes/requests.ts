@@ -10,6 +10,7 @@ import { MAX_PAGE } from '../../gate/remote/protocol.js';
 import { approval, denial } from '../commands.js';
 import { count, id, name, order } from '../fields.js';
 import { accepted, Problem } from '../problem.js';
+import { callView, grantView, listOf, stopped } from '../replies.js';
 import { READERS, REVIEWERS } from '../roles.js';
 import { type Route, route } from '../route.js';
 
@@ -68,6 +69,7 @@ export const requestRoutes: Route[] = [
     method: 'GET',
     path: '/v1/requests',
     summary: 'List calls, by default those that wait for an answer',
+    returns: listOf(callView).extend({ next: z.string().optional() }),
     roles: READERS,
     query: z.strictObject({
       status: statuses,
@@ -89,6 +91,7 @@ export const requestRoutes: Route[] = [
     method: 'GET',
     path: '/v1/requests/{id}',
     summary: 'One call',
+    returns: callView,
     roles: READERS,
     handle: async ({ queue, id, actor }) => (await queue.ask('call', { id }, actor)) ?? noSuchCall(id),
   }),
@@ -123,6 +126,7 @@ export const requestRoutes: Route[] = [
     method: 'POST',
     path: '/v1/requests/{id}/stop',
     summary: 'Stop the session that a call belongs to',
+    returns: stopped,
     roles: REVIEWERS,
     repeatable: true,
     async handle({ queue, id, actor, commandId }) {
@@ -137,6 +141,7 @@ export const requestRoutes: Route[] = [
     method: 'GET',
     path: '/v1/grants',
     summary: 'List the grants in force',
+    returns: listOf(grantView),
     roles: READERS,
     query: z.strictObject({ namespace: name.optional() }),
     handle: async ({ queue, query, actor }) => ({ items: await queue.ask('grants', query, actor) }),

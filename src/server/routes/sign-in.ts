@@ -4,6 +4,7 @@ import { DAY, SECOND } from '../../core/duration.js';
 import { type Identity, identityOf, ROLES } from '../../core/token.js';
 import { assertCurrentPage } from '../browser.js';
 import { Problem } from '../problem.js';
+import { profile } from '../replies.js';
 import { READERS } from '../roles.js';
 import { openRoute, type Route, route, type Services } from '../route.js';
 import type { Issued } from '../tokens.js';
@@ -41,6 +42,7 @@ export const signInRoutes: Route[] = [
     method: 'GET',
     path: '/v1/me',
     summary: 'Whom the server takes you for',
+    returns: profile,
     roles: ROLES,
     handle: (exchange) => profileOf(exchange, exchange.identity),
   }),
@@ -48,6 +50,7 @@ export const signInRoutes: Route[] = [
     method: 'POST',
     path: '/v1/sign-in',
     summary: "Trade a one-time link's code, or a token, for a browser's cookie",
+    returns: profile,
     maxBytes: 32 * 1024,
     body: z.union([z.strictObject({ code: secret }), z.strictObject({ token: secret })], 'needs a code or a token'),
     async handle(exchange) {

@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { listOf, tokenView } from '../replies.js';
 import { ADMINS } from '../roles.js';
 import { type Route, route } from '../route.js';
 import { tokenDesk, tokenRequest } from '../token-desk.js';
@@ -11,6 +13,7 @@ export const tokenRoutes: Route[] = [
     method: 'GET',
     path: '/v1/tokens',
     summary: "List tokens, links and browsers' sessions",
+    returns: listOf(tokenView),
     handle: async ({ queue, actor }) => ({ items: await tokenDesk(queue, actor).list() }),
   }),
   route({
@@ -18,6 +21,7 @@ export const tokenRoutes: Route[] = [
     method: 'POST',
     path: '/v1/tokens',
     summary: 'Make a token. Its secret is in this reply and nowhere else',
+    returns: tokenView.extend({ token: z.string() }),
     body: tokenRequest,
     handle: ({ queue, actor, body }) => tokenDesk(queue, actor).create(body),
   }),
@@ -26,6 +30,7 @@ export const tokenRoutes: Route[] = [
     method: 'POST',
     path: '/v1/tokens/{id}/revoke',
     summary: 'Revoke a token, and the sessions of browsers that signed in with it',
+    returns: tokenView,
     handle: ({ queue, actor, id }) => tokenDesk(queue, actor).revoke(id),
   }),
 ];
