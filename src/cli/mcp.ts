@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { SECOND } from '../core/duration.js';
 import { HoldpointError } from '../core/errors.js';
 import type { GatewayOptions } from '../mcp/gateway.js';
+import { serverUrlIn } from '../store/location.js';
 import { actorOf } from './open.js';
 import { duration, nonEmpty, optionsOf, wholeNumber } from './options.js';
 import { EXIT, printError } from './output.js';
@@ -51,6 +52,8 @@ function serverOf(command: string[], { url, header }: McpOptions): GatewayOption
 async function mcp(server: string[], _: unknown, command: Command): Promise<void> {
   const options = optionsOf<McpOptions>(command);
   const { store, policy, wait, session } = options;
+  if (options.elicit && serverUrlIn(store))
+    misuse("--elicit cannot work through a server: an agent's token cannot answer.");
   const gateway: GatewayOptions = {
     store,
     policy,

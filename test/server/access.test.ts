@@ -31,6 +31,7 @@ const ACCESS: [route: string, allowed: readonly string[], body?: (acme) => unkno
   ['GET /v1/ledger/verification', READERS],
   ['GET /v1/stats', READERS],
   ['GET /v1/tokens', ADMIN],
+  ['POST /v1/questions/stats', READERS, () => ({ since: 60_000 })],
   ['POST /v1/questions/calls', ROLES, () => ({ tenant: 'acme' })],
   ['POST /v1/questions/call', ROLES, ({ id }) => ({ id })],
   ['POST /v1/questions/progress', AGENT, ({ id }) => ({ id })],
@@ -106,7 +107,7 @@ async function twoTenants() {
   return { ...service, own, other, acme, attempt, ledger };
 }
 
-test('the table below has every route, and so has the OpenAPI document', async () => {
+test('the table above has every route, and so has the OpenAPI document', async () => {
   const { paths } = (await (await served()).api('GET /v1/openapi.json')).body;
   const documented = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
@@ -151,11 +152,7 @@ describe('every route', () => {
         const label = `${role}: ${row[0]}`;
         expect([real.status, real.body?.code], label).toEqual([unreal.status, unreal.body?.code]);
         // A reply may echo what was sent, so it is the one to made-up ids that must not hold the real ones.
-        for (const secret of Object.values(acme)) {
-          if (row[0] !== 'GET /v1/ledger' && !/entries|requests$|calls$/.test(row[0])) {
-            expect(JSON.stringify(unreal.body), label).not.toContain(secret);
-          }
-        }
+        for (const id of Object.values(acme)) expect(JSON.stringify(unreal.body), label).not.toContain(id);
         expect(JSON.stringify(real.body), label).not.toMatch(/acme/);
       }
     }

@@ -1,11 +1,11 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect, FILESYSTEM, textOf } from '../mcp/support.js';
 import { CLI, holdpoint } from '../support/cli.js';
 import { ada, requests } from '../support/rig.js';
 import { scratch } from '../support/scratch.js';
 import { served } from '../support/server.js';
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 
 async function deployment() {
   const service = await served({ policy: { default: 'ask', rules: [{ allow: { effect: 'read' } }] } });

@@ -23,6 +23,14 @@ describe('a token', () => {
     expect(files.join('')).not.toContain(secret);
   });
 
+  test('is masked where an agent puts one in a call', async () => {
+    const { gate, token } = await served();
+    const bearer = await token('agent');
+    const agent = await gate(bearer);
+    const { id } = await guarded(agent).call({ note: `use ${bearer} today` }, { wait: 0 });
+    expect((await agent.get(id)).args).toEqual({ note: 'use [masked] today' });
+  });
+
   test('expires', async () => {
     const { api, token } = await served();
     const bearer = await token('auditor', { expires: '2s' });

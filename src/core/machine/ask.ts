@@ -5,10 +5,10 @@ import { enter } from './calls.js';
 import { tooManyDenials } from './denials.js';
 import type { Draft } from './draft.js';
 import type { Judgement } from './judgement.js';
-import { count, type Step } from './lookup.js';
+import { count, find, type Step } from './lookup.js';
 import { start } from './run.js';
 import { fingerprintOf, isOutdated, replace, twinsOf } from './same-call.js';
-import type { Place } from './sessions.js';
+import { inSameSession, type Place } from './sessions.js';
 
 const MAX_PENDING = 1000;
 
@@ -17,7 +17,7 @@ function* reasonNotToAsk(draft: Draft, call: Call, input: Submit, place?: Place)
   if (input.unattended) return { status: 'blocked', cause: 'unattended', detail: call.ruling.reason };
   const tripped = place && tooManyDenials(place.turn, draft.now);
   if (tripped) return tripped;
-  if (place && (yield* pendingIn(draft, place)) >= MAX_PENDING) {
+  if (place && (yield* isFull(draft, place))) {
     const detail = `This session has reached the limit of ${MAX_PENDING.toLocaleString('en')} pending requests.`;
     return { status: 'blocked', cause: 'too_many_pending', detail };
   }
@@ -25,9 +25,13 @@ function* reasonNotToAsk(draft: Draft, call: Call, input: Submit, place?: Place)
   return { status: 'cancelled', cause: 'undeliverable', detail: 'Its secrets could not be masked for a reviewer.' };
 }
 
-function* pendingIn(draft: Draft, { session: { session, namespace, tenant } }: Place): Step<number> {
-  const tag = sessionTag(draft.hash, session);
-  return yield* count({ kind: 'call', session: tag, namespace, tenant, status: ['pending'], dueAfter: draft.now });
+function* isFull(draft: Draft, { session }: Place): Step<boolean> {
+  const { namespace, tenant } = session;
+  const tag = sessionTag(draft.hash, session.session);
+  const query = { kind: 'call' as const, session: tag, namespace, tenant, status: ['pending'], dueAfter: draft.now };
+  if ((yield* count(query)) < MAX_PENDING) return false;
+  // The index cannot tell this session from another agent's of the same name.
+  return (yield* find(query)).filter((call) => inSameSession(call, session)).length >= MAX_PENDING;
 }
 
 /** Puts a call to a person, or says what must be known first. */

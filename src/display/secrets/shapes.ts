@@ -8,6 +8,7 @@ const TOKENS = [
   /sk-(?:ant-|proj-)[\w-]{8,999}|sk-(?=[\w-]{0,40}[A-Za-z\d]{16})[\w-]+/,
   /(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z\d+/=]{8,999}/,
   /(?:xox[abeprs]|xapp)-[A-Za-z\d-]{10,999}/,
+  /hpt_[\da-f]{64}/,
   /(?:AKIA|ASIA)[A-Z\d]{16}(?![A-Za-z\d])/,
   /AIza[\w-]{30,999}|ya29\.[\w-]{20,999}|GOCSPX-[\w-]{20,999}/,
   /pypi-AgE[\w-]{20,999}|hvs\.[\w-]{24,999}|AGE-SECRET-KEY-1[A-Z\d]{20,999}|SG\.[\w-]{20,24}\.[\w-]{30,999}/,
