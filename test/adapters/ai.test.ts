@@ -5,7 +5,7 @@ import { MockLanguageModelV3 } from 'ai-v6/test';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { cancelRejected, guardTools, stepLimit } from '../../src/adapters/ai/index.js';
-import { resultsSeenBy, type Step, scriptedModel } from './ai-model.js';
+import { resultsSeenBy, scriptedModel } from './ai-model.mjs';
 import { ada, deferred, gateWithTurn, requests } from './support.js';
 
 const pay = (id: string, args: object = { amount: 5 }) => ({ id, name: 'pay', args });
@@ -24,7 +24,7 @@ describe.each([
     const own = { pay: sdk.tool({ inputSchema: z.object({ amount: z.number() }), execute, ...tool }) };
     const guard = (more = {}) => guardTools(gate, own, { turn, wait: 0, ...options, ...more });
 
-    async function generate(messages: any[], steps: Step[], more = {}) {
+    async function generate(messages: any[], steps: any[], more = {}) {
       const model = scriptedModel(Mock, ...steps);
       const result = await sdk.generateText({ model, tools: guard(), messages, stopWhen: sdk.stepCountIs(5), ...more });
       const asked = result.content.filter((part: any) => part.type === 'tool-approval-request');

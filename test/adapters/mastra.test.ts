@@ -7,7 +7,7 @@ import { MockLanguageModelV3 } from 'ai-v6/test';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { guardTools, stepLimit } from '../../src/adapters/mastra/index.js';
-import { resultsSeenBy, type Step, scriptedModel } from './ai-model.js';
+import { resultsSeenBy, scriptedModel } from './ai-model.mjs';
 import { ada, gateWithTurn, requests } from './support.js';
 
 vi.hoisted(() => {
@@ -17,7 +17,7 @@ vi.hoisted(() => {
 const pay = (id: string, args: object = { amount: 5 }) => ({ id, name: 'pay', args });
 const ALLOW = { default: 'allow' } as const;
 
-async function setUp({ policy = undefined as any, own = {}, options = {}, steps = [[pay('c1')]] as Step[] } = {}) {
+async function setUp({ policy = undefined as any, own = {}, options = {}, steps = [[pay('c1')]] as any[] } = {}) {
   const { gate, turn, statuses } = await gateWithTurn(policy);
   const runs: any[] = [];
   const execute = async (input: any) => {

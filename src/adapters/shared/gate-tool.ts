@@ -11,6 +11,8 @@ export interface FrameworkTool {
   name: string;
   /** The tool's own schema: gives the input for these arguments, or throws. */
   parse?: (args: Json) => unknown;
+  /** What is known of a built-in tool. The host's settings override it. */
+  known?: Omit<Tool, 'name' | 'schema' | 'run'>;
 }
 
 /**
@@ -33,10 +35,11 @@ async function inputFor({ parse }: FrameworkTool, input: unknown, args: Json): P
 /** A framework's tool as the gate runs it, for one call. */
 export function gateTool(
   tool: FrameworkTool,
-  settings: ToolSettings<unknown>,
+  given: ToolSettings<unknown>,
   input: unknown,
   run?: (input: unknown, signal: AbortSignal) => Promise<unknown>,
 ): Tool {
+  const settings = { ...tool.known, ...given } as ToolSettings<unknown>;
   const { precondition, effectKey } = settings;
   const restore = (args: Json) => inputFor(tool, input, args);
   const validate = async (args: unknown) => {
@@ -45,6 +48,7 @@ export function gateTool(
   };
   return {
     name: tool.name,
+    preview: tool.known?.preview,
     ...checkedFacts(settings),
     schema: { '~standard': { version: 1, vendor: 'holdpoint', validate } },
     precondition: precondition && (async (args, call) => precondition(await restore(args), call)),

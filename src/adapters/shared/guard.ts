@@ -23,6 +23,10 @@ export interface Attempt<Run> {
   signal?: AbortSignal;
   /** The framework is continuing a call that it paused, perhaps in an earlier turn. */
   resumed?: boolean;
+  /** The framework gives a repeated call a new id, so it finds its approval by its digest. */
+  joins?: boolean;
+  /** The sub-agent that makes the call, where the framework names it. */
+  agent?: string;
 }
 
 type Options<Run> = AdapterOptions<Run> & { tools?: object };
@@ -87,6 +91,11 @@ export class Guard<Run> {
     return endingOf(called, seen);
   }
 
+  /** Sees the call through for a framework that runs the tool itself. */
+  handOff(attempt: Attempt<Run>): Promise<Called> {
+    return this.#call(attempt, this.#toolFor(attempt));
+  }
+
   /** For a framework that pauses from inside a tool. A tool that has paused itself owns what the run is resumed with. */
   shouldPauseFor(attempt: Attempt<Run>, outcome: Outcome): boolean {
     return this.pauses && outcome.status === 'pending' && outcome.callId === attempt.callId;
@@ -141,10 +150,10 @@ export class Guard<Run> {
     return id;
   }
 
-  async #callOptions({ run, callId, signal }: Attempt<Run>): Promise<EntryOptions> {
-    const { agent, cwd, unattended, wait, onWait, heartbeat, context } = this.#options;
+  async #callOptions({ run, callId, signal, joins, agent = this.#options.agent }: Attempt<Run>): Promise<EntryOptions> {
+    const { cwd, unattended, wait, onWait, heartbeat, context } = this.#options;
     return {
-      ...{ agent, cwd, unattended, wait, onWait, heartbeat, callId, signal },
+      ...{ agent, cwd, unattended, wait, onWait, heartbeat, callId, signal, joins },
       turn: await this.#turn(run),
       context: typeof context === 'function' ? await context(run) : context,
       ownsRequest: true,

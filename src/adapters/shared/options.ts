@@ -8,7 +8,9 @@ export type ToolSettings<Input> = Omit<ToolOptions<Input>, 'schema'>;
 // biome-ignore lint/suspicious/noExplicitAny: so that a host may annotate each function's input
 export type SettingsByName = Record<string, ToolSettings<any>>;
 
-export type InputOf<Tool> = Tool extends { execute?: (input: infer Input, run: never) => unknown } ? Input : unknown;
+type FirstParameter<Execute> = Execute extends (input: infer Input, run: never) => unknown ? Input : never;
+
+export type InputOf<Tool> = 'execute' extends keyof Tool ? FirstParameter<Tool['execute']> : unknown;
 
 type TurnOrId = NonNullable<CallOptions['turn']>;
 

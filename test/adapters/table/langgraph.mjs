@@ -5,9 +5,9 @@ import { Command } from '@langchain/langgraph';
 import { SqliteSaver } from '@langchain/langgraph-checkpoint-sqlite';
 import { guardTools } from 'holdpoint/langchain';
 import { createAgent, humanInTheLoopMiddleware, tool } from 'langchain';
-import { altered, type Driver, NEVER_MIND, nextCall, parameters, type Setting } from './driver.js';
+import { altered, NEVER_MIND, nextCall, parameters } from './driver.mjs';
 
-export function langGraphDriver({ directory, calls, pay, holdpoint }: Setting): Driver {
+export function langGraphDriver({ directory, calls, pay, holdpoint }) {
   const own = [tool(pay, { name: 'pay', description: 'Pays.', schema: parameters })];
   const model = fakeModel();
   for (let step = 0; step < 10; step++) {
@@ -24,9 +24,9 @@ export function langGraphDriver({ directory, calls, pay, holdpoint }: Setting): 
   const thread = { thread_id: 'chat' };
 
   /** The state that a host holds is only the id of a checkpoint. */
-  async function invoke(input: any, signal?: AbortSignal, checkpoint_id?: string) {
+  async function invoke(input, signal, checkpoint_id) {
     await agent.invoke(input, { configurable: { ...thread, checkpoint_id }, signal });
-    return (await checkpointer.getTuple({ configurable: thread }))?.checkpoint.id as string;
+    return (await checkpointer.getTuple({ configurable: thread }))?.checkpoint.id;
   }
 
   return {

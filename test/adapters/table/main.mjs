@@ -2,10 +2,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SCENARIOS, type Scenario } from './scenarios.js';
-import { type Cast, FRAMEWORKS, openStage } from './stage.js';
+import { SCENARIOS } from './scenarios.mjs';
+import { FRAMEWORKS, openStage } from './stage.mjs';
 
-async function measure({ calls, afterEffect, play }: Scenario, framework: Cast['framework'], guarded: boolean) {
+async function measure({ calls, afterEffect, play }, framework, guarded) {
   const directory = mkdtempSync(join(tmpdir(), 'holdpoint-frameworks-'));
   try {
     const stage = await openStage({ framework, guarded, directory, calls, afterEffect });
@@ -17,7 +17,7 @@ async function measure({ calls, afterEffect, play }: Scenario, framework: Cast['
   }
 }
 
-const frameworks = Object.keys(FRAMEWORKS) as Cast['framework'][];
+const frameworks = Object.keys(FRAMEWORKS);
 const rows = [];
 for (const scenario of SCENARIOS) {
   const cells = [];

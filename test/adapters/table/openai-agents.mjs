@@ -1,11 +1,11 @@
 import { Agent, RunState, run, setTracingDisabled, tool } from '@openai/agents';
 import { assistantMessage, functionCall, modelResponder, ScriptedModel } from '@openai/agents/testing';
 import { guardTools } from 'holdpoint/openai-agents';
-import { altered, CALLS, type Driver, NEVER_MIND, nextCall, parameters, type Setting } from './driver.js';
+import { altered, CALLS, NEVER_MIND, nextCall, parameters } from './driver.mjs';
 
 setTracingDisabled(true);
 
-export function openAiDriver({ calls, pay, holdpoint }: Setting): Driver {
+export function openAiDriver({ calls, pay, holdpoint }) {
   const own = [tool({ name: 'pay', description: 'Pays.', parameters, execute: pay, needsApproval: !holdpoint })];
   const step = modelResponder(({ request }) => {
     const call = nextCall(request.input, calls);
@@ -16,7 +16,7 @@ export function openAiDriver({ calls, pay, holdpoint }: Setting): Driver {
     model: new ScriptedModel(Array(10).fill(step)),
     tools: holdpoint ? guardTools(holdpoint.gate, own, holdpoint.options) : own,
   });
-  const go = async (input: any, signal?: AbortSignal) => (await run(agent, input, { signal })).state.toString();
+  const go = async (input, signal) => (await run(agent, input, { signal })).state.toString();
 
   return {
     ask: (signal) => go('Pay.', signal),

@@ -1,5 +1,5 @@
 import { json } from 'node:stream/consumers';
-import { openStage } from './stage.js';
+import { openStage } from './stage.mjs';
 
-const { cast, state }: any = await json(process.stdin);
+const { cast, state } = await json(process.stdin);
 await (await openStage({ ...cast, afterEffect: 'die' })).resume(state);

@@ -1,10 +1,10 @@
 import { generateText, isStepCount, tool } from 'ai';
 import { MockLanguageModelV4 } from 'ai/test';
 import { guardTools } from 'holdpoint/ai';
-import { replyOf } from '../ai-model.js';
-import { altered, type Driver, NEVER_MIND, nextCall, parameters, type Setting } from './driver.js';
+import { replyOf } from '../ai-model.mjs';
+import { altered, NEVER_MIND, nextCall, parameters } from './driver.mjs';
 
-export function aiDriver({ calls, pay, holdpoint }: Setting): Driver {
+export function aiDriver({ calls, pay, holdpoint }) {
   const own = { pay: tool({ inputSchema: parameters, execute: pay }) };
   const approval = holdpoint
     ? { tools: guardTools(holdpoint.gate, own, holdpoint.options) }
@@ -16,7 +16,7 @@ export function aiDriver({ calls, pay, holdpoint }: Setting): Driver {
     },
   });
 
-  async function generate(messages: any[], abortSignal?: AbortSignal) {
+  async function generate(messages, abortSignal) {
     const result = await generateText({ model, ...approval, messages, abortSignal, stopWhen: isStepCount(5) });
     return JSON.stringify([...messages, ...result.responseMessages]);
   }
@@ -25,7 +25,7 @@ export function aiDriver({ calls, pay, holdpoint }: Setting): Driver {
     ask: (signal) => generate([{ role: 'user', content: 'Pay.' }], signal),
     resume(state, { signal } = {}) {
       const history = JSON.parse(state);
-      const { approvalId } = history[1].content.find(({ type }: any) => type === 'tool-approval-request');
+      const { approvalId } = history[1].content.find(({ type }) => type === 'tool-approval-request');
       const content = [{ type: 'tool-approval-response', approvalId, approved: true }];
       return generate([...history, { role: 'tool', content }], signal);
     },

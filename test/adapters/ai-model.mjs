@@ -1,8 +1,6 @@
-export type Step = string | { id: string; name: string; args: unknown }[];
-
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
 
-export function replyOf(step: Step) {
+export function replyOf(step) {
   if (typeof step === 'string') {
     return { content: [{ type: 'text', text: step }], finishReason: { unified: 'stop' }, usage, warnings: [] };
   }
@@ -16,28 +14,28 @@ export function replyOf(step: Step) {
 }
 
 /** A model for the AI SDK or Mastra that takes these steps and then says "done". */
-export function scriptedModel(Mock: any, ...steps: Step[]) {
+export function scriptedModel(Mock, ...steps) {
   const next = () => replyOf(steps.shift() ?? 'done');
   return new Mock({
     doGenerate: async () => next(),
     doStream: async () => {
       const { content, finishReason } = next();
-      const text = (delta: string) => [
+      const text = (delta) => [
         { type: 'text-start', id: 't' },
         { type: 'text-delta', id: 't', delta },
         { type: 'text-end', id: 't' },
       ];
-      const parts = content.flatMap((part: any) => (part.type === 'text' ? text(part.text) : [part]));
+      const parts = content.flatMap((part) => (part.type === 'text' ? text(part.text) : [part]));
       return { stream: ReadableStream.from([...parts, { type: 'finish', finishReason, usage }]) };
     },
   });
 }
 
 /** The tool results in the last prompt that the model was sent. */
-export function resultsSeenBy(model: any) {
+export function resultsSeenBy(model) {
   const { prompt } = [...model.doGenerateCalls, ...model.doStreamCalls].at(-1);
-  const parts = prompt.flatMap((message: any) => (message.role === 'tool' ? message.content : []));
+  const parts = prompt.flatMap((message) => (message.role === 'tool' ? message.content : []));
   return parts
-    .filter((part: any) => part.type === 'tool-result')
-    .map(({ toolCallId, output }: any) => ({ id: toolCallId, ...output }));
+    .filter((part) => part.type === 'tool-result')
+    .map(({ toolCallId, output }) => ({ id: toolCallId, ...output }));
 }

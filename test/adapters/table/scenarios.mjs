@@ -1,23 +1,15 @@
-import type { Cast, Stage } from './stage.js';
-
-export interface Scenario extends Pick<Cast, 'calls' | 'afterEffect'> {
-  name: string;
-  /** How many executions the person's answer entitles. */
-  due: number;
-  play(stage: Stage): Promise<unknown>;
-}
-
 const YEAR = 365 * 24 * 3600 * 1000;
 
-async function approved(stage: Stage, signal?: AbortSignal): Promise<string> {
+async function approved(stage, signal) {
   const asked = await stage.ask(signal);
   await stage.approve();
   return asked;
 }
 
-const twice = async (stage: Stage) => stage.resume(await stage.resume(await approved(stage)));
+const twice = async (stage) => stage.resume(await stage.resume(await approved(stage)));
 
-export const SCENARIOS: Scenario[] = [
+/** `due` is how many executions the person's answer entitles. */
+export const SCENARIOS = [
   { name: 'never approved', due: 0, play: (stage) => stage.ask() },
   { name: 'approved once', due: 1, play: async (stage) => stage.resume(await approved(stage)) },
   {
