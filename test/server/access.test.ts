@@ -31,7 +31,7 @@ const ACCESS: [route: string, allowed: readonly string[], body?: (acme) => unkno
   ['GET /v1/ledger/verification', READERS],
   ['GET /v1/stats', READERS],
   ['GET /v1/tokens', ADMIN],
-  ['POST /v1/questions/stats', READERS, () => ({ since: 60_000 })],
+  ['POST /v1/questions/stats', READERS, () => ({ period: '1h' })],
   ['POST /v1/questions/calls', ROLES, () => ({ tenant: 'acme' })],
   ['POST /v1/questions/call', ROLES, ({ id }) => ({ id })],
   ['POST /v1/questions/progress', AGENT, ({ id }) => ({ id })],
@@ -161,7 +161,9 @@ describe('every route', () => {
 });
 
 test("a tenant's lists, counts and events are as if the other had never been there", async () => {
-  const { api, other, gate } = await twoTenants();
+  const { api, own, other, gate } = await twoTenants();
+  const calls = async (bearer: string) => (await api('GET /v1/stats', bearer)).body.calls;
+  expect([await calls(own.auditor), await calls(other.auditor)]).toEqual([3, 0]);
   for (const route of ['GET /v1/requests?status=all', 'GET /v1/requests?q=private', 'GET /v1/grants']) {
     expect((await api(route, other.reviewer)).body).toEqual({ items: [] });
   }

@@ -38,6 +38,8 @@ export class RemoteQueue implements Queue {
   }
 
   async send<Name extends CommandName>(name: Name, input: Input<Name>): Promise<Reply<Name>> {
+    // A server does this by itself, and lets nobody ask for it.
+    if (name === 'sweep') return { more: false } as Reply<Name>;
     // A renewal is safe to repeat, so the server need not keep a receipt for each.
     const send = () => this.#post<Reply<Name>>(`v1/commands/${name}`, input, name === 'renew' ? undefined : newId());
     try {
