@@ -70,6 +70,7 @@ describe('rules', () => {
     const { read, write, remove, shell } = await judging('coding-trusted');
     for (const free of [read('a'), write('a'), shell('ls; echo x > a')]) expect(free.whenMarked).toBeUndefined();
     expect(remove('a').whenMarked?.similar).toHaveLength(1);
+    expect(shell('echo x > a.py; python a.py').whenMarked?.similar).toHaveLength(1);
     expect(shell('python -c 1').whenMarked).toEqual({});
   });
 });
