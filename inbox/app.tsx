@@ -53,9 +53,14 @@ function Tabs({ page }: { page: string }) {
 
 function Account({ me }: { me: Me }) {
   const on = useCell(notifying);
+  // The box is ticked only once the browser has given its permission.
+  const toggleNotifying = (event: Event) => {
+    event.preventDefault();
+    setTimeout(() => setNotifying(!on));
+  };
   return (
-    <details class="account">
-      <summary>
+    <>
+      <button type="button" class="account" popovertarget="menu">
         <span class="avatar" aria-hidden="true">
           {[...me.name][0]}
         </span>
@@ -63,12 +68,12 @@ function Account({ me }: { me: Me }) {
           <Text text={me.name} />
         </span>
         <span class="quiet">{t.role[me.role]}</span>
-      </summary>
-      <div class="sheet menu">
+      </button>
+      <div id="menu" class="sheet menu" popover="auto">
         {canNotify && (
           <label>
             {t.notify}
-            <input type="checkbox" checked={on} onClick={(event) => [event.preventDefault(), setNotifying(!on)]} />
+            <input type="checkbox" checked={on} onClick={toggleNotifying} />
           </label>
         )}
         <label>
@@ -85,7 +90,7 @@ function Account({ me }: { me: Me }) {
           {t.signOut}
         </button>
       </div>
-    </details>
+    </>
   );
 }
 

@@ -85,6 +85,11 @@ export function Card(props: Props) {
     return !failed;
   };
 
+  const unfold = () => {
+    keepFocus();
+    setUnfolded(true);
+  };
+
   const review = () => {
     keepFocus();
     card.current?.scrollIntoView({ block: 'nearest' });
@@ -135,7 +140,7 @@ export function Card(props: Props) {
             ready={steady && !sending && answered !== view}
             send={send}
             problem={failure && refusal(failure)}
-            unfold={folded ? () => [keepFocus(), setUnfolded(true)] : undefined}
+            unfold={folded ? unfold : undefined}
           />
         )}
       </footer>

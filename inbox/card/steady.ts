@@ -19,10 +19,14 @@ export function useSteady(buttons: RefObject<HTMLElement | null>, content: strin
     const element = buttons.current as HTMLElement;
     const card = element.closest('article') as HTMLElement;
     let top: number | undefined;
+    let pageHeight = 0;
     let timer: ReturnType<typeof setTimeout>;
     const check = () => {
+      // A page that shrinks may be scrolled back by the browser, which moves even the cards above the change.
+      const hasShrunk = document.body.offsetHeight < pageHeight;
+      pageHeight = document.body.offsetHeight;
       // No ancestor is positioned, so this is measured from the top of the page and scrolling leaves it alone.
-      if (element.offsetTop === top) return;
+      if (element.offsetTop === top && !hasShrunk) return;
       top = element.offsetTop;
       setSteadyFor(undefined);
       clearTimeout(timer);

@@ -55,10 +55,11 @@ export function Heading({ view, until }: { view: CallView; until?: number }) {
 /** Why a person is asked, and what else they should know before they read the call. */
 export function Grounds({ view }: { view: CallView }) {
   const { reason, rule, untrusted, notes = [], advice, observed, status, feedback, detail } = view;
+  const isTheReason = untrusted !== undefined && reason.includes(`untrusted content from ${untrusted}`);
   const cautions = [
     observed && t.observed,
     status === 'unknown' && t.unknownHelp,
-    untrusted !== undefined && t.untrusted(untrusted),
+    untrusted !== undefined && (isTheReason ? reason : t.untrusted(untrusted)),
     ...notes,
   ].filter((caution) => typeof caution === 'string');
   const remarks = [
@@ -68,7 +69,7 @@ export function Grounds({ view }: { view: CallView }) {
   ].filter((remark) => typeof remark === 'string');
   return (
     <>
-      <p class="reason">
+      <p class="reason" hidden={isTheReason}>
         <span class="for-readers">{t.why}: </span>
         <Text text={reason} />{' '}
         {rule && !reason.includes(rule) && (

@@ -12,6 +12,7 @@ import { Empty, LoadState } from './page.js';
 import { toneOf } from './status.js';
 
 const PAGE = 100;
+const ENDINGS = ['call.succeeded', 'call.failed'];
 
 interface Filter {
   session?: string;
@@ -64,7 +65,12 @@ async function latest({ namespace, ...filter }: Filter, pages: number) {
     events.push(...items);
     more = items.length === PAGE;
   }
-  return { more, events: events.filter((event) => !namespace || event.namespace === namespace).reverse() };
+  // In a session's story, a call that has ended need not also be said to have started.
+  const ended = new Set(events.filter(({ type }) => ENDINGS.includes(type)).map(({ subject }) => subject));
+  const isTold = (event: LedgerEvent) =>
+    event.namespace === namespace &&
+    (event.type !== 'call.running' || !ended.has(event.subject) || event.data?.observed);
+  return { more, events: (filter.subject ? events : events.filter(isTold)).reverse() };
 }
 
 /** The ledger's entries about one session or one call, oldest first. */

@@ -105,7 +105,7 @@ export const de: Catalogue = {
   revoke: 'Widerrufen',
   grantEnded: 'Beendet',
 
-  search: 'Aufrufe durchsuchen',
+  search: 'Aufrufe suchen',
   statusFilter: 'Status',
   anyStatus: 'Jeder Status',
   noMatches: 'Keine Aufrufe gefunden',

@@ -16,7 +16,10 @@ export const number = (value: number) => value.toLocaleString(locale(), { maximu
 
 export function duration(milliseconds: number): string {
   const [unit, size] = UNITS.find(([, size]) => milliseconds >= 2 * size) ?? ['second', SECOND];
-  return Math.round(Math.max(milliseconds, 0) / size).toLocaleString(locale(), { style: 'unit', unit });
+  return (milliseconds > 0 ? Math.max(Math.round(milliseconds / size), 1) : 0).toLocaleString(locale(), {
+    style: 'unit',
+    unit,
+  });
 }
 
 export function moment(at: number, parts: Intl.DateTimeFormatOptions = { hour: 'numeric', minute: '2-digit' }): string {

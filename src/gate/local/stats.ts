@@ -14,12 +14,12 @@ interface Ledger {
 }
 
 /** Reads back from the ledger's end, until the period is covered or too much has been read. */
-export async function statsOf({ now, page, counts }: Ledger, period: number, most = MOST_ENTRIES): Promise<Stats> {
+export async function statsOf({ now, page, counts }: Ledger, period: number): Promise<Stats> {
   const since = now - period;
   const tally = new Tally(since, now);
   let before: number | undefined;
   let reached = now;
-  for (let read = 0; read < most; read += PAGE) {
+  for (let read = 0; read < MOST_ENTRIES; read += PAGE) {
     const { events, last, more } = await page(before, PAGE);
     for (const event of events) if (counts(event)) tally.add(event);
     reached = Math.min(reached, events.at(-1)?.at ?? reached);

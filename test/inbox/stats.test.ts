@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { DAY, HOUR } from '../../src/core/duration.js';
+import { Tally } from '../../src/display/stats.js';
+import { statsOf } from '../../src/gate/local/stats.js';
+import { served } from '../support/server.js';
+
+const entry = (seq: number, at: number, type: string, data: object): any => ({ seq, at, type, data });
+
+test("the figures count what happened, and only in the caller's tenant", async () => {
+  const rules = [{ allow: { tool: 'look' } }, { name: 'refunds', ask: { tool: 'refund' } }, { deny: { tool: 'wipe' } }];
+  const { gate, token, api } = await served({ policy: { rules } });
+  const reviewer = await token('reviewer');
+  for (const tenant of ['acme', 'other']) {
+    const agent = await gate(await token('agent', { name: tenant, tenant }));
+    const turn = await agent.beginTurn('chat', { tenant });
+    const [look, wipe, refund] = ['look', 'wipe', 'refund'].map((tool) => agent.guard(tool, async (_: object) => {}));
+    await look({}, { turn });
+    await wipe({}, { turn });
+    for (const [order, verb] of ['approve', 'deny', undefined].entries()) {
+      const { id } = await refund({ order }, { turn, wait: 0 });
+      if (verb) await api(`POST /v1/requests/${id}/${verb}`, reviewer, { digest: (await agent.get(id))?.digest });
+      await agent.resume(id, { wait: 0 });
+    }
+    await agent.stop('chat');
+  }
+
+  const { body } = await api('GET /v1/stats?since=24h', await token('auditor', { tenant: 'acme' }));
+  const answers = { asks: 3, approved: 1, denied: 1, unanswered: 1 };
+  expect(body).toMatchObject({ calls: 5, ...answers, asksPer100Calls: 60, partial: false, bucketMs: HOUR });
+  expect(body.timeToAnswer.count).toBe(2);
+  expect(body.rules).toEqual([{ rule: 'refunds', ...answers }]);
+  expect(body.outcomes).toEqual([
+    { status: 'succeeded', count: 2 },
+    { status: 'cancelled', cause: 'stopped', count: 1 },
+    { status: 'denied', count: 1 },
+    { status: 'blocked', cause: 'rule', count: 1 },
+  ]);
+  expect((await api('GET /v1/stats', reviewer)).body.calls).toBe(10);
+  expect((await api('GET /v1/stats?namespace=none', reviewer)).body.calls).toBe(0);
+  expect((await api('GET /v1/stats?since=lately', reviewer)).status).toBe(400);
+});
+
+test("only people's answers within the period are timed", () => {
+  const tally = new Tally(DAY, 2 * DAY);
+  for (let seconds = 1; seconds <= 10; seconds++) {
+    tally.add(entry(seconds, DAY + HOUR, 'call.approved', { waitedMs: seconds * 1000 + 7 }));
+  }
+  tally.add(entry(11, DAY, 'call.approved', { waitedMs: HOUR, grants: ['g'] }));
+  tally.add(entry(12, DAY, 'call.expired', { waitedMs: HOUR }));
+  tally.add(entry(13, DAY - 1, 'call.denied', { waitedMs: HOUR }));
+  const { timeToAnswer, buckets } = tally.stats();
+  expect(timeToAnswer).toEqual({ count: 10, median: 5000, p90: 9000 });
+  expect(buckets.slice(0, 2)).toMatchObject([
+    { start: DAY, approved: 1, unanswered: 1, medianWait: null },
+    { start: DAY + HOUR, approved: 10, medianWait: 5000 },
+  ]);
+});
+
+test('a long ledger is read only so far, and the figures say how far', async () => {
+  const now = 10_000_000;
+  const page = async (before = now + 1, limit: number) => {
+    const events = Array.from({ length: limit }, (_, index) => before - 1 - index).map((seq) =>
+      entry(seq, seq, 'call.running', { verdict: 'allow' }),
+    );
+    return { events, last: before - limit, more: true };
+  };
+  const ledger = { now, page, counts: () => true };
+  expect(await statsOf(ledger, 999)).toMatchObject({ calls: 1000, partial: false });
+  expect(await statsOf(ledger, HOUR)).toMatchObject({ calls: 100_000, partial: true, since: now - 99_999 });
+});
