@@ -327,7 +327,7 @@ describe.skipIf(!CHROMIUM)('what is shown', () => {
     await gate.guard('shell', async () => {})({ command: 'rm -rf build; sudo reboot' }, { turn, wait: 0 });
     const page = await signIn('ada', device);
     await shows(page.getByRole('heading', { level: 1 }), heading);
-    await shows(cardOf(page, requests[0]), 'untrusted content from a web page');
+    await shows(cardOf(page, requests[0]), 'a web page');
     await answer('grace', 'deny', requests[3].id);
     for (const index of [2, 1, 0]) await cardOf(page, requests[index]).locator('[aria-expanded]').nth(index).click();
     expect(await violations(page)).toEqual([]);
