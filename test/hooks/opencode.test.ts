@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { CLI } from '../support/cli.js';
+import { desk } from './support.js';
+
+async function opencode(flags: string[] = [], node?: string) {
+  const at = await desk();
+  const { default: plugin } = await import(join(CLI, '../opencode.js'));
+  const args = ['--store', at.store, '--policy', 'coding', ...flags];
+  const hooks = await plugin({ directory: at.project, worktree: at.project }, { args, node });
+  let calls = 0;
+  /** Resolves to the arguments with which opencode would run the tool. */
+  async function use(tool: string, args: object, sessionID = 'main') {
+    const call = { tool, sessionID, callID: `call_${++calls}` };
+    await hooks['tool.execute.before'](call, { args });
+    const result = { output: 'done' };
+    await hooks['tool.execute.after']({ ...call, args }, result);
+    return { args, ...result };
+  }
+  const emit = (type, properties) => hooks.event({ event: { type, properties } });
+  return { ...at, hooks, use, emit };
+}
+
+test('an allowed call runs and is settled, and a denied one throws', async () => {
+  const { use, reviewer } = await opencode();
+  await use('bash', { command: 'ls' });
+  await expect(use('bash', { command: 'holdpoint approve 1' })).rejects.toThrow('may not answer');
+  expect(await reviewer.calls()).toMatchObject([{ status: 'succeeded' }, { status: 'blocked' }]);
+});
+
+test('an approved edit changes the arguments in place, and the model is told', async () => {
+  const { use, reviewer, request } = await opencode();
+  const used = use('write', { filePath: '../a.txt', content: 'x' });
+  await reviewer.approve((await request()).id, { by: 'ada', args: { path: '../a.txt', content: 'y' } });
+  expect(await used).toEqual({
+    args: { filePath: '../a.txt', content: 'y' },
+    output: expect.stringMatching(/^done\n\nA reviewer edited/),
+  });
+});
+
+test("a sub-agent shares its parent's turn, which only the parent's prompt or stop ends", async () => {
+  const { use, emit, hooks, request, reviewer } = await opencode(['--wait', '0']);
+  await hooks.config({ mcp: { my: {}, my_db: {} } });
+  await emit('session.created', { info: { id: 'child', parentID: 'main' } });
+  await hooks['chat.message']({ sessionID: 'child', agent: 'explore' });
+  await expect(use('my_db_query', {}, 'child')).rejects.toThrow('still pending');
+  await emit('session.idle', { sessionID: 'child' });
+  expect(await request()).toMatchObject({ session: 'main', agent: 'explore', tool: 'mcp__my_db__query' });
+  await hooks['chat.message']({ sessionID: 'main' });
+  await expect(use('my_db_query', {})).rejects.toThrow('still pending');
+  await emit('session.idle', { sessionID: 'main' });
+  expect(await reviewer.calls()).toMatchObject([{ cause: 'superseded' }, { cause: 'stopped' }]);
+});
+
+test.each([
+  ['a missing policy', ['--policy', '/nowhere/policy.yaml'], undefined, 'does not exist'],
+  ['a Node.js that is gone', [], '/nowhere/node', 'ENOENT'],
+  ['a hook that says nothing', [], 'true', 'ended with 0'],
+])('with %s the tool does not run', async (_, flags, node, cause) => {
+  const { use } = await opencode(flags, node);
+  await expect(use('bash', { command: 'ls' })).rejects.toThrow(cause);
+});

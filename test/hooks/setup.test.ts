@@ -1,0 +1,189 @@
+import { spawnSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { expect, test } from 'vitest';
+import { CLI, holdpoint } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+import { HOSTS, saying } from './support.js';
+
+const CLAUDE = '.claude/settings.json';
+const POLICY = '.config/holdpoint/policy.yaml';
+const DESKTOP = `${process.platform === 'darwin' ? 'Library/Application Support' : '.config'}/Claude/claude_desktop_config.json`;
+
+/** A home that holds these files, with a project in it. */
+function home(files: Record<string, string | Buffer> = {}) {
+  const HOME = scratch();
+  const path = (name: string) => join(HOME, name);
+  function write(name: string, content: string | Buffer) {
+    fs.mkdirSync(dirname(path(name)), { recursive: true });
+    fs.writeFileSync(path(name), content);
+  }
+  for (const [name, content] of Object.entries({ 'project/README.md': '', ...files })) write(name, content);
+  const read = (name: string) => fs.readFileSync(path(name), 'utf8');
+  return {
+    HOME,
+    path,
+    read,
+    write,
+    has: (name: string) => fs.existsSync(path(name)),
+    settings: (name: string) => parse(read(name).replace(/^\uFEFF/, '')),
+    run: (...args: string[]) => holdpoint(args, { env: { HOME }, cwd: path('project') }),
+  };
+}
+
+const THEIRS = '{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "other/cli.js hook claude-code" }] }';
+const COMMENTED = `// Top\n{\n  "model": "x", // Beside\n  "hooks": {\n    /* Mine */ "PreToolUse": [${THEIRS}] // Last\n  }\n}\n`;
+
+test.each([
+  ['an empty file', ''],
+  ['only a comment', '// Nothing yet'],
+  ['an empty object', '{}'],
+  ['one line', '{"model":"x","hooks":{"Stop":[]}}'],
+  ['comments and other hooks', COMMENTED],
+  ['a BOM, CRLF, tabs and a trailing comma', '\uFEFF{\r\n\t"model": "x",\r\n}\r\n'],
+])('init on %s keeps what is there, is the same twice, and is undone exactly', async (_, original) => {
+  const { run, read, settings, has } = home({ [CLAUDE]: original });
+  expect(await run('init', '--yes')).toMatchObject({ code: 0, stdout: saying('hook claude-code') });
+  const written = read(CLAUDE);
+  expect(settings(CLAUDE).hooks.PreToolUse.at(-1)).toEqual({
+    matcher: '*',
+    hooks: [
+      { type: 'command', command: saying(`${CLI} hook claude-code --wait 540s`), timeout: 600, onFailure: 'block' },
+    ],
+  });
+  // It only ever inserts.
+  let at = 0;
+  for (const character of original) at = written.indexOf(character, at) + 1 || Number.NaN;
+  expect(at).not.toBeNaN();
+  if (original.includes('\r\n')) expect(written).not.toMatch(/[^\r]\n|\n /);
+
+  expect(await run('init', '--yes')).toMatchObject({ code: 0, stdout: 'Nothing to change.\n' });
+  expect(read(CLAUDE)).toBe(written);
+  await run('init', '--undo', '--yes');
+  expect(read(CLAUDE)).toBe(original);
+  expect(has(POLICY)).toBe(false);
+});
+
+test.each([
+  ['cut short', '{\n"model": ', 'line 2 is not valid JSON'],
+  ['a list', '[]', 'not a JSON object'],
+  ['hooks of another shape', '{"hooks":[]}', '"hooks" is not an object'],
+  ['a key given twice', '{"hooks":{},"hooks":{}}', '"hooks" appears twice'],
+  ['UTF-16', Buffer.from('\uFEFF{}', 'utf16le'), 'not UTF-8'],
+])('a file that is %s is left alone and named, and other agents are set up', async (_, original, problem) => {
+  const { run, path, settings } = home({ [CLAUDE]: original, '.cursor/mcp.json': '{}' });
+  expect(await run('init', '--yes')).toMatchObject({ code: 1, stderr: saying(problem) });
+  expect(fs.readFileSync(path(CLAUDE))).toEqual(Buffer.from(original));
+  expect(settings('.cursor/hooks.json')).toMatchObject({ version: 1, hooks: { preToolUse: [{ failClosed: true }] } });
+});
+
+test('without --yes or a terminal it shows the change and makes none', async () => {
+  const { run, read, has } = home({ [CLAUDE]: '{}' });
+  expect(await run('init')).toMatchObject({ code: 1, stdout: saying('+  "hooks": {'), stderr: saying('--yes') });
+  expect([read(CLAUDE), has(POLICY)]).toEqual(['{}', false]);
+});
+
+test('undo keeps what the user has changed since, and their policy', async () => {
+  const { run, read, write } = home({ [CLAUDE]: COMMENTED });
+  await run('init', '--yes');
+  write(CLAUDE, read(CLAUDE).replace('"x"', '"y"'));
+  write(POLICY, 'extends: [read-only]');
+  await run('init', '--yes', '--wait', '1m');
+  expect(read(CLAUDE).match(/--wait 60s/g)).toHaveLength(6);
+  await run('init', '--undo', '--yes');
+  expect([read(CLAUDE), read(POLICY)]).toEqual([COMMENTED.replace('"x"', '"y"'), 'extends: [read-only]']);
+});
+
+test('a linked file stays linked, with its mode', async () => {
+  const { run, path, read } = home({ 'dotfiles/claude.json': '{}', '.claude/other': '' });
+  fs.chmodSync(path('dotfiles/claude.json'), 0o640);
+  fs.symlinkSync('../dotfiles/claude.json', path(CLAUDE));
+  await run('init', '--yes');
+  expect(fs.lstatSync(path(CLAUDE)).isSymbolicLink()).toBe(true);
+  expect(fs.statSync(path(CLAUDE)).mode & 0o777).toBe(0o640);
+  expect(read('dotfiles/claude.json')).toContain('hook claude-code');
+});
+
+test("an agent never has both a project's hook and the user's", async () => {
+  const { run, has } = home({ 'project/.mcp.json': '{}' });
+  const inProject = 'project/.claude/settings.local.json';
+  await run('init', '--yes', '--project');
+  expect([has(CLAUDE), has(inProject)]).toEqual([false, true]);
+  await run('init', '--yes');
+  expect((await run('init', '--yes', '--project')).stdout).toContain('already set up for every project');
+  expect([has(CLAUDE), has(inProject)]).toEqual([true, false]);
+});
+
+test('the installed command works with no PATH under the starter policy, and blocks if Node.js is gone', async () => {
+  const { run, settings, path, HOME } = home();
+  await run('init', 'codex', '--yes', '--store', "it's here/queue.db");
+  const { command } = settings('.codex/hooks.json').hooks.PreToolUse[0].hooks[0];
+  const patch = { command: '*** Begin Patch\n*** Add File: a.txt\n+x\n*** End Patch' };
+  const input = JSON.stringify(HOSTS.codex.before(path('project'), 'apply_patch', patch));
+  const send = (line: string) =>
+    spawnSync('/bin/sh', ['-c', line], { input, env: { HOME, PATH: '' }, encoding: 'utf8' });
+  expect(send(command)).toMatchObject({ status: 0, stdout: '' });
+  expect(fs.existsSync(path("project/it's here/queue.db"))).toBe(true);
+  expect(send(`/gone${command}`)).toMatchObject({ status: 2, stderr: saying('holdpoint doctor') });
+});
+
+test('MCP servers are wrapped only where no hook sees their calls', async () => {
+  const servers = `{\n  "mcpServers": {\n    "a": { "command": "npx", "args": ["-y", "a"], "env": { "API_TOKEN": "hunter2hunter2" } },\n    "b": {\n      "command": "b"\n    },\n    "c": { "url": "https://example.com/mcp" }\n  }\n}\n`;
+  const { run, read, write, settings } = home({ [DESKTOP]: servers, 'project/.mcp.json': servers });
+  expect((await run('init', '--yes')).stdout).not.toContain('hunter2');
+  expect(read('project/.mcp.json')).toBe(servers);
+  expect(settings(DESKTOP).mcpServers).toMatchObject({
+    a: { command: process.execPath, args: [CLI, 'mcp', '--name', 'a', '--', 'npx', '-y', 'a'] },
+    b: { command: process.execPath, args: [CLI, 'mcp', '--name', 'b', '--', 'b'] },
+    c: { url: 'https://example.com/mcp' },
+  });
+  expect((await run('init', '--yes')).stdout).toBe('Nothing to change.\n');
+  expect((await run('doctor')).stdout).toContain('Not protected: "c"');
+  write(DESKTOP, `// Since\n${read(DESKTOP)}`);
+  await run('init', '--undo', '--yes');
+  expect(read(DESKTOP)).toBe(`// Since\n${servers}`);
+});
+
+test('doctor tries every hook, and leaves nothing pending or run', async () => {
+  const { run, has } = home();
+  await run('init', 'claude-code', 'codex', 'gemini', 'cursor', 'opencode', '--yes');
+  const report = await run('doctor', '--json');
+  expect(report.code).toBe(0);
+  const tried = report.json().filter(({ message }) => message.includes('denied a trial call'));
+  expect(tried.map(({ subject }) => subject)).toEqual(['Claude Code', 'Codex', 'Gemini CLI', 'Cursor', 'opencode']);
+  expect((await run('pending', '--json')).json()).toEqual([]);
+  expect((await run('audit', 'list', '--json')).stdout).not.toContain('handed_off');
+  await run('init', '--undo', '--yes');
+  expect([CLAUDE, '.cursor/hooks.json', '.config/opencode/plugins/holdpoint.js'].filter(has)).toEqual([]);
+});
+
+test('doctor names what is broken and what is not protected', async () => {
+  const twice = '{"mcpServers":{"db":{"command":"holdpoint","args":["mcp","--","db"]}}}';
+  const { run, read, write, path } = home({ '.cursor/mcp.json': '{}', 'project/.mcp.json': twice });
+  await run('init', 'claude-code', '--yes');
+  write(CLAUDE, read(CLAUDE).replace('"timeout": 600', '"timeout": 60').replace('{', '{"disableAllHooks":true,'));
+  write(POLICY, 'extends: [codign]');
+  await run('pending');
+  fs.chmodSync(path('.local/state/holdpoint/holdpoint.db.key'), 0o644);
+  const report = await run('doctor', '--json');
+  expect(report.code).toBe(1);
+  expect(report.json()).toEqual(
+    expect.arrayContaining([
+      { subject: 'Key', status: 'failed', message: saying('chmod 600') },
+      { subject: 'Policy', status: 'failed', message: saying('codign') },
+      { subject: 'Claude Code', status: 'failed', message: saying('switches hooks off') },
+      { subject: 'Claude Code', status: 'failed', message: saying('timeout') },
+      { subject: 'Claude Code', status: 'failed', message: expect.stringMatching(/does not work.*codign/) },
+      { subject: 'Claude Code', status: 'warning', message: saying('asks twice') },
+      { subject: 'Cursor', status: 'warning', message: saying('Not protected') },
+    ]),
+  );
+});
+
+test("doctor does not run a command that came with a project's settings", async () => {
+  const hooks = [{ type: 'command', command: `${process.execPath} ${CLI} hook claude-code ; touch ran` }];
+  const { run, has } = home({ [`project/${CLAUDE}`]: JSON.stringify({ hooks: { PreToolUse: [{ hooks }] } }) });
+  expect((await run('doctor')).stdout).toContain('was not tried');
+  expect(has('project/ran')).toBe(false);
+});
