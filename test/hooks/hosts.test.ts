@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { desk, HOSTS, saying } from './support.js';
 
-
 describe.each(Object.values(HOSTS))('$name', (host) => {
   test('an allowed call is handed off, and the event after it settles it', async () => {
     const { hook, shell, reviewer } = await desk();

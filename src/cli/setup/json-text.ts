@@ -115,7 +115,11 @@ export function remove(text: string, path: JSONPath): string {
   const rest = own === undefined ? text : splice(text, own, own + 1);
   const gap = /^[ \t]*/.exec(rest.slice(endOf(node)))?.[0].length ?? 0;
   const endsLine = /[\r\n]/.test(rest[endOf(node) + gap] ?? '');
-  const cut = splice(rest, endsLine ? rest.slice(0, node.offset).trimEnd().length : node.offset, endOf(node) + gap);
+  const from = endsLine ? rest.slice(0, node.offset).trimEnd().length : node.offset;
+  const tail = rest.slice(endOf(node) + gap);
+  // What was on one line before something was put in it closes up again.
+  const closesUp = /^\s*[\]}]/.test(tail) && !/\n|\/\//.test(rest.slice(node.parent?.offset, from));
+  const cut = rest.slice(0, from) + (closesUp ? tail.trimStart() : tail);
   const earlier = own === undefined && previous ? commaAfter(cut, previous) : undefined;
   return earlier === undefined ? cut : splice(cut, earlier, earlier + 1);
 }
