@@ -171,14 +171,15 @@ describe.each([
     expect(await statuses()).toEqual(['cancelled']);
   });
 
-  test('a streaming tool streams as it goes', async () => {
+  test.each(['a generator', 'a function that returns one'])('%s streams as it goes', async (kind) => {
     const firstSeen = deferred();
     async function* execute() {
       yield 'half';
       await firstSeen.promise;
       yield 'whole';
     }
-    const { guard, approve, statuses } = await setUp({ tool: { execute } });
+    const wrapped = { tool: { execute: () => execute() }, options: { tools: { pay: { streams: true } } } };
+    const { guard, approve, statuses } = await setUp(kind === 'a generator' ? { tool: { execute } } : wrapped);
     const model = scriptedModel(Mock, [pay('c1')]);
     const { fullStream } = sdk.streamText({ model, tools: guard({ wait: undefined }), prompt: 'Pay.' });
     const approving = approve();
