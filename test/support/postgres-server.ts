@@ -51,7 +51,7 @@ export async function untilAccepting(url: string): Promise<void> {
 
 export interface PostgresServer {
   url: string;
-  port: number;
+  pid(): number | undefined;
   /** Stops it without a checkpoint, as a crash would, and waits until it has recovered. */
   crash(): Promise<void>;
   stop(): Promise<void>;
@@ -82,7 +82,7 @@ export async function startPostgres(programs: string, parent = tmpdir()): Promis
   await start();
   return {
     url,
-    port,
+    pid: () => server.pid,
     crash: () => halt().then(start),
     stop: () => halt().then(() => rmSync(directory, { recursive: true, force: true })),
   };

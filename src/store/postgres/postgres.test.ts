@@ -1,10 +1,9 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { holdpoint } from '../../../test/support/cli.js';
+import { commitCutter } from '../../../test/support/commit-cutter.js';
 import { needs } from '../../../test/support/needs.js';
 import { postgresStore, postgresUrl } from '../../../test/support/postgres.js';
 import { freePort, sql, unprivileged, untilAccepting } from '../../../test/support/postgres-server.js';
@@ -39,27 +38,6 @@ async function pooler(): Promise<string> {
   return url;
 }
 
-/** Cuts the connection of every other commit: before Postgres hears of it, or before its reply comes back. */
-async function commitCutter(when: 'before' | 'after') {
-  const tally = { commits: 0, cuts: 0, armed: false };
-  const proxy = createServer((client) => {
-    const server = connect(Number(new URL(postgresUrl).port), '127.0.0.1');
-    const cut = () => [client, server].map((socket) => socket.destroy());
-    let doomed = false;
-    client.on('data', (bytes) => {
-      doomed = tally.armed && bytes.includes('COMMIT\0') && ++tally.commits % 2 === 1;
-      if (doomed) tally.cuts++;
-      if (doomed && when === 'before') cut();
-      else server.write(bytes);
-    });
-    server.on('data', (bytes) => (doomed ? cut() : client.write(bytes)));
-    for (const socket of [client, server]) socket.on('error', cut).on('close', cut).setNoDelay();
-  }).listen(0, '127.0.0.1');
-  await once(proxy, 'listening');
-  onTestFinished(() => void proxy.close());
-  return { tally, url: `postgres://holdpoint@127.0.0.1:${(proxy.address() as AddressInfo).port}/postgres` };
-}
-
 describe.skipIf(!postgresUrl)('Postgres', () => {
   describe('keeps the store contract', () => {
     for (const { name, run } of storeContract) {
@@ -71,7 +49,10 @@ describe.skipIf(!postgresUrl)('Postgres', () => {
   });
 
   test.each(['before', 'after'])('a connection cut %s each commit loses nothing and repeats nothing', async (when) => {
-    const { url, tally } = await commitCutter(when);
+    const tally = { commits: 0, cuts: 0, armed: false };
+    const everyOther = () => (tally.armed && ++tally.commits % 2 === 1 && ++tally.cuts ? when : undefined);
+    const { url, close } = await commitCutter(postgresUrl, everyOther);
+    onTestFinished(close);
     const store = postgresStore(url);
     const gate = await open(store);
     const { call, runs } = guarded(gate);

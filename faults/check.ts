@@ -1,0 +1,92 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { LedgerEvent } from '../src/index.js';
+import { EXPIRES_MS, FREE_AMOUNT, type Note } from './protocol.js';
+
+const NOT_RUN = ['denied', 'expired', 'cancelled', 'blocked'];
+const OUTAGES = ['store_locked', 'store_unreachable', 'store_full'];
+
+type Noted<Is extends Note['is']> = Extract<Note, { is: Is }>;
+
+function groupBy<T, Key>(items: T[], keyOf: (item: T) => Key): (key: Key) => T[] {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return (key) => groups.get(key) ?? [];
+}
+
+/** Compares what really happened, and what each caller was told, with the ledger. Returns the violations. */
+export function check(notes: Note[], ledger: LedgerEvent[]): string[] {
+  const noted = <Is extends Note['is']>(is: Is) => notes.filter((note): note is Noted<Is> => note.is === is);
+  const effects = noted('effect');
+  const effectsOf = groupBy(effects, ({ id }) => id);
+  const effectsOfCall = groupBy(effects, ({ args }) => args.n);
+  const effectsOfOrder = groupBy(effects, ({ args }) => args.order);
+  const callNamed = groupBy(noted('called'), ({ n }) => n);
+  const answersTo = groupBy(noted('answering'), ({ id }) => id);
+  const stopsOf = groupBy(noted('stopped'), ({ turn }) => turn);
+  const about = groupBy(ledger, ({ subject }) => subject);
+  const entry = (id: string | undefined, ...types: string[]) => about(id).find(({ type }) => types.includes(type));
+  const endOf = (turn: string | undefined) => entry(turn, 'turn.stopped', 'turn.superseded');
+
+  function faultOf({ id, args, since }: Noted<'effect'>): string | undefined {
+    const started = entry(id, 'call.running');
+    const turn = callNamed(args.n)[0]?.turn ?? '';
+    if (effectsOf(id).length > 1 || effectsOfCall(args.n).length > 1) return 'ran twice';
+    if (args.order !== undefined && effectsOfOrder(args.order).length > 1) return 'repeated an effect key';
+    if (!started) return 'ran with no claim in the ledger';
+    if ((endOf(turn)?.seq ?? Infinity) < started.seq) return 'ran on a dead turn';
+    if (stopsOf(turn).some(({ at }) => at < since)) return 'ran from an attempt begun after its stop was acknowledged';
+    if (args.amount <= FREE_AMOUNT) return undefined;
+    const approved = entry(id, 'call.approved');
+    const yes = answersTo(id).find(({ by }) => by === approved?.actor);
+    if (!approved || yes?.verb !== 'approve' || approved.seq > started.seq) return 'ran without an approval';
+    if (!isDeepStrictEqual(yes.args, args)) return 'ran with other arguments than were approved';
+    const askedAt = entry(id, 'call.pending')?.at ?? 0;
+    return Math.max(approved.at - askedAt, started.at - approved.at) >= EXPIRES_MS
+      ? 'ran after it had expired'
+      : undefined;
+  }
+
+  function lieIn({ id, status }: Noted<'told'>): string | undefined {
+    const ran = effectsOf(id).length > 0;
+    if (NOT_RUN.includes(status) && ran) return `was reported as ${status}, and ran`;
+    if (['succeeded', 'failed'].includes(status) && !ran) return `was reported as ${status}, and never ran`;
+    if (status === 'denied' && !answersTo(id).some(({ verb }) => verb === 'deny'))
+      return 'was reported as denied by nobody';
+    return about(id).length === 0 ? `was reported as ${status}, and is not in the ledger` : undefined;
+  }
+
+  function lossOf({ id, by, accepted }: Noted<'answered'>): string | undefined {
+    const taken = entry(id, 'call.approved', 'call.denied')?.actor === by;
+    if (taken === accepted) return undefined;
+    return accepted ? 'lost an acknowledged answer' : 'took an answer that it said it had refused';
+  }
+
+  function untruthOf({ type, subject = '' }: LedgerEvent): string | undefined {
+    const ran = effectsOf(subject).length > 0;
+    if (type === 'call.succeeded' && !ran) return 'is recorded as run, and never ran';
+    return ran && NOT_RUN.some((status) => type === `call.${status}`) ? `is recorded as ${type}, and ran` : undefined;
+  }
+
+  const each = <T>(items: T[], idOf: (item: T) => string | undefined, find: (item: T) => string | undefined) =>
+    items.flatMap((item) => (find(item) ? `${idOf(item)} ${find(item)}` : []));
+  return [
+    ...each(effects, ({ id }) => id, faultOf),
+    ...each(noted('told'), ({ id }) => id, lieIn),
+    ...each(noted('answered'), ({ id }) => id, lossOf),
+    ...each(ledger, ({ subject }) => subject, untruthOf),
+    ...each(
+      noted('stopped'),
+      ({ turn }) => turn,
+      ({ turn }) => (endOf(turn) ? undefined : 'lost an acknowledged stop'),
+    ),
+    ...each(
+      noted('error'),
+      () => 'A worker',
+      ({ code, message }) => (OUTAGES.includes(code) ? undefined : `was thrown ${code}: ${message}`),
+    ),
+  ];
+}

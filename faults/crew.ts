@@ -1,0 +1,50 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Note } from './protocol.js';
+
+/** The worker processes, and the log of all that they did. */
+export class Crew {
+  readonly notes: Note[] = [];
+  readonly violations: string[] = [];
+  readonly workers: ChildProcess[] = [];
+  calls = 0;
+  readonly #command: (name: string) => string[];
+  readonly #ends: Promise<unknown>[] = [];
+
+  constructor(size: number, command: (name: string) => string[]) {
+    this.#command = command;
+    for (let place = 0; place < size; place++) this.#start(place);
+  }
+
+  kill(place: number): void {
+    this.workers[place]?.kill('SIGKILL');
+    this.#start(place);
+  }
+
+  /** Lets each worker finish what it has begun. One that cannot is waiting for something that will never come. */
+  async dismiss(withinMs: number): Promise<void> {
+    for (const worker of this.workers) worker.stdin?.end();
+    const late = await Promise.race([Promise.all(this.#ends), sleep(withinMs, 'late', { ref: false })]);
+    if (late === 'late') this.violations.push('A worker was left waiting.');
+    for (const worker of this.workers) worker.kill('SIGKILL');
+    await Promise.all(this.#ends);
+  }
+
+  #start(place: number): void {
+    const worker = spawn(process.execPath, this.#command(String(this.#ends.length)), {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    });
+    this.workers[place] = worker;
+    worker.stdin.on('error', () => {});
+    createInterface(worker.stdout).on('line', (line) => {
+      const note: Note = JSON.parse(line);
+      if (note.is === 'called') this.calls++;
+      this.notes.push(note);
+    });
+    this.#ends.push(
+      once(worker, 'close').then(([code]) => code && this.violations.push(`A worker crashed with ${code}.`)),
+    );
+  }
+}

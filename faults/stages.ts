@@ -1,0 +1,96 @@
+import { spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Cut, commitCutter } from '../test/support/commit-cutter.js';
+import { postgresPrograms, startPostgres, unprivileged } from '../test/support/postgres-server.js';
+import type { Crew } from './crew.js';
+import { LEASE_MS } from './protocol.js';
+
+export type Fault = (crew: Crew, place: number) => Promise<void>;
+
+/** A store, and the faults that it can suffer, each with its share of a run. */
+export interface Stage {
+  store: string;
+  faults: [name: string, share: number, Fault][];
+  remove(): Promise<void>;
+}
+
+const DISK_FULL_MS = 300;
+
+const OF_WORKERS: Stage['faults'] = [
+  ['kill', 6, async (crew, place) => crew.kill(place)],
+  [
+    'freeze past the lease',
+    3,
+    async ({ workers }, place) => {
+      workers[place]?.kill('SIGSTOP');
+      await sleep(LEASE_MS * 1.4);
+      workers[place]?.kill('SIGCONT');
+    },
+  ],
+];
+
+/** A limit on file size makes the kernel fail these processes' writes, as a full disk does, and needs no privilege. */
+function limitFiles(pids: (number | string | undefined)[], bytes: string, user = {}): void {
+  const results = pids.map((pid) => spawnSync('prlimit', ['--pid', String(pid), `--fsize=${bytes}:`], user));
+  if (!results.some(({ status }) => status === 0))
+    throw new Error('prlimit failed. Install it with: apt-get install util-linux');
+}
+
+async function sqlite(): Promise<Stage> {
+  const directory = mkdtempSync(join(tmpdir(), 'holdpoint-faults-'));
+  const fillDisk: Fault = async ({ workers }) => {
+    const pids = workers.map(({ pid }) => pid);
+    limitFiles(pids, '65536');
+    await sleep(DISK_FULL_MS);
+    limitFiles(pids, 'unlimited');
+  };
+  return {
+    store: join(directory, 'faults.db'),
+    faults: [...OF_WORKERS, ['full disk', 3, fillDisk]],
+    remove: async () => rmSync(directory, { recursive: true }),
+  };
+}
+
+async function postgres(): Promise<Stage> {
+  const programs = postgresPrograms();
+  if (!programs) throw new Error('Postgres is not installed.');
+  process.env.HOLDPOINT_KEY = randomBytes(32).toString('hex');
+  const server = await startPostgres(programs);
+  let onCommit: (() => Cut) | undefined;
+  const proxy = await commitCutter(server.url, () => onCommit?.());
+  const cut =
+    (when: Cut): Fault =>
+    () =>
+      new Promise((resolve) => {
+        onCommit = () => {
+          onCommit = undefined;
+          resolve();
+          return when;
+        };
+      });
+  const fillDisk: Fault = async () => {
+    const pid = server.pid();
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ');
+    limitFiles([pid, ...children], '65536', unprivileged);
+    await sleep(DISK_FULL_MS);
+    // Postgres stops when it cannot write its log.
+    await server.crash();
+  };
+  return {
+    store: proxy.url,
+    faults: [
+      ...OF_WORKERS,
+      ['cut before a commit', 5, cut('before')],
+      ['cut after a commit', 5, cut('after')],
+      ['crash of Postgres', 1, () => server.crash()],
+      ['full disk', 1, fillDisk],
+    ],
+    remove: () => server.stop().then(proxy.close),
+  };
+}
+
+export const STAGES = { sqlite, postgres };
