@@ -1,0 +1,43 @@
+/** What a benchmark's other process can be asked to do. See child.ts. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { cycler } from './cycle.js';
+import { createGate, perSecond } from './measure.js';
+
+const IDLE_MS = 5000;
+const WAITERS = 10_000;
+const PER_SESSION = 1000;
+
+const store = process.argv[2] as string;
+const { gate, refund, cycle, close } = await cycler(store);
+
+const jobs = {
+  cycles: () => perSecond(cycle, 64),
+
+  /** Waits on a call, and returns when it woke, in milliseconds on the machine's monotonic clock. */
+  async wait() {
+    const own = await createGate({ store, policy: { default: 'ask' } });
+    await own.guard('refund', () => {})({});
+    const wokeAt = Number(process.hrtime.bigint()) / 1e6;
+    await own.close();
+    return wokeAt;
+  },
+
+  async holdMany() {
+    for (let held = 0; held < WAITERS; held += PER_SESSION) {
+      const turn = await gate.beginTurn(`${process.pid} ${held}`);
+      const waiting = (order: number) =>
+        new Promise((onWait) => void refund({ order }, { turn, onWait, heartbeat: '1h' }));
+      await Promise.all(Array.from({ length: PER_SESSION }, (_, order) => waiting(order)));
+    }
+    await sleep(IDLE_MS);
+    const before = process.cpuUsage();
+    await sleep(IDLE_MS);
+    const { user, system } = process.cpuUsage(before);
+    return { megabytes: process.resourceUsage().maxRSS / 1024, cpuPercent: (user + system) / 10 / IDLE_MS };
+  },
+};
+
+export type Jobs = typeof jobs;
+
+process.on('message', async (job: keyof Jobs) => process.send?.(await jobs[job]())).on('disconnect', close);
+process.send?.('ready');

@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FALLBACK_POLL } from '../src/gate/local/feed.js';
+import { postgresPrograms, startPostgres } from '../test/support/postgres-server.js';
+import { child } from './child.js';
+import { cycler } from './cycle.js';
+import { type Benchmark, createGate, interleave, perSecond } from './measure.js';
+
+export const postgres: Benchmark = async () => {
+  const programs = postgresPrograms();
+  if (!programs) return [];
+  process.env.HOLDPOINT_KEY = randomBytes(32).toString('hex');
+  const server = await startPostgres(programs);
+  try {
+    const single = await cycler(server.url);
+    const pair = [await child(server.url), await child(server.url)];
+    const { one, many } = await interleave(7, {
+      one: () => perSecond(single.cycle),
+      many: async () => (await Promise.all(pair.map((other) => other.do('cycles')))).reduce((a, b) => a + b),
+    });
+    await Promise.all([single, ...pair].map((side) => side.close()));
+    const work = 'cycles, 2 processes of 64, Postgres';
+    return [
+      { work, unit: '/s', samples: many, baseline: 'one at a time', baselineSamples: one, target: { atLeast: 8 } },
+    ];
+  } finally {
+    delete process.env.HOLDPOINT_KEY;
+    await server.stop();
+  }
+};
+
+export const wake: Benchmark = async ({ directory }) => {
+  const store = join(directory, 'queue.db');
+  const gate = await createGate({ store, policy: {} });
+  const waiter = await child(store);
+  const { samples } = await interleave(40, {
+    async samples() {
+      const woken = waiter.do('wait');
+      let pending = await gate.pending();
+      for (; pending.length === 0; pending = await gate.pending()) await sleep(5);
+      await sleep(50);
+      const answeredAt = Number(process.hrtime.bigint()) / 1e6;
+      for (const { id } of pending) await gate.deny(id, { by: 'ada' });
+      return (await woken) - answeredAt;
+    },
+  });
+  await Promise.all([waiter.close(), gate.close()]);
+  const work = 'from an answer to the waiter in another process';
+  return [
+    {
+      work,
+      unit: ' ms',
+      samples,
+      baseline: 'the fallback poll',
+      baselineSamples: [FALLBACK_POLL],
+      target: { atMost: 0.1 },
+    },
+  ];
+};
+
+export const waiting: Benchmark = async ({ directory }) => {
+  const holder = await child(join(directory, 'queue.db'));
+  const { megabytes, cpuPercent } = await holder.do('holdMany');
+  await holder.close();
+  const work = '10,000 calls waiting';
+  return [
+    {
+      work: `${work}: peak memory`,
+      unit: ' MB',
+      samples: [megabytes],
+      baseline: 'the limit',
+      baselineSamples: [200],
+      target: { atMost: 1 },
+    },
+    {
+      work: `${work}: idle CPU`,
+      unit: '%',
+      samples: [cpuPercent],
+      baseline: 'one core',
+      baselineSamples: [100],
+      target: { atMost: 0.01 },
+    },
+  ];
+};
