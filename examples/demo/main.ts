@@ -55,6 +55,8 @@ async function demo(): Promise<void> {
   transport.stderr?.on('data', (line) => String(line).startsWith('holdpoint:') && process.stderr.write(line));
   await client.connect(transport);
 
+  await reviewer.offerInbox();
+
   step('1. A read passes at once');
   const read = await agentCalls('read_text_file', { path: join(files, 'notes.txt') });
   assert.ok(!read.refused, read.text);
@@ -75,6 +77,7 @@ async function demo(): Promise<void> {
   await client.close();
   await reviewer.run(['audit', 'list']);
   await reviewer.run(['audit', 'verify']);
+  await reviewer.pause('\nThe inbox has it too, under History. Press Enter to finish. ');
 }
 
 process.on('exit', () => rmSync(directory, { recursive: true, force: true }));

@@ -24,6 +24,22 @@ export class Reviewer {
     this.#store = store;
   }
 
+  /** At a terminal, serves the inbox on the same queue until the demo ends. */
+  async offerInbox(): Promise<void> {
+    if (!this.#atTerminal)
+      return console.log('At a terminal you give the answers, there or in the inbox in your browser.');
+    const args = [CLI, 'serve', '--port', '0', '--json', '--policy', 'read-only', '--store', this.#store];
+    const server = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+    process.on('exit', () => server.kill());
+    for await (const line of createInterface({ input: server.stdout })) {
+      console.log(`You are the reviewer. Answer here, or in the inbox:\n\n  ${JSON.parse(line).signIn}\n`);
+      server.stdout.destroy();
+      server.unref();
+      return this.pause('Open that link if you like, and press Enter to begin. ');
+    }
+    assert.fail('holdpoint serve ended without listening.');
+  }
+
   /** Shows a command and runs it. */
   async run(args: string[], expectedCode = 0): Promise<void> {
     console.log(`$ holdpoint ${args.map((word) => (word.includes(' ') ? `"${word}"` : word)).join(' ')}`);
@@ -59,7 +75,7 @@ export class Reviewer {
   }
 
   async stopThenApprove({ id, session }: Held): Promise<void> {
-    await this.#pause('Press Enter to stop the session, and then to try approving its write. ');
+    await this.pause('Press Enter to stop the session, and then to try approving its write. ');
     await this.run(['stop', session]);
     await this.run(['approve', id], 1);
   }
@@ -69,7 +85,7 @@ export class Reviewer {
   }
 
   async #prompt({ answered }: Held, hint: string): Promise<void> {
-    console.log(`${hint}\n\n$ holdpoint watch`);
+    console.log(`${hint} You can do it here or in the inbox.\n\n$ holdpoint watch`);
     const watch = this.#start(['watch']);
     const exited = once(watch, 'exit');
     const left = await Promise.race([exited.then(() => true), answered.then(() => sleep(200, false))]);
@@ -79,7 +95,7 @@ export class Reviewer {
     console.log();
   }
 
-  async #pause(question: string): Promise<void> {
+  async pause(question: string): Promise<void> {
     if (!this.#atTerminal) return;
     const terminal = createInterface({ input: process.stdin, output: process.stdout });
     await terminal.question(question).catch(() => process.exit(130));
