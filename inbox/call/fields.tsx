@@ -1,4 +1,5 @@
-import type { Json } from '../../src/core/json.js';
+import { type Json, MASK } from '../../src/core/json.js';
+import { visible } from '../../src/display/visible.js';
 import { Lines, Text } from './text.js';
 
 /** Deeper than this, indentation would leave a phone no room for the value. */
@@ -9,10 +10,12 @@ const AMBIGUOUS = /^$|^[\s"[{]|[ \t]$|^(true|false|null|-?\d+(\.\d+)?(e[+-]?\d+)
 
 function Value({ value, depth }: { value: Json; depth: number }) {
   if (typeof value === 'string') {
-    const quoted = AMBIGUOUS.test(value) && value !== '[masked]';
+    const quoted = AMBIGUOUS.test(value) && value !== MASK;
+    const endsLine = value.endsWith('\n');
     return (
       <span class={quoted ? 'string quoted' : 'string'}>
-        <Lines text={value} />
+        <Lines text={endsLine ? value.slice(0, -1) : value} />
+        {endsLine && <span class="mask">{visible('\n')}</span>}
       </span>
     );
   }

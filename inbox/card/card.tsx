@@ -3,7 +3,7 @@ import type { CallView } from '../../src/display/view-types.js';
 import { visible } from '../../src/display/visible.js';
 import { type Failure, post } from '../api.js';
 import { Call } from '../call/call.js';
-import { Text } from '../call/text.js';
+import { Lines, Text } from '../call/text.js';
 import type { Me } from '../live/connection.js';
 import { needsPerson } from '../live/waiting.js';
 import { Status } from '../parts/status.js';
@@ -64,6 +64,8 @@ export function Card(props: Props) {
     }),
     [shown],
   );
+  // It fits, because it takes the place of the panel that it was typed in.
+  const ownFeedback = answered && inList && view.answeredBy === me.name ? view.feedback : undefined;
   const folded = size > LONG_CALL && !unfolded;
 
   // The pressed button is about to go, and the next key must not fall on another.
@@ -111,6 +113,11 @@ export function Card(props: Props) {
         <Grounds view={shown} />
         {folded ? <p class="arguments quiet">{t.folded(size)}</p> : call}
         {view.quorum > 1 && <Quorum view={view} />}
+        {ownFeedback && (
+          <p class="remark quiet">
+            <Lines text={`${t.feedback}: ${ownFeedback}`} />
+          </p>
+        )}
       </div>
       <footer ref={footer}>
         <div class="outcome" role="status">

@@ -24,6 +24,7 @@ describe.skipIf(!CHROMIUM)('answering', () => {
     await page.keyboard.type('Ask for a receipt.');
     await button(card(3), 'Deny').click();
     expect(await third).toMatchObject({ status: 'denied', by: 'ada', feedback: 'Ask for a receipt.' });
+    await shows(card(3), 'Feedback: Ask for a receipt.');
     expect(paid).toEqual([]);
 
     await button(card(1), 'Approve once').dblclick();
@@ -284,7 +285,7 @@ describe.skipIf(!CHROMIUM)('what is shown', () => {
     const { gate, signIn, turn } = await shop({ policy: { extends: ['coding'] } });
     const command = `echo ${'a'.repeat(400)}${' '.repeat(400)}; rm -rf ../../everything`;
     const shell = await gate.guard('shell', async () => {})({ command }, { turn, wait: 0 });
-    const args = { [MARKUP]: [MARKUP], to: 'ada\u202e@example.com', count: '7', api_token: 'hunter2hunter2' };
+    const args = { [MARKUP]: [MARKUP], to: 'ada\u202e@example.com\n', count: '7', api_token: 'hunter2hunter2' };
     const preview = () => [{ path: MARKUP, diff: `@@ -1 +1 @@\n-old\n+${MARKUP}\n` }];
     const tool = { name: '<b>save</b>', run() {}, precondition: () => 1, preview };
     const { outcome } = await internalsOf(gate).call(tool, args, { turn, wait: 0, agent: MARKUP });
@@ -295,7 +296,7 @@ describe.skipIf(!CHROMIUM)('what is shown', () => {
     const page = await signIn('ada', PHONE);
 
     const card = cardOf(page, outcome);
-    await shows(card, 'ada⟨U+202E⟩@example.com');
+    await shows(card, 'ada⟨U+202E⟩@example.com⟨LF⟩');
     expect((await card.innerText()).split(MARKUP)).toHaveLength(6);
     expect(await card.locator('img, script, b').count()).toBe(0);
     expect(await card.locator('ins').innerText()).toContain(MARKUP);
