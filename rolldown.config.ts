@@ -1,6 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { defineConfig } from 'rolldown';
+import { hook } from './build/hook.js';
+import { quickSpreads } from './build/quick-spreads.js';
 import { inbox } from './inbox/build.js';
 
 const { exports }: { exports: Record<string, { types: string; default: string } | string> } = JSON.parse(
@@ -16,9 +18,8 @@ const entries = Object.values(exports)
   ]);
 
 const library = defineConfig({
-  input: Object.fromEntries(
-    [...entries, ['cli', 'src/cli/main.ts']].filter(([, source]) => existsSync(source as string)),
-  ),
+  input: Object.fromEntries([...entries, ['cli', 'src/cli/main.ts']]),
+  plugins: [quickSpreads],
   platform: 'node',
   // 'use client' is kept at the top of its entry point, which is where it counts.
   checks: { moduleLevelDirective: false },
@@ -27,4 +28,4 @@ const library = defineConfig({
 });
 
 // In this order, because the first empties the directory.
-export default [library, inbox];
+export default [library, hook, inbox];

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import { quickSpreads } from '../build/quick-spreads.js';
 
 /** Checks that can be taken out of the gate, to show that the checker notices. */
 export const CHECKS = {
@@ -24,7 +25,7 @@ export async function buildWorker(without: keyof typeof CHECKS | undefined): Pro
     input: fileURLToPath(new URL('worker.ts', import.meta.url)),
     platform: 'node',
     external: (id) => !id.startsWith('.') && !isAbsolute(id),
-    plugins: [{ name: 'without', transform }],
+    plugins: [{ name: 'without', transform }, quickSpreads],
     output: { dir, entryFileNames: '[name].mjs', chunkFileNames: '[name]-[hash].mjs' },
   });
   return dir;

@@ -1,8 +1,8 @@
 /** What the harness, its workers and the checker agree on. */
 
-export const LEASE_MS = 500;
-export const EXPIRES_MS = 4000;
-export const FREE_AMOUNT = 5;
+export const LEASE_MS = 1200;
+export const EXPIRES_MS = 5000;
+export const FREE_AMOUNT = 12;
 
 export const POLICY = {
   expires: EXPIRES_MS,

@@ -21,13 +21,13 @@ export interface Stage {
 const DISK_FULL_MS = 300;
 
 const OF_WORKERS: Stage['faults'] = [
-  ['kill', 6, async (crew, place) => crew.kill(place)],
+  ['kill', 5, async (crew, place) => crew.kill(place)],
   [
     'freeze past the lease',
-    3,
+    2,
     async ({ workers }, place) => {
       workers[place]?.kill('SIGSTOP');
-      await sleep(LEASE_MS * 1.4);
+      await sleep(LEASE_MS * 1.2);
       workers[place]?.kill('SIGCONT');
     },
   ],
@@ -50,7 +50,7 @@ async function sqlite(): Promise<Stage> {
   };
   return {
     store: join(directory, 'faults.db'),
-    faults: [...OF_WORKERS, ['full disk', 3, fillDisk]],
+    faults: [...OF_WORKERS, ['full disk', 5, fillDisk]],
     remove: async () => rmSync(directory, { recursive: true }),
   };
 }

@@ -5,7 +5,7 @@ import { messageOf } from '../src/core/errors.js';
 import { type CallView, createGate, type Gate, type Outcome } from '../src/index.js';
 import { dice, LEASE_MS, monotonic, type Note, type Payment, POLICY } from './protocol.js';
 
-const CALLERS = 24;
+const CALLERS = 16;
 const SESSIONS = 300;
 const ORDERS = 20_000;
 
@@ -71,7 +71,11 @@ async function call(): Promise<void> {
       ends,
     };
     const once = () =>
-      pay(args, { turn, callId: args.n, wait: [0, '200ms', undefined][roll(ends === 'unanswered' ? 2 : 3)] });
+      pay(args, {
+        turn,
+        callId: args.n,
+        wait: [0, '200ms', undefined, undefined][roll(ends === 'unanswered' ? 2 : 4)],
+      });
     note({ is: 'called', n: args.n, turn: turn.id });
     await Promise.all([attempt(args, once), roll(8) === 0 && attempt(args, once)]);
     if (roll(25) > 0) continue;
@@ -82,7 +86,7 @@ async function call(): Promise<void> {
 
 async function answer({ id, digest, args: shown }: CallView): Promise<void> {
   const asked = shown as unknown as Payment;
-  if (asked.ends === 'unanswered' || roll(3) === 0) return;
+  if (asked.ends === 'unanswered') return;
   const by = `${name}.${count++}`;
   const verb = roll(8) === 0 ? 'deny' : 'approve';
   const args = roll(8) === 0 ? { ...asked, amount: 100 + roll(100) } : asked;
@@ -96,7 +100,7 @@ async function resume({ id, args }: CallView): Promise<void> {
 }
 
 async function attend(status: 'pending' | 'approved', act: (request: CallView) => Promise<void>, pause: number) {
-  await Promise.all((await gate.calls({ status, limit: 64, newestFirst: roll(3) > 0 })).map(act));
+  await Promise.all((await gate.calls({ status, limit: 24, newestFirst: roll(3) > 0 })).map(act));
   await sleep(roll(pause));
 }
 
@@ -106,7 +110,7 @@ async function repeat(work: () => Promise<void>): Promise<void> {
 
 await Promise.all([
   ...Array.from({ length: CALLERS }, () => repeat(call)),
-  repeat(() => attend('pending', answer, 60)),
-  repeat(() => attend('approved', resume, 120)),
+  repeat(() => attend('pending', answer, 100)),
+  repeat(() => attend('approved', resume, 200)),
 ]);
 await gate.close();

@@ -4,7 +4,8 @@ const args = process.argv.slice(2);
 
 if (args[0] === 'hook' && !args.includes('--help') && !args.includes('-h')) {
   try {
-    const { runHook } = await import('./hook.js');
+    const { createRequire } = await import('node:module');
+    const { runHook }: typeof import('./hook.js') = createRequire(import.meta.url)('./hook/hook.cjs');
     await runHook(args);
   } catch (error) {
     // Node's own exit code would let the agent's tool run. This one blocks it.

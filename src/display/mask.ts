@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject, MASK } from '../core/json.js';
+import { Recent } from '../core/recent.js';
 import { findSecrets, isActedOn, noteUses, type Uses } from './secrets/find.js';
 import { canHide } from './secrets/meaning.js';
 import { describes, type Secrecy, secrecyOf } from './secrets/names.js';
@@ -11,6 +12,10 @@ const BETWEEN_COOKIES = /; (?=[\w.-]{1,100}=)/g;
 const ONLY_A_KEY = /^-----BEGIN [A-Z\d ]+-----\s*\[masked\]\s*-----END [A-Z\d ]+-----\s*$/;
 /** A number inside a secret object is more often an amount than a secret. */
 const WITHIN = { certain: 'likely', likely: 'likely', possible: 'possible' } as const;
+
+/** The same keys, names and reasons come by in every entry. */
+const harmless = new Recent<true>(1024);
+const LONGEST_REMEMBERED = 128;
 
 export function replaceSpans(text: string, spans: readonly Span[]): string {
   const kept = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start));
@@ -26,7 +31,11 @@ export class Masker {
   }
 
   secretsIn(text: string): Span[] {
-    return text.length < SHORTEST ? [] : findSecrets(text, this.#uses);
+    const isPlain = text.length <= LONGEST_REMEMBERED && this.#uses.size === 0;
+    if (text.length < SHORTEST || (isPlain && harmless.get(text))) return [];
+    const secrets = findSecrets(text, this.#uses);
+    if (isPlain && secrets.length === 0) harmless.set(text, true);
+    return secrets;
   }
 
   /** `secrecy`: that of the name which the value stands under. */

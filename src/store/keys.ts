@@ -9,10 +9,12 @@ import {
   timingSafeEqual,
 } from 'node:crypto';
 import { HoldpointError } from '../core/errors.js';
+import { Recent } from '../core/recent.js';
 import { pooledRandom } from './random.js';
 
 export const MIN_SECRET_LENGTH = 32;
 
+const LONGEST_REMEMBERED = 256;
 const SEAL_VERSION = 1;
 const ID_BYTES = 8;
 const NONCE_BYTES = 12;
@@ -40,6 +42,8 @@ export class Keys {
   readonly #sealKey: KeyObject;
   readonly #digestKey: KeyObject;
   readonly #ledgerKey: KeyObject;
+  /** A session's tag, for one, is needed several times by every command. */
+  readonly #digests = new Recent<string>(512);
   #signingKey: KeyObject | undefined;
 
   /** White space around the secret is no part of it, and neither is a byte order mark. */
@@ -84,7 +88,9 @@ export class Keys {
 
   /** A keyed hash that names `text`. It comes from the store's first secret, so it is fit for ids. */
   digest(purpose: string, text: string): string {
-    return hmac(this.#digestKey, purpose, text);
+    if (text.length > LONGEST_REMEMBERED) return hmac(this.#digestKey, purpose, text);
+    const name = `${purpose}\0${text}`;
+    return this.#digests.get(name) ?? this.#digests.set(name, hmac(this.#digestKey, purpose, text));
   }
 
   /** Encrypts `plain` so that it opens only with this key and the same `bound`. */

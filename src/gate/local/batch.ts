@@ -105,9 +105,16 @@ export class Batch {
 
   #eventOf({ seq, type, subject, details, actor }: Entry): LedgerEvent {
     const { id, namespace, tenant, principal, session, owner } = subject;
-    const data = JSON.parse(JSON.stringify({ session, owner, ...details })) as Json;
+    const data: JsonObject = {};
+    for (const [name, value] of Object.entries({ session, owner, ...details })) {
+      if (value !== undefined) data[name] = value as Json;
+    }
     return {
-      ...{ seq, type, namespace, tenant, principal },
+      seq,
+      type,
+      namespace,
+      tenant,
+      principal,
       at: this.#setting.now,
       actor: actor.name,
       actorKind: actor.kind,

@@ -13,6 +13,9 @@ export const ENTRY_COLUMNS = 'seq, subject, session, body, mac, payload';
 /** Given a bare `?` here, SQLite compiles the statement again for every value. */
 const LIMIT = 'LIMIT CAST(? AS INTEGER)';
 
+/** By far the commonest query. */
+const ONE_ROW = `SELECT ${ROW_COLUMNS} FROM records INDEXED BY records_by_id WHERE kind = ? AND id = ?`;
+
 const ROW_CONDITIONS: Conditions<RowQuery> = [
   ['kind', 'kind = ?'],
   ['id', 'id = ?'],
@@ -37,6 +40,8 @@ const ENTRY_CONDITIONS: Conditions<EntryQuery> = [
 ];
 
 export function selectRows(query: RowQuery): Sql {
+  if (query.id !== undefined && Object.keys(query).length === 2)
+    return { text: ONE_ROW, values: [query.kind, query.id] };
   const { text, values } = fromRecords('rowid AS found, position AS first, id AS second', query);
   const direction = query.newestFirst ? 'DESC' : 'ASC';
   const chosen = `${text} ORDER BY first ${direction}, second ${direction} ${LIMIT}`;
