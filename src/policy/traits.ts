@@ -2,7 +2,9 @@ import { relative } from 'node:path';
 import type { Action, Target } from './actions.js';
 import { contains, type Places, segmentsOf } from './places.js';
 
-const SYSTEM = /^\/(bin|boot|dev|etc|home|lib|lib64|opt|root|sbin|usr|var|Applications|Library|System|Users)$/;
+const SYSTEM =
+  /^\/((private\/)?(etc|var)|(usr\/)?(bin|sbin|lib|lib64)|boot|dev|home|opt|root|usr|usr\/(local|share)|var\/lib|Applications|Library|System|Users)?$/;
+const ANY_HOME = /^\/(home|Users)\/[^/]+$/;
 const DISK = /^\/dev\/((s|h|v|xv)d[a-z]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper\/)/;
 
 function inWorkspace({ path, extent }: Pick<Target, 'path' | 'extent'>, { workspace, home }: Places): boolean {
@@ -13,12 +15,17 @@ function inWorkspace({ path, extent }: Pick<Target, 'path' | 'extent'>, { worksp
   return top === undefined ? extent === 'one' : !top.startsWith('.') && !['Library', 'bin'].includes(top);
 }
 
-function wipes({ effect, target }: Action, { home }: Places): boolean {
+/** Whether it takes all that is in a directory, or all its dotfiles. */
+function isWhole({ path, extent, glob }: Target): boolean {
+  return extent !== 'one' && (glob === undefined || /^(?:[/*.?]|\[\\?[!^]\.\])+$/.test(glob.slice(path.length)));
+}
+
+function wipes({ effect, target }: Action, places: Places): boolean {
   if (!target) return false;
   if (effect === 'write') return DISK.test(target.path);
-  if (effect !== 'delete' || target.extent === 'one') return false;
-  if (target.glob !== undefined && !/^[/*.]+$/.test(target.glob.slice(target.path.length))) return false;
-  return contains(target.path, home) || SYSTEM.test(target.path);
+  if (effect !== 'delete' || !isWhole(target)) return false;
+  const { path } = target;
+  return contains(path, places.home) || SYSTEM.test(path) || (ANY_HOME.test(path) && path !== places.workspace);
 }
 
 /** What packs need to know of an action, and no pattern can say. */
@@ -26,6 +33,8 @@ export const TRAITS = {
   'in workspace': ({ target }, places) => target !== undefined && inWorkspace(target, places),
   sweeping: ({ target }) => target !== undefined && target.extent !== 'one',
   wipes,
+  'whole system': ({ target }, { home }) =>
+    target !== undefined && isWhole(target) && target.path !== home && SYSTEM.test(target.path),
   'inline code': ({ code }) => code?.kind === 'inline',
   'workspace code': ({ code }, places) => {
     if (code?.kind === 'file') return inWorkspace({ path: code.path, extent: 'one' }, places);

@@ -11,7 +11,11 @@ const readOnly: Rule[] = [
   },
   {
     name: 'catastrophes',
-    deny: [{ trait: 'wipes' }, { command: ['mkfs', 'mke2fs', 'wipefs', 'blkdiscard'] }],
+    deny: [
+      { trait: 'wipes' },
+      { trait: 'whole system', command: ['chmod', 'chown', 'chgrp'] },
+      { command: ['mkfs', 'newfs', 'mke2fs', 'wipefs', 'blkdiscard', 'diskutil erase*', 'diskutil zeroDisk'] },
+    ],
     reason: 'It would wipe a home directory, a system directory or a disk.',
   },
   {

@@ -10,7 +10,8 @@ export const CREDENTIALS = [
   ...under('**', 'id_rsa id_dsa id_ecdsa id_ed25519 credentials.json'),
   ...under('**', '*.pem *.key *.p12 *.pfx *.keystore *.tfstate'),
   ...under('/etc', 'shadow* gshadow* ssh/*_key ssl/private'),
-  '/proc/**/environ',
+  ...under('/proc', '**/environ */mem kcore'),
+  ...under('/dev', 'sd* vd* xvd* nvme* disk* rdisk*'),
   '/run/secrets',
 ];
 
@@ -22,6 +23,9 @@ export const RUN_LATER = [
   ...under('**', '.git/hooks .git/config .git/config.worktree .git/modules .git/info/attributes .gitconfig'),
   ...under('**', '.husky .githooks .pre-commit-config.yaml lefthook.yml .envrc .devcontainer'),
   ...under('**', '.vscode/tasks.json .vscode/settings.json .vscode/mcp.json .github/workflows .gitlab-ci.yml'),
+  ...under('**', '.github/actions .circleci .gitmodules mise.toml .mise.toml .venv/bin venv/bin'),
+  // Each can name a program that even `--version` runs.
+  ...under('**', '.cargo/config .cargo/config.toml rust-toolchain rust-toolchain.toml .yarnrc .yarnrc.yml .pnpmfile.cjs'),
   ...under('**', '.claude .codex .gemini .cursor .opencode .mcp.json .claude.json'),
   ...under('**', '.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile'),
   ...under('**', 'sitecustomize.py usercustomize.py site-packages/*.pth node_modules/holdpoint node_modules/.bin'),

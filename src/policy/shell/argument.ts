@@ -8,8 +8,8 @@ export interface Argument {
   readonly prefix?: string;
   /** It stands for the file names that match this wildcard, in which a backslash quotes. */
   readonly wildcard?: string;
-  /** It stands for files that a search finds. `name` is a wildcard that their last names match. */
-  readonly found?: { readonly under: readonly Argument[]; readonly name?: string };
+  /** It stands for files that a search finds. All their last names match `name`, and some may match `sought`. */
+  readonly found?: { readonly under: readonly Argument[]; readonly name?: string; readonly sought?: readonly string[] };
   /** Oddly named files or links could make it mean other files than those found. */
   readonly loose?: boolean;
   /** It may become any number of words. */

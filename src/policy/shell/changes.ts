@@ -4,6 +4,7 @@ import { quoted } from './argument.js';
 import type { PathAccess, ShellPart } from './facts.js';
 import { type Entry, followLinks, isWithin } from './paths.js';
 import type { Span } from './site.js';
+import { fitsWildcard } from './wildcards.js';
 
 /** What a command puts at a path: a link, a copy of what is at another path, or files that cannot be seen. */
 export type Arrival = { link: string } | { from: string } | 'unseen';
@@ -18,6 +19,11 @@ interface Use {
 
 const MAX_ARRIVALS = 64;
 
+function mayMake({ part, access: { access, extent, glob } }: Use, user: ShellPart, name: string): boolean {
+  if (access !== 'write' || (extent !== 'one' && part.program === user.program)) return false;
+  return glob === undefined || fitsWildcard(basename(glob), name);
+}
+
 /**
  * Paths are resolved against the disk as it is now, and the command may change that on its way. Loops, pipes and
  * background jobs upset the order, so every change is held against every other part, earlier or later.
@@ -28,6 +34,7 @@ export class Changes {
   readonly #arrivals: { part: ShellPart; at: string; what: Arrival }[] = [];
   readonly #texts = new Map<string, string>();
   readonly #relied: { part: ShellPart; path: string; writers: number }[] = [];
+  readonly #absent: { part: ShellPart; path: string }[] = [];
   #wildcard: Span | undefined;
 
   constructor(analysis: Analysis) {
@@ -58,6 +65,11 @@ export class Changes {
     return [filled, this.#analysis.disk.text(path)].filter((text) => text !== undefined);
   }
 
+  /** The part is understood only as long as no other program makes this file. */
+  reliesOnAbsence(part: ShellPart, path: string): void {
+    this.#absent.push({ part, path });
+  }
+
   /** Whether some part so far writes or deletes this path, or a directory that holds it. */
   touches(path: string): boolean {
     return this.#writers(path).length > 0;
@@ -67,6 +79,10 @@ export class Changes {
     for (const { part, path, writers } of this.#relied) {
       const others = this.#writers(path).filter((use) => use.access.access === 'write');
       if (others.length > writers) part.unclear ??= `the command itself changes ${quoted(path)}`;
+    }
+    for (const { part, path } of this.#absent) {
+      if (this.#writers(path).some((use) => mayMake(use, part, basename(path))))
+        part.unclear ??= `the command itself may make ${quoted(path)}`;
     }
     if (this.#arrivals.length > 0) for (const use of this.#uses) this.#reviewUse(use);
     if (!this.#wildcard) return;

@@ -1,4 +1,5 @@
 import { type Argument, literal, quoted, type Stream, unknown } from './argument.js';
+import { markExported } from './environment.js';
 import { expandAssignment, expandWord } from './expand.js';
 import { invoke } from './invocation.js';
 import { redirect, reportSources } from './redirects.js';
@@ -15,6 +16,7 @@ export function runCommand(node: Command, site: Site, piped: Stream): Result {
   const assign = (target: Site) => {
     for (const assignment of assignments) {
       const value = expandAssignment(assignment, target);
+      if (words.length > 0) markExported(assignment.name, target);
       // It splits only what `read` reads, and that is unknown in any case.
       if (assignment.name !== 'IFS' || words[0]?.text !== 'read') target.assign(assignment.name, value);
     }

@@ -6,12 +6,16 @@ import { commandLine, type Options, parseOptions } from './options.js';
 import { PartBuilder } from './part.js';
 import { isWithin } from './paths.js';
 import type { Program } from './program.js';
-import { findProgram, UNKNOWN } from './programs/index.js';
+import { findProgram, UNKNOWN, unversioned } from './programs/index.js';
 import { either, type Scope } from './scope.js';
 import type { Site } from './site.js';
 import type { Result } from './walk.js';
 
 const SYSTEM_DIRECTORY = /^\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin$/;
+
+/** What these do is all in their arguments, wherever the program itself is kept. */
+const RUNNER = /^(?:python|pypy|pip|uv|node|nodejs|npm|npx|tsx|ts-node|perl|ruby|php|lua|env|(?:ba|da|z|k)?sh)$/;
+const UNLISTED_RUNNER = /^(?:deno|java|julia|ipython|osascript|pwsh|fish|t?csh|R|irb|dotnet|erl|elixir|tclsh|gdb)$/;
 
 export interface Start {
   input?: Stream;
@@ -44,22 +48,34 @@ export function invoke([first = literal(''), ...args]: readonly Argument[], site
     call.unclear(`the program ${quoted(first.source)} is not known until it runs`);
   } else if (calledAs !== undefined) {
     part.calledAs = calledAs;
-    call.runFile(first, args);
-    // It may well be what its name says, so deny rules should see what that would do.
-    if (
-      known &&
-      !known.builtin &&
-      !isWithin(call.locate(first, false) ?? '/', site.analysis.disk.resolve(site.analysis.setting.cwd))
-    ) {
-      invoke([literal(name), ...args], site.fork(), { ...start, external: true }).part.calledAs = calledAs;
-    }
+    runByPath(call, first, start);
   } else {
     site.analysis.descend(site.span, () => call.apply());
+    known?.always?.(call);
   }
   if (part.effects.length === 0) call.does('read');
   if (!call.inShell) call.result = { ...either([call.entered]), output: call.result.output };
-  part.likeness = commandLikeness(call);
+  part.likeness = call.boundless ? undefined : commandLikeness(call);
   return call;
+}
+
+/** A program that is called by its path is a file that is run. It may also be what its name, or its link's, says. */
+function runByPath(call: Invocation, file: Argument, start: Start): void {
+  const { site, args, part } = call;
+  const { disk, setting } = site.analysis;
+  call.runFile(file, args);
+  const [place, real] = [call.locate(file, false), call.locate(file)];
+  const ours = (path: string | undefined) => isWithin(path ?? '/', disk.resolve(setting.cwd));
+  const [name, realName] = [unversioned(call.name), unversioned(basename(real ?? call.name))];
+  // The interpreter of a virtual environment is a link to the system's.
+  if (place && ours(place) && RUNNER.test(name) && name === realName) call.runs({ kind: 'file', path: place });
+  call.boundless = UNLISTED_RUNNER.test(name) || UNLISTED_RUNNER.test(realName);
+  for (const candidate of new Set([name, realName])) {
+    const known = findProgram(candidate);
+    if (!known || known.builtin || (ours(real) && !RUNNER.test(candidate))) continue;
+    const word = literal(candidate === name ? call.name : candidate);
+    invoke([word, ...args], site.fork(), { ...start, external: true }).part.calledAs = part.calledAs;
+  }
 }
 
 /** A program being analysed. An entry's `refine` reads its arguments here, and says what they make it do. */
@@ -71,6 +87,8 @@ export class Invocation extends PartBuilder {
   readonly input: Stream;
   readonly entered: Scope;
   inShell = false;
+  /** A grant for this program would cover any code. */
+  boundless = false;
   result: Result;
   /** The program that does the work, inside any wrappers. */
   innermost: Invocation = this;
@@ -193,9 +211,10 @@ export class Invocation extends PartBuilder {
     const asksAbout = this.args.length === 1 && this.has('--version', '--help') && program !== UNKNOWN && !program.code;
     if (asksAbout && !program.builtin) return;
     for (const { takes, value } of flags) if (value && takes === 'cd') this.enter(value);
-    for (const { takes, value } of flags) {
+    for (const { takes, value, mark } of flags) {
       if (!value || value.text === '-') continue;
       if (takes === 'read') this.read(value);
+      if (mark === '?' && !program.code && program !== UNKNOWN) this.mention([value]);
       if (takes === 'write' || takes === 'tree') this.write(value, takes === 'tree' ? 'tree' : 'one');
     }
     if (

@@ -65,6 +65,7 @@ export class PartBuilder {
       if (argument.loose && access !== 'read')
         this.unclear('a link or an odd name among the files found could lead elsewhere');
       for (const root of found.under) this.access(access, root, extent === 'tree' ? 'tree' : 'some', found.name);
+      for (const root of found.under) for (const name of found.sought ?? []) this.access(access, root, 'some', name);
       return;
     }
     const spelt = text === undefined ? undefined : this.#spell(text);

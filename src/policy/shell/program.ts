@@ -36,6 +36,8 @@ export interface Program {
   /** It is part of the shell, and so can change the shell's state. */
   builtin?: boolean;
   subcommands?: Programs;
+  /** Looked at before any of its subcommands. */
+  always?(call: Invocation): void;
   /** For what the fields above cannot say. */
   refine?(call: Invocation): void;
 }

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path/posix';
 import { type Argument, literal, mayBeFlag, quoted, unknown } from '../argument.js';
+import { markExported } from '../environment.js';
 import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { either, withPositionals, withVariable } from '../scope.js';
@@ -60,6 +61,11 @@ function declare(call: Invocation): void {
     const hidden = operand.text === undefined && call.has('-a', '-A') && !/^\w+=\(/.test(operand.source);
     if (text?.startsWith('(') || hidden) call.unclear(`${quoted(operand.source)} may be expanded a second time`);
     if (call.name !== 'export') site.scope = withVariable(site.scope, `local ${name}`, literal(''));
+    if (call.name === 'export' || call.has('-x')) {
+      markExported(name, site);
+      const earlier = site.scope.variables.get(name);
+      if (text === undefined && earlier) site.assign(name, earlier);
+    }
     // It may fail, as `local` does outside a function.
     const mayFail = call.name === 'local' && site.analysis.calling.size === 0;
     if (text !== undefined && !mayFail)

@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import { type Argument, HERE, literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Extent } from '../part.js';
+import { absolute } from '../paths.js';
 import type { Programs } from '../program.js';
 import { escapeWildcard } from '../wildcards.js';
 
@@ -83,7 +84,11 @@ function link(call: Invocation): void {
     const resolved = call.has('--symbolic') && !call.has('--relative') ? source.text : call.locate(source);
     if (at === undefined || resolved === undefined)
       call.unclear(`where the link to ${quoted(source.source)} leads is not known until it runs`);
-    else call.site.analysis.changes.arrives(call.part, at, { link: resolved });
+    else {
+      call.site.analysis.changes.arrives(call.part, at, { link: resolved });
+      // A later search that follows links reads whatever this one leads to.
+      call.read(literal(absolute(resolved, dirname(at))), 'tree');
+    }
   }
 }
 
@@ -122,7 +127,15 @@ export const files: Programs = {
   truncate: { flags: '-c -s,--size= -r,--reference=', operands: 'write' },
   unlink: { operands: 'delete' },
   rmdir: { flags: '-v,--verbose --ignore-fail-on-non-empty', operands: 'delete' },
-  shred: { flags: '-f -u,--remove=? -v -z -n= -s=', operands: 'write', effects: ['delete'], unique: true },
+  shred: {
+    flags: '-f -u,--remove=? -v -z -n= -s=',
+    operands: 'write',
+    effects: ['delete'],
+    unique: true,
+    refine(call) {
+      for (const operand of call.operands) if (operand.text === undefined) call.access('delete', operand);
+    },
+  },
   rm: {
     flags:
       '-f,--force -r,-R,--recursive -d,--dir -i -I --interactive=? -v,--verbose --one-file-system --preserve-root=? --no-preserve-root',
@@ -147,7 +160,7 @@ export const files: Programs = {
     refine: changeAttributes,
   },
   dd: { refine: copyBlocks },
-  'mkfs mke2fs mkswap wipefs blkdiscard fdisk sfdisk sgdisk parted': {
+  'mkfs newfs mke2fs mkswap wipefs blkdiscard fdisk sfdisk sgdisk parted': {
     anyFlags: true,
     effects: ['admin', 'write'],
     unique: true,

@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import { type Argument, HERE, literal, mayBeFlag, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Programs } from '../program.js';
@@ -15,6 +16,7 @@ function find(call: Invocation): void {
   const roots: Argument[] = [];
   while (rest.length > 0 && !/^-.|^[(!]$/.test(rest.at(-1)?.text ?? '')) roots.push(rest.pop() ?? HERE);
   const values: [string, string | undefined][] = [];
+  const sought: string[] = [];
   const commands: { words: Argument[]; elsewhere: boolean }[] = [];
   // Only the tests before the first action narrow what every action gets.
   let tests: typeof values | undefined;
@@ -26,6 +28,8 @@ function find(call: Invocation): void {
       const value = rest.pop();
       if (value?.splits && mayBeFlag(value)) call.unclear(`${quoted(value.source)} is not known until it runs`);
       values.push([flag, value?.text]);
+      const avoided = /^(?:!|-not)$/.test(flags.at(-2) ?? '') || rest.at(-1)?.text === '-prune';
+      if (/^-i?(?:name|path|wholename)$/.test(flag) && value?.text && !avoided) sought.push(basename(value.text));
     } else if (/^-(?:fprint[0f]?|fls)$/.test(flag)) {
       call.write(rest.pop() ?? literal(''));
       if (flag === '-fprintf') rest.pop();
@@ -39,10 +43,11 @@ function find(call: Invocation): void {
   const tested = (name: string) => (narrows ? (tests ?? values).find(([flag]) => flag === name)?.[1] : undefined);
   const follows = call.has('-L', '-follow');
   const under = roots.length > 0 ? roots : [HERE];
+  const name = tested('-name');
   const item: Argument = {
     text: undefined,
     source: 'the files found',
-    found: { under, name: tested('-name') },
+    found: { under, name, sought: name === undefined ? sought : [] },
     loose: follows || tested('-type') !== 'f',
   };
   for (const root of under) call.read(root);

@@ -1,7 +1,8 @@
-import { type Argument, literal } from '../argument.js';
+import { type Argument, HERE, literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { applyPatch } from './archives.js';
+import { findRepository } from './repository.js';
 
 const INDEX = literal('.git/index');
 
@@ -23,7 +24,7 @@ function listing(flags: string, changes: (call: Invocation) => boolean): Program
 const HISTORY: Program = {
   anyFlags: true,
   flags:
-    '-NUM,-n,--max-count= --output=write --output-indicator-new= --ext-diff! --show-signature! --no-index --cached -S=? -G=? -O=read -L= --contents=read',
+    '-NUM,-n,--max-count= --output=write --output-indicator-new= --ext-diff! --show-signature! --no-index --cached -S=? -G=? -O=read -L= --contents=read --ignore-revs-file=read',
   refine: (call) => readNamed(call, [...call.operands, ...call.values('-L')]),
 };
 const WRITES: Program = { anyFlags: true, effects: ['write'] };
@@ -33,6 +34,8 @@ const FETCHES: Program = {
   effects: ['network', 'write'],
   named: 1,
 };
+
+const CLONES: Program = { ...FETCHES, flags: `${FETCHES.flags} -b,--branch= --init --recursive`, unique: true };
 
 function discardsNamed(call: Invocation): void {
   call.does('write', 'delete');
@@ -51,12 +54,48 @@ function push(call: Invocation): void {
   }
 }
 
+/** Settings that change only how output looks, or whose name is on a commit. */
+const PLAIN_SETTING =
+  /^(?:(?:color\.[\w.]+|advice\.\w+|core\.(?:quotepath|abbrev)|user\.(?:name|email)|log\.(?:date|decorate)|diff\.(?:renames|noprefix|algorithm|context))=|core\.pager=(?:cat)?$)/i;
+
+function checkSetUp(call: Invocation): void {
+  for (const setting of call.values('--setting')) {
+    if (!PLAIN_SETTING.test(setting.text ?? '')) call.unclear(`the setting ${quoted(setting.source)} can run programs`);
+  }
+  const top = findRepository(call);
+  if (top && call.part.words.join() === 'rev-parse' && call.part.flags.join() === '--show-toplevel')
+    call.prints({ text: `${top}\n` });
+}
+
+/** Writes a directory that one of its operands names. */
+function fills(call: Invocation, operands: Argument[]): void {
+  for (const operand of operands) if (operand.text !== undefined) call.write(operand);
+}
+
+function listFiles(call: Invocation): void {
+  const plain = call.part.flags.every((flag) => /^(?:-[zmo]|-C|--(?:cached|others|modified|exclude-standard))$/.test(flag));
+  if (!plain || call.cwd !== call.site.scope.cwd) return;
+  const named = call.operands.flatMap(({ text }) => text?.split('/').at(-1) ?? []);
+  // Git lists links like files, and an operand can lead it to any part of the work tree.
+  if (call.operands.some(({ text }) => text === undefined || /^[/:]|\.\./.test(text))) return;
+  const names = { text: undefined, source: 'the files listed', found: { under: [HERE], sought: named }, loose: true };
+  call.prints({ names, separator: call.has('-z') ? '\0' : '\n' });
+}
+
+const FILTERS = '--contains=? --no-contains=? --merged=? --no-merged=? --points-at=?';
+const isFiltered = (call: Invocation) =>
+  call.has('--list', '--contains', '--no-contains', '--merged', '--no-merged', '--points-at');
+const LOOKS = '--sort= --format= --color=? --no-color --column=? --no-column -i,--ignore-case';
+
 const subcommands: Programs = {
   'log show diff whatchanged shortlog blame annotate rev-list diff-tree diff-index diff-files range-diff cat-file':
     HISTORY,
-  'status rev-parse describe ls-tree merge-base name-rev show-ref show-branch for-each-ref count-objects check-ignore cherry version':
+  'status rev-parse describe ls-tree merge-base name-rev show-ref show-branch for-each-ref count-objects check-ignore check-attr check-ref-format cherry var version':
     { anyFlags: true },
-  'ls-files': { anyFlags: true, flags: '-X,--exclude-from=read --exclude=' },
+  'ls-files': { anyFlags: true, flags: '-X,--exclude-from=read --exclude=', refine: listFiles },
+  'symbolic-ref': listing('-q,--quiet --short', (call) => call.operands.length > 1 || !!call.operands[0]?.splits),
+  fsck: { flags: '--full --strict --unreachable --dangling --no-dangling --no-reflogs --connectivity-only' },
+  notes: { subcommands: { 'list show': {}, '*': { ...WRITES, unique: true } } },
   grep: {
     anyFlags: true,
     flags: '-O,--open-files-in-pager=?! -f=read -e= --no-index --untracked! --or',
@@ -64,23 +103,25 @@ const subcommands: Programs = {
   },
   branch: {
     flags:
-      '-a,--all -r,--remotes -v,--verbose -l,--list --show-current --contains=? --merged=? --no-merged=? --sort= --format= -d,--delete+ -D+ -f,--force+ -m,--move+ -M+ -u,--set-upstream-to=+',
+      `-a,--all -r,--remotes -v,--verbose -l,--list --show-current ${FILTERS} ${LOOKS} -d,--delete+ -D+ -f,--force+ -m,--move+ -M+ -u,--set-upstream-to=+`,
     refine(call) {
       if (call.has('-D')) for (const flag of ['--delete', '--force']) call.implies(flag);
       if (call.has('--delete')) call.does('delete');
       if (
         call.options.flags.some(({ mark }) => mark) ||
-        (call.operands.length > 0 && !call.has('--list', '--contains', '--merged', '--no-merged'))
+        (call.operands.length > 0 && !isFiltered(call))
       )
         call.does('write');
     },
   },
   tag: listing(
-    '-l,--list -n=? --sort= --contains= -a -m,--message= -d,--delete+ -f,--force+',
-    (call) => call.operands.length > 0 && !call.has('--list'),
+    `-l,--list -n=? ${FILTERS} ${LOOKS} -a,--annotate -m,--message= -d,--delete+ -f,--force+`,
+    (call) => call.has('--delete', '--force', '--annotate', '--message') || (call.operands.length > 0 && !isFiltered(call)),
   ),
   config: {
-    flags: '-l,--list --get --get-all --get-regexp --global --local --system --show-origin --add --unset',
+    flags: '-l,--list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --name-only --bool --add --unset',
+    // Git takes what follows the name as a value, even if it looks like a flag.
+    flagsFirst: true,
     refine(call) {
       const [first, ...rest] = call.operands;
       const gets =
@@ -110,7 +151,12 @@ const subcommands: Programs = {
     refine: (call) => call.does('write'),
     subcommands: { 'list show': HISTORY, 'drop clear': DISCARDS, '*': { ...WRITES, flags: '-m,--message= -q -u' } },
   },
-  worktree: { subcommands: { list: { anyFlags: true }, '*': { ...WRITES, unique: true } } },
+  worktree: {
+    subcommands: {
+      list: { anyFlags: true },
+      '*': { ...WRITES, unique: true, refine: (call) => fills(call, call.operands) },
+    },
+  },
   'add,stage': {
     flags: '-A,--all -u,--update -f,--force -N,--intent-to-add -v,--verbose -n,--dry-run',
     refine(call) {
@@ -121,7 +167,7 @@ const subcommands: Programs = {
   // A commit runs the repository's hooks.
   commit: {
     flags:
-      '-m,--message= -a,--all -q,--quiet -v -s,--signoff -F,--file=read --author= --date= --allow-empty --no-edit --fixup= --amend+ -n,--no-verify+',
+      '-m,--message= -a,--all -q,--quiet -v -s,--signoff -F,--file=read --author= --date= --allow-empty --no-gpg-sign --no-edit --fixup= --amend+ -n,--no-verify+',
     code: 'project',
     refine(call) {
       call.write(INDEX);
@@ -176,7 +222,8 @@ const subcommands: Programs = {
   },
   'fetch pull': FETCHES,
   'ls-remote': { flags: '--heads --tags', effects: ['network'], named: 1 },
-  'clone submodule': { ...FETCHES, flags: `${FETCHES.flags} -b,--branch= --init --recursive`, unique: true },
+  clone: { ...CLONES, refine: (call) => fills(call, call.operands.slice(1)) },
+  submodule: { subcommands: { status: { flags: '--recursive --cached' }, '*': CLONES } },
   push: {
     flags:
       '-u,--set-upstream -q -v --tags+ --all+ -n,--dry-run -f,--force+ --force-with-lease=?+ -d,--delete+ --mirror+ --prune+ --no-verify+',
@@ -184,13 +231,15 @@ const subcommands: Programs = {
     named: 1,
     refine: push,
   },
-  'init am gc prune update-ref filter-branch': { anyFlags: true, effects: ['write', 'execute'], unique: true },
+  init: { anyFlags: true, effects: ['write', 'execute'], unique: true, refine: (call) => fills(call, call.operands) },
+  'am gc prune update-ref filter-branch': { anyFlags: true, effects: ['write', 'execute'], unique: true },
 };
 
 export const git: Programs = {
   git: {
     flags:
-      '-C=cd -P,--no-pager --no-optional-locks --literal-pathspecs -c=! --config-env=! --git-dir=! --work-tree=! --namespace=! --exec-path=?! -p,--paginate!',
+      '-C=cd -P,--no-pager --no-optional-locks --literal-pathspecs -c,--setting= --config-env=! --git-dir=! --work-tree=! --namespace=! --exec-path=?! -p,--paginate!',
     subcommands,
+    always: checkSetUp,
   },
 };

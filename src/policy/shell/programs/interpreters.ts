@@ -2,12 +2,13 @@ import { basename } from 'node:path/posix';
 import { type Argument, literal } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
+import { staysHome } from './projects.js';
 
 /** Modules that are programs in their own right. */
-const PROGRAM_MODULE = /^(?:pip|pytest|tox|nox|mypy|ruff|black|isort|flake8|pylint|twine|uv|poetry)$/;
+const PROGRAM_MODULE = /^(?:pip|pytest|tox|nox|mypy|ruff|black|isort|flake8|pylint|twine|uv|poetry|coverage)$/;
 /** Modules of Python's own that serve, fetch, install, unpack, or run what their arguments say. */
 const POWERFUL_MODULE =
-  /^(?:http|smtpd|ftplib|telnetlib|urllib|webbrowser|ensurepip|pip|venv|zipfile|tarfile|gzip|json|timeit|pdb|code|runpy|cProfile|profile|trace|pydoc|sqlite3)\b/;
+  /^(?:http|smtpd|smtplib|imaplib|poplib|xmlrpc|asyncio|IPython|zipapp|ftplib|telnetlib|urllib|webbrowser|ensurepip|pip|venv|zipfile|tarfile|gzip|json|timeit|pdb|code|runpy|cProfile|profile|trace|pydoc|sqlite3)\b/;
 
 /** An interpreter that takes its code from one of these flags, else from a file, else from its input. */
 function interpret(call: Invocation, inline: string[]): void {
@@ -34,12 +35,19 @@ function python(call: Invocation): void {
     if (call.args.length > 1 || !call.has('--version')) interpret(call, ['-c']);
   } else if (PROGRAM_MODULE.test(module.text ?? '')) {
     launch(call, module);
+  } else if (module.text === 'json.tool') {
+    call.kind = ['python', '-m', module.text];
+    call.runProject();
+    const [input, ...outputs] = call.operands.filter(({ text }) => !/^-|^\d$/.test(text ?? ''));
+    if (input) call.read(input);
+    for (const output of input?.splits ? [input, ...outputs] : outputs) call.write(output);
   } else if (module.text === undefined || POWERFUL_MODULE.test(module.text)) {
     call.runUnseen('foreign');
   } else {
     call.kind = ['python', '-m', module.text];
     call.runProject();
     call.mention(call.operands);
+    if (/^(?:unittest|doctest|compileall|py_compile)$/.test(module.text)) staysHome(call);
   }
 }
 

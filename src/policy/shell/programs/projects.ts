@@ -5,7 +5,7 @@ import { isWithin } from '../paths.js';
 import type { Program, Programs } from '../program.js';
 
 /** A tool that runs the project's code runs that of any other place that it is pointed at. */
-function staysHome(call: Invocation): void {
+export function staysHome(call: Invocation): void {
   const { disk, setting } = call.site.analysis;
   for (const operand of [
     ...call.operands,
@@ -21,6 +21,13 @@ function staysHome(call: Invocation): void {
 
 function tool(flags = '', more: Program = {}): Program {
   return { anyFlags: true, flags, code: 'project', operands: 'mention', refine: staysHome, ...more };
+}
+
+/** A checker that can be told to rewrite the files that it is given. */
+function checks(call: Invocation): void {
+  staysHome(call);
+  if (!call.has('--fix', '--write', '-w')) return;
+  for (const operand of call.operands) if (/[./]/.test(operand.text ?? '') && !call.isDirectory(operand)) call.write(operand);
 }
 
 /** Its operands are tasks, and each is a command of its own. */
@@ -81,6 +88,7 @@ function launcher(downloads: boolean): Program {
 
 /** Runs a command in the project's environment. */
 const INSIDE: Program = {
+  flags: '-q,--quiet --no-sync --frozen --locked --offline --all-extras --extra= --group=',
   flagsFirst: true,
   refine: (call) => {
     call.kind.push(call.operands[0]?.text);
@@ -99,6 +107,15 @@ const nodePackages: Programs = {
   'exec,x': launcher(false),
   dlx: launcher(true),
 };
+/** Unlike npm, these run a script or a package's program by its bare name, and hand it the flags that follow. */
+const shorthands: Programs = {
+  ...nodePackages,
+  'typecheck type-check format fmt dev test:unit test:e2e lint:fix vitest jest tsc eslint prettier biome': tool(
+    '--fix+ --write+',
+    { refine: checks },
+  ),
+};
+const PACKAGE_FLAGS = '-v,--version -s,--silent -C,--dir,--cwd,--prefix=cd -r+ -w+ --filter=+';
 const pip: Program = {
   flags: '-q -V,--version',
   subcommands: { 'install uninstall download wheel sync': INSTALLS, 'list show freeze check': QUERIES },
@@ -109,9 +126,24 @@ export const projects: Programs = {
     tool(`-x,--exitfirst -q,--quiet -v,--verbose -s -l -k= -m= -r= -n= -W= --tb= --lf --ff --co,--collect-only --maxfail= --durations=
     --no-header --disable-warnings --capture= --ignore= --cov=? --basetemp=! --junitxml,--junit-xml=write --log-file=write --pastebin=! -c=+ -p=+ -o=+`),
   'jest vitest mocha rspec phpunit': tool('-t= -g= -u --run --coverage --verbose --silent --outputFile=write'),
-  'tsc eslint prettier biome mypy pyright ruff black isort flake8 pylint rubocop tox nox': tool(
-    '-e= -q -v --check --noEmit --fix+ --write+ --outDir=tree -o,--output-file=write',
+  'tsc eslint prettier biome mypy pyright ruff black isort flake8 pylint rubocop tox nox gofmt golangci-lint rustfmt': tool(
+    '-e= -q -v -l -w+ --check --noEmit --fix+ --write+ --outDir=tree -o,--output-file=write',
+    { refine: checks },
   ),
+  coverage: {
+    subcommands: {
+      'report html xml json combine erase': tool('-m -o=write -d,--directory=tree'),
+      run: {
+        flags: '-a,--append -p --branch --source= --omit= --include= -m=rest',
+        flagsFirst: true,
+        refine(call) {
+          const module = call.values('-m').flatMap((name) => [literal('-m'), name]);
+          call.wrap([literal('python'), ...module, ...call.operands]);
+        },
+      },
+    },
+  },
+  'rustc gcc g++ clang cmake java javac deno rustup': { anyFlags: true, refine: (call) => call.unlisted() },
   'sphinx-build': tool('-b= -M= -D= -d=tree -w=write -j= -a -E -n -q -v -W -T', {
     refine(call) {
       staysHome(call);
@@ -120,20 +152,18 @@ export const projects: Programs = {
   }),
   'django-admin': tool('', { named: 1 }),
   'make gmake just ninja rake': tasks('-C,--directory=cd -j,--jobs=? -k -s -B -n,--dry-run'),
-  'npm pnpm yarn bun': {
-    flags: '-v,--version -s,--silent -C,--dir,--cwd,--prefix=cd -r+ -w+ --filter=+',
-    subcommands: nodePackages,
-  },
+  npm: { flags: PACKAGE_FLAGS, subcommands: nodePackages },
+  'pnpm yarn bun': { flags: PACKAGE_FLAGS, subcommands: shorthands },
   'npx bunx': launcher(false),
   'pnpx uvx': launcher(true),
   pip,
   'uv poetry pipenv bundle': {
-    subcommands: { 'run exec': INSIDE, 'add install sync lock update remove': INSTALLS, publish: PUBLISHES, pip },
+    subcommands: { 'run exec': INSIDE, 'add install sync lock update remove': INSTALLS, publish: PUBLISHES, 'tree show check': tool(), pip },
   },
   twine: PUBLISHES,
   cargo: {
     subcommands: {
-      'build check test clippy fmt run bench doc': tool(
+      'build,b check,c test,t clippy fmt run,r bench doc tree metadata nextest': tool(
         '-p= -q --release --all --workspace --features= --config=! --target-dir=tree',
       ),
       'add install update fetch': INSTALLS,
@@ -142,10 +172,24 @@ export const projects: Programs = {
   },
   go: {
     subcommands: {
-      'build test vet fmt': tool('-v -race -cover -run= -count= -o=write -exec=! -toolexec=! -vettool=!', {
+      'build test vet fmt list doc': tool('-v -race -cover -run= -count= -o=write -coverprofile=write -exec=! -toolexec=! -vettool=!', {
         wholeFlags: true,
       }),
-      'get install mod': INSTALLS,
+      run: {
+        flags: '-v -race -tags= -exec=! -toolexec=!',
+        wholeFlags: true,
+        flagsFirst: true,
+        named: 1,
+        operands: 'mention',
+        // Any other name is a package to download.
+        refine: (call) =>
+          /^\.(?:\/(?!.*\.\.)|$)|^\w[\w/-]*\.go$/.test(call.operands[0]?.text ?? '')
+            ? call.runProject()
+            : call.runUnseen('foreign'),
+      },
+      env: { flags: '-json', wholeFlags: true },
+      'get install': INSTALLS,
+      mod: { ...INSTALLS, named: 1 },
       version: {},
     },
   },

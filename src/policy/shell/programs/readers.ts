@@ -1,4 +1,6 @@
+import { basename } from 'node:path/posix';
 import { type Argument, HERE } from '../argument.js';
+import { expandBraces } from '../braces.js';
 import type { Invocation } from '../invocation.js';
 import type { Programs } from '../program.js';
 
@@ -9,7 +11,23 @@ function search(call: Invocation, recursive: boolean, patternGiven: boolean): Ar
   const files = call.operands.slice(patternGiven || first?.splits ? 0 : 1);
   if (recursive && call.operands.length <= (patternGiven ? 0 : 1)) files.push(HERE);
   for (const file of files) if (file.text !== '-') call.read(file, recursive ? 'tree' : 'one');
+  for (const name of recursive ? soughtNames(call) : []) for (const file of files) call.access('read', file, 'some', name);
   return files;
+}
+
+/** The names that a search is narrowed to. One that looks in `.env` files on purpose is no ordinary search. */
+function soughtNames(call: Invocation): string[] {
+  return call
+    .values('--include', '--glob', '--iglob')
+    .flatMap(({ text }) => (text === undefined || text.startsWith('!') ? [] : (expandBraces(text) ?? [text])))
+    .map((pattern) => basename(pattern));
+}
+
+/** A filter that prints whole lines of its input prints names if it is given names. */
+function passesNames(call: Invocation, files: readonly Argument[], flags: RegExp): void {
+  const { input } = call;
+  const names = input && 'names' in input && input.separator === '\n';
+  if (names && files.length === 0 && call.part.flags.every((flag) => flags.test(flag))) call.prints(input);
 }
 
 function printsNames(call: Invocation, under: Argument[]): void {
@@ -33,11 +51,26 @@ function readsThenWrites(call: Invocation): void {
 }
 
 export const readers: Programs = {
-  'basename dirname seq sleep yes tr expr factor uname arch whoami id groups nproc uptime free ps pgrep pidof printenv locale tty which whereis who w getconf clear cal lscpu':
+  'basename dirname seq sleep yes tr expr factor uname arch whoami id groups nproc uptime free ps pgrep pidof printenv locale tty which whereis who w getconf clear cal lscpu sw_vers netstat':
     { anyFlags: true },
-  'tac rev nl od paste comm join fold fmt expand unexpand column cmp cksum sum md5sum sha1sum sha256sum sha512sum shasum b2sum stat readlink realpath df zcat bzcat xzcat':
+  'tac rev nl od paste comm join fold fmt expand unexpand column cmp cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum stat readlink realpath df zcat bzcat xzcat':
     { anyFlags: true, operands: 'read' },
-  strings: { flags: '-a -n= -t= -e= -NUM', operands: 'read' },
+  'strings nm': {
+    flags: '-a -g -u -C -D -n= -t= -e= -NUM',
+    operands: 'read',
+    refine: (call) =>
+      call.args.some(({ text }) => text?.startsWith('@')) && call.unclear('it takes its arguments from a file'),
+  },
+  ss: { flags: '-a -e -l -n -p -s -t -u -x -4 -6' },
+  lsof: { flags: '-i=? -n -P -t -p= -s=?' },
+  iconv: { flags: '-c -l -f,--from-code= -t,--to-code= -o,--output=write', operands: 'read' },
+  'fd fdfind': {
+    flags: `-H,--hidden -I,--no-ignore -u -i -s -g,--glob -F -a -p,--full-path -0 -e,--extension= -t,--type= -d,--max-depth=
+      -E,--exclude= --color= -x,--exec=! -X,--exec-batch=!`,
+    refine(call) {
+      for (const root of call.operands.length > 1 ? call.operands.slice(1) : [HERE]) call.read(root);
+    },
+  },
   'base32 base64': { flags: '-D,-d,--decode -i -w,--wrap= -o,--output=write', operands: 'read' },
   cat: {
     anyFlags: true,
@@ -52,17 +85,7 @@ export const readers: Programs = {
     anyFlags: true,
     flags: '-NUM,-n,--lines= -c,--bytes= -f --follow=?',
     operands: 'read',
-    refine(call) {
-      const { input } = call;
-      if (
-        input &&
-        'names' in input &&
-        input.separator === '\n' &&
-        call.operands.length === 0 &&
-        call.part.flags.every((flag) => flag === '--lines')
-      )
-        call.prints(input);
-    },
+    refine: (call) => passesNames(call, call.operands, /^--lines$/),
   },
   cut: { anyFlags: true, flags: '-d,--delimiter= -f,--fields= -c,--characters= -b,--bytes=', operands: 'read' },
   wc: { anyFlags: true, flags: '--files0-from=!', operands: 'read' },
@@ -77,7 +100,7 @@ export const readers: Programs = {
   'ls dir': { anyFlags: true, flags: '-I,--ignore= -w,--width=', refine: list },
   du: { anyFlags: true, flags: '-d,--max-depth= --exclude= -X,--exclude-from=read --files0-from=!', refine: list },
   tree: {
-    flags: '-a -d -f -i -h -s -p -C -F -J -n -t -L= -I= -P= -o=write --dirsfirst --noreport --prune --gitignore',
+    flags: '-a -d -f -i -h -s -p -C -F -J -n -t -L= -I= -P= -o=write --dirsfirst --noreport --prune --gitignore --charset= --filelimit= --du',
     refine: list,
   },
   date: {
@@ -89,6 +112,7 @@ export const readers: Programs = {
     flags: `-b -d -f,--ignore-case -g -h,--human-numeric-sort -i -M -n,--numeric-sort -R -r,--reverse -V,--version-sort -c,--check=? -C -m -s,--stable
       -u,--unique -z -k,--key= -t,--field-separator= -S= --parallel= -o,--output=write -T=tree --compress-program=! --files0-from=!`,
     operands: 'read',
+    refine: (call) => passesNames(call, call.operands, /^--(?:unique|reverse|version-sort|ignore-case)$/),
   },
   uniq: { flags: '-c,--count -d,--repeated -D -i,--ignore-case -u,--unique -z -f= -s= -w=', refine: readsThenWrites },
   xxd: { wholeFlags: true, flags: '-a -b -e -i -p -ps -r -u -c= -g= -l= -s=', refine: readsThenWrites },
@@ -111,6 +135,8 @@ export const readers: Programs = {
       const recursive = call.has('--recursive', '--dereference-recursive', '--directories');
       const files = search(call, recursive, call.has('--regexp', '--file'));
       if (call.has('--files-with-matches') && !call.has('--color')) printsNames(call, files);
+      // Picking names out by a pattern could single out credentials. Leaving some out is a search like any other.
+      if (call.has('--invert-match')) passesNames(call, files, /^(?:--invert-match|--ignore-case|--regexp|-[EF])$/);
     },
   },
   rg: {

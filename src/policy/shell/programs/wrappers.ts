@@ -1,5 +1,5 @@
 import { type Argument, literal, quoted, unknown } from '../argument.js';
-import { steering } from '../environment.js';
+import { markExported, steering } from '../environment.js';
 import type { Invocation } from '../invocation.js';
 import type { Programs } from '../program.js';
 import { withPositionals, withVariable } from '../scope.js';
@@ -23,10 +23,10 @@ export function runScript(call: Invocation, script: Argument, args: readonly Arg
   ) {
     call.unclear(`${shell} may read this script differently from bash`);
   }
-  // Which variables were exported is not followed.
+  // Which variables were inherited as exported is not known.
   const variables = new Map(
     [...call.site.scope.variables.keys()]
-      .filter((name) => /^\w+$/.test(name))
+      .filter((name) => /^(?:export )?\w+$/.test(name))
       .map((name) => [name, unknown(`$${name}`)]),
   );
   const [zero = literal(shell), ...rest] = args;
@@ -66,6 +66,7 @@ function withEnvironment(call: Invocation): void {
   for (let word = words[0]; word && !word.splits && (word.text ?? word.prefix)?.includes('='); word = words[0]) {
     const [name = '', ...pieces] = (word.text ?? word.prefix ?? '').split('=');
     const value = word.text === undefined ? unknown(word.source) : literal(pieces.join('='));
+    markExported(name, call.site);
     steered ??= steering(name, value, call.site);
     call.site.scope = withVariable(call.site.scope, name, value);
     words.shift();
