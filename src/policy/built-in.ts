@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { isJsonObject, type Json } from '../core/json.js';
 import type { ToolFacts } from '../core/verdict.js';
 import { type Action, isFileEffect, type Step } from './actions.js';
 import { configDirectory } from './location.js';
 import { type Match, some } from './match.js';
-import { escapeGlob, type PathTest, pathTest } from './path-pattern.js';
+import { escapeGlob } from './path-pattern.js';
+import { type PathTest, pathTest } from './path-test.js';
 import type { Places } from './places.js';
 import type { ShellPart } from './shell/facts.js';
 import { isPath, readingsOf, type Setting } from './tool-step.js';
@@ -42,13 +42,14 @@ function movedHookFiles(): string[] {
 }
 
 function operatesHoldpoint(part: ShellPart, command: string): boolean {
+  const runsOthers = part.unknownProgram || part.effects.includes('execute');
+  if (!runsOthers && !part.unclear && !PROGRAM.test(part.program ?? '')) return false;
   const opaque =
     part.unclear ||
     (part.unknownProgram && part.program !== 'holdpoint') ||
     part.code?.kind === 'inline' ||
     part.code?.kind === 'foreign';
   if (opaque && IN_TEXT.test(command)) return true;
-  const runsOthers = part.unknownProgram || part.effects.includes('execute');
   const script = part.code?.kind === 'file' ? [part.code.path] : [];
   const words = [part.program ?? '', ...script, ...part.words];
   const at = words.findIndex((word, index) => (index === 0 || runsOthers) && PROGRAM.test(word ?? ''));
@@ -77,52 +78,54 @@ export type BuiltInRule = (step: Step, places: Places) => { match: Match; reason
 
 /** The rule that keeps an agent from approving itself. It holds under every policy. */
 export function builtInRule({ secrets, policies }: Protected): BuiltInRule {
-  const exactly = (file: string, suffix = '') => pathTest(escapeGlob(resolve(file)) + suffix, true);
+  const exactly = (file: string) => escapeGlob(resolve(file));
   const isSibling = (file: string) => secrets.some((other) => file.startsWith(`${other}-`));
-  const store = secrets
-    .filter((file) => !isSibling(file))
-    .flatMap((file) => [exactly(file), exactly(file, '-*'), exactly(file, '.*')]);
-  const policy = [...policies, configDirectory()].map((file) => exactly(file));
-  const hooks = [
-    ...HOOK_FILES.flatMap((file) => [pathTest(`**/${file}`, true), pathTest(`~/${file}`, true)]),
-    ...movedHookFiles().map((file) => exactly(file)),
-  ];
+  const store = pathTest(
+    secrets.flatMap((file) => (isSibling(file) ? [] : ['', '-*', '.*'].map((suffix) => exactly(file) + suffix))),
+    true,
+  );
+  const policy = pathTest([...policies, configDirectory()].map(exactly), true);
+  const anyHooks = pathTest(
+    [...HOOK_FILES.flatMap((file) => [`**/${file}`, `~/${file}`]), ...movedHookFiles().map(exactly)],
+    true,
+  );
   // Named in full where they exist, so that neither a link's target nor the directory above them is a way in.
-  const projectHooks = (places: Places) =>
-    places.remember(hooks, () =>
-      HOOK_FILES.map((file) => join(places.workspace, file))
-        .filter((file) => existsSync(file))
-        .map((file) => exactly(file)),
-    );
+  const ownHooks = HOOK_FILES.map((file) => ({ file, test: pathTest([`./${file}`], true) }));
+  const presentHooks = ({ disk, workspace }: Places) => [
+    anyHooks,
+    ...ownHooks
+      .filter(({ file }) => disk.entry(disk.resolve(`${workspace}/${file}`)) !== 'missing')
+      .map(({ test }) => test),
+  ];
+  const hooks: PathTest = (action, places) =>
+    some(places.remember(ownHooks, presentHooks), (test) => test(action, places));
+  const guards = [
+    { test: store, reason: "An agent may not touch Holdpoint's store or key." },
+    { test: changing(policy), reason: "An agent may not change Holdpoint's policy or settings." },
+    { test: changing(hooks), reason: 'An agent may not change the files that set up its hooks.' },
+  ];
 
   return (step, places) => {
     if (step.part && operatesHoldpoint(step.part, step.command ?? '')) {
       return { match: 'yes', reason: 'An agent may not answer requests or operate Holdpoint. A person must do that.' };
     }
-    const actions = [...step.actions, ...step.aliases, ...(step.guesses ?? [])].filter((action) => action.target);
-    const touches = (tests: PathTest[]) => (action: Action) => some(tests, (test) => test(action, places));
-    const changes = (tests: () => PathTest[]) => (action: Action) => {
-      if (action.effect === 'write' || action.effect === 'delete') return touches(tests())(action);
-      // What does nobody knows what to such a file may only be reading it.
-      return action.effect === undefined && touches(tests())(action) !== 'no' ? 'maybe' : 'no';
-    };
-    const findings = [
-      { match: some(actions, touches(store)), reason: "An agent may not touch Holdpoint's store or key." },
-      {
-        match: some(
-          actions,
-          changes(() => policy),
-        ),
-        reason: "An agent may not change Holdpoint's policy or settings.",
-      },
-      {
-        match: some(
-          actions,
-          changes(() => [...hooks, ...projectHooks(places)]),
-        ),
-        reason: 'An agent may not change the files that set up its hooks.',
-      },
-    ];
-    return findings.find(({ match }) => match === 'yes') ?? findings.find(({ match }) => match === 'maybe');
+    const actions = step.actions.concat(step.aliases, step.guesses ?? []);
+    let feared: ReturnType<BuiltInRule>;
+    for (const { test, reason } of guards) {
+      for (const action of actions) {
+        const match = action.target ? test(action, places) : 'no';
+        if (match === 'yes') return { match, reason };
+        if (match === 'maybe') feared ??= { match, reason };
+      }
+    }
+    return feared;
+  };
+}
+
+function changing(touches: PathTest): PathTest {
+  return (action, places) => {
+    if (action.effect === 'write' || action.effect === 'delete') return touches(action, places);
+    // What does nobody knows what to such a file may only be reading it.
+    return action.effect === undefined && touches(action, places) !== 'no' ? 'maybe' : 'no';
   };
 }

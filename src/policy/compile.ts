@@ -32,6 +32,7 @@ export async function compilePolicy(policy: RuleSet, files: Protected): Promise<
 
   const factsOf: Policy['factsOf'] = ({ tool, declared }) => {
     const own = tools.get(tool);
+    if (!own && tool === 'shell' && Object.keys(declared).length === 0) return SHELL;
     // What code says of single arguments must not outlive the policy's word on the whole tool.
     const inherited = own?.effects || own?.paths ? { ...declared, access: undefined } : declared;
     const paths = declared.access && [...new Set([...(declared.paths ?? []), ...Object.keys(declared.access)])];

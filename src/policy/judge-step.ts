@@ -54,19 +54,34 @@ function reasonOf(rule: CompiledRule): string {
   return rule.reason ?? `${titleOf(rule)} ${VERBS[rule.decision]} this.`;
 }
 
-function find(rule: CompiledRule, step: Step, scene: Scene): Finding {
-  const finding: Finding = { rule, sure: [], possible: [] };
+/** The rules that have something to say about a step. */
+function findingsOf(rules: CompiledRule[], step: Step, scene: Scene): Finding[] {
+  const findings: Finding[] = [];
   // A wrapper does nothing that needs an allow, but a rule may still hold it back by name.
-  const wary = [...(step.actions.length > 0 ? step.actions : [{}]), ...step.aliases];
-  for (const action of rule.decision === 'allow' ? step.actions : wary) {
-    try {
-      const match = rule.test(action, step, scene);
-      if (match !== 'no') (match === 'yes' ? finding.sure : finding.possible).push(action);
-    } catch (error) {
-      finding.error = messageOf(error);
+  const wary = (step.actions.length > 0 ? step.actions : [{}]).concat(step.aliases);
+  for (const rule of rules) {
+    let finding: Finding | undefined;
+    for (const action of rule.decision === 'allow' ? step.actions : wary) {
+      try {
+        const match = rule.test(action, step, scene);
+        if (match === 'no') continue;
+        finding ??= { rule, sure: [], possible: [], error: undefined };
+        (match === 'yes' ? finding.sure : finding.possible).push(action);
+      } catch (error) {
+        finding ??= { rule, sure: [], possible: [], error: undefined };
+        finding.error = messageOf(error);
+      }
     }
+    if (finding) findings.push(finding);
   }
-  return finding;
+  return findings;
+}
+
+/** The actions that these rules surely match. */
+function matchedBy(findings: Finding[]): Set<Action> {
+  const matched = new Set<Action>();
+  for (const { sure } of findings) for (const action of sure) matched.add(action);
+  return matched;
 }
 
 function describe({ effect, target, code }: Action, { part }: Step): string {
@@ -100,15 +115,27 @@ function doubtAbout(step: Step, findings: Finding[], guarded: ReturnType<BuiltIn
 
 /** Deny beats ask beats allow, and the default decides what no rule matches. */
 export function judgeStep(step: Step, scene: Scene, { policy, rules, builtIn }: Rulebook): Ruling {
-  const ruling: Ruling = { step, decision: 'deny', reason: '', allowedBy: [], heldWhenMarked: true };
-  const decide = (decision: Decision, reason: string, rule?: string) =>
-    Object.assign(ruling, { decision, reason, rule });
+  const ruling: Ruling = {
+    step,
+    decision: 'deny',
+    rule: undefined,
+    reason: '',
+    terms: undefined,
+    allowedBy: [],
+    similar: undefined,
+    similarWhenMarked: undefined,
+    heldWhenMarked: true,
+  };
+  const decide = (decision: Decision, reason: string, rule?: string) => {
+    ruling.decision = decision;
+    ruling.reason = reason;
+    ruling.rule = rule;
+    return ruling;
+  };
 
   const guarded = builtIn(step, scene.places);
   if (guarded?.match === 'yes') return decide('deny', guarded.reason, BUILT_IN);
-  const findings = rules
-    .map((rule) => find(rule, step, scene))
-    .filter(({ sure, possible, error }) => sure.length + possible.length > 0 || error !== undefined);
+  const findings = findingsOf(rules, step, scene);
   const of = (decision: Decision) => findings.filter(({ rule }) => rule.decision === decision);
   const denied = of('deny').find(({ sure }) => sure.length > 0)?.rule;
   if (denied) return decide('deny', reasonOf(denied), denied.name);
@@ -116,7 +143,7 @@ export function judgeStep(step: Step, scene: Scene, { policy, rules, builtIn }: 
   // Rules may share out a shell command, or the files of a call. Any other call must be allowed whole by one rule.
   const shared = step.part || step.actions.every(({ effect, target }) => target && isFileEffect(effect));
   const allows = of('allow').filter(({ sure }) => sure.length > 0 && (shared || sure.length === step.actions.length));
-  const covered = new Set(allows.flatMap(({ sure }) => sure));
+  const covered = matchedBy(allows);
   const uncovered = step.actions.filter((action) => !covered.has(action));
   const asks = of('ask');
   const byDefault = policy.default ?? 'ask';
@@ -125,13 +152,13 @@ export function judgeStep(step: Step, scene: Scene, { policy, rules, builtIn }: 
   const failed = findings.some(({ error }) => error !== undefined);
   if (unmatched && byDefault === 'deny' && asks.length === 0 && !failed) return decide('deny', unmatched);
 
-  const exempt = new Set(allows.flatMap(({ rule, sure }) => (rule.untrusted === 'allow' ? sure : [])));
+  const exempt = matchedBy(allows.filter(({ rule }) => rule.untrusted === 'allow'));
   const marked = step.actions.filter((action) => action.effect !== 'read' && !exempt.has(action));
   ruling.allowedBy = allows.map(({ rule }) => rule);
   ruling.heldWhenMarked = marked.length > 0;
   const asking = asks.map(({ rule }) => rule);
   const ask = (reason: string, rule?: string, stricter?: Partial<Terms>) => {
-    ruling.terms = { ...jointTerms(asking, policy), ...stricter };
+    ruling.terms = Object.assign(jointTerms(asking, policy), stricter);
     return decide('ask', reason, rule);
   };
 
@@ -141,13 +168,11 @@ export function judgeStep(step: Step, scene: Scene, { policy, rules, builtIn }: 
 
   const unknown = step.part?.unknownProgram && uncovered.some(({ effect }) => effect === undefined);
   if (!asking.some((rule) => rule.singular)) {
-    const waiting = [
-      ...(byDefault === 'allow' && !unknown ? [] : uncovered),
-      ...asks.flatMap((f) => askedAbout(f, step)),
-    ];
+    let waiting = byDefault === 'allow' && !unknown ? [] : uncovered;
+    for (const finding of asks) waiting = waiting.concat(askedAbout(finding, step));
     const alike = (actions: Action[]) => (actions.length > 0 ? likenessesOf(step, actions) : []);
     ruling.similar = alike(waiting);
-    ruling.similarWhenMarked = alike([...waiting, ...marked]);
+    ruling.similarWhenMarked = alike(waiting.concat(marked));
   }
 
   const [asker] = asking;

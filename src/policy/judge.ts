@@ -3,19 +3,22 @@ import {
   type Decision,
   EFFECTS,
   type Effect,
+  type Likeness,
   type Limit,
   onlyReads,
   type Risk,
+  type Terms,
   type ToolFacts,
   type Verdict,
 } from '../core/verdict.js';
+import type { Step } from './actions.js';
 import { BUILT_IN } from './built-in.js';
 import type { Expression } from './conditions.js';
 import { judgeStep, type Rulebook, type Ruling, titleOf } from './judge-step.js';
 import { allKnown } from './likeness.js';
 import { limitOf } from './limits.js';
 import type { Scene } from './matcher.js';
-import { placesOf } from './places.js';
+import { Places } from './places.js';
 import { stepsOf } from './steps.js';
 import { canBeMet, jointTerms, strictest } from './terms.js';
 
@@ -23,7 +26,7 @@ function sceneOf(attempt: Attempt): Scene {
   const results = new Map<Expression, unknown>();
   return {
     attempt,
-    places: placesOf(attempt.workspace),
+    places: new Places(attempt.workspace),
     holds(condition) {
       if (!results.has(condition)) results.set(condition, condition(attempt));
       const result = results.get(condition);
@@ -31,6 +34,24 @@ function sceneOf(attempt: Attempt): Scene {
       return result;
     },
   };
+}
+
+function effectsOf(steps: Step[], facts: ToolFacts): Effect[] {
+  const done = new Set<Effect | undefined>();
+  for (const { actions } of steps) for (const { effect } of actions) done.add(effect);
+  // A command that is not fully known must never pass for a read.
+  if (facts.shell !== undefined && (done.has(undefined) || steps.some(({ unclear }) => unclear))) done.add('execute');
+  return EFFECTS.filter((effect) => done.has(effect));
+}
+
+/** What a grant must cover for all the steps, unless one of them can have none. */
+function together(each: (Likeness[] | undefined)[]): Likeness[] | undefined {
+  const all: Likeness[] = [];
+  for (const likenesses of each) {
+    if (!likenesses) return undefined;
+    for (const likeness of likenesses) all.push(likeness);
+  }
+  return allKnown(all);
 }
 
 function riskOf(effects: Effect[]): Risk {
@@ -60,38 +81,42 @@ function placeOf({ step: { part } }: Ruling, judged: Ruling[]): string {
 /** The verdict on a whole call. */
 export function judge(attempt: Attempt, facts: ToolFacts, book: Rulebook): Verdict {
   const scene = sceneOf(attempt);
-  const steps = stepsOf(attempt, facts);
+  const steps = stepsOf(attempt, facts, scene.places);
   const judged = steps.map((step) => judgeStep(step, scene, book));
 
-  const done = new Set(steps.flatMap(({ actions }) => actions.map(({ effect }) => effect)));
-  // A command that is not fully known must never pass for a read.
-  if (facts.shell !== undefined && (done.has(undefined) || steps.some(({ unclear }) => unclear))) done.add('execute');
-  const effects = EFFECTS.filter((effect) => done.has(effect));
-  const asked = judged.flatMap(({ decision, terms }) => (decision === 'ask' && terms ? [terms] : []));
-  const similar = allKnown(judged.flatMap((one) => one.similar ?? [undefined]));
-  const similarWhenMarked = allKnown(judged.flatMap((one) => one.similarWhenMarked ?? [undefined]));
+  const effects = effectsOf(steps, facts);
+  const asked = judged.filter(({ decision }) => decision === 'ask').map(({ terms }) => terms as Terms);
   const decider = decisive(judged);
   const exempt = decider.decision === 'allow' && !judged.some(({ heldWhenMarked }) => heldWhenMarked);
 
   const verdict: Verdict = {
     decision: decider.decision,
-    ...(decider.rule !== undefined && { rule: decider.rule }),
     reason: (decider.decision === 'allow' ? '' : placeOf(decider, judged)) + decider.reason,
     effects,
     risk: facts.risk ?? riskOf(effects),
     untrustedOutput: facts.output === 'untrusted',
-    ...(facts.shell !== undefined && {
-      shell: facts.shell,
-      parts: judged.flatMap(({ step: { part }, decision, reason }) =>
-        part ? [{ start: part.start, end: part.end, decision, reason }] : [],
-      ),
-    }),
     terms: asked.length > 0 ? strictest(asked) : jointTerms([], book.policy),
-    ...(similar && { similar }),
     limits: [],
-    ...(!onlyReads(effects) && !exempt && { whenMarked: similarWhenMarked ? { similar: similarWhenMarked } : {} }),
     observed: book.policy.mode === 'observe' && !(decider.decision === 'deny' && decider.rule === BUILT_IN),
   };
+  if (decider.rule !== undefined) verdict.rule = decider.rule;
+  if (facts.shell !== undefined) {
+    verdict.shell = facts.shell;
+    verdict.parts = [];
+    for (const {
+      step: { part },
+      decision,
+      reason,
+    } of judged) {
+      if (part) verdict.parts.push({ start: part.start, end: part.end, decision, reason });
+    }
+  }
+  const similar = together(judged.map((one) => one.similar));
+  if (similar) verdict.similar = similar;
+  if (!onlyReads(effects) && !exempt) {
+    const whenMarked = together(judged.map((one) => one.similarWhenMarked));
+    verdict.whenMarked = whenMarked ? { similar: whenMarked } : {};
+  }
   if (verdict.decision === 'deny') return verdict;
   if (!canBeMet(verdict.terms)) {
     const { approvers = [], quorum } = verdict.terms;
@@ -102,6 +127,7 @@ export function judge(attempt: Attempt, facts: ToolFacts, book: Rulebook): Verdi
 }
 
 function withLimits(verdict: Verdict, judged: Ruling[], attempt: Attempt): Verdict {
+  if (!judged.some(({ allowedBy }) => allowedBy.some((rule) => rule.limit))) return verdict;
   const matched = judged.flatMap(({ allowedBy }) => allowedBy.filter((rule) => rule.limit));
   const limits: Limit[] = [];
   for (const rule of new Set(matched)) {

@@ -27,5 +27,6 @@ export function likenessesOf({ part }: Step, held: Action[]): Likeness[] | undef
 /** The distinct likenesses, unless one is missing. */
 export function allKnown(likenesses: (Likeness | undefined)[]): Likeness[] | undefined {
   if (likenesses.length === 0 || !likenesses.every((likeness) => likeness !== undefined)) return undefined;
+  if (likenesses.length === 1) return likenesses;
   return [...new Map(likenesses.map((likeness) => [likeness.key, likeness])).values()];
 }

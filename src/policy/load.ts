@@ -5,6 +5,7 @@ import { HoldpointError, messageOf } from '../core/errors.js';
 import { listOf, type PolicyDocument, type TestDocument } from './document.js';
 import { PACKS } from './packs/index.js';
 import type { Parsed } from './parse.js';
+import type { ParseCache } from './parse-cache.js';
 import type { Rule, RuleSet } from './rules.js';
 import { suggestion } from './suggest-word.js';
 
@@ -55,6 +56,7 @@ interface Reach {
   chain: string[];
   /** Where relative names start. */
   directory: string;
+  cache?: ParseCache;
 }
 
 async function fold({ document, locate }: Parsed, reach: Reach): Promise<Loaded> {
@@ -104,8 +106,15 @@ async function loadNamed(name: string, reach: Reach, from = ''): Promise<Loaded>
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     throw refuse(`${from}${file} cannot be read as a policy: ${missing ? 'it does not exist' : messageOf(error)}.`);
   }
+  const inside = { ...reach, chain: [...reach.chain, file], directory: dirname(file) };
+  const document = reach.cache?.get(file, text);
+  // A cached document has no lines, so a mistake in what it inherits is found again from the text.
+  const cached = document && (await fold({ document, locate: () => file }, inside).catch(() => undefined));
+  if (cached) return cached;
   const { parseText } = await import('./parse.js');
-  return fold(await parseText(text, file), { ...reach, chain: [...reach.chain, file], directory: dirname(file) });
+  const parsed = await parseText(text, file);
+  if (!document) reach.cache?.set(file, text, parsed.document);
+  return fold(parsed, document ? { ...inside, cache: undefined } : inside);
 }
 
 /** Reads a pack, a file or an object, and all that it extends. `stamps` is filled in even if that fails. */
@@ -113,8 +122,9 @@ export async function loadPolicy(
   source: string | PolicyDocument,
   stamps: Stamps = new Map(),
   directory = process.cwd(),
+  cache?: ParseCache,
 ): Promise<Loaded> {
-  if (typeof source === 'string') return loadNamed(source, { stamps, chain: [], directory });
+  if (typeof source === 'string') return loadNamed(source, { stamps, chain: [], directory, cache });
   const { parseObject } = await import('./parse.js');
   return fold(await parseObject(source), { stamps, chain: [''], directory });
 }

@@ -14,7 +14,3 @@ export function some<T>(items: Iterable<T>, test: (item: T) => Match): Match {
   }
   return best;
 }
-
-export function every<T>(items: Iterable<T>, test: (item: T) => Match): Match {
-  return not(some(items, (item) => not(test(item))));
-}

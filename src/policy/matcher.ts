@@ -3,8 +3,8 @@ import { type Action, isFileEffect, type Step } from './actions.js';
 import type { Expression } from './conditions.js';
 import { listOf, type OneOrMore } from './document.js';
 import { nameTest } from './glob.js';
-import { certain, every, type Match, not, some } from './match.js';
-import { pathTest } from './path-pattern.js';
+import { certain, type Match, not, some } from './match.js';
+import { pathTest } from './path-test.js';
 import type { Places } from './places.js';
 import type { PackMatcher } from './rules.js';
 import { matchesCommand, parseCommandPattern } from './shell/index.js';
@@ -35,7 +35,25 @@ function withinIntent({ command, path, effect }: PackMatcher): ActionTest {
 /** A `wary` matcher holds calls back: it belongs to a deny or an ask, or is an exception to an allow. */
 export function actionTest(matchers: OneOrMore<PackMatcher>, wary: boolean, compile: CompileExpression): ActionTest {
   const alternatives = listOf(matchers).map((matcher) => testsOf(matcher, wary, compile));
-  return (action, step, scene) => some(alternatives, (tests) => every(tests, (test) => test(action, step, scene)));
+  return (action, step, scene) => {
+    let best: Match = 'no';
+    for (const tests of alternatives) {
+      const match = passesAll(tests, action, step, scene);
+      if (match === 'yes') return match;
+      if (match === 'maybe') best = match;
+    }
+    return best;
+  };
+}
+
+function passesAll(tests: ActionTest[], action: Action, step: Step, scene: Scene): Match {
+  let worst: Match = 'yes';
+  for (const test of tests) {
+    const match = test(action, step, scene);
+    if (match === 'no') return match;
+    if (match === 'maybe') worst = match;
+  }
+  return worst;
 }
 
 function testsOf(matcher: PackMatcher, wary: boolean, compile: CompileExpression): ActionTest[] {
@@ -52,7 +70,10 @@ function testsOf(matcher: PackMatcher, wary: boolean, compile: CompileExpression
     const effects = listOf(effect);
     tests.push((action) => certain(action.effect !== undefined && effects.includes(action.effect)));
   }
-  if (trait) tests.push((action, _step, { places }) => certain(TRAITS[trait](action, places)));
+  if (trait) {
+    const has = TRAITS[trait];
+    tests.push((action, _step, { places }) => certain(has(action, places)));
+  }
   if (command) {
     const purpose = wary ? 'restrict' : 'allow';
     const patterns = listOf(command).map((text) => parseCommandPattern(text));
@@ -61,8 +82,8 @@ function testsOf(matcher: PackMatcher, wary: boolean, compile: CompileExpression
     );
   }
   if (path) {
-    const patterns = listOf(path).map((text) => pathTest(text, wary));
-    tests.push((action, _step, { places }) => some(patterns, (test) => test(action, places)));
+    const test = pathTest(listOf(path), wary);
+    tests.push((action, _step, { places }) => test(action, places));
   }
   if (!wary) tests.push(withinIntent(matcher));
   // After the rest, so that a condition is never evaluated on a call that its rule is not about.

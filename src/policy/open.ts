@@ -5,11 +5,12 @@ import { compilePolicy } from './compile.js';
 import type { PolicyDocument } from './document.js';
 import { loadPolicy, type Stamps, stampOf } from './load.js';
 import { defaultPolicy } from './location.js';
+import { ParseCache } from './parse-cache.js';
 
 const CHECK_EVERY_MS = 1000;
 
 export interface PolicyOptions {
-  /** The files of the store and its key, which no call may touch. */
+  /** The store's own file, then its others and its key. No call may touch them. */
   protect: string[];
   /** Told once of each edit that does not load. Default: standard error. */
   onError?: (error: Error) => void;
@@ -31,12 +32,13 @@ export async function openPolicy(
 ): Promise<LivePolicy> {
   const directory = process.cwd();
   const secrets = protect.map((file) => resolve(file));
+  const cache = secrets[0] === undefined ? undefined : new ParseCache(secrets[0]);
   let named = source ?? defaultPolicy();
   let stamps: Stamps = new Map();
 
   async function load(): Promise<Policy> {
     stamps = new Map();
-    const { policy } = await loadPolicy(named, stamps, directory);
+    const { policy } = await loadPolicy(named, stamps, directory, cache);
     return compilePolicy(policy, { secrets, policies: [...stamps.keys()] });
   }
 

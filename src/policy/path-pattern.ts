@@ -1,11 +1,8 @@
-import { join, sep } from 'node:path';
 import type { Action, Target } from './actions.js';
 import { isGlob, type NameTest, nameTest } from './glob.js';
-import { type Match, some } from './match.js';
+import type { Match } from './match.js';
 import { contains, type Places, segmentsOf } from './places.js';
 import { fitsWildcard } from './shell/wildcards.js';
-
-export type PathTest = (action: Action, places: Places) => Match;
 
 interface Segment {
   /** Absent for `**`. */
@@ -17,27 +14,17 @@ interface Segment {
 const ANY_DEPTH: Segment = { sample: '' };
 
 /** A target's path and wildcard as names, in the letter case in which they are compared. */
-interface Spelling {
+export interface Spelling {
   target: Target;
-  text: string;
   names: string[];
   picks: string[];
 }
 
-const spellings = { exact: new WeakMap<Target, Spelling>(), folded: new WeakMap<Target, Spelling>() };
+export const fold = (text: string, wary: boolean) => (wary ? text.toLowerCase() : text);
 
-function spell(target: Target, wary: boolean): Spelling {
-  const known = wary ? spellings.folded : spellings.exact;
-  let spelling = known.get(target);
-  if (!spelling) {
-    const text = fold(target.path, wary);
-    spelling = { target, text, names: segmentsOf(text), picks: segmentsOf(fold(target.glob ?? '', wary)) };
-    known.set(target, spelling);
-  }
-  return spelling;
+export function spell(target: Target, wary: boolean): Spelling {
+  return { target, names: segmentsOf(fold(target.path, wary)), picks: segmentsOf(fold(target.glob ?? '', wary)) };
 }
-
-const fold = (text: string, wary: boolean) => (wary ? text.toLowerCase() : text);
 
 export function escapeGlob(path: string): string {
   return path.replace(/[*?[\]{}\\]/g, '\\$&');
@@ -111,53 +98,48 @@ function meet(pattern: Segment[], { target, names, picks: all }: Spelling, actio
   const last = pattern.at(open ? -2 : -1);
   const sought = picks.at(-1) ?? '*';
   if (last && !/^\*+$/.test(sought)) return couldBe(last, sought) ? 'maybe' : 'no';
-  if (contains(target.path, places.home)) return 'maybe';
-  return action.effect !== 'read' && contains(target.path, places.workspace) ? 'maybe' : 'no';
+  return sweeps(action, target, places) ? 'maybe' : 'no';
+}
+
+export function sweeps({ effect }: Action, { path }: Target, { home, workspace }: Places): boolean {
+  return contains(path, home) || (effect !== 'read' && contains(path, workspace));
 }
 
 /**
  * A pattern starts at `/`, at `~`, anywhere (`**`) or in the workspace, and one that ends in a plain name covers what
- * is under it. A `wary` pattern holds calls back, so it also matches in other letter case and where its links lead.
+ * is under it. A `wary` pattern holds calls back, so it also matches in other letter case.
  */
-export function pathTest(text: string, wary: boolean): PathTest {
-  const root = text.startsWith('/') || text.startsWith('**') ? 'root' : /^~(\/|$)/.test(text) ? 'home' : 'workspace';
-  const names = (root === 'home' ? text.slice(1) : text).split('/').filter((name) => name !== '' && name !== '.');
-  const wild = (name: string) => isGlob(name.replace(/\\./g, ''));
-  if (names.length === 1 && root !== 'home' && !/^(\.?\/|\.\.$)/.test(text)) names.unshift('**');
-  if (!wild(names.at(-1) ?? '') || text.endsWith('/')) names.push('**');
+export class PathPattern {
+  readonly root: 'root' | 'home' | 'workspace';
+  /** The names before its first wildcard. */
+  readonly fixed: string[];
+  readonly #rest: string[];
+  #compiled: { base: string; segments: Segment[] } | undefined;
 
-  const fixed = names.slice(0, names.findIndex(wild)).map((name) => name.replace(/\\(.)/g, '$1'));
-  const rest = names.slice(fixed.length).map((name) => fold(name, wary));
-
-  function basesAt(places: Places) {
-    // An allow follows no link that an agent could have made, but /tmp is itself a link on some systems.
-    const start = root === 'root' ? places.follow(sep + (fixed[0] ?? '')) : places[root];
-    const base = join(start, ...fixed.slice(root === 'root' ? 1 : 0));
-    return [...new Set(wary ? [base, places.follow(base)] : [base])].map((path) => fold(path, wary));
+  constructor(text: string, wary: boolean) {
+    this.root = text.startsWith('/') || text.startsWith('**') ? 'root' : /^~(\/|$)/.test(text) ? 'home' : 'workspace';
+    const names = (this.root === 'home' ? text.slice(1) : text)
+      .split('/')
+      .filter((name) => name !== '' && name !== '.');
+    const wild = (name: string) => isGlob(name.replace(/\\./g, ''));
+    if (names.length === 1 && this.root !== 'home' && !/^(\.?\/|\.\.$)/.test(text)) names.unshift('**');
+    if (!wild(names.at(-1) ?? '') || text.endsWith('/')) names.push('**');
+    this.fixed = names.slice(0, names.findIndex(wild)).map((name) => name.replace(/\\(.)/g, '$1'));
+    this.#rest = names.slice(this.fixed.length).map((name) => fold(name, wary));
   }
 
-  const last = rest.findLast((name) => name !== '**') ?? '';
-  // Text that every matching path holds. It spares nearly every comparison.
-  const [needle = ''] = /[[{\\]/.test(last) ? [] : last.split(/[*?]/).sort((a, b) => b.length - a.length);
-  const compiled = new Map<string, Segment[]>();
-
-  function segmentsFrom(base: string): Segment[] {
-    const known = compiled.get(base);
-    if (known) return known;
-    if (compiled.size > 16) compiled.clear();
-    const segments = [...segmentsOf(base).map(literal), ...rest.map(segmentOf)];
-    compiled.set(base, segments);
-    return segments;
+  /** For a pattern that starts anywhere, text that a path holds if it matches or is on the way to a match. */
+  get clue(): string | undefined {
+    const [first, second = ''] = this.#rest;
+    if (this.root !== 'root' || this.fixed.length > 0 || first !== '**' || /[[{\\]/.test(second)) return undefined;
+    return second.split(/[*?]/).sort((a, b) => b.length - a.length)[0] || undefined;
   }
 
-  return (action, places) => {
-    if (!action.target) return 'no';
-    const spelling = spell(action.target, wary);
-    const single = action.target.extent === 'one';
-    if (single && !spelling.text.includes(needle)) return 'no';
-    return some(
-      places.remember(rest, () => basesAt(places)),
-      (base) => (single && !spelling.text.startsWith(base) ? 'no' : meet(segmentsFrom(base), spelling, action, places)),
-    );
-  };
+  /** `base` is where its fixed names lead. */
+  meet(base: string, spelling: Spelling, action: Action, places: Places): Match {
+    if (this.#compiled?.base !== base) {
+      this.#compiled = { base, segments: [...segmentsOf(base).map(literal), ...this.#rest.map(segmentOf)] };
+    }
+    return meet(this.#compiled.segments, spelling, action, places);
+  }
 }

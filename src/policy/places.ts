@@ -3,41 +3,29 @@ import { resolve, sep } from 'node:path';
 import { Disk } from './shell/disk.js';
 
 export function contains(directory: string, path: string): boolean {
-  return path === directory || path.startsWith(directory.endsWith(sep) ? directory : directory + sep);
+  if (!path.startsWith(directory)) return false;
+  return path.length === directory.length || path[directory.length] === sep || directory.endsWith(sep);
 }
 
 export function segmentsOf(path: string): string[] {
   return path.split(sep).filter((segment) => segment !== '');
 }
 
-/** The directories that patterns start from, with links resolved. */
-export interface Places {
-  workspace: string;
-  home: string;
-  /** Where an absolute path in a pattern leads. */
-  follow(path: string): string;
-  /** Remembers what was worked out from the disk, for as long as these places are kept. */
-  remember<T>(key: object, work: () => T): T;
-}
+/** The disk as one verdict sees it. Nothing that is learnt from it is kept for the next. */
+export class Places {
+  readonly disk = new Disk();
+  /** The directories that patterns start from, with links resolved. */
+  readonly workspace: string;
+  readonly home: string;
+  readonly #known = new Map<object, unknown>();
 
-const KEPT_MS = 1000;
-let latest: { key: string; until: number; places: Places } | undefined;
+  constructor(workspace: string) {
+    this.workspace = this.disk.resolve(resolve(workspace));
+    this.home = this.disk.resolve(resolve(homedir()));
+  }
 
-/** A call's own paths are resolved every time. What the policy's patterns point at is kept for a second. */
-export function placesOf(workspace: string): Places {
-  const key = `${workspace}\0${homedir()}`;
-  if (latest?.key === key && performance.now() < latest.until) return latest.places;
-  const known = new Map<object, unknown>();
-  const disk = new Disk();
-  const places: Places = {
-    workspace: disk.resolve(resolve(workspace)),
-    home: disk.resolve(resolve(homedir())),
-    follow: (path) => disk.resolve(path),
-    remember<T>(key: object, work: () => T) {
-      if (!known.has(key)) known.set(key, work());
-      return known.get(key) as T;
-    },
-  };
-  latest = { key, until: performance.now() + KEPT_MS, places };
-  return places;
+  remember<T>(key: object, work: (places: Places) => T): T {
+    if (!this.#known.has(key)) this.#known.set(key, work(this));
+    return this.#known.get(key) as T;
+  }
 }

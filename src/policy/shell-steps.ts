@@ -3,7 +3,6 @@ import { onlyReads } from '../core/verdict.js';
 import { isFileEffect, type Step } from './actions.js';
 import type { ShellPart } from './shell/facts.js';
 import { analyseShell } from './shell/index.js';
-import { entryAt } from './shell/paths.js';
 import { argumentOf, isPath, readingsOf, type Setting } from './tool-step.js';
 
 const MAX_MENTIONS = 200;
@@ -12,13 +11,13 @@ const SHELLS = /^((ba|da|z|k|a|c|tc|fi)?sh|source|\.|eval)$/;
 /** Arguments with which shell tools change where or how a command runs. */
 const CHANGES_MEANING = /^(cwd|work(ing)?_?dir(ectory)?|dir(ectory)?|env(ironment)?|args|argv|stdin|shell|host)$/i;
 
-function stepOf(part: ShellPart, setting: Setting): Step {
-  const step: Step = { part, actions: [], aliases: [], unclear: part.unclear };
+function stepOf(part: ShellPart, command: string, setting: Setting): Step {
+  const step: Step = { part, command, actions: [], aliases: [], unclear: part.unclear };
   for (const { access: effect, path, written, extent, glob } of part.paths) {
     step.actions.push({ effect, target: { path, extent, glob } });
     // What is moved, linked or unlinked may stand for a whole directory, unless it is seen to be a file.
     const replaces = effect === 'delete' || (effect === 'write' && /^(ln|mv)$/.test(part.program ?? ''));
-    if (replaces && extent === 'one' && entryAt(path) !== 'file') {
+    if (replaces && extent === 'one' && setting.disk.entry(path) !== 'file') {
       step.aliases.push({ effect, target: { path, extent: 'tree' } });
     }
     if (!written) continue;
@@ -27,7 +26,7 @@ function stepOf(part: ShellPart, setting: Setting): Step {
 
   const { code } = part;
   // Such commands could be ones that a rule denies, so not even `default: allow` lets them through.
-  if (SHELLS.test(part.program ?? '') && (code?.kind === 'foreign' || code?.kind === 'inline')) {
+  if ((code?.kind === 'foreign' || code?.kind === 'inline') && SHELLS.test(part.program ?? '')) {
     step.unclear ??= `the commands that "${part.program}" is given are not known until it runs`;
   }
   const targets = step.actions.map(({ target }) => target);
@@ -67,8 +66,9 @@ export function shellSteps(args: Json, name: string, setting: Setting): Step[] {
 
   const parts = analyseShell(command, setting);
   const steps = parts.map((part): Step => {
-    const step = { ...stepOf(part, setting), command };
-    return !part.unclear && isQuotation(part, parts) ? { ...step, actions: [] } : step;
+    const step = stepOf(part, command, setting);
+    if (!part.unclear && isQuotation(part, parts)) step.actions = [];
+    return step;
   });
   if (steps.every((step) => step.actions.length === 0)) steps.push({ actions: [{ effect: 'read' }], aliases: [] });
   const [other] =

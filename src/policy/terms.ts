@@ -14,22 +14,24 @@ export function termsOf(rule: RuleDocument, policy: RuleSet): Terms {
   const approvers = namesOf(rule.approvers ?? policy.approvers);
   // A rule that names its own approvers is not widened from the top.
   const escalate = rule.escalate ?? (rule.approvers ? undefined : policy.escalate);
-  return {
-    ...(approvers && { approvers }),
+  const terms: Terms = {
     quorum: rule.quorum ?? 1,
     excludeOwner: rule.exclude_owner ?? false,
     scopes: SCOPES.filter((scope) => scope === 'once' || listOf(rule.scopes ?? SCOPES).includes(scope)),
     expires: toMilliseconds(rule.expires ?? policy.expires ?? HOUR, 'expires'),
     binds: rule.binds ?? 'turn',
-    ...(escalate && {
-      escalation: { after: toMilliseconds(escalate.after, 'after'), approvers: [...listOf(escalate.to)] },
-    }),
-    ...(rule.model === 'allow' && { modelMayAllow: true }),
   };
+  if (approvers) terms.approvers = approvers;
+  if (escalate)
+    terms.escalation = { after: toMilliseconds(escalate.after, 'after'), approvers: [...listOf(escalate.to)] };
+  if (rule.model === 'allow') terms.modelMayAllow = true;
+  return terms;
 }
 
 /** The terms that satisfy all of these. */
 export function strictest(all: Terms[]): Terms {
+  const [only] = all;
+  if (only && all.length === 1 && only.modelMayAllow !== false) return only;
   const named = all.flatMap(({ approvers }) => (approvers ? [approvers] : []));
   const later = common(all.map(({ escalation }) => escalation?.approvers ?? []));
   const after = all.reduce((longest, { escalation }) => Math.max(longest, escalation?.after ?? 0), 0);

@@ -4,7 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { isJsonObject, type Json } from '../core/json.js';
 import { type Effect, onlyReads, type ToolFacts } from '../core/verdict.js';
 import type { Action, Step } from './actions.js';
-import { resolvePath } from './shell/paths.js';
+import type { Disk } from './shell/disk.js';
+import { absolute } from './shell/paths.js';
 
 const MAX_PATHS = 1000;
 const MAX_PATH_LENGTH = 4096;
@@ -12,6 +13,7 @@ const MAX_PATH_LENGTH = 4096;
 export interface Setting {
   cwd: string;
   home: string;
+  disk: Disk;
 }
 
 export function argumentOf(args: Json, name: string): Json | undefined {
@@ -23,11 +25,11 @@ export function isPath(value: Json | undefined): value is string {
 }
 
 /** Everywhere that a tool might take this text to mean. Some expand `~`, and some tidy `..` before following links. */
-export function readingsOf(text: string, { cwd, home }: Setting): { real: string[]; written: string[] } {
+export function readingsOf(text: string, { cwd, home, disk }: Setting): { real: string[]; written: string[] } {
   const expanded = /^file:\/\/\/[^%]*$/.test(text) ? fileURLToPath(text) : text.replace(/^~(?=\/|$)/, () => home);
   const tidied = resolve(cwd, expanded);
-  const real = new Set([resolvePath(expanded, cwd)]);
-  if (expanded.includes('..')) real.add(resolvePath(tidied, cwd));
+  const real = new Set([disk.resolve(absolute(expanded, cwd))]);
+  if (expanded.includes('..')) real.add(disk.resolve(tidied));
   return { real: [...real], written: real.has(tidied) ? [] : [tidied] };
 }
 

@@ -3,7 +3,7 @@ import { isJsonObject, type Json, MASK } from '../../core/json.js';
 import type { Attempt, Policy } from '../../core/verdict.js';
 import type { Matcher } from '../../policy/document.js';
 import { escapeGlob } from '../../policy/path-pattern.js';
-import { contains, placesOf } from '../../policy/places.js';
+import { contains, Places } from '../../policy/places.js';
 import { stepsOf } from '../../policy/steps.js';
 
 /** One approval, as evidence for a rule. Those of one `kind` make one rule. */
@@ -21,7 +21,8 @@ const PLAIN_WORD = /^[\w./:=@+-]+$/;
 export function evidenceOf(attempt: Attempt, policy: Policy): Evidence[] {
   const { decision, similar, shell, parts = [] } = policy.judge(attempt);
   if (decision !== 'ask') return [];
-  const steps = stepsOf(attempt, policy.factsOf(attempt));
+  const places = new Places(attempt.workspace);
+  const steps = stepsOf(attempt, policy.factsOf(attempt), places);
   const names = { namespace: escapeGlob(attempt.namespace), tool: escapeGlob(attempt.tool) };
   const kindOf = (what: unknown) => JSON.stringify([names, what]);
 
@@ -39,7 +40,7 @@ export function evidenceOf(attempt: Attempt, policy: Policy): Evidence[] {
   const targets = steps.flatMap(({ actions }) => actions.flatMap(({ target }) => target ?? []));
   if (targets.length === 0) return [{ kind: kindOf(null), attempt, matcher: names }];
   if (!similar) return [];
-  const { workspace } = placesOf(attempt.workspace);
+  const { workspace } = places;
   const globs = targets.map(({ path, extent }) => {
     const directory = extent === 'one' ? dirname(path) : path;
     const written = contains(workspace, directory) ? `./${relative(workspace, directory)}` : directory;

@@ -25,7 +25,10 @@ export const RUN_LATER = [
   ...under('**', '.vscode/tasks.json .vscode/settings.json .vscode/mcp.json .github/workflows .gitlab-ci.yml'),
   ...under('**', '.github/actions .circleci .gitmodules mise.toml .mise.toml .venv/bin venv/bin'),
   // Each can name a program that even `--version` runs.
-  ...under('**', '.cargo/config .cargo/config.toml rust-toolchain rust-toolchain.toml .yarnrc .yarnrc.yml .pnpmfile.cjs'),
+  ...under(
+    '**',
+    '.cargo/config .cargo/config.toml rust-toolchain rust-toolchain.toml .yarnrc .yarnrc.yml .pnpmfile.cjs',
+  ),
   ...under('**', '.claude .codex .gemini .cursor .opencode .mcp.json .claude.json'),
   ...under('**', '.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile'),
   ...under('**', 'sitecustomize.py usercustomize.py site-packages/*.pth node_modules/holdpoint node_modules/.bin'),

@@ -12,7 +12,7 @@ const MAX_DEPTH = 64;
 /** What is gathered while one command is analysed. */
 export class Analysis {
   readonly setting: ShellSetting;
-  readonly disk = new Disk();
+  readonly disk: Disk;
   readonly changes = new Changes(this);
   readonly parts: ShellPart[] = [];
   /** The states in which a `break`, `continue` or `return` was reached. */
@@ -29,6 +29,7 @@ export class Analysis {
 
   constructor(setting: ShellSetting) {
     this.setting = setting;
+    this.disk = setting.disk ?? new Disk();
   }
 
   /** Once it is, each remaining command is still looked at, but only once. */

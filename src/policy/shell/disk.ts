@@ -6,24 +6,49 @@ const MAX_TEXT_BYTES = 1 << 20;
 /** These lead to one place for the process that asks and to another for the shell, so they are never followed. */
 export const PER_PROCESS = /^\/(?:dev\/(?:fd|stdin|stdout|stderr)|proc\/(?:self|thread-self|\d+))(?:\/|$)/;
 
-/** The file system as it is before the command runs. What it remembers lasts for one analysis. */
+const UNTIDY = /^(?!\/)|\/\.{0,2}(?:\/|$)/;
+
+interface Node {
+  entry: Entry;
+  children: Map<string, Node> | undefined;
+}
+
+const NOTHING: Node = { entry: 'missing', children: undefined };
+
+/** The file system as it is before the command runs. What it remembers lasts for one verdict. */
 export class Disk {
-  readonly #entries = new Map<string, Entry>();
+  readonly #root: Node = { entry: 'directory', children: undefined };
 
   /** The path's directories must be resolved already. */
-  readonly entry = (path: string): Entry => {
-    let entry = this.#entries.get(path);
-    if (entry === undefined) {
-      const parent = this.#entries.get(path.slice(0, path.lastIndexOf('/')));
-      if (parent === 'missing' || parent === 'file') entry = 'missing';
-      else entry = PER_PROCESS.test(path) ? 'special' : entryAt(path);
-      this.#entries.set(path, entry);
-    }
-    return entry;
-  };
+  readonly entry = (path: string): Entry => this.#walk(path, false).entry;
 
   resolve(path: string, followLast = true): string {
+    // Nearly every path is tidy and passes no link, and so is where it leads.
+    if (!UNTIDY.test(path) && typeof this.#walk(path, true).entry === 'string') return path;
     return followLinks(path, this.entry, followLast);
+  }
+
+  /** Goes down a path until it ends, nothing is there, or a link is met that should stop it. */
+  #walk(path: string, stopAtLink: boolean): Node {
+    let node = this.#root;
+    for (let start = 1; start < path.length; ) {
+      if (node.entry === 'missing') return node;
+      if (node.entry === 'file') return NOTHING;
+      if (stopAtLink && typeof node.entry !== 'string') return node;
+      const slash = path.indexOf('/', start);
+      const end = slash < 0 ? path.length : slash;
+      const name = path.slice(start, end);
+      node.children ??= new Map();
+      let child = node.children.get(name);
+      if (!child) {
+        const reached = path.slice(0, end);
+        child = { entry: PER_PROCESS.test(reached) ? 'special' : entryAt(reached), children: undefined };
+        node.children.set(name, child);
+      }
+      node = child;
+      start = end + 1;
+    }
+    return node;
   }
 
   names(directory: string): string[] {

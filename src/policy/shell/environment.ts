@@ -50,7 +50,9 @@ export function markExported(name: string, site: Site): void {
 function isHarmless(value: Argument, site: Site): boolean {
   const { text, numeric } = value;
   if (text === undefined) return numeric === true;
-  return PLAIN_VALUE.test(text) || (/^(?:\.?\/)?(?:\w[\w.+-]*(?:\/|$))*$|^\.$/.test(text) && staysInProject(value, site));
+  return (
+    PLAIN_VALUE.test(text) || (/^(?:\.?\/)?(?:\w[\w.+-]*(?:\/|$))*$|^\.$/.test(text) && staysInProject(value, site))
+  );
 }
 
 function staysInProject({ text }: Argument, { scope: { cwd }, analysis: { disk, setting } }: Site): boolean {

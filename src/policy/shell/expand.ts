@@ -14,6 +14,8 @@ const SPECIAL = /[~\\*?[{$`]/;
 /** The arguments that a word becomes. Commands inside it are analysed on the way. */
 export function expandWord(word: Word, site: Site): Argument[] {
   if (!word.parts && !SPECIAL.test(word.text)) return [literal(word.value)];
+  const [only] = word.parts ?? [];
+  if (word.parts?.length === 1 && only && isQuotedText(only)) return [{ text: word.value, source: word.text }];
   const pieces = piecesOf(word);
   const variants = withBracesExpanded(pieces);
   if (variants) return variants.flatMap((variant) => join(variant, word.text, false, site));
@@ -55,6 +57,12 @@ export function expandAssignment({ name, value, index, append, text }: Assignmen
   if (!append) return index ? unknown(text) : assigned;
   const before = site.variable(name).text;
   return index || before === undefined || assigned.text === undefined ? unknown(text) : literal(before + assigned.text);
+}
+
+function isQuotedText(part: WordPart): boolean {
+  return (
+    part.type === 'SingleQuoted' || (part.type === 'DoubleQuoted' && part.parts.every(({ type }) => type === 'Literal'))
+  );
 }
 
 function piecesOf(word: Word): Piece[] {

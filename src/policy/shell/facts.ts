@@ -1,4 +1,5 @@
 import type { Effect, Likeness } from '../../core/verdict.js';
+import type { Disk } from './disk.js';
 
 export interface PathAccess {
   access: 'read' | 'write' | 'delete';
@@ -68,4 +69,6 @@ export interface ShellPart extends CommandLine {
 export interface ShellSetting {
   cwd: string;
   home: string;
+  /** What the same verdict has seen of the disk already. */
+  disk?: Disk;
 }

@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratch } from '../../../test/support/scratch.js';
+import { Disk } from './disk.js';
 import { analyseShell, matchesCommand, parseCommandPattern } from './index.js';
-import { resolvePath } from './paths.js';
 
 const analyse = (command: string, cwd = '/project') => analyseShell(command, { cwd, home: '/home/ada' });
 const accesses = (command: string, cwd = '/project') => {
@@ -179,7 +179,7 @@ test('links are followed as the kernel follows them', () => {
     ['n.txt', 'a/secret'],
   ])
     symlinkSync(target, `${root}/${name}`);
-  expect(resolvePath('down/../x/y', root)).toBe(`${root}/a/x/y`);
+  expect(new Disk().resolve(`${root}/down/../x/y`)).toBe(`${root}/a/x/y`);
   expect(accesses('echo > dangling; rm down; cat *.txt', root)).toBe(
     'delete down, read *.txt, read a/secret, write a/new',
   );

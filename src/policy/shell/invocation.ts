@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import { type Argument, literal, quoted, type Stream } from './argument.js';
 import type { Code, CommandLine } from './facts.js';
 import { commandLikeness } from './likeness.js';
-import { commandLine, type Options, parseOptions } from './options.js';
+import { fillLine, type Options, parseOptions } from './options.js';
 import { PartBuilder } from './part.js';
 import { isWithin } from './paths.js';
 import type { Program } from './program.js';
@@ -33,7 +33,9 @@ export function identify(text: string): { name: string; calledAs?: string } {
 }
 
 /** Analyses a program with its arguments, and reports it as a part. */
-export function invoke([first = literal(''), ...args]: readonly Argument[], site: Site, start: Start): Invocation {
+export function invoke(words: readonly Argument[], site: Site, start: Start): Invocation {
+  const first = words[0] ?? literal('');
+  const args = words.slice(1);
   const { name, calledAs } = identify(first.text ?? '');
   const known = findProgram(name);
   const call = new Invocation(name, args, parseOptions(known ?? UNKNOWN, args), site, start);
@@ -54,7 +56,10 @@ export function invoke([first = literal(''), ...args]: readonly Argument[], site
     known?.always?.(call);
   }
   if (part.effects.length === 0) call.does('read');
-  if (!call.inShell) call.result = { ...either([call.entered]), output: call.result.output };
+  if (!call.inShell) {
+    const unchanged = [call.entered];
+    call.result = { ok: unchanged, failed: unchanged, output: call.result.output };
+  }
   part.likeness = call.boundless ? undefined : commandLikeness(call);
   return call;
 }
@@ -105,11 +110,11 @@ export class Invocation extends PartBuilder {
     this.entered = site.scope;
     this.result = either([site.scope]);
     const { named = 0, unique } = options.program;
-    this.kind = unique
-      ? []
-      : [name, ...options.subcommands, ...options.operands.slice(0, named).map(({ text }) => text)];
-    Object.assign(this.part, commandLine(name, options));
-    if (launcher) this.part.launcher = launcher;
+    this.kind = unique ? [] : [name, ...options.subcommands];
+    if (named > 0 && !unique) for (const { text } of options.operands.slice(0, named)) this.kind.push(text);
+    this.part.program = name;
+    this.part.launcher = launcher;
+    fillLine(this.part, options);
   }
 
   has(...names: string[]): boolean {
@@ -117,7 +122,9 @@ export class Invocation extends PartBuilder {
   }
 
   values(...names: string[]): Argument[] {
-    return this.options.flags.flatMap(({ name, value }) => (value && names.includes(name) ? [value] : []));
+    const values: Argument[] = [];
+    for (const { name, value } of this.options.flags) if (value && names.includes(name)) values.push(value);
+    return values;
   }
 
   value(name: string): Argument | undefined {

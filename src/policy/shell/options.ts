@@ -19,8 +19,6 @@ export interface Options {
   operands: Argument[];
   /** The operands that follow a flag that the entry does not list. */
   doubtful: Argument[];
-  /** How many operands came before `--`, if that was given. */
-  beforeDashes?: number;
   moreFlags: boolean;
   problem?: string;
 }
@@ -28,7 +26,15 @@ export interface Options {
 const tables = new WeakMap<Program, Map<string, Flag>>();
 
 export function parseOptions(program: Program, args: readonly Argument[]): Options {
-  const options: Options = { program, subcommands: [], flags: [], operands: [], doubtful: [], moreFlags: false };
+  const options: Options = {
+    program,
+    subcommands: [],
+    flags: [],
+    operands: [],
+    doubtful: [],
+    moreFlags: false,
+    problem: undefined,
+  };
   const rest = args.toReversed();
   let ended = false;
   let afterUnlisted = false;
@@ -38,7 +44,6 @@ export function parseOptions(program: Program, args: readonly Argument[]): Optio
     const open = !ended && !current.freeForm;
     if (open && argument.text === '--') {
       ended = true;
-      options.beforeDashes = options.operands.length;
     } else if (open && lead.length > 1 && lead.startsWith('-') && readFlags(argument, lead, rest, options)) {
       const last = options.flags.at(-1);
       ended = last?.takes === 'rest';
@@ -57,11 +62,9 @@ export function parseOptions(program: Program, args: readonly Argument[]): Optio
   return options;
 }
 
-export function commandLine(
-  program: string,
-  { subcommands, operands, flags, doubtful, moreFlags }: Options,
-): CommandLine {
-  const line: CommandLine = { program, words: [...subcommands], flags: [] };
+/** Puts the options into a line that has no words or flags yet. */
+export function fillLine(line: CommandLine, { subcommands, operands, flags, doubtful, moreFlags }: Options): void {
+  for (const subcommand of subcommands) line.words.push(subcommand);
   for (const operand of operands) line.words.push(operand.text);
   for (const { name, value } of flags) {
     if (!line.flags.includes(name)) line.flags.push(name);
@@ -72,7 +75,6 @@ export function commandLine(
   }
   if (doubtful.length > 0) line.doubtful = doubtful.map((operand) => subcommands.length + operands.indexOf(operand));
   if (moreFlags) line.moreFlags = true;
-  return line;
 }
 
 function enter(
@@ -118,7 +120,7 @@ function readFlags(argument: Argument, lead: string, rest: Argument[], options: 
     if (!flag && !options.program.anyFlags) options.problem ??= `the flag ${quoted(spelling)} is not known`;
     if (flag?.mark === '!')
       options.problem ??= `the flag ${quoted(spelling)} can run or write something that is not followed`;
-    options.flags.push({ ...(flag ?? { name: spelling, mark: '?' }), value });
+    options.flags.push({ name: flag?.name ?? spelling, takes: flag?.takes, mark: flag ? flag.mark : '?', value });
   };
 
   const equals = lead.indexOf('=');

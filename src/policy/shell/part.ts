@@ -14,6 +14,29 @@ const SINKS = /^\/dev\/(?:null|stdout|stderr|tty|fd\/[12])$/;
 const SOURCES = /^\/dev\/(?:null|stdin|zero|u?random|fd\/0)$/;
 const MAX_PATH = 4096;
 
+/** Every field is there from the start, because objects of one shape are much quicker to read. */
+function emptyPart({ start, end }: Span): ShellPart {
+  return {
+    start,
+    end,
+    program: undefined,
+    words: [],
+    flags: [],
+    values: undefined,
+    doubtful: undefined,
+    moreFlags: undefined,
+    calledAs: undefined,
+    launcher: undefined,
+    effects: [],
+    paths: [],
+    code: undefined,
+    transparent: undefined,
+    unknownProgram: undefined,
+    unclear: undefined,
+    likeness: undefined,
+  };
+}
+
 /** Gathers the facts of one part. */
 export class PartBuilder {
   readonly site: Site;
@@ -24,7 +47,7 @@ export class PartBuilder {
   constructor(site: Site, span: Span = site.span) {
     this.site = site;
     this.cwd = site.scope.cwd;
-    this.part = { start: span.start, end: span.end, words: [], flags: [], effects: [], paths: [] };
+    this.part = emptyPart(span);
   }
 
   unclear(clause: string): void {

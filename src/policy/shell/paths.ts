@@ -5,10 +5,7 @@ export type Entry = 'missing' | 'file' | 'directory' | 'special' | { link: strin
 /** As many as Linux follows before it gives up. */
 const MAX_LINKS = 40;
 
-/** The absolute path that the kernel would reach, whether or not anything is there yet. */
-export function resolvePath(path: string, cwd: string): string {
-  return followLinks(absolute(path, cwd), entryAt);
-}
+const MAY_BE_MISSING = { throwIfNoEntry: false };
 
 /** Leaves `..` in place: what it means depends on the links before it. */
 export function absolute(path: string, cwd: string): string {
@@ -16,12 +13,15 @@ export function absolute(path: string, cwd: string): string {
 }
 
 export function isWithin(path: string, directory: string): boolean {
-  return path === directory || path.startsWith(directory === '/' ? '/' : `${directory}/`);
+  return (
+    path.startsWith(directory) &&
+    (path.length === directory.length || path[directory.length] === '/' || directory === '/')
+  );
 }
 
 export function entryAt(path: string): Entry {
   try {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
+    const stats = lstatSync(path, MAY_BE_MISSING);
     if (!stats) return 'missing';
     if (stats.isSymbolicLink()) return { link: readlinkSync(path) };
     if (stats.isDirectory()) return 'directory';

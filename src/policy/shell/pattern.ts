@@ -1,7 +1,7 @@
 import { literal } from './argument.js';
 import type { CommandLine, ShellPart } from './facts.js';
 import { identify } from './invocation.js';
-import { commandLine, parseOptions } from './options.js';
+import { fillLine, parseOptions } from './options.js';
 import { findProgram, UNKNOWN, unversioned } from './programs/index.js';
 import { parse } from './syntax.js';
 import { escapeWildcard, fitsWildcard } from './wildcards.js';
@@ -26,8 +26,9 @@ export function parseCommandPattern(text: string): CommandPattern {
   const args = command.args.map((word) => literal(word.type === 'Word' ? word.value : word.text));
   // Whatever follows a pattern's words matches already.
   if (args.at(-1)?.text === '*') args.pop();
-  const line = commandLine(name, parseOptions(findProgram(name) ?? UNKNOWN, args));
-  return calledAs === undefined ? { ...line, program: name } : { ...line, program: name, calledAs };
+  const pattern: CommandPattern = { program: name, words: [], flags: [], calledAs };
+  fillLine(pattern, parseOptions(findProgram(name) ?? UNKNOWN, args));
+  return pattern;
 }
 
 /**

@@ -48,7 +48,7 @@ export function either(scopes: Scope[]): Outcome {
 }
 
 export function union(a: Scope[], b: Scope[]): Scope[] {
-  if (a === b || b.length === 0) return a;
+  if (a === b || b.length === 0 || (b.length === 1 && a[0] === b[0])) return a;
   const all = [...a];
   for (const scope of b) if (!all.some((other) => same(scope, other))) all.push(scope);
   return all.length > MAX_SCOPES ? [blend(all)] : all;

@@ -142,7 +142,10 @@ function pipeline({ commands, prefixes, operators }: Node<'Pipeline'>, scopes: S
     last = commands.length > 1 ? analysis.inSubshell(run) : run();
   }
   // Bash runs the last command in a subshell, and zsh does not.
-  if (commands.length > 1) return { ...either(union(scopes, after(last))), output: last.output };
+  if (commands.length > 1) {
+    const left = union(scopes, after(last));
+    return { ok: left, failed: left, output: last.output };
+  }
   return prefixes.length > 0 ? either(after(last)) : last;
 }
 

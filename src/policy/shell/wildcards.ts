@@ -26,6 +26,7 @@ export function splitWildcard(pattern: string): { base: string; rest: string[] }
 
 /** Whether a name fits. It errs towards yes: from a bracket to the last `]`, anything fits. */
 export function fitsWildcard(pattern: string, name: string): boolean {
+  if (/^\*[^\\*?[]*$/.test(pattern)) return name.endsWith(pattern.slice(1));
   const tokens = pattern.match(/\\.|\[.+\]|./gs) ?? [];
   let [token, at, star, resume] = [0, 0, -1, 0];
   const isStar = (text = '') => text === '*' || (text.length > 2 && text.startsWith('['));

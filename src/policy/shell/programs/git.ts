@@ -73,7 +73,9 @@ function fills(call: Invocation, operands: Argument[]): void {
 }
 
 function listFiles(call: Invocation): void {
-  const plain = call.part.flags.every((flag) => /^(?:-[zmo]|-C|--(?:cached|others|modified|exclude-standard))$/.test(flag));
+  const plain = call.part.flags.every((flag) =>
+    /^(?:-[zmo]|-C|--(?:cached|others|modified|exclude-standard))$/.test(flag),
+  );
   if (!plain || call.cwd !== call.site.scope.cwd) return;
   const named = call.operands.flatMap(({ text }) => text?.split('/').at(-1) ?? []);
   // Git lists links like files, and an operand can lead it to any part of the work tree.
@@ -102,24 +104,22 @@ const subcommands: Programs = {
     refine: (call) => readNamed(call, call.operands.slice(call.has('-e', '-f') ? 0 : 1)),
   },
   branch: {
-    flags:
-      `-a,--all -r,--remotes -v,--verbose -l,--list --show-current ${FILTERS} ${LOOKS} -d,--delete+ -D+ -f,--force+ -m,--move+ -M+ -u,--set-upstream-to=+`,
+    flags: `-a,--all -r,--remotes -v,--verbose -l,--list --show-current ${FILTERS} ${LOOKS} -d,--delete+ -D+ -f,--force+ -m,--move+ -M+ -u,--set-upstream-to=+`,
     refine(call) {
       if (call.has('-D')) for (const flag of ['--delete', '--force']) call.implies(flag);
       if (call.has('--delete')) call.does('delete');
-      if (
-        call.options.flags.some(({ mark }) => mark) ||
-        (call.operands.length > 0 && !isFiltered(call))
-      )
+      if (call.options.flags.some(({ mark }) => mark) || (call.operands.length > 0 && !isFiltered(call)))
         call.does('write');
     },
   },
   tag: listing(
     `-l,--list -n=? ${FILTERS} ${LOOKS} -a,--annotate -m,--message= -d,--delete+ -f,--force+`,
-    (call) => call.has('--delete', '--force', '--annotate', '--message') || (call.operands.length > 0 && !isFiltered(call)),
+    (call) =>
+      call.has('--delete', '--force', '--annotate', '--message') || (call.operands.length > 0 && !isFiltered(call)),
   ),
   config: {
-    flags: '-l,--list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --name-only --bool --add --unset',
+    flags:
+      '-l,--list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --name-only --bool --add --unset',
     // Git takes what follows the name as a value, even if it looks like a flag.
     flagsFirst: true,
     refine(call) {

@@ -34,5 +34,6 @@ export function findProgram(name: string): Program | undefined {
 
 /** `python3.12` is `python`, and `mkfs.ext4` is `mkfs`. */
 export function unversioned(name: string): string {
+  if (!/[\d.]/.test(name)) return name;
   return /^(python|pypy|pip|perl|ruby|php|lua)[\d.]+$/.exec(name)?.[1] ?? (name.startsWith('mkfs.') ? 'mkfs' : name);
 }

@@ -27,7 +27,8 @@ function tool(flags = '', more: Program = {}): Program {
 function checks(call: Invocation): void {
   staysHome(call);
   if (!call.has('--fix', '--write', '-w')) return;
-  for (const operand of call.operands) if (/[./]/.test(operand.text ?? '') && !call.isDirectory(operand)) call.write(operand);
+  for (const operand of call.operands)
+    if (/[./]/.test(operand.text ?? '') && !call.isDirectory(operand)) call.write(operand);
 }
 
 /** Its operands are tasks, and each is a command of its own. */
@@ -126,10 +127,8 @@ export const projects: Programs = {
     tool(`-x,--exitfirst -q,--quiet -v,--verbose -s -l -k= -m= -r= -n= -W= --tb= --lf --ff --co,--collect-only --maxfail= --durations=
     --no-header --disable-warnings --capture= --ignore= --cov=? --basetemp=! --junitxml,--junit-xml=write --log-file=write --pastebin=! -c=+ -p=+ -o=+`),
   'jest vitest mocha rspec phpunit': tool('-t= -g= -u --run --coverage --verbose --silent --outputFile=write'),
-  'tsc eslint prettier biome mypy pyright ruff black isort flake8 pylint rubocop tox nox gofmt golangci-lint rustfmt': tool(
-    '-e= -q -v -l -w+ --check --noEmit --fix+ --write+ --outDir=tree -o,--output-file=write',
-    { refine: checks },
-  ),
+  'tsc eslint prettier biome mypy pyright ruff black isort flake8 pylint rubocop tox nox gofmt golangci-lint rustfmt':
+    tool('-e= -q -v -l -w+ --check --noEmit --fix+ --write+ --outDir=tree -o,--output-file=write', { refine: checks }),
   coverage: {
     subcommands: {
       'report html xml json combine erase': tool('-m -o=write -d,--directory=tree'),
@@ -158,7 +157,13 @@ export const projects: Programs = {
   'pnpx uvx': launcher(true),
   pip,
   'uv poetry pipenv bundle': {
-    subcommands: { 'run exec': INSIDE, 'add install sync lock update remove': INSTALLS, publish: PUBLISHES, 'tree show check': tool(), pip },
+    subcommands: {
+      'run exec': INSIDE,
+      'add install sync lock update remove': INSTALLS,
+      publish: PUBLISHES,
+      'tree show check': tool(),
+      pip,
+    },
   },
   twine: PUBLISHES,
   cargo: {
@@ -172,9 +177,12 @@ export const projects: Programs = {
   },
   go: {
     subcommands: {
-      'build test vet fmt list doc': tool('-v -race -cover -run= -count= -o=write -coverprofile=write -exec=! -toolexec=! -vettool=!', {
-        wholeFlags: true,
-      }),
+      'build test vet fmt list doc': tool(
+        '-v -race -cover -run= -count= -o=write -coverprofile=write -exec=! -toolexec=! -vettool=!',
+        {
+          wholeFlags: true,
+        },
+      ),
       run: {
         flags: '-v -race -tags= -exec=! -toolexec=!',
         wholeFlags: true,

@@ -11,7 +11,8 @@ function search(call: Invocation, recursive: boolean, patternGiven: boolean): Ar
   const files = call.operands.slice(patternGiven || first?.splits ? 0 : 1);
   if (recursive && call.operands.length <= (patternGiven ? 0 : 1)) files.push(HERE);
   for (const file of files) if (file.text !== '-') call.read(file, recursive ? 'tree' : 'one');
-  for (const name of recursive ? soughtNames(call) : []) for (const file of files) call.access('read', file, 'some', name);
+  for (const name of recursive ? soughtNames(call) : [])
+    for (const file of files) call.access('read', file, 'some', name);
   return files;
 }
 
@@ -100,7 +101,8 @@ export const readers: Programs = {
   'ls dir': { anyFlags: true, flags: '-I,--ignore= -w,--width=', refine: list },
   du: { anyFlags: true, flags: '-d,--max-depth= --exclude= -X,--exclude-from=read --files0-from=!', refine: list },
   tree: {
-    flags: '-a -d -f -i -h -s -p -C -F -J -n -t -L= -I= -P= -o=write --dirsfirst --noreport --prune --gitignore --charset= --filelimit= --du',
+    flags:
+      '-a -d -f -i -h -s -p -C -F -J -n -t -L= -I= -P= -o=write --dirsfirst --noreport --prune --gitignore --charset= --filelimit= --du',
     refine: list,
   },
   date: {

@@ -1,0 +1,134 @@
+import { join, sep } from 'node:path';
+import type { Action, Target } from './actions.js';
+import type { Match } from './match.js';
+import { fold, PathPattern, type Spelling, spell, sweeps } from './path-pattern.js';
+import { contains, type Places } from './places.js';
+
+export type PathTest = (action: Action, places: Places) => Match;
+
+/** A pattern, and the place where its fixed names end. */
+interface Anchored {
+  pattern: PathPattern;
+  path: string;
+  /** The path in the letter case in which it is compared. */
+  base: string;
+}
+
+/** A directory on the way to some patterns. Where it is missing, none of them needs a look at the disk. */
+interface Branch {
+  path: string;
+  below: Anchored[];
+  children: Branch[];
+}
+
+/** Where the patterns lie for one home and workspace, going by their text alone. */
+interface Layout {
+  home: string;
+  workspace: string;
+  all: Anchored[];
+  top: Branch[];
+}
+
+class PathSet {
+  readonly #wary: boolean;
+  readonly #anchored: PathPattern[];
+  /** Those that start anywhere, each with the text that gives it away. */
+  readonly #floating: { pattern: PathPattern; clue: string }[] = [];
+  readonly #anyClue: RegExp;
+  #layout: Layout | undefined;
+
+  constructor(texts: readonly string[], wary: boolean) {
+    this.#wary = wary;
+    this.#anchored = [];
+    for (const pattern of texts.map((text) => new PathPattern(text, wary))) {
+      const { clue } = pattern;
+      if (clue === undefined) this.#anchored.push(pattern);
+      else this.#floating.push({ pattern, clue });
+    }
+    this.#anyClue = new RegExp(this.#floating.map(({ clue }) => clue.replace(/\W/g, '\\$&')).join('|') || '(?!)');
+  }
+
+  test(action: Action, target: Target, places: Places): Match {
+    const text = fold(target.path, this.#wary);
+    const single = target.extent === 'one';
+    let spelling: Spelling | undefined;
+    let best: Match = 'no';
+    const matches = (pattern: PathPattern, base: string) => {
+      spelling ??= spell(target, this.#wary);
+      const match = pattern.meet(base, spelling, action, places);
+      if (match !== 'no') best = match;
+      return match === 'yes';
+    };
+
+    const anyName = !single && (target.glob !== undefined || sweeps(action, target, places));
+    if (anyName || this.#anyClue.test(text)) {
+      for (const { pattern, clue } of this.#floating) {
+        if ((anyName || text.includes(clue)) && matches(pattern, sep)) return 'yes';
+      }
+    }
+    for (const { pattern, base } of places.remember(this, this.#locate)) {
+      if ((contains(base, text) || (!single && contains(text, base))) && matches(pattern, base)) return 'yes';
+    }
+    return best;
+  }
+
+  /** Where the patterns lie now. A wary one also lies wherever its links lead. */
+  readonly #locate = (places: Places): Anchored[] => {
+    const { disk } = places;
+    const { all, top } = this.#layOut(places);
+    let located = all;
+    const visit = ({ path, below, children }: Branch) => {
+      const entry = disk.entry(path);
+      if (entry === 'directory' && this.#wary) children.forEach(visit);
+      if (typeof entry === 'string') return;
+      const real = disk.resolve(path);
+      const moved = below.flatMap(({ pattern, path: end }) => {
+        const passed = join(real, end.slice(path.length));
+        if (this.#wary) return [this.#anchor(pattern, passed), this.#anchor(pattern, disk.resolve(passed))];
+        // An allow follows no link that an agent could have made, but /tmp is itself a link on some systems.
+        return pattern.root === 'root' ? [this.#anchor(pattern, passed)] : [];
+      });
+      located = [...located, ...moved];
+    };
+    top.forEach(visit);
+    return located;
+  };
+
+  #anchor(pattern: PathPattern, path: string): Anchored {
+    return { pattern, path, base: fold(path, this.#wary) };
+  }
+
+  #layOut({ home, workspace }: Places): Layout {
+    if (this.#layout?.home === home && this.#layout.workspace === workspace) return this.#layout;
+    const starts = { root: sep, home, workspace };
+    const all = this.#anchored.map((pattern) => this.#anchor(pattern, join(starts[pattern.root], ...pattern.fixed)));
+    const top: Branch[] = [];
+    const branches = new Map<string, Branch>();
+    for (const anchored of all) {
+      let [level, path] = [top, ''];
+      for (const name of anchored.path.split(sep).filter(Boolean)) {
+        path += sep + name;
+        let branch = branches.get(path);
+        if (!branch) {
+          branch = { path, below: [], children: [] };
+          branches.set(path, branch);
+          level.push(branch);
+        }
+        branch.below.push(anchored);
+        level = branch.children;
+      }
+    }
+    this.#layout = { home, workspace, all, top };
+    return this.#layout;
+  }
+}
+
+/** Whether any of these patterns matches. They are compiled when a call first has a path. */
+export function pathTest(texts: readonly string[], wary: boolean): PathTest {
+  let set: PathSet | undefined;
+  return (action, places) => {
+    if (!action.target) return 'no';
+    set ??= new PathSet(texts, wary);
+    return set.test(action, action.target, places);
+  };
+}
