@@ -10,10 +10,10 @@ export class Crew {
   readonly violations: string[] = [];
   readonly workers: ChildProcess[] = [];
   calls = 0;
-  readonly #command: (name: string) => string[];
+  readonly #command: (name: string, place: number) => string[];
   readonly #ends: Promise<unknown>[] = [];
 
-  constructor(size: number, command: (name: string) => string[]) {
+  constructor(size: number, command: (name: string, place: number) => string[]) {
     this.#command = command;
     for (let place = 0; place < size; place++) this.#start(place);
   }
@@ -33,7 +33,7 @@ export class Crew {
   }
 
   #start(place: number): void {
-    const worker = spawn(process.execPath, this.#command(String(this.#ends.length)), {
+    const worker = spawn(process.execPath, this.#command(String(this.#ends.length), place), {
       stdio: ['pipe', 'pipe', 'inherit'],
     });
     this.workers[place] = worker;

@@ -9,10 +9,9 @@ import { verifyLedger } from '../src/store/verify.js';
 import { buildWorker, CHECKS } from './build-worker.js';
 import { check } from './check.js';
 import { Crew } from './crew.js';
-import { dice, EXPIRES_MS } from './protocol.js';
+import { dice, EXPIRES_MS, WORKERS } from './protocol.js';
 import { STAGES, type Stage } from './stages.js';
 
-const WORKERS = 3;
 const STALLED_MS = 60_000;
 
 const options = new Command('faults')
@@ -71,7 +70,13 @@ async function examine(store: string, crew: Crew) {
 const began = performance.now();
 const [bundle, stage] = await Promise.all([buildWorker(options.without), STAGES[options.store]()]);
 const seedOf = (name: string) => String(Math.imul(options.seed, 1_000_003) + Math.imul(Number(name), 2_654_435_761));
-const crew = new Crew(WORKERS, (name) => [join(bundle, 'worker.mjs'), stage.store, name, seedOf(name)]);
+const crew = new Crew(WORKERS, (name, place) => [
+  join(bundle, 'worker.mjs'),
+  stage.store,
+  name,
+  `${place}`,
+  seedOf(name),
+]);
 try {
   const injected = await injectFaults(crew, stage).finally(() => crew.dismiss(STALLED_MS));
   const { entries, violations } = await examine(stage.store, crew);

@@ -1,5 +1,6 @@
 /** What the harness, its workers and the checker agree on. */
 
+export const WORKERS = 3;
 export const LEASE_MS = 1200;
 export const EXPIRES_MS = 5000;
 export const FREE_AMOUNT = 12;
@@ -15,7 +16,7 @@ export interface Payment {
   amount: number;
   /** The effect key, which many calls share. */
   order?: number;
-  ends: 'returns' | 'throws' | 'slowly' | 'unanswered';
+  ends: 'returns' | 'throws' | 'slowly' | 'suspended' | 'unanswered';
 }
 
 /** A line of the log that workers keep apart from the store. `at` and `since` are on the machine's monotonic clock. */

@@ -21,7 +21,7 @@ export interface Stage {
 const DISK_FULL_MS = 300;
 
 const OF_WORKERS: Stage['faults'] = [
-  ['kill', 5, async (crew, place) => crew.kill(place)],
+  ['kill', 3, async (crew, place) => crew.kill(place)],
   [
     'freeze past the lease',
     2,
@@ -84,8 +84,8 @@ async function postgres(): Promise<Stage> {
     store: proxy.url,
     faults: [
       ...OF_WORKERS,
-      ['cut before a commit', 5, cut('before')],
-      ['cut after a commit', 5, cut('after')],
+      ['cut before a commit', 7, cut('before')],
+      ['cut after a commit', 7, cut('after')],
       ['crash of Postgres', 1, () => server.crash()],
       ['full disk', 1, fillDisk],
     ],

@@ -2,20 +2,22 @@
 import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../src/core/errors.js';
-import { type CallView, createGate, type Gate, type Outcome } from '../src/index.js';
-import { dice, LEASE_MS, monotonic, type Note, type Payment, POLICY } from './protocol.js';
+import { internalsOf } from '../src/gate/internals.js';
+import { createGate, type Gate, type Outcome } from '../src/index.js';
+import { dice, LEASE_MS, monotonic, type Note, type Payment, POLICY, WORKERS } from './protocol.js';
 
-const CALLERS = 16;
+const CALLERS = 48;
 const SESSIONS = 300;
 const ORDERS = 20_000;
+const LOOK_BACK = 200;
+const SHARES = { returns: 25, slowly: 15, suspended: 17, throws: 2, unanswered: 1 };
+const ENDINGS = Object.entries(SHARES).flatMap(([ends, share]): Payment['ends'][] => Array(share).fill(ends));
 
-const [store, name, seed] = process.argv.slice(2);
+const [store, name, place, seed] = process.argv.slice(2);
 const roll = dice(Number(seed));
 let count = 0;
-let working = true;
-process.stdin.resume().on('end', () => {
-  working = false;
-});
+const dismissal = new AbortController();
+process.stdin.resume().on('end', () => dismissal.abort());
 
 /** Written before anything else happens, so that a kill cannot lose it. */
 const note = (line: Note) => writeSync(1, `${JSON.stringify(line)}\n`);
@@ -63,19 +65,11 @@ async function call(): Promise<void> {
   const session = `session ${roll(SESSIONS)}`;
   const turn = (roll(12) > 0 && (await gate.currentTurn(session))) || (await gate.beginTurn(session));
   for (let left = 1 + roll(4); left > 0; left--) {
-    const ends = roll(4) === 0 ? 'slowly' : roll(30) === 0 ? 'throws' : roll(60) === 0 ? 'unanswered' : 'returns';
-    const args: Payment = {
-      n: `${name}.${count++}`,
-      amount: roll(50),
-      order: roll(4) ? undefined : roll(ORDERS),
-      ends,
-    };
-    const once = () =>
-      pay(args, {
-        turn,
-        callId: args.n,
-        wait: [0, '200ms', undefined, undefined][roll(ends === 'unanswered' ? 2 : 4)],
-      });
+    const ends = ENDINGS[roll(ENDINGS.length)] ?? 'returns';
+    const order = roll(4) === 0 ? roll(ORDERS) : undefined;
+    const args: Payment = { n: `${name}.${count++}`, amount: roll(50), order, ends };
+    const wait = ends === 'suspended' ? 0 : ends === 'unanswered' && roll(4) > 0 ? '200ms' : undefined;
+    const once = () => pay(args, { turn, callId: args.n, wait });
     note({ is: 'called', n: args.n, turn: turn.id });
     await Promise.all([attempt(args, once), roll(8) === 0 && attempt(args, once)]);
     if (roll(25) > 0) continue;
@@ -84,33 +78,37 @@ async function call(): Promise<void> {
   }
 }
 
-async function answer({ id, digest, args: shown }: CallView): Promise<void> {
-  const asked = shown as unknown as Payment;
-  if (asked.ends === 'unanswered') return;
+async function review(id: string, digest: string, asked: Payment): Promise<void> {
+  await sleep(roll(30));
   const by = `${name}.${count++}`;
   const verb = roll(8) === 0 ? 'deny' : 'approve';
   const args = roll(8) === 0 ? { ...asked, amount: 100 + roll(100) } : asked;
   note({ is: 'answering', id, by, verb, args });
   const result = await tolerating(() => gate[verb](id, { by, digest, args }));
   if (result) note({ is: 'answered', id, by, accepted: result.accepted });
+  if (asked.ends === 'suspended' || roll(4) === 0) await attempt(asked, () => gate.resume(id, { wait: 0 }));
 }
 
-async function resume({ id, args }: CallView): Promise<void> {
-  await attempt(args as unknown as Payment, () => gate.resume(id, { wait: 0 }));
-}
+const reviews = new Set<Promise<void>>();
+let after: number | undefined;
 
-async function attend(status: 'pending' | 'approved', act: (request: CallView) => Promise<void>, pause: number) {
-  await Promise.all((await gate.calls({ status, limit: 24, newestFirst: roll(3) > 0 })).map(act));
-  await sleep(roll(pause));
+/** Each request has one reviewer, and some have more, who race. */
+async function reviewRequests(): Promise<void> {
+  after ??= Math.max(0, (await internalsOf(gate).queue.ask('head', null)) - LOOK_BACK);
+  for await (const { seq, type, subject = '', data } of gate.events({ after, signal: dismissal.signal })) {
+    after = seq;
+    const asked = data?.args as Payment | undefined;
+    const isMine = seq % WORKERS === Number(place) || roll(12) === 0;
+    if (type !== 'call.pending' || !asked || asked.ends === 'unanswered' || !isMine) continue;
+    const reviewing = review(subject, String(data?.digest), asked).finally(() => reviews.delete(reviewing));
+    reviews.add(reviewing);
+  }
 }
 
 async function repeat(work: () => Promise<void>): Promise<void> {
-  while (working) await tolerating(work);
+  while (!dismissal.signal.aborted) await tolerating(work);
 }
 
-await Promise.all([
-  ...Array.from({ length: CALLERS }, () => repeat(call)),
-  repeat(() => attend('pending', answer, 100)),
-  repeat(() => attend('approved', resume, 200)),
-]);
+await Promise.all([repeat(reviewRequests), ...Array.from({ length: CALLERS }, () => repeat(call))]);
+await Promise.all(reviews);
 await gate.close();
