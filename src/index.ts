@@ -9,6 +9,7 @@ export type { Coverage, Effect, Risk, Scope } from './core/verdict.js';
 export type { CallView, GrantView } from './display/view-types.js';
 export { createGate } from './gate/gate.js';
 export type { ApproveOptions, DenyOptions, Gate, GateOptions, GuardedTool, TurnOptions } from './gate/gate-types.js';
+export type { ModelAdvice, ModelReviewer } from './gate/model-reviewer.js';
 export type { CallFilter } from './gate/queue.js';
 export type { CallOptions, ToolContext, ToolOptions } from './gate/tool.js';
 export type { Turn } from './gate/turn.js';

@@ -10,6 +10,7 @@ import { addPolicyCommands } from './policy/commands.js';
 import { addReviewCommands } from './review/commands.js';
 import { addServeCommand } from './serve.js';
 import { addSetupCommands } from './setup/commands.js';
+import { addStatsCommand } from './stats.js';
 import { addTokenCommands } from './token.js';
 import { addToolChangeCommands } from './tool-changes.js';
 import { addUpkeepCommands } from './upkeep/commands.js';
@@ -25,6 +26,7 @@ const GROUPS: ((program: Command) => void)[] = [
   addTokenCommands,
   addPolicyCommands,
   addAuditCommands,
+  addStatsCommand,
   addUpkeepCommands,
 ];
 

@@ -18,9 +18,20 @@ export const STATUSES = [
 ] as const;
 export type CallStatus = (typeof STATUSES)[number];
 
-export type CancelCause = 'stopped' | 'superseded' | 'aborted' | 'interrupted' | 'undeliverable' | 'replaced';
-export type BlockCause =
-  'rule' | 'invalid_call' | 'unattended' | 'duplicate' | 'too_many_denials' | 'too_many_pending' | 'tampered';
+export const CANCEL_CAUSES = ['stopped', 'superseded', 'aborted', 'interrupted', 'undeliverable', 'replaced'] as const;
+export type CancelCause = (typeof CANCEL_CAUSES)[number];
+
+export const BLOCK_CAUSES = [
+  'rule',
+  'invalid_call',
+  'unattended',
+  'duplicate',
+  'too_many_denials',
+  'too_many_pending',
+  'tampered',
+] as const;
+export type BlockCause = (typeof BLOCK_CAUSES)[number];
+
 export type StaleCause = 'precondition_changed' | 'precondition_missing' | 'precondition_unavailable';
 
 export interface ToolError {
@@ -38,7 +49,12 @@ export type CallState =
   | { status: 'denied'; by: string; feedback?: string /** The request whose no this repeats. */; repeats?: string }
   | { status: 'expired'; unused: boolean }
   | { status: 'cancelled'; cause: CancelCause; detail?: string }
-  | { status: 'blocked'; cause: BlockCause; detail: string };
+  | {
+      status: 'blocked';
+      cause: BlockCause;
+      detail: string /** The call whose effect it would repeat. */;
+      repeats?: string;
+    };
 
 /** One way to say yes. */
 export interface Choice {
@@ -87,6 +103,13 @@ export interface Preview {
   diff: string;
 }
 
+/** What a model reviewer said of a request. */
+export interface Advice {
+  by: string;
+  decision: Decision;
+  reason?: string;
+}
+
 /** The part of a call that people deal with. Answers are checked against it, so a reviewer needs no policy. */
 export interface Request extends Need {
   askedAt: Instant;
@@ -102,15 +125,14 @@ export interface Request extends Need {
   waits: [from: Instant, to: Instant][];
   /** Why the last attempt to claim it was turned back. */
   stale?: StaleCause;
-  /** What a model reviewer advised. */
-  advice?: { by: string; decision: Decision; reason?: string };
+  advice?: Advice;
 }
 
 export interface Lease {
   holder: string;
   startedAt: Instant;
   /** What let it run. */
-  basis: 'rule' | 'grant' | 'approval' | 'observe' | 'host';
+  basis: 'rule' | 'grant' | 'approval' | 'model' | 'observe' | 'host';
   /** The id by which the host will report on a call that was handed to it. */
   hostCallId?: string;
   /** Set when its turn ended while it ran. */
@@ -147,7 +169,7 @@ export interface Call extends Belonging {
   lease?: Lease;
   /** The id of the effect key that it holds. */
   effect?: string;
-  /** A person's word on an unknown call. `conflict`: the tool later reported the opposite. */
+  /** A person's word on an unknown call, or that of its tool's `reconcile`. `conflict`: the tool later reported the opposite. */
   resolution?: { by: string; ran: boolean; conflict?: boolean };
   /** Set when the same call was asked about afresh, because the world had changed. */
   reasked?: boolean;
@@ -158,6 +180,11 @@ export type RequestedCall = Call & { request: Request };
 /** Whether it is a request that has been neither spent nor ended. */
 export function isOpen(call: Call): call is RequestedCall {
   return call.state.status === 'pending' || call.state.status === 'approved';
+}
+
+/** Whether a model reviewer said no to it. A person may have overridden that since. */
+export function wasTurnedDown({ request }: Pick<Call, 'request'>): boolean {
+  return request?.advice?.decision === 'deny';
 }
 
 /** When time alone will change the call's status, if it will. */

@@ -1,4 +1,4 @@
-import type { Call, Choice, Need } from './call.js';
+import { type Call, type Choice, type Need, wasTurnedDown } from './call.js';
 import { DAY, durationInWords } from './duration.js';
 import { COVERAGES, type Coverage, SCOPES, type Scope } from './verdict.js';
 
@@ -8,6 +8,8 @@ export const GRANT_LIFETIMES: Partial<Record<Scope, number>> = { session: DAY, a
 function offersScope(call: Call, { terms }: Need, scope: Scope): boolean {
   // A grant is one person's yes, so it cannot stand in for several.
   if (!terms.scopes.includes(scope) || terms.quorum > 1) return false;
+  // A model reviewer's no is overridden one call at a time.
+  if (wasTurnedDown(call)) return false;
   if (scope === 'always') return true;
   // A request that binds its session may be answered after its turn is over.
   return call.turn !== undefined && !(scope === 'turn' && terms.binds === 'session');

@@ -1,5 +1,5 @@
 import type { Actor } from './actor.js';
-import type { Call, CancelCause, Preview, ToolError } from './call.js';
+import type { Advice, Call, CancelCause, Preview, ToolError } from './call.js';
 import type { Instant } from './duration.js';
 import type { Json } from './json.js';
 import type { ToolChange, ToolDefinition } from './pin.js';
@@ -159,6 +159,9 @@ export interface Commands {
   approve: [Approve, AnswerResult];
   deny: [{ id: string; feedback?: string; digest?: string }, AnswerResult];
   resolve: [{ id: string; ran: boolean }, AnswerResult];
+  /** What the tool found out about its own unknown call, as that stood at entry `seq`. */
+  reconcile: [{ id: string; seq: number; ran: boolean }, Progress];
+  advise: [{ id: string } & Omit<Advice, 'by'>, Progress];
   revoke: [{ id: string }, AnswerResult];
   /** Pins the tools that are new. The reply names those that differ from their pins. */
   pinTools: [{ namespace: string; tools: ToolDefinition[] }, { changes: ToolChange[] }];

@@ -1,4 +1,12 @@
-import type { BlockCause, Call, CallState, CancelCause, StaleCause, ToolError } from './call.js';
+import {
+  type BlockCause,
+  type Call,
+  type CallState,
+  type CancelCause,
+  type StaleCause,
+  type ToolError,
+  wasTurnedDown,
+} from './call.js';
 import type { Json } from './json.js';
 
 interface Common {
@@ -21,7 +29,7 @@ export type Outcome<Value = unknown> = Common &
     | { status: 'unknown' | 'running' | 'pending' | 'expired' }
     | { status: 'denied'; by: string; feedback: string | undefined }
     | { status: 'cancelled'; cause: CancelCause }
-    | { status: 'blocked'; cause: BlockCause }
+    | { status: 'blocked'; cause: BlockCause | 'model' }
     | { status: 'stale'; cause: StaleCause }
   );
 
@@ -114,7 +122,18 @@ function fieldsOf(state: CallState): object {
 }
 
 /** As much of a call as an outcome tells of. A call that was never stored has only some of it. */
-export type Told = Pick<Call, 'id' | 'callId' | 'context' | 'resolution' | 'original'> & { args?: Json };
+export type Told = Pick<Call, 'id' | 'callId' | 'context' | 'resolution' | 'original' | 'request'> & { args?: Json };
+
+/** The request stays pending, so that a person can override the model, but the agent is not kept waiting for that. */
+function turnedDown({ request }: Told): object {
+  const reason = request?.advice?.reason;
+  const message = sentences(
+    `${NOT_RUN} a model reviewer turned it down. No person has denied it. Do not work around it.`,
+    'Tell the user, and make the same call again only once a person has approved it.',
+    reason && `The reviewer's reason: ${reason}`,
+  );
+  return { status: 'blocked', cause: 'model', message };
+}
 
 /** `show` gives arguments as the model may see them, or nothing if they cannot be masked. */
 export function outcomeOf(
@@ -134,9 +153,16 @@ export function outcomeOf(
       call.resolution?.conflict && `The tool's own report and ${call.resolution.by}'s finding disagree: tell the user.`,
       call.original && `A reviewer edited the arguments${shown ? ` to ${shown}` : ''}.`,
     ),
+    ...(state.status === 'pending' && wasTurnedDown(call) && turnedDown(call)),
     ...(call.context !== undefined && { context: structuredClone(call.context) }),
     ...(call.original && { editedArgs: structuredClone(call.args) }),
   } as Outcome;
+}
+
+/** For a call that was blocked as a duplicate of one that has only now been found not to have run. */
+export function freedOutcome(duplicate: Outcome, earlier: string): Outcome {
+  const message = `${NOT_RUN} call ${earlier} held its effect. That call has now been found to have taken no effect, so you may call again.`;
+  return { ...duplicate, message };
 }
 
 export function staleOutcome({ id, callId, context }: Told, cause: StaleCause, detail?: string): Outcome {

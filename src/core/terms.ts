@@ -1,5 +1,5 @@
 import { isAmong } from './actor.js';
-import type { Answerer, Approval, Request } from './call.js';
+import type { Answerer, Approval, Need, Request } from './call.js';
 import type { Instant } from './duration.js';
 import type { Terms } from './verdict.js';
 
@@ -20,9 +20,16 @@ export function mayApprove(terms: Terms, owner: string | undefined, by: Answerer
   return mayAnswer(terms, by, waited) && !(terms.excludeOwner && by.name === owner);
 }
 
-/** The approvals that count under these terms, which may be newer than the answers. */
-export function approvalsUnder(terms: Terms, owner: string | undefined, request: Request): Approval[] {
-  return request.approvals.filter(({ by, at }) => mayApprove(terms, owner, by, waitedBy(request, at)));
+/** A model reviewer's yes stands alone or not at all, and untrusted content could have talked it round. */
+export function modelMayAllow({ terms, untrusted }: Need): boolean {
+  return terms.modelMayAllow === true && terms.quorum === 1 && untrusted === undefined;
+}
+
+/** The approvals that count towards this need, which may be newer than the answers. */
+export function approvalsUnder(need: Need, owner: string | undefined, request: Request): Approval[] {
+  return request.approvals.filter(({ by, at }) =>
+    by.kind === 'model' ? modelMayAllow(need) : mayApprove(need.terms, owner, by, waitedBy(request, at)),
+  );
 }
 
 /** How long it is since the request was first put to a person. */

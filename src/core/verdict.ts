@@ -92,7 +92,8 @@ export interface JudgedPart {
   reason: string;
 }
 
-export type Decision = 'allow' | 'ask' | 'deny';
+export const DECISIONS = ['allow', 'ask', 'deny'] as const;
+export type Decision = (typeof DECISIONS)[number];
 
 /** What the policy says of a call. It knows nothing of sessions, grants or budgets already spent. */
 export interface Verdict {

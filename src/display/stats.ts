@@ -8,7 +8,7 @@ const MOST_BUCKETS = 32;
 const RULES_SHOWN = 10;
 const RULES_KEPT = 1000;
 
-/** Asks, and how the waiting ended. One that a new grant covered counts as approved. */
+/** Asks, and how the waiting ended. One that a new grant covered or a model reviewer allowed counts as approved. */
 export interface Answers {
   asks: number;
   approved: number;
@@ -100,7 +100,7 @@ export class Tally {
     const { type, at, data } = event;
     if (!data || !type.startsWith('call.') || at < this.#since || at > this.#until) return;
     const answer = answerIn(event);
-    const byPerson = (answer === 'approved' && !data.grants) || answer === 'denied';
+    const byPerson = (answer === 'approved' && !data.grants && event.actorKind !== 'model') || answer === 'denied';
     for (const counts of [this.#total, entryIn(this.#buckets, Math.floor(at / this.#bucketMs), noCalls)]) {
       // Only a call's first entry has its verdict.
       if (data.verdict !== undefined) counts.calls++;

@@ -1,4 +1,4 @@
-import type { BlockCause, CallStatus, CancelCause, Choice, Preview, StaleCause } from '../core/call.js';
+import type { Advice, BlockCause, CallStatus, CancelCause, Choice, Preview, StaleCause } from '../core/call.js';
 import type { Instant } from '../core/duration.js';
 import type { Json } from '../core/json.js';
 import type { Coverage, Decision, Effect, Risk, Scope } from '../core/verdict.js';
@@ -48,15 +48,16 @@ export interface CallView {
   escalation?: { at: Instant; approvers: string[] };
   quorum: number;
   approvals: { by: string; at: Instant; scope: Scope; covers: Coverage }[];
-  /** Who gave the deciding yes or no. */
+  /** Who gave the deciding yes or no: a person, or `model:NAME`. */
   answeredBy?: string;
   /** The grants that stood in for an answer. */
   grants?: string[];
-  advice?: { by: string; decision: Decision; reason?: string };
+  advice?: Advice;
   feedback?: string;
   cause?: CancelCause | BlockCause | StaleCause;
   /** More about how it ended: an error's message, or what blocked it. */
   detail?: string;
+  /** A person, or `tool:NAME` for the tool's own `reconcile`. */
   resolvedBy?: string;
   createdAt: Instant;
   askedAt?: Instant;

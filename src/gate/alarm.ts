@@ -1,4 +1,4 @@
-const LONGEST_TIMER = 2 ** 31 - 1;
+export const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Lets one sleeper be woken early. A ring that comes between two sleeps ends the next at once. */
 export class Alarm {

@@ -54,6 +54,14 @@ export class Caller {
     });
   }
 
+  /** Waits for work that winds up by itself when its signal aborts, as it does once the caller no longer wants it. */
+  whileHere<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const gone = new AbortController();
+    this.#giveUp = () => gone.abort();
+    if (this.aborted || this.dismissed) this.#giveUp();
+    return work(gone.signal);
+  }
+
   startHeartbeat(id: string): void {
     const { onWait } = this.#options;
     if (!onWait || this.#heartbeats) return;

@@ -1,14 +1,17 @@
-import { type Call, dueOf, isOpen } from '../core/call.js';
+import { type Call, dueOf, isOpen, wasTurnedDown } from '../core/call.js';
 import type { Claim, Progress, Runner, Submit, Submitted } from '../core/commands.js';
 import { SECOND } from '../core/duration.js';
 import { HoldpointError, isHoldpointError } from '../core/errors.js';
-import { staleOutcome, type Told } from '../core/outcome.js';
+import { freedOutcome, staleOutcome, type Told } from '../core/outcome.js';
 import { Caller } from './caller.js';
 import { execute } from './execute.js';
 import { newId } from './ids.js';
 import type { Called } from './internals.js';
+import type { Consult } from './model-reviewer.js';
+import type { Trace } from './observe/trace.js';
 import { effectKeyOf, invalidity, readForRequest, readWorld, validateEdit } from './prepare.js';
 import type { Queue } from './queue.js';
+import { canReconcile, reconcile } from './reconcile.js';
 import { tell } from './tell.js';
 import type { EntryOptions, Tool } from './tool.js';
 
@@ -18,6 +21,8 @@ interface Home {
   onRun(): void;
   /** Hears of a pending request that the flight has made or waits on, perhaps more than once. */
   onRequest?(call: Call): void;
+  consult?: Consult;
+  trace: Trace;
 }
 
 /** One caller's part in one call: from making or resuming it, through the wait and the claim, to an outcome. */
@@ -29,6 +34,8 @@ export class Flight {
   readonly #runner: Runner;
   readonly #onRun: Home['onRun'];
   readonly #onRequest: Home['onRequest'];
+  readonly #consult: Home['consult'];
+  readonly #trace: Trace;
   #ownsRequest: boolean;
   #claimedAt = 0;
   #unwatch: (() => void) | undefined;
@@ -38,6 +45,8 @@ export class Flight {
     this.#queue = gate.queue;
     this.#onRun = gate.onRun;
     this.#onRequest = gate.onRequest;
+    this.#consult = gate.consult;
+    this.#trace = gate.trace;
     this.#tool = tool;
     this.#options = options;
     this.#runner = { holder: newId(), leaseMs: gate.leaseMs, handOff: !tool.run };
@@ -49,7 +58,10 @@ export class Flight {
     const reply = await this.#submit({ ...input, runner: this.#runner });
     if (!('call' in reply)) return unstarted(input, reply);
     this.#ownsRequest ||= reply.created;
-    return this.follow(reply, !reply.created);
+    const called = await this.follow(reply, !reply.created);
+    // A retry that found a turned-down request has an id of its own, and its result must carry that.
+    if (wasTurnedDown(reply.call)) called.outcome.callId = input.callId;
+    return called;
   }
 
   /** Makes the request if one is needed, and goes no further. */
@@ -70,7 +82,7 @@ export class Flight {
         const { status } = call.state;
         if (call.lease?.holder === this.#runner.holder) return await this.#run(call);
         if (!isOpen(call) && status !== 'running') {
-          return asItStands(call, (existed && progress === first) || call.lease !== undefined);
+          return await this.#ended(call, (existed && progress === first) || call.lease !== undefined);
         }
         if (this.caller.aborted && this.#ownsRequest && isOpen(call)) {
           progress = await this.#queue.send('cancel', { id: call.id, cause: 'aborted' });
@@ -82,8 +94,9 @@ export class Flight {
           if (stale) return { outcome: staleOutcome(call, stale), call: claimed.call, handedOff: false };
           if (claimed) this.#announce(claimed.call);
           progress = claimed ?? progress;
-        } else if (this.caller.patience > 0) {
-          progress = await this.#waitForNews(progress);
+        } else if (this.#willWait(call)) {
+          const wait = this.#waitOut.bind(this, progress);
+          progress = await (status === 'pending' ? this.#trace('wait', this.#tool.name, wait) : wait());
         } else {
           return asItStands(call, false);
         }
@@ -105,11 +118,45 @@ export class Flight {
   async #submit(input: Submit): Promise<Submitted> {
     this.#claimedAt = performance.now();
     const reply = await this.#queue.send('submit', { ...input, aborted: this.caller.aborted });
-    if ('call' in reply && reply.created) this.#announce(reply.call);
+    if ('call' in reply && reply.created) return { ...reply, ...(await this.#introduce(reply)) };
     if (!('needs' in reply)) return reply;
     const read = await this.caller.unlessGone(readForRequest(this.#tool, input));
     if (!read && !this.caller.aborted) throw new HoldpointError('closed', 'The gate closed before the call was made.');
     return this.#submit({ ...input, ...read?.value });
+  }
+
+  /** A new request goes to the model reviewer first, so that nobody is prompted for one that it allows. */
+  async #introduce(made: Progress): Promise<Progress> {
+    const { call } = made;
+    const consult = this.#consult;
+    let progress = made;
+    if (consult && call.state.status === 'pending') {
+      this.caller.startHeartbeat(call.id);
+      const review = () => this.caller.whileHere((signal) => consult(this.#queue, call, signal));
+      await this.#trace('review', this.#tool.name, review);
+      // The request is safe in the store, and whoever waits for it reads it again.
+      progress = (await this.#queue.ask('progress', { id: call.id }).catch(() => null)) ?? made;
+    }
+    this.#announce(progress.call);
+    return progress;
+  }
+
+  /** Gives the tool its chance to settle a call that is unknown, or the unknown one that this would repeat. */
+  async #ended(call: Call, replayed: boolean): Promise<Called> {
+    const tool = this.#tool;
+    if (canReconcile(tool, call)) return asItStands(await this.#reconcile(call), replayed);
+    const called = asItStands(call, replayed);
+    const id = tool.reconcile && call.state.status === 'blocked' ? call.state.repeats : undefined;
+    const earlier = id === undefined ? undefined : (await this.#queue.ask('progress', { id }))?.call;
+    if (!earlier || !canReconcile(tool, earlier)) return called;
+    const freed = (await this.#reconcile(earlier)).resolution?.ran === false;
+    return freed ? { ...called, outcome: freedOutcome(called.outcome, earlier.id) } : called;
+  }
+
+  async #reconcile(call: Call): Promise<Call> {
+    const inquiry = { queue: this.#queue, tool: this.#tool, timeout: this.#runner.leaseMs };
+    const inquire = () => this.caller.whileHere((signal) => reconcile(call, { ...inquiry, signal }));
+    return this.#trace('reconcile', this.#tool.name, inquire);
   }
 
   /** `undefined` if the caller left before the claim was sent. */
@@ -139,13 +186,27 @@ export class Flight {
   }
 
   async #run(call: Call): Promise<Called> {
-    const { run } = this.#tool;
+    const { name, run: tool } = this.#tool;
     this.#unwatch?.();
     this.caller.stopHeartbeat();
-    if (!run) return { ...asItStands(call, false), handedOff: call.state.status === 'handed_off' };
+    if (!tool) return { ...asItStands(call, false), handedOff: call.state.status === 'handed_off' };
     this.#onRun();
+    const run: typeof tool = (args, context) => this.#trace('run', name, () => tool(args, context));
     const execution = { queue: this.#queue, call, run, runner: this.#runner, claimedAt: this.#claimedAt };
     return { ...(await execute({ ...execution, signal: this.caller.signal })), handedOff: false };
+  }
+
+  #willWait(call: Call): boolean {
+    const turnedDown = call.state.status === 'pending' && wasTurnedDown(call);
+    return !turnedDown && !this.caller.aborted && this.caller.patience > 0;
+  }
+
+  /** Waits until the call's status changes or the caller is done with waiting. */
+  async #waitOut(first: Progress): Promise<Progress> {
+    let progress = first;
+    do progress = await this.#waitForNews(progress);
+    while (progress.call.state.status === first.call.state.status && this.#willWait(progress.call));
+    return progress;
   }
 
   async #waitForNews({ call, now }: Progress): Promise<Progress> {

@@ -3,6 +3,8 @@ import { HoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
 import { asItStands, Flight, tamperedOrThrow } from './flight.js';
 import type { Called, GateInternals } from './internals.js';
+import type { Consult } from './model-reviewer.js';
+import type { Stage, Trace } from './observe/trace.js';
 import type { Queue } from './queue.js';
 import { submissionOf } from './submission.js';
 import type { EntryOptions, Tool, WaitOptions } from './tool.js';
@@ -13,6 +15,8 @@ export interface GateSettings {
   leaseMs: number;
   /** Hears of each pending request that this gate makes or waits on. */
   onRequest?(call: Call): void;
+  consult?: Consult;
+  trace: Trace;
 }
 
 /** The calls that a gate has in the air. */
@@ -31,13 +35,13 @@ export class Flights implements GateInternals {
   }
 
   call(tool: Tool, args: unknown, options: EntryOptions = {}): Promise<Called> {
-    return this.#fly(tool, options, async (flight) =>
+    return this.#fly('call', tool, options, async (flight) =>
       flight.call(await submissionOf(this.#settings, tool, args, options)),
     );
   }
 
   probe(tool: Tool, args: unknown, options: EntryOptions = {}): Promise<Called | undefined> {
-    return this.#fly(tool, options, async (flight) =>
+    return this.#fly('probe', tool, options, async (flight) =>
       flight.probe(await submissionOf(this.#settings, tool, args, options)),
     );
   }
@@ -54,7 +58,7 @@ export class Flights implements GateInternals {
       if (!tool && (call.state.status === 'pending' || call.state.status === 'approved')) {
         throw new HoldpointError('tool_not_guarded', `Guard a tool named "${call.tool}" before resuming call ${id}.`);
       }
-      return await this.#fly(tool ?? { name: call.tool }, options, (flight) => flight.follow(progress, true));
+      return await this.#fly('call', tool ?? { name: call.tool }, options, (flight) => flight.follow(progress, true));
     } catch (error) {
       return tamperedOrThrow({ id }, error);
     }
@@ -82,15 +86,26 @@ export class Flights implements GateInternals {
     await this.queue.flush();
   }
 
-  async #fly<T>(tool: Tool, options: EntryOptions, work: (flight: Flight) => Promise<T>): Promise<T> {
+  async #fly<T extends Called | undefined>(
+    stage: Stage,
+    tool: Tool,
+    options: EntryOptions,
+    work: (flight: Flight) => Promise<T>,
+  ): Promise<T> {
     if (this.#closed) throw new HoldpointError('closed', 'The gate is closed.');
     let unhold = () => {};
     const unheld = new Promise<void>((resolve) => {
       unhold = resolve;
     });
-    const { leaseMs, onRequest } = this.#settings;
-    const flight = new Flight({ queue: this.queue, leaseMs, onRequest, onRun: unhold }, tool, options);
-    const done = work(flight).finally(() => {
+    const { leaseMs, onRequest, consult, trace } = this.#settings;
+    const flight = new Flight({ queue: this.queue, leaseMs, onRequest, consult, trace, onRun: unhold }, tool, options);
+    const traced = trace(
+      stage,
+      tool.name,
+      () => work(flight),
+      (called) => called,
+    );
+    const done = Promise.resolve(traced).finally(() => {
       flight.release();
       this.#active.delete(flight);
       unhold();

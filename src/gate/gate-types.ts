@@ -6,6 +6,9 @@ import type { Coverage, Scope } from '../core/verdict.js';
 import type { CallView, GrantView } from '../display/view-types.js';
 import type { PolicyDocument } from '../policy/document.js';
 import type { Channel } from './delivery/channel.js';
+import type { ModelReviewer } from './model-reviewer.js';
+import type { Listener } from './observe/listeners.js';
+import type { Tracer } from './observe/spans.js';
 import type { QueueOptions } from './open-queue.js';
 import type { CallFilter } from './queue.js';
 import type { CallOptions, ToolContext, ToolOptions, WaitOptions } from './tool.js';
@@ -23,6 +26,12 @@ export interface GateOptions extends QueueOptions {
   fallback?: 'inbox';
   /** How long a running tool's process may be silent before its call is `unknown`. Default: 30 s. */
   lease?: Duration;
+  /** Advises on each request that this gate makes. Behind a server it is the server's option. */
+  modelReviewer?: ModelReviewer;
+  /** Each hears the namespace's ledger entries from now on, and can change nothing. */
+  listeners?: Listener[];
+  /** An OpenTelemetry tracer, for spans that keep waiting apart from the tool's own time. */
+  tracer?: Tracer;
 }
 
 export interface TurnOptions {

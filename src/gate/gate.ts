@@ -2,12 +2,15 @@ import { resolve } from 'node:path';
 import { SECOND, toMilliseconds } from '../core/duration.js';
 import { HoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
+import { serverUrlIn } from '../store/location.js';
 import { answering, personOf } from './answering.js';
 import { checkedFacts, optionalName, requireName } from './checks.js';
 import type { Delivery } from './delivery/delivery.js';
 import { Flights, type GateSettings } from './flights.js';
 import type { Gate, GateOptions } from './gate-types.js';
 import { attachInternals } from './internals.js';
+import type { Listeners } from './observe/listeners.js';
+import { untraced } from './observe/trace.js';
 import { openQueue } from './open-queue.js';
 import type { Queue } from './queue.js';
 import type { Tool } from './tool.js';
@@ -23,25 +26,47 @@ function settingsOf({ namespace = 'default', workspace = '.', lease = DEFAULT_LE
     namespace: requireName(namespace, '`namespace`'),
     workspace: resolve(requireName(workspace, '`workspace`')),
     leaseMs,
+    trace: untraced,
+  };
+}
+
+/** The settings with the parts that are loaded only for a gate that has them. */
+async function equipped(settings: GateSettings, { store, modelReviewer, tracer }: GateOptions): Promise<GateSettings> {
+  if (modelReviewer && serverUrlIn(store) !== undefined) {
+    throw new HoldpointError(
+      'misuse',
+      "An agent's token cannot advise. Give `modelReviewer` to `createServer` instead.",
+    );
+  }
+  return {
+    ...settings,
+    ...(modelReviewer && { consult: (await import('./model-reviewer.js')).consultant(modelReviewer) }),
+    ...(tracer && { trace: (await import('./observe/spans.js')).traceWith(tracer, settings.namespace) }),
   };
 }
 
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
-  const settings = settingsOf(options);
+  const settings = await equipped(settingsOf(options), options);
   const queue = await openQueue(options, { source: options.policy });
   const { channels = [], fallback } = options;
-  if (channels.length === 0) return gateOver(queue, settings);
+  let listeners: Listeners | undefined;
   try {
+    if (options.listeners) {
+      const { Listeners } = await import('./observe/listeners.js');
+      listeners = await Listeners.start(queue, settings.namespace, options.listeners);
+    }
+    if (channels.length === 0) return gateOver(queue, settings, listeners);
     const { startDelivery } = await import('./delivery/delivery.js');
     const delivery = await startDelivery(queue, { namespace: settings.namespace, channels, fallback });
-    return gateOver(queue, { ...settings, onRequest: (call) => delivery.carry(call) }, delivery);
+    return gateOver(queue, { ...settings, onRequest: (call) => delivery.carry(call) }, listeners, delivery);
   } catch (error) {
+    await listeners?.close();
     await queue.close();
     throw error;
   }
 }
 
-function gateOver(queue: Queue, settings: GateSettings, delivery?: Delivery): Gate {
+function gateOver(queue: Queue, settings: GateSettings, listeners?: Listeners, delivery?: Delivery): Gate {
   const { namespace } = settings;
   const flights = new Flights(queue, settings);
   const tools = new Map<string, Tool>();
@@ -52,8 +77,8 @@ function gateOver(queue: Queue, settings: GateSettings, delivery?: Delivery): Ga
 
     guard(name, run, options = {}) {
       if (typeof run !== 'function') throw new HoldpointError('misuse', `The tool "${name}" must be a function.`);
-      const { schema, precondition, effectKey } = options;
-      const functions = { run, schema, precondition, effectKey };
+      const { schema, precondition, effectKey, reconcile } = options;
+      const functions = { run, schema, precondition, effectKey, reconcile };
       const tool = { name: requireName(name, "A tool's name"), ...checkedFacts(options), ...functions } as Tool;
       tools.set(name, tool);
       return async (args, { turn, callId, agent, cwd, unattended, context, wait, signal, onWait, heartbeat } = {}) => {
@@ -108,10 +133,14 @@ function gateOver(queue: Queue, settings: GateSettings, delivery?: Delivery): Ga
     async flush() {
       await queue.flush();
       await delivery?.flush();
+      await listeners?.flush();
     },
 
     close() {
-      closing ??= flights.close(() => delivery?.close());
+      closing ??= flights.close(async () => {
+        await delivery?.close();
+        await listeners?.close();
+      });
       return closing;
     },
   };

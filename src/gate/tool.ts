@@ -26,6 +26,8 @@ export interface ToolOptions<Args> extends ToolFacts {
   precondition?: (args: Args, call: CallInfo) => unknown;
   /** Names the real-world effect. Across sessions, a key runs once. */
   effectKey?: (args: Args, call: CallInfo) => string | undefined | Promise<string | undefined>;
+  /** Asks the outside system whether an `unknown` call took effect. Anything but `true` or `false` leaves it unknown. */
+  reconcile?: (args: Args, call: ToolContext) => boolean | undefined | Promise<boolean | undefined>;
 }
 
 /** A tool as the gate runs it. Only the gateway and the hooks set more than a name, a function and options. */

@@ -87,6 +87,7 @@ function replyTo({ outcome, call, handedOff }: Called, translation: Translation)
   if (call.ruling.observed) return { kind: 'abstain' };
   const basis = call.lease?.basis;
   if (basis === 'host') return { kind: 'ask', reason: `Holdpoint: ${call.ruling.reason}` };
+  if (basis === 'model') return { kind: 'allow', reason: 'Holdpoint: A model reviewer allowed it.' };
   return { kind: 'allow', reason: `Holdpoint: ${basis === 'rule' ? call.ruling.reason : 'A person approved it.'}` };
 }
 

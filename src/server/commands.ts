@@ -4,7 +4,7 @@ import { DAY } from '../core/duration.js';
 import { MAX_JSON_BYTES } from '../core/json.js';
 import type { Role } from '../core/token.js';
 import { COVERAGES, EFFECTS, RISKS, SCOPES } from '../core/verdict.js';
-import { duration, feedback, id, json, name, namespace, prose } from './fields.js';
+import { duration, feedback, id, json, name, namespace, prose, seq } from './fields.js';
 import { progress, stopped, submitted, turnInfo } from './replies.js';
 import { AGENTS, REVIEWERS } from './roles.js';
 
@@ -204,6 +204,13 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
     answers: true,
     input: z.strictObject({ id, ran: z.boolean() }),
   },
+  reconcile: {
+    summary: 'Report what the outside system says of one of your unknown calls',
+    returns: progress,
+    roles: AGENTS,
+    input: z.strictObject({ id, seq: seq.describe("The call's `seq` when you asked."), ran: z.boolean() }),
+  },
+  advise: 'never over HTTP',
   revoke: { summary: 'End a grant', roles: REVIEWERS, answers: true, input: z.strictObject({ id }) },
   pinTools: {
     summary: "Compare a server's tools with their pins, and pin those that are new",

@@ -40,6 +40,7 @@ function accessOf(route: Route) {
 
 function replyOf(route: Route) {
   if (route.returns === 'event stream') return { 'text/event-stream': { schema: { type: 'string' } } };
+  if (route.returns === 'text') return { 'text/plain': { schema: { type: 'string' } } };
   const type = route.roles !== 'anyone' && route.answers ? acceptance : (route.returns ?? z.unknown());
   return { 'application/json': { schema: schemaOf(type) } };
 }

@@ -1,9 +1,11 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
+import type { Call } from '../core/call.js';
 import type { Role } from '../core/token.js';
 import type { LocalQueue } from '../gate/local/local-queue.js';
 import type { Caller, Callers } from './callers.js';
 import type { Inbox } from './inbox.js';
+import type { Metrics } from './metrics/metrics.js';
 import type { Tokens } from './tokens.js';
 
 /** What every route may use. */
@@ -12,6 +14,9 @@ export interface Services {
   tokens: Tokens;
   callers: Callers;
   inbox: Inbox;
+  metrics: Metrics;
+  /** Puts a new request to the model reviewer, if there is one, and does not wait for it. */
+  review(call: Call): void;
   publicUrl: URL | undefined;
   /** Aborts when the server begins to shut down. */
   closing: AbortSignal;
@@ -34,7 +39,7 @@ interface Description<Query, Body> {
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
   /** Only describes the reply. */
-  returns?: z.ZodType | 'event stream';
+  returns?: z.ZodType | 'event stream' | 'text';
   /** The largest body, in bytes, where that is more than usual. */
   maxBytes?: number;
 }

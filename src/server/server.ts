@@ -9,6 +9,7 @@ import type { TokenDesk, TokenRequest } from '../core/token.js';
 import { visible } from '../display/visible.js';
 import type { LocalQueue } from '../gate/local/local-queue.js';
 import { openLocalQueue } from '../gate/local/open.js';
+import { consultant, type ModelReviewer } from '../gate/model-reviewer.js';
 import type { PolicyDocument } from '../policy/document.js';
 import { createApp } from './app.js';
 import { Callers } from './callers.js';
@@ -17,6 +18,8 @@ import { loadInbox } from './inbox.js';
 import { parsed } from './input.js';
 import type { JwtOptions } from './jwt.js';
 import { type Listening, listen } from './listen.js';
+import { Metrics } from './metrics/metrics.js';
+import { reviews } from './reviews.js';
 import { ROUTES } from './routes/index.js';
 import { tokenDesk, tokenRequest } from './token-desk.js';
 import { Tokens } from './tokens.js';
@@ -34,6 +37,8 @@ export interface ServerOptions {
   /** Where people reach it, with the prefix that it is mounted under. Needed for any name but `localhost`. */
   publicUrl?: string;
   jwt?: JwtOptions;
+  /** Advises on each request that an agent makes through this server. */
+  modelReviewer?: ModelReviewer;
   /** Requests a second for each token, with bursts of ten seconds' worth. Default: 2,000. */
   rateLimit?: number;
   /** Told of the server's own failures. Default: standard error. */
@@ -87,6 +92,7 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
   if (!(rateLimit >= 1)) throw new HoldpointError('misuse', 'The rate limit must be at least 1 request a second.');
   const publicUrl = options.publicUrl === undefined ? undefined : publicUrlOf(options.publicUrl);
   const checkJwt = options.jwt && (await import('./jwt.js')).jwtChecker(options.jwt);
+  const consult = options.modelReviewer && consultant(options.modelReviewer);
   const inbox = await loadInbox();
   const queue = await openLocalQueue(options.store, { source: options.policy });
 
@@ -99,7 +105,9 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
   let exposed = publicUrl !== undefined;
   let closed: Promise<void> | undefined;
 
-  const services = { queue, tokens, callers, inbox, publicUrl, closing: shutdown.signal, report };
+  const metrics = new Metrics(queue, await queue.ask('head', null));
+  const review = reviews(queue, consult, shutdown.signal);
+  const services = { queue, tokens, callers, inbox, metrics, review, publicUrl, closing: shutdown.signal, report };
   const app = createApp(ROUTES, services, { rateLimit, isExposed: () => exposed });
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   keepSweeping(queue, report, shutdown.signal);

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { NotExecutedError } from '../../src/index.js';
 import { backends } from '../support/backends.js';
 import { ada, deferred, guarded, ledger, requests, rig } from '../support/rig.js';
@@ -141,6 +141,86 @@ describe.each(backends)('G2 once, on $name', (backend) => {
       await gate.approve(id, { ...ada, args: { order: 1 } });
       expect(await gate.resume(id)).toMatchObject({ status: 'blocked', cause: 'duplicate' });
       expect(runs).toEqual([{ order: 1 }]);
+    });
+  });
+
+  describe('reconcile', () => {
+    /** A keyed tool whose first run leaves its call unknown. */
+    async function unknownCall(reconcile, options = {}) {
+      const { gate, turn, open } = await rig(backend, { default: 'allow' }, options);
+      const keys: string[] = [];
+      const tool = { effectKey: ({ order }) => `refund:${order}`, reconcile };
+      const { call, runs } = guarded(gate, 'pay', tool, (_, { idempotencyKey }) => {
+        if (keys.push(idempotencyKey) === 1) throw new Error('socket hang up');
+      });
+      const pay = (callId?: string) => call({ order: 7 }, { turn, callId, context: { shop: 3 } });
+      const { id, status } = await pay('c1');
+      expect(status).toBe('unknown');
+      return { gate, open, id, pay, runs, keys };
+    }
+
+    test("a yes settles the call as run, on the tool's word, and the key stays taken", async () => {
+      const reconcile = vi.fn(async () => true);
+      const { gate, id, pay, runs, keys } = await unknownCall(reconcile);
+      expect(reconcile).not.toHaveBeenCalled();
+      expect(await gate.resume(id)).toMatchObject({ id, status: 'succeeded', replayed: true });
+      expect(await pay('c1')).toMatchObject({ id, status: 'succeeded' });
+      expect(await pay('c2')).toMatchObject({ cause: 'duplicate' });
+      const about = expect.objectContaining({ id, idempotencyKey: keys[0], context: { shop: 3 } });
+      expect(reconcile.mock.calls).toEqual([[{ order: 7 }, about]]);
+      expect((await gate.get(id))?.resolvedBy).toBe('tool:pay');
+      const settled = (await ledger(gate, ({ type }) => type === 'call.succeeded')).at(-1);
+      expect(settled).toMatchObject({ actorKind: 'agent', data: { cause: 'reconciled' } });
+      expect(runs).toHaveLength(1);
+    });
+
+    test.each([
+      ['under its id', 'c1', { status: 'failed', message: expect.stringContaining('nothing took effect') }],
+      ['with no id', undefined, { status: 'failed' }],
+      ['under a new id', 'c2', { cause: 'duplicate', message: expect.stringContaining('you may call again') }],
+    ])('a no frees the key, and the repeat %s that learns so runs nothing', async (_, callId, outcome) => {
+      const { gate, id, pay, runs } = await unknownCall(() => false);
+      expect(await pay(callId)).toMatchObject(outcome);
+      expect(await gate.get(id)).toMatchObject({ status: 'failed', resolvedBy: 'tool:pay' });
+      expect(runs).toHaveLength(1);
+      expect((await pay('c3')).status).toBe('succeeded');
+      expect(runs).toHaveLength(2);
+    });
+
+    test('a throw, a hang or any other reply leaves the call unknown and the key taken', async () => {
+      const doubts = [undefined, null, 0, 1, 'false', { ran: false }].map((reply) => () => reply);
+      doubts.push(
+        () => Promise.reject(new Error('503')),
+        () => new Promise(() => {}),
+      );
+      const { gate, id, pay, runs } = await unknownCall(() => doubts.shift()?.(), { lease: '1500ms' });
+      for (let left = doubts.length; left > 0; left--) expect((await gate.resume(id)).status).toBe('unknown');
+      expect(doubts).toEqual([]);
+      expect(await pay('c2')).toMatchObject({ cause: 'duplicate', message: expect.stringContaining('Do not retry') });
+      expect(runs).toHaveLength(1);
+    });
+
+    test("a person's word that comes first stands", async () => {
+      const [asked, found] = [deferred(), deferred<boolean>()];
+      const { gate, id, pay } = await unknownCall(() => {
+        asked.resolve();
+        return found.promise;
+      });
+      const resumed = gate.resume(id);
+      await asked.promise;
+      await gate.resolve(id, { ...ada, ran: true });
+      found.resolve(false);
+      expect((await resumed).status).toBe('succeeded');
+      expect(await pay('c2')).toMatchObject({ cause: 'duplicate' });
+    });
+
+    test('settles a call whose process was killed', async () => {
+      const { gate, approved, agentProcess, effects } = await rig(backend);
+      const id = await approved();
+      await (await agentProcess({ die: 'after effect', lease: '1s' })).send({ resume: id });
+      const { runs } = guarded(gate, 'refund', { reconcile: (args) => effects().includes(JSON.stringify(args)) });
+      expect((await gate.resume(id)).status).toBe('succeeded');
+      expect([effects().length, runs.length]).toEqual([1, 0]);
     });
   });
 

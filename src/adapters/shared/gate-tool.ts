@@ -40,7 +40,7 @@ export function gateTool(
   run?: (input: unknown, signal: AbortSignal) => Promise<unknown>,
 ): Tool {
   const settings = { ...tool.known, ...given } as ToolSettings<unknown>;
-  const { precondition, effectKey } = settings;
+  const { precondition, effectKey, reconcile } = settings;
   const restore = (args: Json) => inputFor(tool, input, args);
   const validate = async (args: unknown) => {
     await restore(args as Json);
@@ -53,6 +53,7 @@ export function gateTool(
     schema: { '~standard': { version: 1, vendor: 'holdpoint', validate } },
     precondition: precondition && (async (args, call) => precondition(await restore(args), call)),
     effectKey: effectKey && (async (args, call) => effectKey(await restore(args), call)),
+    reconcile: reconcile && (async (args, call) => reconcile(await restore(args), call)),
     run: run && (async (args, { signal }) => jsonForm(await run(await restore(args), signal))),
   };
 }

@@ -1,15 +1,16 @@
 import type { Actor } from '../actor.js';
 import { type Answerer, type Call, type CallState, isOpen, originalDigest, type RequestedCall } from '../call.js';
 import { GRANT_LIFETIMES, offers } from '../choices.js';
-import type { AnswerResult, Approve, Input, Refusal } from '../commands.js';
+import type { AnswerResult, Approve, Input, Progress, Refusal } from '../commands.js';
 import { digestOf } from '../digest.js';
 import type { Instant } from '../duration.js';
+import { HoldpointError } from '../errors.js';
 import { canonical, isJsonObject, type Json, MASK } from '../json.js';
 import { sessionTag } from '../records.js';
 import { mayAnswer, mayApprove, waitedBy } from '../terms.js';
-import { enter, findCalls, loadCall, save } from './calls.js';
+import { enter, findCalls, loadCall, noSuchCall, progress, save } from './calls.js';
 import { withNo } from './denials.js';
-import type { Draft } from './draft.js';
+import type { Details, Draft } from './draft.js';
 import { freeEffect } from './effects.js';
 import { makeGrant } from './grants.js';
 import { type Step, TamperedError } from './lookup.js';
@@ -135,15 +136,27 @@ export function deny(draft: Draft, { id, feedback, digest }: Input<'deny'>): Ste
   });
 }
 
+function settle(draft: Draft, call: Call, { by, ran }: { by: string; ran: boolean }, details: Details): Call {
+  const error = { name: 'NotExecutedError', message: `${by} found that nothing took effect.` };
+  if (!ran) freeEffect(draft, call);
+  const state: CallState = ran ? { status: 'succeeded' } : { status: 'failed', error, noEffect: true };
+  return enter(draft, { ...call, resolution: { by, ran } }, state, details);
+}
+
 export function resolve(draft: Draft, { id, ran }: Input<'resolve'>): Step<AnswerResult> {
   return answer(draft, 'resolve', id, function* (call) {
     const { status } = call.state;
     if (status !== 'unknown') return isOpen(call) || status === 'running' ? 'not_offered' : 'already_decided';
-    const by = draft.actor.name;
-    const error = { name: 'NotExecutedError', message: `${by} found that nothing took effect.` };
-    if (!ran) freeEffect(draft, call);
-    const state: CallState = ran ? { status: 'succeeded' } : { status: 'failed', error, noEffect: true };
-    enter(draft, { ...call, resolution: { by, ran } }, state, { resolved: true });
+    settle(draft, call, { by: draft.actor.name, ran }, { resolved: true });
     return undefined;
   });
+}
+
+/** An agent is believed here as it is when it reports how a call ended. */
+export function* reconcile(draft: Draft, { id, seq, ran }: Input<'reconcile'>): Step<Progress> {
+  if (draft.actor.kind !== 'agent') throw new HoldpointError('forbidden', 'Only the agent of a call reconciles it.');
+  const call = (yield* loadCall(draft, id)) ?? noSuchCall(id);
+  // A late report from the tool may have outdated the finding.
+  if (call.state.status !== 'unknown' || call.seq !== seq) return progress(draft, call);
+  return progress(draft, settle(draft, call, { by: `tool:${call.tool}`, ran }, { cause: 'reconciled' }));
 }

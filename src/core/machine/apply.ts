@@ -2,7 +2,8 @@ import type { CommandName, Envelope, Input, Progress, Reply } from '../commands.
 import { HOUR } from '../duration.js';
 import type { Json } from '../json.js';
 import { derivedId } from '../records.js';
-import { approve, deny, resolve } from './answers.js';
+import { advise } from './advice.js';
+import { approve, deny, reconcile, resolve } from './answers.js';
 import { loadCall, noSuchCall, progress } from './calls.js';
 import { cancel, claim } from './claim.js';
 import type { Draft } from './draft.js';
@@ -29,6 +30,8 @@ const HANDLERS: { [Name in CommandName]: (draft: Draft, input: Input<Name>) => S
   approve,
   deny,
   resolve,
+  reconcile,
+  advise,
   revoke,
   pinTools,
   acceptChange,

@@ -1,4 +1,4 @@
-import type { Call, CallState, Request } from '../call.js';
+import { type Call, type CallState, type Request, wasTurnedDown } from '../call.js';
 import type { Submit } from '../commands.js';
 import { sessionTag } from '../records.js';
 import { enter } from './calls.js';
@@ -34,14 +34,14 @@ function* isFull(draft: Draft, { session }: Place): Step<boolean> {
   return (yield* find(query)).filter((call) => inSameSession(call, session)).length >= MAX_PENDING;
 }
 
-/** Puts a call to a person, or says what must be known first. */
+/** Puts a call to a person, or says what must be known first, or finds the request that it retries. */
 export function* ask(
   draft: Draft,
   call: Call,
   input: Submit,
   { need, anyoneMayAnswer, limits }: Judgement,
   place: Place | undefined,
-): Step<Call | { needs: 'world' } | { unavailable: string }> {
+): Step<Call | { retries: Call } | { needs: 'world' } | { unavailable: string }> {
   const refused = yield* reasonNotToAsk(draft, call, input, place);
   if (refused) return enter(draft, call, refused);
 
@@ -52,8 +52,10 @@ export function* ask(
 
   if (world === 'unread') return { needs: 'world' };
   if (world && 'unavailable' in world) return world;
-  for (const twin of world ? yield* twinsOf(draft, call) : []) {
+  for (const twin of yield* twinsOf(draft, call)) {
     if (isOutdated(draft, twin, world)) replace(draft, twin);
+    // A retry has a new `callId`. It must find a person's override, and not get a second opinion from the model.
+    else if (wasTurnedDown(twin)) return { retries: twin };
   }
 
   const fingerprint = world && fingerprintOf(draft, world);

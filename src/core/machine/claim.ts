@@ -38,7 +38,7 @@ function* spendApproval(draft: Draft, approved: RequestedCall, input: Claim): St
     return enter(draft, { ...approved, ruling }, { status: 'blocked', cause: 'rule', detail: ruling.reason });
   }
 
-  const approvals = approvalsUnder(need.terms, approved.owner, request);
+  const approvals = approvalsUnder(need, approved.owner, request);
   const answered = ruling.decision === 'allow' || ruling.observed || approvals.length >= need.terms.quorum;
   const grants = answered ? undefined : yield* grantsFor(draft, approved, need, place?.session);
   if (!answered && !grants) {
@@ -61,7 +61,8 @@ function* spendApproval(draft: Draft, approved: RequestedCall, input: Claim): St
   const duplicate = yield* duplicateOf(call.effect);
   if (duplicate) return enter(draft, call, duplicate);
   const { runner, hostCallId } = input;
-  const basis = (grants ?? request.grants) ? 'grant' : 'approval';
+  const byModel = request.approvals.some(({ by }) => by.kind === 'model');
+  const basis = (grants ?? request.grants) ? 'grant' : byModel ? 'model' : 'approval';
   return yield* start(draft, call, { basis, grants, runner, hostCallId, limits });
 }
 

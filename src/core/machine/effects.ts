@@ -12,7 +12,12 @@ export function effectIdOf(hash: Hash, { namespace, tenant }: Belonging, key: st
 export function* duplicateOf(effect: string | undefined): Step<CallState | undefined> {
   const taken = effect && (yield* get('effect', effect));
   if (!taken) return undefined;
-  return { status: 'blocked', cause: 'duplicate', detail: `Call ${taken.call} has done this, or may have.` };
+  return {
+    status: 'blocked',
+    cause: 'duplicate',
+    detail: `Call ${taken.call} has done this, or may have.`,
+    repeats: taken.call,
+  };
 }
 
 export function* takeEffect(draft: Draft, call: Call): Step<void> {

@@ -39,8 +39,8 @@ export function* judge(draft: Draft, call: Call, session: Session | undefined): 
     const reason = `It would go past the limit of "${limit.rule}": ${limit.max} in ${durationInWords(limit.per)}.`;
     return {
       ruling: rulingOf(verdict, { decision: 'ask', rule: limit.rule, reason }),
-      // A grant here would switch the limit off.
-      need: { ...need, terms: { ...terms, scopes: ['once'] } },
+      // A grant or a model's yes here would switch the limit off.
+      need: { ...need, terms: { ...terms, scopes: ['once'], modelMayAllow: false } },
       limits: [],
       anyoneMayAnswer,
     };

@@ -82,6 +82,7 @@ function* decide(draft: Draft, fresh: Call, input: Submit, place: Place | undefi
   const allowed = yield* licence(draft, call, judgement, place);
   if (!allowed) {
     const asked = yield* ask(draft, call, input, judgement, place);
+    if ('retries' in asked) return { ...progress(draft, asked.retries), created: false };
     return 'state' in asked ? made(draft, asked) : asked;
   }
   if (!input.runner) return { ready: true };

@@ -2,6 +2,7 @@ import { openApiOf } from '../openapi.js';
 import { openRoute, type Route } from '../route.js';
 import { eventsRoute } from './events.js';
 import { ledgerRoutes } from './ledger.js';
+import { metricsRoute } from './metrics.js';
 import { queueRoutes } from './queue.js';
 import { requestRoutes } from './requests.js';
 import { signInRoutes } from './sign-in.js';
@@ -12,6 +13,7 @@ export const ROUTES: Route[] = [
   ...requestRoutes,
   ...ledgerRoutes,
   eventsRoute,
+  metricsRoute,
   ...signInRoutes,
   ...tokenRoutes,
   ...queueRoutes,

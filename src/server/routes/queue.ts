@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { AnswerResult, CommandName, Envelope } from '../../core/commands.js';
+import { wasTurnedDown } from '../../core/call.js';
+import type { AnswerResult, CommandName, Envelope, Submitted } from '../../core/commands.js';
 import { MINUTE } from '../../core/duration.js';
 import { noSuchCall } from '../../core/machine/calls.js';
 import { Alarm } from '../../gate/alarm.js';
@@ -25,8 +26,10 @@ const commands = offered<CommandName>(COMMANDS).map(([name, { input, ...access }
     bearerOnly: true,
     repeatable: true,
     body: input,
-    async handle({ queue, body, actor, commandId }) {
+    async handle({ queue, review, body, actor, commandId }) {
       const reply = await queue.execute({ name, input: body, actor, id: commandId } as Envelope);
+      const submitted = name === 'submit' && (reply as Submitted);
+      if (submitted && 'call' in submitted && submitted.created) review(submitted.call);
       return access.answers ? accepted(reply as AnswerResult) : reply;
     },
   }),
@@ -60,7 +63,8 @@ const followCall = route({
         const { call, now } = (await queue.ask('progress', { id }, actor)) ?? noSuchCall(id);
         const { state } = call;
         const patience = gone.aborted ? 0 : giveUpAt - performance.now();
-        if ((state.status !== 'pending' && state.status !== 'running') || patience <= 0) {
+        const waits = state.status === 'running' || (state.status === 'pending' && !wasTurnedDown(call));
+        if (!waits || patience <= 0) {
           return { call, now, outcome: tell(call, state, false) };
         }
         const unwatch = queue.watch(id, call.seq, news.ring);

@@ -1,0 +1,81 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Actor } from '../../core/actor.js';
+import { SECOND } from '../../core/duration.js';
+import type { LocalQueue } from '../../gate/local/local-queue.js';
+import { gauge } from './exposition.js';
+import { Meter } from './meter.js';
+
+const PAGE = 500;
+/** How far back the first scrape looks, at most. */
+const FIRST_LOOK = 10_000;
+const MOST_AUDIENCES = 1000;
+const UNSETTLED = ['pending', 'approved', 'running', 'unknown'];
+
+/** The counters for all the tokens that are bound alike. */
+interface Audience {
+  meter: Meter;
+  cursor?: number;
+  /** The latest scrape. The next comes after it, so that no entry is counted twice. */
+  reading: Promise<unknown>;
+}
+
+/** A scrape reads only the entries since the last, so its cost does not grow with the ledger. */
+export class Metrics {
+  readonly #queue: LocalQueue;
+  readonly #startedAfter: number;
+  readonly #audiences = new Map<string, Audience>();
+
+  constructor(queue: LocalQueue, head: number) {
+    this.#queue = queue;
+    this.#startedAfter = head;
+  }
+
+  async scrape(actor: Actor): Promise<string> {
+    // First, because listing calls also records what has expired.
+    const gauges = (await this.#oldestRequest(actor)) + (await this.#unsettled(actor));
+    const audience = this.#audienceOf(actor);
+    const caughtUp = audience.reading.then(() => this.#catchUp(audience, actor));
+    audience.reading = caughtUp.catch(() => {});
+    await caughtUp;
+    return audience.meter.text() + gauges;
+  }
+
+  #audienceOf({ bound = {} }: Actor): Audience {
+    const key = JSON.stringify([bound.namespace, bound.tenant, bound.owner, bound.principal]);
+    const audience = this.#audiences.get(key) ?? { meter: new Meter(), reading: Promise.resolve() };
+    this.#audiences.delete(key);
+    this.#audiences.set(key, audience);
+    const [idlest] = this.#audiences.keys();
+    if (this.#audiences.size > MOST_AUDIENCES) this.#audiences.delete(idlest as string);
+    return audience;
+  }
+
+  async #catchUp(audience: Audience, actor: Actor): Promise<void> {
+    const head = await this.#queue.ask('head', null);
+    audience.cursor ??= Math.max(this.#startedAfter, head - FIRST_LOOK);
+    while (audience.cursor < head) {
+      const through: number = Math.min(audience.cursor + PAGE, head);
+      const stretch = { after: audience.cursor, before: through + 1, limit: PAGE };
+      for (const event of await this.#queue.ask('entries', stretch, actor)) audience.meter.add(event);
+      audience.cursor = through;
+      // SQLite reads block, and the server has others to answer.
+      await nextTurn();
+    }
+  }
+
+  async #oldestRequest(actor: Actor): Promise<string> {
+    const [oldest] = await this.#queue.ask('calls', { status: 'pending', limit: 1 }, actor);
+    const age = oldest?.askedAt === undefined ? 0 : (await this.#queue.store.now()) - oldest.askedAt;
+    return gauge('oldest_request_seconds', 'How long the oldest pending request has waited.', [[{}, age / SECOND]]);
+  }
+
+  async #unsettled({ bound: { namespace, tenant, owner, principal } = {} }: Actor): Promise<string> {
+    // The index knows neither of these, so its counts would include other people's calls.
+    if (owner !== undefined || principal !== undefined) return '';
+    const samples: [{ status: string }, number][] = [];
+    for (const status of UNSETTLED) {
+      samples.push([{ status }, await this.#queue.store.count({ kind: 'call', namespace, tenant, status: [status] })]);
+    }
+    return gauge('unsettled_calls', 'Calls that have not reached their end.', samples);
+  }
+}

@@ -1,0 +1,13 @@
+import type { Call } from '../core/call.js';
+import type { Consult } from '../gate/model-reviewer.js';
+import type { Queue } from '../gate/queue.js';
+
+/** Reviews in the background. An agent that lost a reply repeats its command, and that must not ask the model twice. */
+export function reviews(queue: Queue, consult: Consult | undefined, closing: AbortSignal): (call: Call) => void {
+  const underway = new Set<string>();
+  return (call) => {
+    if (!consult || call.state.status !== 'pending' || underway.has(call.id)) return;
+    underway.add(call.id);
+    void consult(queue, call, closing).finally(() => underway.delete(call.id));
+  };
+}
