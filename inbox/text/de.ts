@@ -187,6 +187,7 @@ export const de: Catalogue = {
     precondition_missing: 'die Voraussetzung fehlt',
     precondition_unavailable: 'die Voraussetzung war nicht lesbar',
     resolved: 'von einem Menschen geklärt',
+    reconciled: 'vom Werkzeug geklärt',
   },
   refusal: {
     not_found: 'Diesen Datensatz gibt es nicht.',

@@ -193,7 +193,8 @@ export const en = {
     precondition_missing: 'its precondition is missing',
     precondition_unavailable: 'its precondition could not be read',
     resolved: 'as a person found',
-  } satisfies Record<CancelCause | BlockCause | StaleCause | 'resolved', string>,
+    reconciled: 'as the tool found',
+  } satisfies Record<CancelCause | BlockCause | StaleCause | 'resolved' | 'reconciled', string>,
   refusal: {
     not_found: 'there is no such record.',
     not_authorized: 'you are not among those who may give it.',
