@@ -23,6 +23,7 @@ export interface GateSettings {
 export class Flights implements GateInternals {
   readonly queue: Queue;
   readonly namespace: string;
+  wrappedTool: GateInternals['wrappedTool'];
   readonly #settings: GateSettings;
   /** For each flight: when it is over or its tool has started, and when it is over. */
   readonly #active = new Map<Flight, { unheld: Promise<unknown>; over: Promise<unknown> }>();
@@ -54,7 +55,7 @@ export class Flights implements GateInternals {
         throw new HoldpointError('not_found', `There is no call "${id}" in the namespace "${this.namespace}".`);
       }
       const { call } = progress;
-      const tool = tools.get(call.tool);
+      const tool = tools.get(call.tool) ?? (await this.wrappedTool?.(call));
       if (!tool && (call.state.status === 'pending' || call.state.status === 'approved')) {
         throw new HoldpointError('tool_not_guarded', `Guard a tool named "${call.tool}" before resuming call ${id}.`);
       }

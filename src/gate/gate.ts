@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { SECOND, toMilliseconds } from '../core/duration.js';
-import { HoldpointError } from '../core/errors.js';
+import { HoldpointError, isHoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
 import { serverUrlIn } from '../store/location.js';
 import { answering, personOf } from './answering.js';
@@ -119,7 +119,12 @@ function gateOver(queue: Queue, settings: GateSettings, listeners?: Listeners, d
     async resumeApproved() {
       const outcomes: Outcome[] = [];
       for (const { id, tool } of await gate.calls({ status: 'approved' })) {
-        if (tools.has(tool)) outcomes.push(await gate.resume(id, { wait: 0 }));
+        if (!tools.has(tool) && !flights.wrappedTool) continue;
+        try {
+          outcomes.push(await gate.resume(id, { wait: 0 }));
+        } catch (error) {
+          if (!isHoldpointError(error, 'tool_not_guarded')) throw error;
+        }
       }
       return outcomes;
     },

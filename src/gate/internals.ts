@@ -16,6 +16,8 @@ export interface Called {
 export interface GateInternals {
   readonly namespace: string;
   readonly queue: Queue;
+  /** Set by the adapters: finds the tool for a stored call among those that they have wrapped. */
+  wrappedTool?: (call: Call) => Promise<Tool | undefined>;
   /** Makes a call and sees it through, as a guarded tool does. */
   call(tool: Tool, args: unknown, options?: EntryOptions): Promise<Called>;
   /** Makes the request if one is needed, and never runs the tool. `undefined`: the call could run now. */

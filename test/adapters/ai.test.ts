@@ -5,8 +5,11 @@ import { MockLanguageModelV3 } from 'ai-v6/test';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { cancelRejected, guardTools, stepLimit } from '../../src/adapters/ai/index.js';
+import { readyToResume } from '../../src/adapters/chat/index.js';
+import { backends } from '../support/backends.js';
+import { rig } from '../support/rig.js';
 import { resultsSeenBy, scriptedModel } from './ai-model.mjs';
-import { ada, deferred, gateWithTurn, requests } from './support.js';
+import { ada, BINDS_SESSION, deferred, gateWithTurn, requests } from './support.js';
 
 const pay = (id: string, args: object = { amount: 5 }) => ({ id, name: 'pay', args });
 
@@ -165,6 +168,46 @@ describe.each([
     expect(await statuses()).toEqual(['cancelled']);
   });
 
+  test("a run of a dead turn does not spend a newer turn's approval of the same id", async () => {
+    const { gate, start, generate, guard, approve, runs, statuses } = await setUp();
+    const { answer } = await start();
+    await start(undefined, { tools: guard({ turn: await gate.beginTurn('chat') }) });
+    await approve();
+    expect((await generate(answer(), [])).seen[0].value).toContain('moved on');
+    expect([await statuses(), runs]).toEqual([['cancelled', 'approved'], []]);
+  });
+
+  test('the gate resumes a call that later messages follow, and the paused run gets its result', async () => {
+    const heard: unknown[] = [];
+    const execute = (input: any, run: any) =>
+      heard.push([input, run.toolCallId, run.context, run.experimental_context]);
+    const inputSchema = z.object({ on: z.string().transform((day) => new Date(day)) });
+    const options = { context: 'mine' };
+    const { gate, start, generate, approve } = await setUp({
+      policy: BINDS_SESSION,
+      tool: { execute, inputSchema },
+      options,
+    });
+    const { answer } = await start([pay('c1', { on: '2027-01-02' })]);
+    await gate.beginTurn('chat');
+    await approve();
+    expect(await gate.resumeApproved()).toMatchObject([{ status: 'succeeded', value: 1 }]);
+    expect(await readyToResume(gate, 'chat')).toBeUndefined();
+    expect((await generate(answer(), [])).seen).toEqual([{ id: 'c1', type: 'json', value: 1 }]);
+    expect(heard).toEqual([[{ on: new Date('2027-01-02') }, 'c1', 'mine', 'mine']]);
+  });
+
+  test('a call whose input only the framework can make again keeps its approval', async () => {
+    const inputSchema = z.object({ amount: z.number().transform((n) => n * 100) });
+    const { gate, start, generate, approve, runs } = await setUp({ tool: { inputSchema } });
+    const { answer } = await start();
+    await approve();
+    expect(await gate.resumeApproved()).toEqual([]);
+    await expect(gate.resume((await gate.calls())[0].id)).rejects.toMatchObject({ code: 'tool_not_guarded' });
+    await generate(answer(), []);
+    expect(runs).toEqual([{ amount: 500 }]);
+  });
+
   test('a rejection in the history cancels the request', async () => {
     const { gate, turn, start, statuses } = await setUp();
     await cancelRejected(gate, (await start()).answer(false), { turn });
@@ -232,4 +275,25 @@ describe.each([
     expect(() => guardTools(gate, { search })).toThrow(/"search" cannot be guarded/);
     expect(() => guard({ tools: { pai: {} } })).toThrow(/"pai"/);
   });
+});
+
+test('a new gate resumes a call with the tools of its own session, or those made for any', async () => {
+  const { gate, turn, open } = await rig(backends[0]);
+  const ran: string[] = [];
+  const toolsOf = (user: string) => ({ pay: { execute: (..._: any[]): any => ran.push(user) } });
+  const other = await gate.beginTurn('other');
+  for (const { id } of [turn, other]) {
+    await guardTools(gate, toolsOf('first'), { turn: id, wait: 0 })
+      .pay.execute({}, { toolCallId: 'c1' })
+      .catch(() => {});
+  }
+  for (const { id } of await requests(gate, 2)) await gate.approve(id, ada);
+
+  const later = await open();
+  guardTools(later, toolsOf('ada'), { turn: turn.id });
+  guardTools(later, toolsOf('grace'), { turn: await later.beginTurn('third') });
+  expect(await later.resumeApproved()).toHaveLength(1);
+  guardTools(later, toolsOf('anybody'));
+  expect(await later.resumeApproved()).toHaveLength(1);
+  expect(ran).toEqual(['ada', 'anybody']);
 });

@@ -6,7 +6,7 @@ import { createAgent, tool } from 'langchain';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { guardTools, stepLimit } from '../../src/adapters/langchain/index.js';
-import { ada, gateWithTurn, requests } from './support.js';
+import { ada, BINDS_SESSION, gateWithTurn, requests } from './support.js';
 
 const pay = (id: string, args: object = { amount: 5 }) => ({ id, name: 'pay', args });
 const YES = { type: 'approve' };
@@ -18,6 +18,18 @@ const summary = (state: any) => ({
   results: state.messages.filter(ToolMessage.isInstance),
   seen: state.messages.filter(ToolMessage.isInstance).map((message: any) => message.content),
 });
+
+function toolNodeGraph(tools: any[]) {
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode('tools', new ToolNode(tools))
+    .addEdge('__start__', 'tools')
+    .compile({ checkpointer: new MemorySaver() });
+  const invoke = async (input: any) => summary(await graph.invoke(input, thread));
+  return {
+    start: (calls: any[]) => invoke({ messages: [new AIMessage({ content: '', tool_calls: calls })] }),
+    resume: (value: unknown = YES) => invoke(new Command({ resume: value })),
+  };
+}
 
 async function setUp({ policy = undefined as any, own = {}, func = undefined as any, options = {} } = {}) {
   const { gate, turn, statuses } = await gateWithTurn(policy);
@@ -111,20 +123,60 @@ test.each([
   const func = ({ amount }: any, { toolCallId }: any) => make(`paid ${amount}`, toolCallId);
   const policy = { default: 'ask', rules: [{ allow: { tool: 'pay', when: 'args.amount <= 5' } }] };
   const { gate, tools, runs, statuses } = await setUp({ policy, func });
-  const graph = new StateGraph(MessagesAnnotation)
-    .addNode('tools', new ToolNode(tools))
-    .addEdge('__start__', 'tools')
-    .compile({ checkpointer: new MemorySaver() });
-  const calls = [pay('c1'), pay('c2', { amount: 6 }), pay('c3', { amount: 7 })];
-  await graph.invoke({ messages: [new AIMessage({ content: '', tool_calls: calls })] }, thread);
-  await expect.poll(async () => (await statuses()).sort()).toEqual(['pending', 'pending', 'succeeded']);
+  const { start, resume } = toolNodeGraph(tools);
+  await start([pay('c1'), pay('c2', { amount: 6 }), pay('c3', { amount: 7 })]);
+  expect((await statuses()).sort()).toEqual(['pending', 'pending', 'succeeded']);
   for (const { id } of await gate.pending()) await gate.approve(id, ada);
-  expect(summary(await graph.invoke(new Command({ resume: YES }), thread)).seen).toEqual([
-    'paid 5',
-    'paid 6',
-    'paid 7',
-  ]);
+  expect((await resume()).seen).toEqual(['paid 5', 'paid 6', 'paid 7']);
   expect(runs).toHaveLength(3);
+});
+
+test.each([
+  [{ type: 'reject', tool_call_id: 'c1' }, [{ amount: 6 }]],
+  [{ type: 'reject', tool_call_id: 'c2' }, [{ amount: 5 }]],
+  [{ type: 'reject' }, []],
+])('in one ToolNode, %j runs %j', async (no, expected) => {
+  const { gate, tools, runs } = await setUp();
+  const { start, resume } = toolNodeGraph(tools);
+  await start([pay('c1'), pay('c2', { amount: 6 })]);
+  for (const { id } of await requests(gate, 2)) await gate.approve(id, ada);
+  expect((await resume(no)).results).toHaveLength(2);
+  expect(runs).toEqual(expected);
+});
+
+test('a ToolNode that is resumed in a later turn runs none of its calls again', async () => {
+  const rules = [{ ask: { tool: 'pay', when: 'args.amount > 5' }, binds: 'session' }];
+  const options = { turn: () => gate.currentTurn('chat') };
+  const { gate, tools, runs, approve } = await setUp({ policy: { default: 'allow', rules }, options });
+  const { start, resume } = toolNodeGraph(tools);
+  await start([pay('c1'), pay('c2', { amount: 6 })]);
+  await gate.beginTurn('chat');
+  await approve();
+  expect((await resume()).seen).toEqual(['paid 5', 'paid 6']);
+  expect(runs).toHaveLength(2);
+});
+
+test('the gate resumes a call with its context, and the paused run gets its result', async () => {
+  const func = (_: unknown, { context, toolCallId }: any) => `${context} ${toolCallId}`;
+  const { gate, start, resume, approve, runs } = await setUp({
+    policy: BINDS_SESSION,
+    func,
+    options: { context: 'mine' },
+  });
+  await start();
+  await gate.beginTurn('chat');
+  await approve();
+  expect(await gate.resumeApproved()).toMatchObject([{ status: 'succeeded', value: 'mine c1' }]);
+  expect([(await resume()).seen, runs.length]).toEqual([['mine c1'], 1]);
+});
+
+test('where nothing can pause, a call is reported as pending and runs when it is made again', async () => {
+  const { tools, approve, runs } = await setUp();
+  const call = () => tools[0].invoke({ ...pay('c1'), type: 'tool_call' });
+  expect(await call()).toMatchObject({ status: 'error', content: expect.stringContaining('waiting') });
+  await approve();
+  for (const _ of [1, 2]) expect(await call()).toMatchObject({ content: 'paid 5' });
+  expect(runs).toHaveLength(1);
 });
 
 test("a tool's own interrupt pauses the graph, and gets its own answer", async () => {

@@ -72,6 +72,47 @@ test('a replayed call gets the stored result', async () => {
   expect(runs).toHaveLength(1);
 });
 
+test('the gate resumes a call with its context, and the paused run gets its result', async () => {
+  const heard: unknown[] = [];
+  const execute = async (input: any, { requestContext, agent }: any) => ({
+    paid: heard.push([input, requestContext.get('user'), agent.toolCallId]),
+  });
+  const inputSchema = z.object({ on: z.string().transform((day) => new Date(day)) });
+  const { gate, start, resume, approve, seen } = await setUp({
+    own: { execute, inputSchema },
+    options: { context: { user: 'ada' }, turn: () => gate.currentTurn('chat') },
+    steps: [[pay('c1', { on: '2027-01-02' })]],
+  });
+  const paused = await start();
+  await approve();
+  expect(await gate.resumeApproved()).toMatchObject([{ status: 'succeeded', value: { paid: 1 } }]);
+  await gate.beginTurn('chat');
+  await resume(paused);
+  expect([heard, seen()]).toEqual([[[{ on: new Date('2027-01-02') }, 'ada', 'c1']], [{ paid: 1 }]]);
+});
+
+test.each([{}, { requireApproval: true }])(
+  'with %j a later turn may reuse a call id, and an earlier run is not asked about again',
+  async (own) => {
+    const { gate, start, resume, approve, runs, seen, statuses } = await setUp({
+      own,
+      options: { turn: () => gate.currentTurn('chat') },
+      steps: [[pay('c1')], 'done', [pay('c1')], 'done', [pay('c1')]],
+    });
+    const ignored = await start();
+    await gate.beginTurn('chat');
+    await resume(ignored);
+    expect(seen()).toEqual([expect.stringContaining('moved on')]);
+    for (const _ of [1, 2]) {
+      await gate.beginTurn('chat');
+      const paused = await start();
+      await approve();
+      await resume(paused);
+    }
+    expect([await statuses(), runs.length]).toEqual([['cancelled', 'succeeded', 'succeeded'], 2]);
+  },
+);
+
 test('a stop takes back an approval', async () => {
   const { gate, start, resume, approve, runs, seen } = await setUp();
   const paused = await start();

@@ -81,6 +81,28 @@ test.each([{}, { outputSchema: z.object({ paid: z.number() }) }])(
   },
 );
 
+test('the gate resumes a call with its context, and the paused run gets its result', async () => {
+  const heard: unknown[] = [];
+  const execute = (input: any, { context }: any, { toolCall }: any) =>
+    `run ${heard.push([input, context, toolCall.callId])}`;
+  const { gate, start, resume, approve } = await setUp({ own: { execute }, options: { context: 'mine' } });
+  const { saved } = await start();
+  await approve();
+  expect(await gate.resumeApproved()).toMatchObject([{ status: 'succeeded', value: 'run 1' }]);
+  expect((await resume(saved)).seen).toEqual(['run 1']);
+  expect(heard).toEqual([[{ amount: 5 }, 'mine', 'c1']]);
+});
+
+test('the gate does not run a tool past its guardrails', async () => {
+  const inputGuardrails = [{ name: 'check', run: async () => ({ behavior: { type: 'allow' } }) }];
+  const { gate, start, resume, approve, runs } = await setUp({ own: { inputGuardrails } });
+  const { saved } = await start();
+  await approve();
+  expect([await gate.resumeApproved(), runs]).toEqual([[], []]);
+  await resume(saved);
+  expect(runs).toHaveLength(1);
+});
+
 test('state.reject cancels the request', async () => {
   const { start, resume, statuses } = await setUp();
   await resume((await start()).saved, { answer: 'reject' });

@@ -1,6 +1,6 @@
 import { isAsyncFunction, isGeneratorFunction } from 'node:util/types';
 import type { Gate } from '../../gate/gate-types.js';
-import { type Attempt, Guard, unguardable } from '../shared/guard.js';
+import { type Attempt, Guard, guardByName, unguardable } from '../shared/guard.js';
 import type { AdapterOptions, InputOf, ToolSettings } from '../shared/options.js';
 import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
 import { answersIn } from './approvals.js';
@@ -38,9 +38,16 @@ function guardTool(guard: Guard<ToolRun>, name: string, tool: AiTool, streams: b
   if (typeof execute !== 'function') unguardable(name, 'it has no `execute`, so something else runs it');
   // The SDK hands the same input object to `execute` and then to `toModelOutput`.
   const notes = new WeakMap<object, string>();
+  const known = { name, parse: (args: unknown) => parse(tool.inputSchema, args) };
+
+  guard.offer(known, (input, { id, callId: toolCallId = id, signal: abortSignal, context }) =>
+    finalOutput(
+      execute.call(tool, input, { toolCallId, messages: [], abortSignal, context, experimental_context: context }),
+    ),
+  );
 
   const attemptOf = (input: unknown, run: ToolRun): Attempt<ToolRun> => ({
-    tool: { name, parse: (args) => parse(tool.inputSchema, args) },
+    tool: known,
     input,
     run,
     callId: run.toolCallId,
@@ -85,12 +92,9 @@ export function guardTools<Tools extends Record<string, object>>(
   tools: Tools,
   options: GuardOptions<NoInfer<Tools>> = {},
 ): Tools {
-  const guard = new Guard(gate, options, Object.keys(tools));
-  const guarded = Object.entries(tools).map(([name, tool]) => [
-    name,
+  return guardByName<ToolRun, Tools>(gate, tools, options, (guard, name, tool) =>
     guardTool(guard, name, tool, options.tools?.[name]?.streams),
-  ]);
-  return Object.fromEntries(guarded);
+  );
 }
 
 /** Cancels the requests of the calls that a history ends by rejecting. The SDK tells no tool about those. */

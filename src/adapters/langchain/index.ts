@@ -7,8 +7,8 @@ import { type Attempt, Guard, unguardable } from '../shared/guard.js';
 import type { AdapterOptions, SettingsByName } from '../shared/options.js';
 import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
 import { stepCounter } from '../shared/steps.js';
-import { pause, takeResume } from './pause.js';
-import { contentOf, type Result, resultOf } from './results.js';
+import { inTask, pause, takeResume, taskOf } from './pause.js';
+import { contentOf, fromStored, resultOf, storedForm } from './results.js';
 import { DynamicStructuredTool, DynamicTool, Tool, ToolMessage, Validator } from './sdk.js';
 
 /** What LangChain tells a tool about the run. Inside a graph it has the runtime's `state` and `context` too. */
@@ -35,31 +35,44 @@ function guardTool(guard: Guard<ToolRun>, tool: OwnTool): StructuredToolInterfac
   const paired = tool.responseFormat === 'content_and_artifact';
   // A tool that takes one string has it as `input` in its calls, and rules and reviewers see it so.
   const takesString = tool instanceof Tool;
+  const known = {
+    name,
+    parse: async (args: unknown) => (takesString ? { input: await parse(tool, args) } : parse(tool, args)),
+  };
+
+  const execute = async (input: unknown, run: ToolRun, manager?: CallbackManagerForToolRun) => {
+    const start = () => call.call(tool, takesString ? Object(input).input : input, manager, run);
+    return storedForm(await resultOf(start, paired, (event) => manager?.handleToolEvent(event)));
+  };
+
+  guard.offer(known, (input, { callId, signal, context }) =>
+    execute(input, { signal, context, toolCallId: callId, toolCall: { id: callId, name, args: Object(input) } }),
+  );
 
   const func: Call = async (given, manager, run = {}) => {
     const callId = run.toolCall?.id;
     const attempt: Attempt<ToolRun> = {
-      tool: { name, parse: async (args) => (takesString ? { input: await parse(tool, args) } : parse(tool, args)) },
+      tool: known,
       input: takesString ? { input: given } : given,
       callId,
       run,
       signal: run.signal,
     };
-    const resumed = guard.pauses && (await takeResume(guard, attempt));
-    const ending = await guard.run({ ...attempt, resumed }, (input, signal) =>
-      resultOf(
-        () => call.call(tool, takesString ? Object(input).input : input, manager, { ...run, signal }),
-        paired,
-        (event) => manager?.handleToolEvent(event),
-      ),
-    );
+    const seeThrough = (resumed: boolean) =>
+      guard.run({ ...attempt, resumed }, (input, signal) => execute(input, { ...run, signal }, manager));
+    const task = guard.pauses ? taskOf(run) : undefined;
+    const ending = await (task
+      ? inTask(task, () => takeResume(guard, attempt, task).then(seeThrough))
+      : seeThrough(false));
     const output = (content: unknown, artifact?: unknown) => (paired ? [content, artifact] : content);
 
-    if ('value' in ending)
-      return output(contentOf(ending.value as Result, ending.note), (ending.value as Result).artifact);
+    if ('value' in ending) {
+      const result = fromStored(ending.value);
+      return output(contentOf(result, ending.note), result.artifact);
+    }
     const { error, outcome } = ending;
     if (error instanceof ToolPaused) throw error.cause;
-    if (guard.shouldPauseFor(attempt, outcome)) pause(attempt, outcome.id);
+    if (task && guard.shouldPauseFor(attempt, outcome)) await pause(attempt, outcome.id, task);
     if (!(error instanceof OutcomeError && callId)) throw error;
     return output(new ToolMessage({ name, tool_call_id: callId, status: 'error', content: error.message }));
   };

@@ -12,6 +12,18 @@ export type Result = { artifact?: unknown } & (
   | { kind: 'command' | 'thrown command'; content: CommandParams; graph?: string }
 );
 
+const WRAPPED = 'holdpoint:langchain';
+
+/** Plain content is stored as it is, which is what `gate.resume` and a settled history should show. */
+export function storedForm(result: Result): unknown {
+  const isPlain = result.kind === 'content' && result.artifact === undefined && !(WRAPPED in Object(result.content));
+  return isPlain ? result.content : { [WRAPPED]: result };
+}
+
+export function fromStored(value: unknown): Result {
+  return Object(value)[WRAPPED] ?? { kind: 'content', content: value };
+}
+
 async function lastWord(output: unknown, emit: (event: unknown) => unknown): Promise<unknown> {
   if (!(Symbol.asyncIterator in Object(output) && 'next' in Object(output))) return output;
   for (;;) {

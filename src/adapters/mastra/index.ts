@@ -1,11 +1,13 @@
+import type { Call } from '../../core/call.js';
 import { isJsonObject } from '../../core/json.js';
 import type { Gate } from '../../gate/gate-types.js';
 import { finalOutput } from '../ai/results.js';
 import { ToolPaused, textWithNote } from '../shared/ending.js';
-import { type Attempt, Guard, unguardable } from '../shared/guard.js';
+import { type Attempt, type Guard, guardByName, unguardable } from '../shared/guard.js';
+import { jsonForm } from '../shared/json-form.js';
 import type { AdapterOptions, InputOf, ToolSettings } from '../shared/options.js';
 import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
-import type { ExecutionContext, MastraTool, ToolRun } from './shapes.js';
+import type { ExecutionContext, MastraTool, Suspendable, ToolRun } from './shapes.js';
 
 export { stepLimit } from '../shared/steps.js';
 
@@ -42,12 +44,29 @@ function withNote(value: unknown, note: string | undefined): unknown {
   return isJsonObject(value) ? { ...value, holdpoint: note } : textWithNote(value, note);
 }
 
+/** Mastra does not tell a tool that it is being resumed. But a call made after a record's end only reuses its id. */
+function continues(call: Call | undefined, { toolCallId, getMessages }: Suspendable): boolean {
+  if (!call?.request) return false;
+  const parts = getMessages?.().flatMap(({ content }) => content.parts ?? []);
+  const made = parts?.findLast(({ toolInvocation }) => toolInvocation?.toolCallId === toolCallId);
+  return (made?.createdAt ?? 0) <= call.updatedAt;
+}
+
 function guardTool(guard: Guard<ToolRun>, name: string, tool: MastraTool): MastraTool {
   const { inputSchema } = tool;
   if (typeof tool.execute !== 'function') unguardable(name, 'it has no `execute`, so something else runs it');
 
+  const parse = isStandardSchema(inputSchema) ? (args: unknown) => parseWith(inputSchema, args) : undefined;
+
+  guard.offer({ name, parse }, (input, { callId: toolCallId, signal: abortSignal, context }) => {
+    const requestContext = new Map(Object.entries(isJsonObject(context) ? context : {}));
+    // Outside an agent, a tool from `createTool` parses its own input.
+    const given = Symbol.for('mastra.core.tool.Tool') in tool ? jsonForm(input) : input;
+    return runTool(tool, given, { toolCallId, agent: { toolCallId }, abortSignal, requestContext });
+  });
+
   const attemptOf = (input: unknown, run: ToolRun): Attempt<ToolRun> => ({
-    tool: { name, parse: isStandardSchema(inputSchema) ? (args) => parseWith(inputSchema, args) : undefined },
+    tool: { name, parse },
     input,
     run,
     callId: run.toolCallId,
@@ -65,8 +84,7 @@ function guardTool(guard: Guard<ToolRun>, name: string, tool: MastraTool): Mastr
     async execute(input, context = {}) {
       const { toolCallId, suspend } = context.agent ?? context;
       const attempt = attemptOf(input, { toolCallId, requestContext: context.requestContext ?? new Map() });
-      // Mastra does not tell a tool that it is being resumed.
-      const resumed = (await guard.stored(attempt))?.request !== undefined;
+      const resumed = continues(await guard.stored(attempt), context.agent ?? context);
       const ending = await guard.run({ ...attempt, resumed, signal: context.abortSignal }, (approved, abortSignal) =>
         // Mastra knows by this object's identity that the input is parsed. Given a copy, it would transform it twice.
         runTool(tool, approved, Object.assign(context, { abortSignal })),
@@ -88,6 +106,5 @@ export function guardTools<Tools extends Record<string, object>>(
   tools: Tools,
   options: GuardOptions<NoInfer<Tools>> = {},
 ): Tools {
-  const guard = new Guard(gate, options, Object.keys(tools));
-  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, guardTool(guard, name, tool)])) as Tools;
+  return guardByName<ToolRun, Tools>(gate, tools, options, guardTool);
 }

@@ -6,8 +6,14 @@ export interface ToolRun {
   requestContext: { get(key: string): unknown };
 }
 
+interface MessagePart {
+  toolInvocation?: { toolCallId: string };
+  createdAt?: number;
+}
+
 export interface Suspendable {
   toolCallId?: string;
+  getMessages?: () => { content: { parts?: MessagePart[] } }[];
   suspend?: (payload: unknown, options?: { requireToolApproval?: boolean }) => unknown;
 }
 

@@ -28,10 +28,19 @@ function holds(run: RunContext, answer: 'approved' | 'rejected', callId?: string
 
 function guardTool(guard: Guard<RunContext>, tool: AnyFunctionTool): AnyFunctionTool {
   const name = nameOf(tool);
+  const parse = (stored: unknown) => parseInput(tool, JSON.stringify(stored));
+
+  // Only the SDK's runner applies a tool's guardrails.
+  if (!tool.inputGuardrails?.length && !tool.outputGuardrails?.length) {
+    guard.offer({ name, parse }, (input, { id, callId = id, signal, context }) => {
+      const args = JSON.stringify(jsonForm(input));
+      const details = { toolCall: { type: 'function_call' as const, callId, name: tool.name, arguments: args } };
+      return invoke({ tool, runContext: new sdk.RunContext(context), args, input, details, signal });
+    });
+  }
 
   /** An error if the tool's schema refuses the arguments. */
   function attemptOf(run: RunContext, args: string, callId?: string): Attempt<RunContext> | Error {
-    const parse = (stored: unknown) => parseInput(tool, JSON.stringify(stored));
     try {
       const resumed = callId !== undefined && holds(run, 'approved', callId);
       return { tool: { name, parse }, input: parseInput(tool, args), run, callId, resumed };

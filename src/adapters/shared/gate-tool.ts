@@ -2,7 +2,7 @@ import { messageOf } from '../../core/errors.js';
 import { copyJson, type Json } from '../../core/json.js';
 import { checkedFacts } from '../../gate/checks.js';
 import { InvalidCall } from '../../gate/prepare.js';
-import type { Tool } from '../../gate/tool.js';
+import type { Tool, ToolContext } from '../../gate/tool.js';
 import { hasForm, jsonForm } from './json-form.js';
 import type { ToolSettings } from './options.js';
 
@@ -32,13 +32,18 @@ async function inputFor({ parse }: FrameworkTool, input: unknown, args: Json): P
   throw new InvalidCall("The tool's schema would change the arguments, so they are not what would run.");
 }
 
+/** Whether stored arguments alone give the tool its input. A schema that changes its own output again does not. */
+export function takesStored(tool: FrameworkTool, args: Json): Promise<boolean> {
+  return inputFor(tool, undefined, args).then(
+    () => true,
+    () => false,
+  );
+}
+
+export type Execute = (input: unknown, call: ToolContext) => unknown;
+
 /** A framework's tool as the gate runs it, for one call. */
-export function gateTool(
-  tool: FrameworkTool,
-  given: ToolSettings<unknown>,
-  input: unknown,
-  run?: (input: unknown, signal: AbortSignal) => Promise<unknown>,
-): Tool {
+export function gateTool(tool: FrameworkTool, given: ToolSettings<unknown>, input: unknown, run?: Execute): Tool {
   const settings = { ...tool.known, ...given } as ToolSettings<unknown>;
   const { precondition, effectKey, reconcile } = settings;
   const restore = (args: Json) => inputFor(tool, input, args);
@@ -54,6 +59,6 @@ export function gateTool(
     precondition: precondition && (async (args, call) => precondition(await restore(args), call)),
     effectKey: effectKey && (async (args, call) => effectKey(await restore(args), call)),
     reconcile: reconcile && (async (args, call) => reconcile(await restore(args), call)),
-    run: run && (async (args, { signal }) => jsonForm(await run(await restore(args), signal))),
+    run: run && (async (args, call) => jsonForm(await run(await restore(args), call))),
   };
 }

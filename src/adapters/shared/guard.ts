@@ -1,4 +1,4 @@
-import type { Call } from '../../core/call.js';
+import { type Call, isOpen } from '../../core/call.js';
 import { toMilliseconds } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import type { Outcome } from '../../core/outcome.js';
@@ -10,9 +10,10 @@ import type { CallFilter } from '../../gate/queue.js';
 import type { EntryOptions, Tool } from '../../gate/tool.js';
 import { ambientTurn } from '../../gate/turn.js';
 import { type Ending, endingOf, pausedItself, type Seen } from './ending.js';
-import { type FrameworkTool, gateTool } from './gate-tool.js';
+import { type Execute, type FrameworkTool, gateTool, takesStored } from './gate-tool.js';
 import { hasForm, jsonForm } from './json-form.js';
 import type { AdapterOptions, ToolSettings } from './options.js';
+import { resumableOn } from './resumable.js';
 
 /** A tool call as a framework presents it. */
 export interface Attempt<Run> {
@@ -59,6 +60,16 @@ export class Guard<Run> {
     }
   }
 
+  /** Lets `gate.resume` run the tool's approved calls with `execute`, outside any run of the framework. */
+  offer(tool: FrameworkTool, execute: Execute): void {
+    const { turn = this.#madeIn } = this.#options;
+    const madeFor = typeof turn === 'object' ? String(turn?.id) : typeof turn === 'string' ? turn : undefined;
+    resumableOn(this.#gate).add(madeFor, tool.name, async ({ args, original }) =>
+      // An edit is checked at the claim. Any other call that does not fit keeps its approval for the framework.
+      original || (await takesStored(tool, args)) ? this.#toolFor({ tool, input: undefined }, execute) : undefined,
+    );
+  }
+
   /**
    * Whether the run must pause before the call: because it waits for a person, or because the tool itself `insists`.
    * Makes the request if one is needed, and never runs the tool.
@@ -73,7 +84,7 @@ export class Guard<Run> {
   /** Sees the call through, and calls `execute` only if the gate lets it run now. */
   async run(attempt: Attempt<Run>, execute: (input: unknown, signal: AbortSignal) => unknown): Promise<Ending> {
     let seen: Seen;
-    const tool = this.#toolFor(attempt, async (input, signal) => {
+    const tool = this.#toolFor(attempt, async (input, { signal }) => {
       try {
         const value = await execute(input, signal);
         seen = { value };
@@ -101,14 +112,20 @@ export class Guard<Run> {
     return this.pauses && outcome.status === 'pending' && outcome.callId === attempt.callId;
   }
 
-  /** The record of this very call, in whichever turn of the session it was made. */
+  /** The record of this very call: its own turn's, or else the newest from another turn of the session. */
   async stored({ tool, input, callId, run }: Attempt<Run>): Promise<Call | undefined> {
     if (!callId) return undefined;
+    const turn = await this.#turn(run);
+    let elsewhere: Call | undefined;
     for (const { id } of await this.#inSession(run, { callId, newestFirst: true })) {
       const call = (await this.#gate.queue.ask('progress', { id }))?.call;
-      if (call?.tool === tool.name && hasForm(input, (call.original ?? call).args)) return call;
+      if (call?.tool !== tool.name || !hasForm(input, (call.original ?? call).args)) continue;
+      if (call.turn === turn) return call;
+      elsewhere ??= call;
     }
-    return undefined;
+    if (!elsewhere || !isOpen(elsewhere) || turn === undefined) return elsewhere;
+    // A dead turn may learn how a call ended, but it may not take up another turn's request.
+    return (await this.#gate.queue.ask('turn', { id: turn }))?.ended ? undefined : elsewhere;
   }
 
   /** Cancels the open requests that the framework was told to reject. No reviewer said so, so it is not a denial. */
@@ -136,7 +153,7 @@ export class Guard<Run> {
     return (await queue.ask('calls', { ...filter, namespace, session })).filter((view) => view.session === session);
   }
 
-  #toolFor({ tool, input }: Attempt<Run>, run?: Parameters<typeof gateTool>[3]): Tool {
+  #toolFor({ tool, input }: Pick<Attempt<Run>, 'tool' | 'input'>, run?: Execute): Tool {
     return gateTool(tool, this.#settings.get(tool.name) ?? {}, input, run);
   }
 
@@ -159,4 +176,15 @@ export class Guard<Run> {
       ownsRequest: true,
     };
   }
+}
+
+/** For a framework that keeps its tools by name. */
+export function guardByName<Run, Tools extends Record<string, object>>(
+  gate: Gate,
+  tools: Tools,
+  options: Options<Run>,
+  wrap: (guard: Guard<Run>, name: string, tool: object) => object,
+): Tools {
+  const guard = new Guard(gate, options, Object.keys(tools));
+  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, wrap(guard, name, tool)])) as Tools;
 }
