@@ -16,13 +16,17 @@ const CLAUDE_SDK = `declare module '@anthropic-ai/claude-agent-sdk' {
   }): AsyncIterable<Message>;
 }`;
 
-test("the code on each framework's page type-checks", () => {
+function codeOn(page: string): string[] {
+  const blocks = [...readFileSync(join('docs', page), 'utf8').matchAll(/^```tsx?\n(.*?)^```/gms)];
+  expect(blocks, page).not.toEqual([]);
+  return blocks.map(([, block]) => block);
+}
+
+test('the code on the pages about frameworks, chat and messages type-checks', () => {
   const directory = scratch();
   const write = (name: string, text: string) => writeFileSync(join(directory, name), text);
   for (const page of readdirSync('docs/frameworks')) {
-    const blocks = [...readFileSync(join('docs/frameworks', page), 'utf8').matchAll(/^```ts\n(.*?)^```/gms)];
-    expect(blocks, page).not.toEqual([]);
-    const code = blocks.map(([, block]) => block).join('\n');
+    const code = codeOn(join('frameworks', page)).join('\n');
     write(`${page}.mts`, code);
     if (page === 'ai.md') {
       write(
@@ -31,6 +35,10 @@ test("the code on each framework's page type-checks", () => {
       );
     }
   }
+  for (const page of ['chat.md', 'messages.md']) {
+    for (const [index, block] of codeOn(page).entries()) write(`${page}-${index}.tsx`, block);
+  }
+  write('package.json', '{ "type": "module" }');
   write('claude.d.ts', CLAUDE_SDK);
   symlinkSync(resolve('node_modules'), join(directory, 'node_modules'), 'junction');
   const paths = { holdpoint: [resolve('src/index.ts')], 'holdpoint/*': [resolve('src/adapters/*/index.ts')] };
@@ -39,6 +47,8 @@ test("the code on each framework's page type-checks", () => {
     JSON.stringify({ extends: resolve('tsconfig.json'), compilerOptions: { paths }, include: ['*'] }),
   );
 
-  const { stdout, status } = spawnSync('npx', ['tsc', '-p', directory], { encoding: 'utf8' });
+  const { stdout, status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', directory], {
+    encoding: 'utf8',
+  });
   expect([stdout, status]).toEqual(['', 0]);
 }, 300_000);

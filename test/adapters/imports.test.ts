@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { execFileSync } from 'node:child_process';
+import { beforeAll, expect, test } from 'vitest';
 
 const WITHOUT_FRAMEWORKS = `
   export function resolve(specifier, context, next) {
@@ -7,23 +7,29 @@ const WITHOUT_FRAMEWORKS = `
     return next(isFramework ? 'not-installed' : specifier, context);
   }`;
 
-function importWithoutFrameworks(entry: string): string {
-  const script = `
-    (await import('node:module')).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(WITHOUT_FRAMEWORKS)}`)});
-    console.log(await import('${entry}').then(() => 'loaded', (error) => error.code + ': ' + error.message));`;
-  return spawnSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' }).stdout.trim();
-}
-
-test.each(['holdpoint', 'holdpoint/ai', 'holdpoint/mastra', 'holdpoint/claude-agent'])(
-  '%s loads no framework',
-  (entry) => {
-    expect(importWithoutFrameworks(entry)).toBe('loaded');
-  },
-);
-
-test.each([
+const FRAMEWORK_FREE = ['', '/ai', '/mastra', '/claude-agent', '/messages', '/chat'].map((path) => `holdpoint${path}`);
+const NEEDING = [
   ['holdpoint/openai-agents', '@openai/agents'],
   ['holdpoint/langchain', '@langchain/langgraph'],
-])('%s says what to install', (entry, name) => {
-  expect(importWithoutFrameworks(entry)).toMatch(new RegExp(`^missing_peer: .*npm install .*${name}`));
+];
+
+let imported: Record<string, string>;
+
+beforeAll(() => {
+  const script = `
+    (await import('node:module')).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(WITHOUT_FRAMEWORKS)}`)});
+    const imported = {};
+    for (const entry of ${JSON.stringify([...FRAMEWORK_FREE, ...NEEDING.map(([entry]) => entry)])}) {
+      imported[entry] = await import(entry).then(() => 'loaded', (error) => error.code + ': ' + error.message);
+    }
+    console.log(JSON.stringify(imported));`;
+  imported = JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' }));
+});
+
+test.each(FRAMEWORK_FREE)('%s loads no framework', (entry) => {
+  expect(imported[entry]).toBe('loaded');
+});
+
+test.each(NEEDING)('%s says what to install', (entry, name) => {
+  expect(imported[entry]).toMatch(new RegExp(`^missing_peer: .*npm install .*${name}`));
 });
