@@ -10,7 +10,7 @@ import { print } from '../output.js';
 const PAGE = 200;
 const LONGEST_DETAIL = 160;
 /** What a line says of an entry's data. `--json` has the rest. */
-const DETAILS = ['tool', 'cause', 'refusal', 'reason', 'feedback', 'label', 'source', 'session'];
+const DETAILS = ['tool', 'cause', 'refusal', 'decision', 'reason', 'feedback', 'label', 'source', 'session'];
 
 interface ListOptions extends SharedOptions {
   after?: number;
