@@ -30,7 +30,7 @@ const GROUPS: ((program: Command) => void)[] = [
   addUpkeepCommands,
 ];
 
-function createProgram(): Command {
+export function createProgram(): Command {
   const program = new Command('holdpoint')
     .description("Holds an AI agent's risky tool calls until a person approves.")
     .version(manifest.version)
