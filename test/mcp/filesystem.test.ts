@@ -111,3 +111,14 @@ describe('fresh files', () => {
     expect(existsSync(destination)).toBe(false);
   });
 });
+
+test("the coding pack lets a server write in the workspace, and asks about a writer that names no file", async () => {
+  const { gateway, filesystem, shop, files, policyFile } = await setUp({ extends: ['coding'] });
+  const outside = join(policyFile, '..', 'outside');
+  const editor = await connect('v1', gateway([...filesystem, join(files, '..')], '--wait', '0'), { cwd: files });
+  expect((await editor.call('write_file', { path: 'a', content: 'a' })).isError).toBeUndefined();
+  expect(textOf(await editor.call('write_file', { path: outside, content: 'a' }))).toMatch(/still pending/);
+  expect(existsSync(outside)).toBe(false);
+  const { call } = await connect('v1', gateway(shop, '--wait', '0'), { cwd: files });
+  expect(textOf(await call('refund', { order: 7 }))).toMatch(/still pending/);
+});

@@ -51,6 +51,7 @@ export async function connect(kind: string, target: string[] | string, options: 
           command: target[0],
           args: target.slice(1),
           env: { ...process.env, ...options.env },
+          cwd: options.cwd,
           stderr: 'ignore',
         });
   onTestFinished(() => client.close());
