@@ -112,7 +112,7 @@ describe('fresh files', () => {
   });
 });
 
-test("the coding pack lets a server write in the workspace, and asks about a writer that names no file", async () => {
+test('the coding pack lets a server write in the workspace, and asks about a writer that names no file', async () => {
   const { gateway, filesystem, shop, files, policyFile } = await setUp({ extends: ['coding'] });
   const outside = join(policyFile, '..', 'outside');
   const editor = await connect('v1', gateway([...filesystem, join(files, '..')], '--wait', '0'), { cwd: files });

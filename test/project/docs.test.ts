@@ -8,7 +8,10 @@ const pages = ['README.md', 'CONTRIBUTING.md', 'SECURITY.md']
 
 const anchorsOf = (page: string) =>
   [...readFileSync(page, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
-    heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'),
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
   );
 
 test('every link between pages leads somewhere', () => {

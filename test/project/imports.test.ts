@@ -16,7 +16,8 @@ const LAYERS = [
   ['cli'],
 ];
 
-const layerOf = (file: string) => LAYERS.findIndex((names) => names.includes(file.split('/')[0].replace(/\.js$/, '.ts')));
+const layerOf = (file: string) =>
+  LAYERS.findIndex((names) => names.includes(file.split('/')[0].replace(/\.js$/, '.ts')));
 
 const imports = readdirSync('src', { recursive: true, encoding: 'utf8' })
   .filter((file) => /\.tsx?$/.test(file) && !file.includes('.test.'))

@@ -26,11 +26,16 @@ const commandsUnder = (command, path = command.name()) => [
 test('the commands and flags are those in api/commands.txt, and --help describes each', async () => {
   const commands = commandsUnder(createProgram());
   const lines = commands.flatMap(({ command, path }) => [
-    [path, ...command.registeredArguments.map((word) => (word.required ? `<${word.name()}>` : `[${word.name()}]`))].join(' '),
+    [
+      path,
+      ...command.registeredArguments.map((word) => (word.required ? `<${word.name()}>` : `[${word.name()}]`)),
+    ].join(' '),
     ...command.options.map(({ flags }) => `  ${flags}`),
   ]);
   await expect(`${lines.join('\n')}\n`).toMatchFileSnapshot('../../api/commands.txt');
-  const undescribed = commands.filter(({ command }) => !command.description() || command.options.some((flag) => !flag.description));
+  const undescribed = commands.filter(
+    ({ command }) => !command.description() || command.options.some((flag) => !flag.description),
+  );
   expect(undescribed.map(({ path }) => path)).toEqual([]);
 });
 

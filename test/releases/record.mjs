@@ -41,6 +41,11 @@ facts.sqlite = await record(join(directory, 'holdpoint.db'));
 facts.postgres = await record(server.url);
 const dump = execFileSync(join(programs, 'pg_dump'), ['--schema=holdpoint', '--inserts', '--no-owner', server.url]);
 // Without psql's own commands, so that any client can load it.
-writeFileSync(join(directory, 'postgres.sql'), String(dump).replace(/^(\\|--).*\n/gm, '').replace(/\n{2,}/g, '\n'));
+writeFileSync(
+  join(directory, 'postgres.sql'),
+  String(dump)
+    .replace(/^(\\|--).*\n/gm, '')
+    .replace(/\n{2,}/g, '\n'),
+);
 writeFileSync(join(directory, 'facts.json'), `${JSON.stringify(facts, undefined, 2)}\n`);
 await server.stop();

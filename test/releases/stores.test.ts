@@ -38,10 +38,19 @@ describe.each(releases)('what release %s stored', (release) => {
     onTestFinished(() => gate.close());
     const refund = guarded(gate, 'refund', { effectKey: ({ order }) => `refund:${order}` });
     const watched = guarded(gate, 'watched', { precondition: () => ({ balance: 10 }) });
-    const again = (order, callId = `call_${order}`) => refund.call({ order, password: 'hunter2' }, { turn, callId, wait: 0 });
+    const again = (order, callId = `call_${order}`) =>
+      refund.call({ order, password: 'hunter2' }, { turn, callId, wait: 0 });
 
-    expect((await gate.calls()).map(({ status }) => status)).toEqual(['succeeded', 'approved', 'pending', 'denied', 'approved']);
-    expect(await gate.pending()).toMatchObject([{ args: { order: 3, password: '[masked]' }, untrusted: 'an e-mail', tenant: 'acme' }]);
+    expect((await gate.calls()).map(({ status }) => status)).toEqual([
+      'succeeded',
+      'approved',
+      'pending',
+      'denied',
+      'approved',
+    ]);
+    expect(await gate.pending()).toMatchObject([
+      { args: { order: 3, password: '[masked]' }, untrusted: 'an e-mail', tenant: 'acme' },
+    ]);
     expect(await again(1)).toMatchObject({ id: ids.done, value: 'paid 1', replayed: true });
     expect(await again(1, 'new')).toMatchObject({ cause: 'duplicate' });
     expect(await again(4)).toMatchObject({ status: 'denied', feedback: 'Too late.' });
@@ -52,7 +61,9 @@ describe.each(releases)('what release %s stored', (release) => {
 
     const server = await createServer({ store, policy });
     onTestFinished(() => server.close());
-    const me = await server.fetch(new Request('http://localhost/v1/me', { headers: { authorization: `Bearer ${token}` } }));
+    const me = await server.fetch(
+      new Request('http://localhost/v1/me', { headers: { authorization: `Bearer ${token}` } }),
+    );
     expect(await me.json()).toMatchObject({ name: 'grace', role: 'reviewer' });
 
     const checkpoint = join(scratch(), 'checkpoint');
