@@ -33,7 +33,7 @@ export function answering(queue: Queue): Pick<Gate, 'approve' | 'deny' | 'resolv
       if (feedback !== undefined && (typeof feedback !== 'string' || feedback.length > MAX_FEEDBACK_LENGTH)) {
         throw new HoldpointError('misuse', `\`feedback\` must be text of at most ${MAX_FEEDBACK_LENGTH} characters.`);
       }
-      return queue.send('deny', { id, feedback: feedback || undefined, digest }, by);
+      return queue.send('deny', { id, feedback: feedback?.toWellFormed() || undefined, digest }, by);
     },
 
     async resolve(id, options) {

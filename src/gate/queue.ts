@@ -3,6 +3,7 @@ import type { CallStatus } from '../core/call.js';
 import type { CommandName, Input, Progress, Reply, TurnInfo } from '../core/commands.js';
 import type { LedgerEvent } from '../core/event.js';
 import type { ToolChange } from '../core/pin.js';
+import type { EntryQuery } from '../core/store.js';
 import type { Stats } from '../display/stats.js';
 import type { CallView, GrantView } from '../display/view-types.js';
 
@@ -20,14 +21,8 @@ export interface CallFilter {
   newestFirst?: boolean;
 }
 
-export interface EventFilter {
-  after?: number;
-  before?: number;
-  subject?: string;
-  session?: string;
-  newestFirst?: boolean;
-  limit: number;
-}
+/** As a store takes it, except that `session` is the session's name. */
+export type EventFilter = EntryQuery;
 
 /** Everything that can be asked without changing anything, with its input and its answer. */
 export interface Questions {

@@ -44,7 +44,7 @@ export function sealKeyring(keys: Keys, keyring = keys.keyring): Row {
   return { ...KEYRING, ...unindexed, position: 0, sealed: keys.seal(JSON.stringify(keyring), BOUND) };
 }
 
-export async function keyringRow(reader: Reader): Promise<Row | undefined> {
+async function keyringRow(reader: Reader): Promise<Row | undefined> {
   return (await reader.rows(KEYRING))[0];
 }
 
