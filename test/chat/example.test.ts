@@ -1,14 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { CHROMIUM, openPage } from '../support/browser.js';
 import { scratch } from '../support/scratch.js';
 
 async function startExample(data: string, port = '0') {
+  // Without the project's `paths`, the server imports the built package, and tsx need not compile its sources.
+  const tsconfig = join(scratch(), 'tsconfig.json');
+  writeFileSync(tsconfig, '{}');
   const child = spawn(process.execPath, ['--import', 'tsx', 'examples/chat/server.ts'], {
-    env: { ...process.env, CHAT_DATA: data, PORT: port, AI_GATEWAY_API_KEY: '' },
+    env: { ...process.env, CHAT_DATA: data, PORT: port, AI_GATEWAY_API_KEY: '', TSX_TSCONFIG_PATH: tsconfig },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const exited = once(child, 'exit');
