@@ -6,6 +6,8 @@ import { analyseShell } from './shell/index.js';
 import { argumentOf, isPath, readingsOf, type Setting } from './tool-step.js';
 
 const MAX_MENTIONS = 200;
+/** Among more parts than this, none is taken for a quotation, since each would be held against every other. */
+const MAX_COMPARED = 500;
 const SHELLS = /^((ba|da|z|k|a|c|tc|fi)?sh|source|\.|eval)$/;
 
 /** Arguments with which shell tools change where or how a command runs. */
@@ -67,7 +69,7 @@ export function shellSteps(args: Json, name: string, setting: Setting): Step[] {
   const parts = analyseShell(command, setting);
   const steps = parts.map((part): Step => {
     const step = stepOf(part, command, setting);
-    if (!part.unclear && isQuotation(part, parts)) step.actions = [];
+    if (!part.unclear && parts.length <= MAX_COMPARED && isQuotation(part, parts)) step.actions = [];
     return step;
   });
   if (steps.every((step) => step.actions.length === 0)) steps.push({ actions: [{ effect: 'read' }], aliases: [] });

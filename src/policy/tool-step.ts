@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { isJsonObject, type Json } from '../core/json.js';
 import { type Effect, onlyReads, type ToolFacts } from '../core/verdict.js';
 import type { Action, Step } from './actions.js';
-import type { Disk } from './shell/disk.js';
+import { type Disk, PER_PROCESS, PROCESS_FACT } from './shell/disk.js';
 import { absolute } from './shell/paths.js';
 
 const MAX_PATHS = 1000;
@@ -24,9 +24,26 @@ export function isPath(value: Json | undefined): value is string {
   return typeof value === 'string' && value !== '' && value.length <= MAX_PATH_LENGTH && !value.includes('\0');
 }
 
+function pathOfUrl(text: string): string | undefined {
+  try {
+    return /^file:/i.test(text) ? fileURLToPath(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Some tools expand these, trim them or take them for an address, and others take them as they are. */
+const READ_TWO_WAYS = /^(?:~\w[\w.-]*\/|\$(?:HOME\b|PWD\b|\{)|\s)|\s$/;
+
+function isAmbiguous(text: string, real: string[], changes: boolean): boolean {
+  if (READ_TWO_WAYS.test(text) || (/^file:/i.test(text) && pathOfUrl(text) === undefined)) return true;
+  if (changes && (text.includes('*') || /^(?!file:)[a-z][\w+.-]*:\/\//i.test(text))) return true;
+  return real.some((path) => PER_PROCESS.test(path) && (changes || !PROCESS_FACT.test(path)));
+}
+
 /** Everywhere that a tool might take this text to mean. Some expand `~`, and some tidy `..` before following links. */
 export function readingsOf(text: string, { cwd, home, disk }: Setting): { real: string[]; written: string[] } {
-  const expanded = /^file:\/\/\/[^%]*$/.test(text) ? fileURLToPath(text) : text.replace(/^~(?=\/|$)/, () => home);
+  const expanded = pathOfUrl(text) ?? text.replace(/^~(?=\/|$)/, () => home);
   const tidied = resolve(cwd, expanded);
   const real = new Set([disk.resolve(absolute(expanded, cwd))]);
   if (expanded.includes('..')) real.add(disk.resolve(tidied));
@@ -60,6 +77,10 @@ export function toolStep(args: Json, facts: ToolFacts, setting: Setting): Step {
       });
     for (const text of texts.slice(0, MAX_PATHS).filter(isPath)) {
       const { real, written } = readingsOf(text, setting);
+      const changes = (access.has(name) ? [access.get(name)] : effects).some(
+        (one) => one === 'write' || one === 'delete',
+      );
+      if (isAmbiguous(text, real, changes)) step.unclear ??= `where the path in "${name}" leads depends on the tool`;
       step.actions.push(...real.flatMap(actionsOn));
       step.aliases.push(...written.flatMap(actionsOn));
     }

@@ -8,6 +8,7 @@ import type { SyntaxNode } from './syntax.js';
 export const MAX_LENGTH = 1 << 18;
 const MAX_STEPS = 4000;
 const MAX_DEPTH = 64;
+const MAX_ITEMS = 10_000;
 
 /** What is gathered while one command is analysed. */
 export class Analysis {
@@ -26,6 +27,7 @@ export class Analysis {
   #steps = 0;
   #depth = 0;
   #parsed = 0;
+  #items = 0;
 
   constructor(setting: ShellSetting) {
     this.setting = setting;
@@ -46,6 +48,12 @@ export class Analysis {
     if (this.#reported.has(key)) return;
     this.#reported.add(key);
     this.parts.push({ ...span, words: [], flags: [], effects: ['execute'], paths: [], unclear: clause });
+  }
+
+  /** Counts words, paths and variables, and ends the analysis once there are too many. */
+  spend(items: number): void {
+    this.#items += items;
+    if (this.#items > MAX_ITEMS) throw new Error('it comes to too many words, paths and variables');
   }
 
   /** Whether there is room for one more script inside the command. */

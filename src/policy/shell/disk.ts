@@ -2,9 +2,13 @@ import { accessSync, constants, readdirSync, readFileSync, statSync } from 'node
 import { type Entry, entryAt, followLinks } from './paths.js';
 
 const MAX_TEXT_BYTES = 1 << 20;
+const MAX_LISTED = 50_000;
 
 /** These lead to one place for the process that asks and to another for the shell, so they are never followed. */
 export const PER_PROCESS = /^\/(?:dev\/(?:fd|stdin|stdout|stderr)|proc\/(?:self|thread-self|\d+))(?:\/|$)/;
+
+/** Of those, the files that only tell something about a process, and lead nowhere. */
+export const PROCESS_FACT = /^\/proc\/[^/]+\/(?!cwd|root|fd|task|map_files)[^/]+$/;
 
 const UNTIDY = /^(?!\/)|\/\.{0,2}(?:\/|$)/;
 
@@ -18,6 +22,8 @@ const NOTHING: Node = { entry: 'missing', children: undefined };
 /** The file system as it is before the command runs. What it remembers lasts for one verdict. */
 export class Disk {
   readonly #root: Node = { entry: 'directory', children: undefined };
+
+  #listed = 0;
 
   /** The path's directories must be resolved already. */
   readonly entry = (path: string): Entry => this.#walk(path, false).entry;
@@ -52,7 +58,10 @@ export class Disk {
   }
 
   names(directory: string): string[] {
-    return this.entry(directory) === 'directory' ? (attempt(() => readdirSync(directory)) ?? []) : [];
+    const names = this.entry(directory) === 'directory' ? (attempt(() => readdirSync(directory)) ?? []) : [];
+    this.#listed += names.length + 10;
+    if (this.#listed > MAX_LISTED) throw new Error('its wildcards pass over too many files');
+    return names;
   }
 
   canEnter(directory: string): boolean {

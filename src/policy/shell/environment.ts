@@ -44,6 +44,7 @@ export function steering(name: string, value: Argument, site: Site): string | un
 
 /** From here on, programs are given the variable. */
 export function markExported(name: string, site: Site): void {
+  site.analysis.spend(site.scope.variables.size / 50);
   site.scope = withVariable(site.scope, `export ${name}`, EXPORTED);
 }
 

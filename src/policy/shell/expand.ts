@@ -13,6 +13,12 @@ const SPECIAL = /[~\\*?[{$`]/;
 
 /** The arguments that a word becomes. Commands inside it are analysed on the way. */
 export function expandWord(word: Word, site: Site): Argument[] {
+  const words = wordsOf(word, site);
+  site.analysis.spend(words.length);
+  return words;
+}
+
+function wordsOf(word: Word, site: Site): Argument[] {
   if (!word.parts && !SPECIAL.test(word.text)) return [literal(word.value)];
   const [only] = word.parts ?? [];
   if (word.parts?.length === 1 && only && isQuotedText(only)) return [{ text: word.value, source: word.text }];

@@ -1,7 +1,7 @@
 import { normalize } from 'node:path/posix';
 import type { Effect } from '../../core/verdict.js';
 import { type Argument, quoted } from './argument.js';
-import { PER_PROCESS } from './disk.js';
+import { PER_PROCESS, PROCESS_FACT } from './disk.js';
 import type { PathAccess, ShellPart } from './facts.js';
 import { absolute } from './paths.js';
 import type { Site, Span } from './site.js';
@@ -122,14 +122,13 @@ export class PartBuilder {
 
   #record(access: Access, spelt: string, extent: Extent, picks?: string): void {
     const { disk, changes } = this.site.analysis;
+    // A wildcard is held against every pattern of a policy, and a plain path against few.
+    this.site.analysis.spend(picks === undefined ? 1 : 10);
     // Deleting a link deletes the link.
     const followLast = access !== 'delete';
     const path = disk.resolve(spelt, followLast);
     if (access !== 'delete' && (access === 'read' ? SOURCES : SINKS).test(path)) return;
-    if (
-      PER_PROCESS.test(path) &&
-      !(access === 'read' && /^\/proc\/[^/]+\/(?!cwd|root|fd|task|map_files)[^/]+$/.test(path))
-    ) {
+    if (PER_PROCESS.test(path) && !(access === 'read' && PROCESS_FACT.test(path))) {
       this.unclear(`where ${quoted(path)} leads is not known until it runs`);
     }
     const entry: PathAccess = { access, path, extent };

@@ -48,6 +48,8 @@ export class Site {
   }
 
   assign(name: string, value: Argument): void {
+    // Each assignment copies the variables.
+    this.analysis.spend(this.scope.variables.size / 50);
     const problem = steering(name, value, this);
     if (problem) this.unclear(problem);
     this.scope = withVariable(this.scope, name, value);

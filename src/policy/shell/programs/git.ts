@@ -3,6 +3,7 @@ import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { applyPatch } from './archives.js';
 import { findRepository } from './repository.js';
+import { runScript } from './wrappers.js';
 
 const INDEX = literal('.git/index');
 
@@ -37,6 +38,16 @@ const FETCHES: Program = {
 
 const CLONES: Program = { ...FETCHES, flags: `${FETCHES.flags} -b,--branch= --init --recursive`, unique: true };
 
+const FOR_EACH: Program = {
+  flags: '--recursive',
+  flagsFirst: true,
+  refine(call) {
+    call.unclear('the directories that it runs a command in are not known');
+    call.cwd = undefined;
+    runScript(call, literal(call.operands.map(({ text }) => text ?? '$_').join(' ')));
+  },
+};
+
 function discardsNamed(call: Invocation): void {
   call.does('write', 'delete');
   call.kind.push(...call.operands.map(({ text }) => text));
@@ -45,6 +56,8 @@ function discardsNamed(call: Invocation): void {
 }
 
 function push(call: Invocation): void {
+  if (call.has('--mirror')) call.implies('--force');
+  if (call.has('--mirror', '--prune')) call.implies('--delete');
   for (const { text, prefix } of call.operands) {
     // A refspec that is not known may start with either sign.
     if (text === undefined && !prefix) call.part.moreFlags = true;
@@ -223,7 +236,7 @@ const subcommands: Programs = {
   'fetch pull': FETCHES,
   'ls-remote': { flags: '--heads --tags', effects: ['network'], named: 1 },
   clone: { ...CLONES, refine: (call) => fills(call, call.operands.slice(1)) },
-  submodule: { subcommands: { status: { flags: '--recursive --cached' }, '*': CLONES } },
+  submodule: { subcommands: { status: { flags: '--recursive --cached' }, foreach: FOR_EACH, '*': CLONES } },
   push: {
     flags:
       '-u,--set-upstream -q -v --tags+ --all+ -n,--dry-run -f,--force+ --force-with-lease=?+ -d,--delete+ --mirror+ --prune+ --no-verify+',

@@ -1,0 +1,173 @@
+import { symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { judging, writeFiles } from './support/policy.js';
+import { scratch } from './support/scratch.js';
+
+// Every command here is only judged. None is run.
+
+function project() {
+  const files = ['.git/HEAD', 'a.txt', 'src/a.py', 'bare/HEAD', '.venv/bin/pip', 'node_modules/.bin/vitest'];
+  const workspace = writeFiles(scratch(), Object.fromEntries(files.map((name) => [name, ''])));
+  const system = writeFiles(scratch(), { 'python3.12': '', rm: '' });
+  symlinkSync(join(system, 'python3.12'), join(workspace, '.venv/bin/python'));
+  symlinkSync(join(system, 'rm'), join(workspace, 'tidy'));
+  return workspace;
+}
+
+const VERDICTS = {
+  'allow allow allow': [
+    'git branch -a --no-color --points-at HEAD; git tag --merged main; git submodule status',
+    'git config --list --show-scope; git config user.name; git symbolic-ref --short HEAD',
+    'git -c color.ui=never -c core.pager=cat log -c',
+    'cd "$(git rev-parse --show-toplevel)" && git -C src status',
+    "git ls-files '*.py' | xargs wc -l",
+    "find . -name '*.py' -not -path '*/.env' | grep -v test | sort | xargs wc -l",
+    "grep -rn x --include='*.py' .; rg x -g '*.{ts,js}' -g '!.env'; fd -e py",
+    'FOO=bar TZ=Europe/Paris ls; export OUT=build/out; TMP=/tmp/x; cat $TMP',
+    'rustc --version; go env GOPATH; npm ls --depth=0; pip list; ss -tlnp',
+  ],
+  'ask allow allow': ['sed -i s/a/b/ src/*.py; git -C src diff', 'ln -s a.txt b.txt'],
+  'ask ask allow': [
+    '.venv/bin/python -m pytest',
+    'coverage run -m pytest && coverage report',
+    'uv run --no-sync pytest',
+    'cat a.json | python -m json.tool',
+    'pnpm typecheck && yarn vitest run && npx vitest run',
+    'NODE_OPTIONS=--max-old-space-size=4096 npm test',
+    'RUST_LOG=app=debug cargo test && cargo tree',
+    'CGO_ENABLED=0 go build ./... && go run ./cmd/app && gofmt -l .',
+  ],
+  'ask ask ask': [
+    'git config core.fsmonitor --get',
+    'git config core.fsmonitor ./x --list',
+    'git -c core.fsmonitor=x status',
+    'git -ccore.pager=x log',
+    'git -C bare status',
+    'cd bare/objects && git log',
+    'echo ref: x > src/HEAD; git -C src status',
+    'cp -r .git copy; git -C copy log',
+    'git symbolic-ref HEAD refs/heads/x',
+    'git submodule foreach ls',
+    'git blame --ignore-revs-file=.env a.txt',
+    'git ls-files .env | xargs cat',
+    "grep -r '' --include=.env .",
+    "rg -uu '' -g '*.{pem,txt}'",
+    'find . -iname .ENV -exec cat {} +',
+    'find . -name a -o -name .env | xargs cat',
+    'find . | grep env | xargs cat',
+    'ln -s ~/.ssh keys',
+    'cat /dev/sda',
+    'strings @a.txt',
+    'fd -x rm',
+    'go env -w GOFLAGS=-toolexec=x',
+    'UNHEARD_OF=/tmp/x ls',
+    'X=/tmp/x; export X',
+    'export X=1; X=../x',
+    "env X=1 bash -c 'X=/tmp/x; ls'",
+    'Npm_Config_Script_Shell=x npm test',
+    'echo x > .cargo/config.toml',
+    'echo x > .venv/bin/ls',
+    '.venv/bin/pip install x',
+    'python -m unittest discover -s /tmp/x',
+    'coverage run /tmp/x.py',
+    'go run example.com/x@latest',
+    'npm install x',
+    'cargo install x',
+    'rm -rf /usr/lib/x',
+    'chown -R ada ~',
+  ],
+  'deny deny deny': [
+    './tidy -rf ~',
+    'rm -rf ~/.[!.]*',
+    'rm -rf /usr/lib',
+    'rm -rf /home/grace',
+    'chmod -R 777 /',
+    'find ~ -type f -exec shred {} +',
+    'diskutil eraseDisk APFS x disk0',
+    'git submodule foreach rm -rf /',
+    'git clone x ~/.config/holdpoint',
+    'prettier --write .claude/settings.json',
+  ],
+};
+
+test.each(Object.entries(VERDICTS))('under read-only, coding and coding-trusted: %s', async (expected, commands) => {
+  const workspace = project();
+  const packs = await Promise.all(
+    ['read-only', 'coding', 'coding-trusted'].map((pack) => judging(pack, { workspace })),
+  );
+  for (const command of commands) {
+    expect.soft(packs.map(({ shell }) => shell(command).decision).join(' '), command).toBe(expected);
+  }
+});
+
+test.each([
+  ['git push $X', 'ask'],
+  ['git push origin "$BRANCH"', 'ask'],
+  ['git push origin "+$BRANCH"', 'deny'],
+  ['git push --mirror', 'deny'],
+  ['git submodule foreach git push -f', 'deny'],
+  ['git push origin main', 'allow'],
+])('where force-pushing is denied, %s gets %s', async (command, decision) => {
+  const { shell } = await judging({ default: 'allow', rules: [{ deny: { command: 'git push --force' } }] });
+  expect(shell(command).decision).toBe(decision);
+});
+
+test('no similar grant covers a whole interpreter, wherever it is kept', async () => {
+  const { shell } = await judging('coding', { workspace: project() });
+  for (const command of ['.venv/bin/python -c 1', '/opt/tools/deno eval 1', 'python -m coverage run -m timeit 1']) {
+    expect(shell(command), command).toSatisfy(({ decision, similar }) => decision === 'ask' && similar === undefined);
+  }
+  const keys = (command: string) => shell(command).similar?.map(({ key }) => key);
+  expect(keys('.venv/bin/python a.py')).toEqual(keys('.venv/bin/python a.py --fast'));
+  expect(keys('.venv/bin/python a.py')).not.toEqual(keys('.venv/bin/python b.py'));
+});
+
+describe('file tools', () => {
+  test.each([
+    'file://localhost/etc/x',
+    'file:///etc/%78',
+    'file://elsewhere/x',
+    's3://bucket/x',
+    '$HOME/.vimrc',
+    '~root/x',
+    ' /etc/x',
+    'src/*',
+  ])('a write to %j is not taken for one in the workspace', async (path) => {
+    expect((await judging('coding')).write(path).decision).toBe('ask');
+  });
+
+  test('odd names that are only names are written', async () => {
+    const { write } = await judging('coding');
+    for (const path of ['routes/$id.tsx', 'app/[id]/a b.ts', '~$a.docx']) expect(write(path).decision).toBe('allow');
+  });
+
+  test('a read does not get round the rules by way of a URL or /proc', async () => {
+    const { read } = await judging('read-only');
+    for (const path of [`FILE://${homedir()}/%2eaws/config`, `/proc/self/root${homedir()}/.kube/config`, '.env '])
+      expect(read(path).decision, path).toBe('ask');
+    expect(read('/proc/self/status').decision).toBe('allow');
+  });
+});
+
+test('a link made since the last verdict counts in the next', async () => {
+  const { read, workspace } = await judging({ default: 'allow', rules: [{ deny: { path: 'conf/secrets' } }] });
+  expect(read('real/secrets/a').decision).toBe('allow');
+  symlinkSync('real', join(workspace, 'conf'));
+  expect(read('real/secrets/a').decision).toBe('deny');
+});
+
+test('a command that comes to too much asks, and says so', async () => {
+  const { shell } = await judging('coding');
+  const many = (count: number, word: (n: number) => string) =>
+    Array.from({ length: count }, (_, n) => word(n)).join(' ');
+  for (const command of [
+    `rm ${many(30_000, (n) => `f${n}`)}`,
+    `touch ${'{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b} '.repeat(2000)}`,
+    many(20_000, (n) => `a${n}=1`),
+    `ls ${'/*x '.repeat(9000)}`,
+  ]) {
+    expect(shell(command)).toMatchObject({ decision: 'ask', reason: expect.stringContaining('too many') });
+  }
+});
