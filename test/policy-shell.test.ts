@@ -31,6 +31,7 @@ test.each([
   ],
   ['flags match in any order and spelling', denying('git push --force'), 'git -C x push origin -f', 'deny'],
   ['a flag that cannot be known may be the denied one', denying('git add --all'), 'git add $FLAGS', 'ask'],
+  ['flags behind a wrapper may be spelt otherwise', denying('sudo rm -rf'), 'sudo rm -fr x', 'ask'],
   ['a wrapper can be denied', denying('timeout'), 'timeout 5 ls', 'deny'],
   ['allowing a program does not allow its redirect', allowing('npm run lint'), 'npm run lint > /etc/x', 'ask'],
   ['allowing a program does not allow a namesake', allowing('git commit'), './git commit', 'ask'],

@@ -30,6 +30,12 @@ const ONLY_ON = {
   ask: ['approvers', 'quorum', 'exclude_owner', 'scopes', 'expires', 'binds', 'escalate', 'model'],
 } as const;
 
+/** What an author who wrote plain text probably meant. */
+function exampleOf(expected: string, key: string, text: string): string | undefined {
+  if (expected === 'array') return `[${text}]`;
+  return /^(allow|ask|deny|except)$/.test(key) ? `{ ${text.includes(' ') ? 'command' : 'tool'}: ${text} }` : undefined;
+}
+
 function explain(issue: z.core.$ZodIssue, above: Place): Mistake[] {
   const at = [...above, ...issue.path];
   const key = String(at.findLast((step) => typeof step === 'string') ?? 'the policy');
@@ -58,7 +64,8 @@ function explain(issue: z.core.$ZodIssue, above: Place): Mistake[] {
       return [{ at, message: `unknown ${noun} "${issue.input}". ${suggestion(issue.input, choices)}` }];
     }
     case 'invalid_type': {
-      const hint = issue.expected === 'array' && typeof issue.input === 'string' ? `, such as [${issue.input}]` : '';
+      const example = typeof issue.input === 'string' ? exampleOf(issue.expected, key, issue.input) : undefined;
+      const hint = example ? `, such as ${example}` : '';
       return [{ at, message: `${subject} must be ${KINDS[issue.expected] ?? issue.expected}${hint}.` }];
     }
     case 'too_small':
@@ -91,14 +98,26 @@ async function* expressionMistakes(source: string, gives: 'bool' | 'number', at:
   const { expressionProblem, VARIABLES } = await import('./conditions.js');
   const problem = expressionProblem(source, gives);
   if (problem === undefined) return;
+  const operators = /\s(and|or|=)\s|\bnot\s/i.test(source) ? ' The operators are ==, !=, &&, || and !.' : '';
   const variable = /^Unknown variable: (\w+)/.exec(problem)?.[1];
   const message = variable
     ? `unknown variable "${variable}". ${suggestion(variable, VARIABLES)}`
-    : `"${String(at.at(-1))}" is not a valid expression. ${problem}.`;
+    : `"${String(at.at(-1))}" is not a valid expression. ${problem}.${operators}`;
   yield { at, message };
 }
 
+const CURLY = /^[“”‘’]/;
+const STRAIGHTEN = 'has curly quotes. Use straight ones';
+
+/** Such a name would never match, and a deny would fail without a sound. */
+function nameProblem(name: string): string | undefined {
+  if (CURLY.test(name)) return STRAIGHTEN;
+  if (/^\w+\(.*\)$/.test(name)) return 'has brackets. Put a command under "command", and a file under "path"';
+  return /^[^{]*, /.test(name) ? `looks like a list. Write [${name}]` : undefined;
+}
+
 function pathProblem(pattern: string): string | undefined {
+  if (CURLY.test(pattern)) return STRAIGHTEN;
   if (pattern.startsWith('!')) return 'starts with "!". Use "except" instead';
   if (/\{[^}]*\//.test(pattern)) return 'has a "/" inside braces. Write a list of paths instead';
   if (/^~[^/]|\$\{?[A-Za-z]/.test(pattern)) return 'is not expanded. Start it with "~/", "/", "**/" or "./"';
@@ -109,6 +128,12 @@ function pathProblem(pattern: string): string | undefined {
 
 async function* matcherMistakes(matcher: Matcher, at: Place): AsyncGenerator<Mistake> {
   if (Object.keys(matcher).length === 0) yield { at, message: 'this matcher is empty. To match all, write tool: "*".' };
+  for (const key of ['namespace', 'tool', 'agent'] as const) {
+    for (const [name, place] of placed(matcher[key], [...at, key])) {
+      const problem = nameProblem(name);
+      if (problem) yield { at: place, message: `the ${key} "${name}" ${problem}.` };
+    }
+  }
   for (const [pattern, place] of placed(matcher.path, [...at, 'path'])) {
     const problem = pathProblem(pattern);
     if (problem) yield { at: place, message: `the path "${pattern}" ${problem}.` };

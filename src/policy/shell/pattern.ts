@@ -11,6 +11,9 @@ export type Match = 'yes' | 'no' | 'maybe';
 
 /** Reads the text of a `command:` matcher. Throws an error that says what is wrong with it. */
 export function parseCommandPattern(text: string): CommandPattern {
+  if (/[“”‘’]/.test(text)) throw new Error(`${text} has curly quotes. Use straight ones, or none`);
+  if (/^(?:\S+|(?:git|npm|cargo|go|docker) \S+):\*$/.test(text))
+    throw new Error(`"${text}" needs no ":*". Further arguments match already`);
   const script = parse(text);
   const command = script.commands[0]?.command;
   if (
@@ -73,6 +76,9 @@ function matchesWords(pattern: CommandPattern, line: CommandLine, wantedAt: numb
   if (word === undefined || at > 16) return 'maybe';
   const doubtful = line.doubtful?.includes(at) === true;
   const taken = fits(wanted, word) ? matchesWords(pattern, line, wantedAt + 1, at + 1) : 'no';
+  // The flags of a wrapped command, as in `sudo rm -rf`, are words here, and may be spelt or ordered otherwise.
+  if (taken === 'no' && wanted.startsWith('-') && line.words.slice(at).some((other) => other?.startsWith('-')))
+    return 'maybe';
   if (!doubtful) return taken;
   if (taken === 'no') return matchesWords(pattern, line, wantedAt, at + 1) === 'no' ? 'no' : 'maybe';
   return pattern.doubtful?.includes(wantedAt) || at === line.words.length - 1 ? taken : 'maybe';
