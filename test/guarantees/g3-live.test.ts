@@ -107,11 +107,11 @@ describe.each(backends)('G3 live, on $name', (backend) => {
     expect(runs).toHaveLength(1);
   });
 
-  test('a stop cancels a request that binds its session', async () => {
+  test.each([false, true])('a stop cancels a request that binds its session (naming the turn: %s)', async (named) => {
     const { gate, runs, approved } = await rig(backend, bindsSession);
     const id = await approved();
-    await gate.beginTurn('chat');
-    await gate.stop('chat');
+    const turn = await gate.beginTurn('chat');
+    await gate.stop('chat', named ? { turn } : {});
     expect(await gate.resume(id)).toMatchObject({ status: 'cancelled', cause: 'stopped' });
     expect(runs).toEqual([]);
   });

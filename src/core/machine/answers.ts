@@ -14,7 +14,7 @@ import type { Details, Draft } from './draft.js';
 import { freeEffect } from './effects.js';
 import { makeGrant } from './grants.js';
 import { type Step, TamperedError } from './lookup.js';
-import { placeOf } from './sessions.js';
+import { lapsed, placeOf } from './sessions.js';
 
 type Verb = 'approve' | 'deny' | 'resolve';
 
@@ -95,6 +95,7 @@ export function approve(draft: Draft, input: Approve): Step<AnswerResult> {
     if (refused) return refused;
 
     const place = yield* placeOf(draft, found);
+    if (lapsed(found, place)) return 'cancelled';
     if (place?.turn.denials) draft.put('turn', { ...place.turn, denials: undefined });
     const edited = args === undefined ? found : edit(draft, found, args);
     const approvals = [...edited.request.approvals, { by, at: draft.now, scope, covers }];
@@ -110,8 +111,9 @@ export function approve(draft: Draft, input: Approve): Step<AnswerResult> {
 
 /** A no to a call is also a no to its twins that were approved and have not run. */
 function* cancelApprovedTwins(draft: Draft, denied: Call, session: string): Step<void> {
+  const versions = (call: Call) => [call.digest, originalDigest(call)];
   const isTwin = (call: Call) =>
-    call.turn === denied.turn && [call.digest, originalDigest(call)].includes(denied.digest);
+    call.turn === denied.turn && versions(call).some((digest) => versions(denied).includes(digest));
   const query = { session: sessionTag(draft.hash, session), status: ['approved'] };
   const state: CallState = {
     status: 'cancelled',

@@ -53,7 +53,7 @@ export function* ask(
   if (world === 'unread') return { needs: 'world' };
   if (world && 'unavailable' in world) return world;
   for (const twin of yield* twinsOf(draft, call)) {
-    if (isOutdated(draft, twin, world)) replace(draft, twin);
+    if (isOutdated(draft, twin, call, world)) replace(draft, twin);
     // A retry has a new `callId`. It must find a person's override, and not get a second opinion from the model.
     else if (wasTurnedDown(twin)) return { retries: twin };
   }

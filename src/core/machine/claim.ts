@@ -1,4 +1,4 @@
-import { type Call, type CallState, isOpen, type RequestedCall, type StaleCause } from '../call.js';
+import { type Call, isOpen, type RequestedCall, type StaleCause } from '../call.js';
 import type { Claim, Input, Progress, WorldState } from '../commands.js';
 import { approvalsUnder } from '../terms.js';
 import { enter, loadCall, noSuchCall, progress, save } from './calls.js';
@@ -9,15 +9,7 @@ import { judge } from './judgement.js';
 import type { Step } from './lookup.js';
 import { start } from './run.js';
 import { fingerprintOf } from './same-call.js';
-import { endOf, type Place, placeOf } from './sessions.js';
-
-/** Ending a turn cancels its requests there and then. This holds even for one that was hidden from that search. */
-function lapsed(call: RequestedCall, place: Place | undefined): CallState | undefined {
-  if (!place) return undefined;
-  const stopped = (place.session.stoppedSeq ?? 0) >= call.position ? 'stopped' : undefined;
-  const cause = call.request.terms.binds === 'session' ? stopped : endOf(place);
-  return cause && { status: 'cancelled', cause };
-}
+import { lapsed, placeOf } from './sessions.js';
 
 function staleness(draft: Draft, fingerprint: string | undefined, world?: WorldState): StaleCause | undefined {
   if (!fingerprint && !world) return undefined;
@@ -30,7 +22,8 @@ function* spendApproval(draft: Draft, approved: RequestedCall, input: Claim): St
   const place = yield* placeOf(draft, approved);
   const over = lapsed(approved, place);
   if (over) return enter(draft, approved, over);
-  if (input.invalid) return enter(draft, approved, { status: 'blocked', cause: 'invalid_call', detail: input.invalid });
+  const detail = input.invalid;
+  if (detail !== undefined) return enter(draft, approved, { status: 'blocked', cause: 'invalid_call', detail });
 
   const { ruling, need, limits } = yield* judge(draft, approved, place?.session);
   const { request } = approved;

@@ -7,9 +7,9 @@ import type { Grant } from '../grant.js';
 import { grantPlace, sessionTag } from '../records.js';
 import type { Session } from '../session.js';
 import { enter, findCalls } from './calls.js';
+import { earlierNo } from './denials.js';
 import type { Draft } from './draft.js';
 import { find, get, isLatest, type Step } from './lookup.js';
-import { sessionIdOf } from './sessions.js';
 
 function* grantsIn(draft: Draft, of: Call | Session, where: Parameters<typeof grantPlace>[2]): Step<Grant[]> {
   return yield* find({ kind: 'grant', digest: grantPlace(draft.hash, of, where) });
@@ -29,15 +29,17 @@ export function* grantsFor(draft: Draft, call: Call, need: Need, session?: Sessi
 }
 
 function* approveCovered(draft: Draft, grant: Grant): Step<void> {
-  const { namespace, tenant, principal } = grant;
+  const { namespace, tenant } = grant;
   const session = grant.scope === 'always' ? undefined : sessionTag(draft.hash, grant.session as string);
   const query = { namespace, tenant, session, status: ['pending'] };
   for (const call of yield* findCalls(draft, query, (call) =>
     sees({ ...draft.actor, bound: belongingOf(grant) }, call),
   )) {
     if (!isOpen(call) || call.state.status !== 'pending') continue;
-    const sessionId = call.session && sessionIdOf(draft.hash, namespace, principal, call.session);
-    const [itsSession] = sessionId ? yield* find({ kind: 'session', id: sessionId }) : [];
+    const [turn] = call.turn ? yield* find({ kind: 'turn', id: call.turn }) : [];
+    // As for a new call, a person's no comes before any grant.
+    if (turn && earlierNo(turn, call.digest, draft.now)) continue;
+    const [itsSession] = turn ? yield* find({ kind: 'session', id: turn.sessionId }) : [];
     const grants = yield* grantsFor(draft, call, call.request, itsSession);
     if (!grants) continue;
     const due = draft.now + call.request.terms.expires;

@@ -34,9 +34,11 @@ export function fingerprintOf(draft: Draft, world: { hash: string }): string {
   return draft.hash('precondition', world.hash);
 }
 
-/** Whether this is a request that was made about another state of the world. */
-export function isOutdated(draft: Draft, call: Call, world: WorldState | undefined): boolean {
-  const asked = isOpen(call) ? call.request.fingerprint : undefined;
+/** Whether an earlier call is a request about another definition of the tool, or another state of the world. */
+export function isOutdated(draft: Draft, earlier: Call, call: Call, world: WorldState | undefined): boolean {
+  if (!isOpen(earlier)) return false;
+  if (earlier.toolVersion !== call.toolVersion) return true;
+  const asked = earlier.request.fingerprint;
   return asked !== undefined && world !== undefined && 'hash' in world && asked !== fingerprintOf(draft, world);
 }
 

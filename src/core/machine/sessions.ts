@@ -1,5 +1,5 @@
 import { type Actor, type Belonging, sees } from '../actor.js';
-import type { Call } from '../call.js';
+import type { Call, CallState, RequestedCall } from '../call.js';
 import type { Input } from '../commands.js';
 import { HoldpointError } from '../errors.js';
 import { derivedId, type Hash } from '../records.js';
@@ -54,6 +54,14 @@ export function* placeOf(draft: Draft, call: Call): Step<Place | undefined> {
 /** Why the turn is over, if it is. */
 export function endOf({ turn, session }: Place): 'stopped' | 'superseded' | undefined {
   return turn.ended ?? (session.turn === turn.id ? undefined : 'superseded');
+}
+
+/** Ending a turn cancels its requests there and then. This holds even for one that was hidden from that search. */
+export function lapsed(call: RequestedCall, place: Place | undefined): CallState | undefined {
+  if (!place) return undefined;
+  const stopped = (place.session.stoppedSeq ?? 0) >= call.position ? 'stopped' : undefined;
+  const cause = call.request.terms.binds === 'session' ? stopped : endOf(place);
+  return cause && { status: 'cancelled', cause };
 }
 
 export function inSameSession(a: Belonging & { session?: string }, b: Belonging & { session?: string }): boolean {

@@ -101,16 +101,20 @@ function* admit(draft: Draft, input: Submit): Step<Submitted> {
   const call = newCall(draft, input, place);
   const unknownTurn = input.turn !== undefined && !place;
   const detail = input.invalid ?? (unknownTurn ? `There is no turn with the id "${input.turn}".` : undefined);
-  if (detail) return made(draft, enter(draft, call, { status: 'blocked', cause: 'invalid_call', detail }));
+  if (detail !== undefined) {
+    return made(draft, enter(draft, call, { status: 'blocked', cause: 'invalid_call', detail }));
+  }
 
   for (;;) {
     const { id, earlier } = yield* earlierCall(draft, call, input);
     // A dead turn may learn how its own calls ended, but it may not take up another turn's.
     const outOfReach = earlier?.turn !== call.turn && place && endOf(place);
     if (!earlier || outOfReach) return yield* decide(draft, { ...call, id }, input, place);
-    const world = isOpen(earlier) && earlier.request.fingerprint && !input.aborted ? input.world : undefined;
+    const joined = { ...progress(draft, earlier), created: false };
+    if (input.aborted || !isOpen(earlier)) return joined;
+    const world = earlier.request.fingerprint ? input.world : undefined;
     if (world === 'unread') return { needs: 'world' };
-    if (!isOutdated(draft, earlier, world)) return { ...progress(draft, earlier), created: false };
+    if (!isOutdated(draft, earlier, call, world)) return joined;
     replace(draft, earlier);
   }
 }

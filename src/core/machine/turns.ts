@@ -97,15 +97,13 @@ export function* beginTurn(draft: Draft, input: BeginTurn): Step<Reply<'beginTur
 }
 
 function* stopSession(draft: Draft, session: Session, { turn, turnOnly }: Stop): Step<string[]> {
-  if (turn === undefined || turn === session.turn) {
-    yield* endTurn(draft, session, 'stopped');
-    draft.put('session', { ...session, turn: undefined, updatedAt: draft.now });
-  }
-  const chosen = (call: Call) => (turn === undefined || call.turn === turn) && !(turnOnly && bindsSession(call));
+  // A turn is named only to spare a newer one. The latest may be waiting on a request that an earlier one made.
+  const latest = turn === undefined || turn === session.lastTurn;
+  if (latest) yield* endTurn(draft, session, 'stopped');
+  const chosen = (call: Call) => (latest || call.turn === turn) && !(turnOnly && bindsSession(call));
   const cancelled = yield* endCalls(draft, session, 'stopped', chosen);
-  if (turn === undefined && !turnOnly) {
-    draft.put('session', { ...session, turn: undefined, stoppedSeq: draft.nextSeq() - 1, updatedAt: draft.now });
-  }
+  const stoppedSeq = turnOnly ? session.stoppedSeq : draft.nextSeq() - 1;
+  if (latest) draft.put('session', { ...session, turn: undefined, stoppedSeq, updatedAt: draft.now });
   return cancelled;
 }
 
