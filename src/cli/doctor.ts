@@ -5,6 +5,7 @@ import type { SharedOptions } from './options.js';
 import { EXIT, look, print, printJson } from './output.js';
 import type { Check, Finding } from './setup/check.js';
 import { agentsCheck, mcpClientsCheck } from './setup/check-agents.js';
+import { channelsCheck } from './setup/check-channels.js';
 import { policyCheck, storeCheck } from './setup/check-store.js';
 
 const CHECKS: Check[] = [
@@ -13,6 +14,7 @@ const CHECKS: Check[] = [
   policyCheck,
   agentsCheck,
   mcpClientsCheck,
+  channelsCheck,
 ];
 
 const TONES = { ok: 'good', warning: 'warning', failed: 'bad' } as const;

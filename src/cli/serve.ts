@@ -56,7 +56,8 @@ async function serve(options: ServeOptions): Promise<void> {
   }
   const jwt = options.jwt === undefined ? undefined : await jwtOptionsIn(options.jwt);
   const { createServer } = await import('../server/server.js');
-  const server = await createServer({ store, policy, publicUrl, jwt, rateLimit });
+  const channels = await (await import('../channels/config/load.js')).loadChannels();
+  const server = await createServer({ channels, store, policy, publicUrl, jwt, rateLimit });
   try {
     const url = await server.listen({ port, host });
     const interrupted = interruption();

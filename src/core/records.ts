@@ -1,5 +1,6 @@
 import type { Belonging } from './actor.js';
 import { type Call, dueOf, isOpen, originalDigest } from './call.js';
+import type { Cursor, Lease, Posting } from './delivery.js';
 import type { Instant } from './duration.js';
 import type { Grant } from './grant.js';
 import type { Json } from './json.js';
@@ -40,6 +41,9 @@ export interface Records {
   receipt: Receipt;
   pin: Pin;
   token: Token;
+  cursor: Cursor;
+  posting: Posting;
+  lease: Lease;
 }
 
 export type Kind = keyof Records;
@@ -102,6 +106,15 @@ const COLUMNS: { [K in Kind]: (record: Records[K], hash: Hash) => Partial<RowInd
   budget: ({ until }) => ({ due: until }),
   receipt: ({ until }) => ({ due: until }),
   token: ({ position }) => ({ position }),
+  cursor: () => ({}),
+  posting: ({ position, namespace, destination, owed, due }) => ({
+    position,
+    namespace,
+    digest: destination,
+    status: owed ? 'owed' : null,
+    due,
+  }),
+  lease: ({ until }) => ({ due: until }),
 };
 
 export const KINDS = Object.keys(COLUMNS) as Kind[];

@@ -33,7 +33,7 @@ export function stampOf(file: string): string {
 
 const refuse = (message: string) => new HoldpointError('invalid_policy', message);
 
-function readText(file: string): string {
+export function readText(file: string): string {
   const stats = statSync(file);
   if (!stats.isFile()) throw new Error('it is not a file');
   if (stats.size > MAX_FILE_BYTES) throw new Error('it is larger than the limit of 1 MiB');

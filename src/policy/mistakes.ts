@@ -36,9 +36,9 @@ function exampleOf(expected: string, key: string, text: string): string | undefi
   return /^(allow|ask|deny|except)$/.test(key) ? `{ ${text.includes(' ') ? 'command' : 'tool'}: ${text} }` : undefined;
 }
 
-function explain(issue: z.core.$ZodIssue, above: Place): Mistake[] {
+function explain(issue: z.core.$ZodIssue, above: Place, whole: string): Mistake[] {
   const at = [...above, ...issue.path];
-  const key = String(at.findLast((step) => typeof step === 'string') ?? 'the policy');
+  const key = String(at.findLast((step) => typeof step === 'string') ?? whole);
   const subject = typeof at.at(-1) === 'number' ? `each item of "${key}"` : at.length > 0 ? `"${key}"` : key;
   if (issue.code === 'unrecognized_keys') {
     const keys = issue.message.split(' ');
@@ -54,7 +54,7 @@ function explain(issue: z.core.$ZodIssue, above: Place): Mistake[] {
       // Of "one" and "a list of them", the branch that the author meant is the one of the right kind.
       const wrongKind = ([first]: z.core.$ZodIssue[]) => first?.code === 'invalid_type' && first.path.length === 0;
       const meant = Array.isArray(issue.input) ? issue.errors.at(-1) : issue.errors.find((e) => !wrongKind(e));
-      return (meant ?? issue.errors[0] ?? []).flatMap((inner) => explain(inner, at));
+      return (meant ?? issue.errors[0] ?? []).flatMap((inner) => explain(inner, at, whole));
     }
     case 'invalid_value': {
       const choices = issue.values.map(String);
@@ -80,14 +80,14 @@ function explain(issue: z.core.$ZodIssue, above: Place): Mistake[] {
   }
 }
 
-export function shapeMistakes(schema: z.ZodType, value: unknown): Mistake[] {
+export function shapeMistakes(schema: z.ZodType, value: unknown, whole = 'the policy'): Mistake[] {
   const result = schema.safeParse(value, {
     reportInput: true,
     // Only here is the object's schema at hand, so its keys ride out in the message.
     error: (issue) =>
       issue.code === 'unrecognized_keys' ? Object.keys((issue.inst as z.ZodObject).shape).join(' ') : undefined,
   });
-  return result.error?.issues.flatMap((issue) => explain(issue, [])) ?? [];
+  return result.error?.issues.flatMap((issue) => explain(issue, [], whole)) ?? [];
 }
 
 function placed<T>(items: OneOrMore<T> | undefined, at: Place): [T, Place][] {

@@ -2,6 +2,7 @@ import type { Context } from 'hono';
 import type { z } from 'zod';
 import type { Call } from '../core/call.js';
 import type { Role } from '../core/token.js';
+import type { DurableChannel } from '../gate/delivery/channel.js';
 import type { LocalQueue } from '../gate/local/local-queue.js';
 import type { Caller, Callers } from './callers.js';
 import type { Inbox } from './inbox.js';
@@ -15,6 +16,7 @@ export interface Services {
   callers: Callers;
   inbox: Inbox;
   metrics: Metrics;
+  channels: DurableChannel[];
   /** Puts a new request to the model reviewer, if there is one, and does not wait for it. */
   review(call: Call): void;
   publicUrl: URL | undefined;

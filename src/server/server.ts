@@ -7,6 +7,8 @@ import { HoldpointError, messageOf } from '../core/errors.js';
 import type { Store } from '../core/store.js';
 import type { TokenDesk, TokenRequest } from '../core/token.js';
 import { visible } from '../display/visible.js';
+import type { DurableChannel } from '../gate/delivery/channel.js';
+import { Lanes } from '../gate/delivery/lanes.js';
 import type { LocalQueue } from '../gate/local/local-queue.js';
 import { openLocalQueue } from '../gate/local/open.js';
 import { consultant, type ModelReviewer } from '../gate/model-reviewer.js';
@@ -37,6 +39,8 @@ export interface ServerOptions {
   /** Where people reach it, with the prefix that it is mounted under. Needed for any name but `localhost`. */
   publicUrl?: string;
   jwt?: JwtOptions;
+  /** Where the requests of every namespace are delivered. One that none can deliver waits in the inbox. */
+  channels?: DurableChannel[];
   /** Advises on each request that an agent makes through this server. */
   modelReviewer?: ModelReviewer;
   /** Requests a second for each token, with bursts of ten seconds' worth. Default: 2,000. */
@@ -95,6 +99,13 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
   const consult = options.modelReviewer && consultant(options.modelReviewer);
   const inbox = await loadInbox();
   const queue = await openLocalQueue(options.store, { source: options.policy });
+  const { channels = [] } = options;
+  const delivery = { namespace: undefined, inbox: publicUrl?.href, alwaysListen: true };
+  const opening =
+    channels.length > 0
+      ? Lanes.open(queue, channels, { ...delivery, report: (problem) => report(new Error(problem)) })
+      : undefined;
+  const lanes = await opening?.catch((error) => queue.close().then(() => Promise.reject(error)));
 
   const tokens = new Tokens(queue);
   // Cookies ignore ports, so two servers on one host would otherwise sign each other's people out.
@@ -107,7 +118,18 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
 
   const metrics = new Metrics(queue, await queue.ask('head', null));
   const review = reviews(queue, consult, shutdown.signal);
-  const services = { queue, tokens, callers, inbox, metrics, review, publicUrl, closing: shutdown.signal, report };
+  const services = {
+    channels,
+    queue,
+    tokens,
+    callers,
+    inbox,
+    metrics,
+    review,
+    publicUrl,
+    closing: shutdown.signal,
+    report,
+  };
   const app = createApp(ROUTES, services, { rateLimit, isExposed: () => exposed });
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   keepSweeping(queue, report, shutdown.signal);
@@ -135,7 +157,9 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
 
     close() {
       shutdown.abort();
-      closed ??= Promise.all(listenings.map((listening) => listening.close())).then(() => queue.close());
+      closed ??= Promise.all(listenings.map((listening) => listening.close()))
+        .then(() => lanes?.close())
+        .then(() => queue.close());
       return closed;
     },
   };

@@ -4,7 +4,7 @@ import { renderField } from '../../display/text.js';
 import type { CallView } from '../../display/view-types.js';
 import { visible } from '../../display/visible.js';
 import { REFUSAL_WORDS, shortId, statusInWords } from '../../display/words.js';
-import type { Desk, Reviewer } from '../../gate/delivery/channel.js';
+import type { Answers, Reviewer } from '../../gate/delivery/channel.js';
 import { Dialogue, type Intent } from './dialogue.js';
 import { Keyboard, type Terminal } from './keyboard.js';
 
@@ -21,11 +21,11 @@ const substanceOf = ({ status, digest, choices, untrusted }: CallView) =>
 /** Asks one person about one request at a time. */
 export class Prompter {
   readonly #terminal: Terminal;
-  readonly #desk: Omit<Desk, 'giveUp'>;
+  readonly #desk: Answers;
   readonly #reviewer: Reviewer;
   #showing?: { view: CallView; withdrawal: AbortController };
 
-  constructor(terminal: Terminal, desk: Omit<Desk, 'giveUp'>, reviewer: Reviewer) {
+  constructor(terminal: Terminal, desk: Answers, reviewer: Reviewer) {
     this.#terminal = terminal;
     this.#desk = desk;
     this.#reviewer = reviewer;

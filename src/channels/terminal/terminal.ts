@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.js';
-import type { Channel, Desk } from '../../gate/delivery/channel.js';
+import type { Desk, LocalChannel } from '../../gate/delivery/channel.js';
 import { Interrupted } from './keyboard.js';
 import { Prompter } from './prompter.js';
 import { localReviewer } from './reviewer.js';
@@ -50,7 +50,7 @@ async function serveLine(): Promise<void> {
 }
 
 /** Asks at this program's own terminal, one request at a time. It reads standard input and writes to standard error. */
-export function terminal({ by }: TerminalOptions = {}): Channel {
+export function terminal({ by }: TerminalOptions = {}): LocalChannel {
   let opened: (Omit<Ticket, 'id'> & { closing: AbortController }) | undefined;
   return {
     name: 'terminal',

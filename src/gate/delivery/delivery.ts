@@ -1,11 +1,17 @@
-import { isDeepStrictEqual } from 'node:util';
 import { SYSTEM } from '../../core/actor.js';
 import type { Call } from '../../core/call.js';
-import { messageOf } from '../../core/errors.js';
-import type { CallView } from '../../display/view-types.js';
+import { MINUTE, SECOND } from '../../core/duration.js';
+import { HoldpointError, messageOf } from '../../core/errors.js';
+import { visible } from '../../display/visible.js';
+import type { LocalQueue } from '../local/local-queue.js';
 import type { Queue } from '../queue.js';
-import type { Channel, Desk } from './channel.js';
-import { deskOf } from './desk.js';
+import { attempt } from './attempt.js';
+import { type Channel, isDurable, type LocalChannel } from './channel.js';
+import { type Carried, Courier } from './courier.js';
+import { Lanes } from './lanes.js';
+
+const FLUSH_WITHIN = MINUTE;
+const REVIEW_EVERY = SECOND;
 
 export interface DeliveryOptions {
   namespace: string;
@@ -14,119 +20,85 @@ export interface DeliveryOptions {
   fallback?: 'inbox';
 }
 
-export interface Delivery {
-  /** Takes a request that this gate has made or waits on. */
-  carry(call: Pick<Call, 'id' | 'seq'>): void;
-  /** Resolves when every request so far has been posted, or has failed to be. */
-  flush(): Promise<void>;
-  close(): Promise<void>;
+function report(problem: string): void {
+  process.emitWarning(visible(problem), 'HoldpointWarning');
 }
 
-/** A pending request on its way through the channels. */
-interface Posting {
-  view: CallView;
-  /** By channel: its latest post or update, so that the next comes after it. */
-  steps: Map<Channel, Promise<void>>;
-  failures: Map<Channel, { cause: Parameters<Desk['giveUp']>[1]; detail: string }>;
-}
-
-function warn(error: unknown): void {
-  process.emitWarning(`Delivery to channels: ${messageOf(error)}`, 'HoldpointWarning');
-}
-
-class Courier implements Delivery {
+/** A gate's channels. Only the gate that has a request may find it undeliverable, as only it knows all of them. */
+export class Delivery {
   readonly #queue: Queue;
-  readonly #options: DeliveryOptions;
-  readonly #opened = new Map<Channel, Promise<void>>();
-  readonly #postings = new Map<string, Posting>();
-  readonly #underway = new Set<Promise<void>>();
-  readonly #closing = new AbortController();
-  readonly #watches = new Map<string, () => void>();
-  #reading = Promise.resolve();
+  readonly #courier: Courier;
+  readonly #lanes: Lanes | undefined;
+  readonly #mayCancel: boolean;
+  /** The requests that have reached someone, or that no channel wants. */
+  readonly #safe = new WeakSet<Carried>();
+  #timer: NodeJS.Timeout | undefined;
 
-  constructor(queue: Queue, options: DeliveryOptions) {
+  constructor(queue: Queue, { channels, fallback }: DeliveryOptions, lanes: Lanes | undefined) {
+    const local = channels.filter((channel): channel is LocalChannel => !isDurable(channel));
     this.#queue = queue;
-    this.#options = options;
-    for (const channel of options.channels) {
-      const desk: Desk = { ...deskOf(queue), giveUp: (id, cause, detail) => this.#fail(channel, id, cause, detail) };
-      const opened = (async () => channel.open?.(desk))();
-      // Each post reports the failure.
-      opened.catch(() => {});
-      this.#opened.set(channel, opened);
-    }
+    this.#lanes = lanes;
+    this.#mayCancel = fallback === undefined;
+    this.#courier = new Courier(queue, local, { report, onFailure: (request) => this.#review(request) });
+    if (!lanes || !this.#mayCancel) return;
+    // Another process may be the one that tries and fails, and it tells nobody. A store that is away is read next time.
+    const review = () => this.#reviewAll().catch(() => {});
+    this.#timer = setTimeout(() => review().then(() => this.#timer?.refresh()), REVIEW_EVERY).unref();
   }
 
-  carry({ id, seq }: Pick<Call, 'id' | 'seq'>): void {
-    if (this.#watches.has(id) || this.#closing.signal.aborted) return;
-    this.#watches.set(
-      id,
-      this.#queue.watch(id, seq, () => this.#read(id)),
-    );
-    this.#read(id);
+  /** Takes a request that this gate has made or waits on. */
+  carry(call: Call): void {
+    this.#courier.carry(call);
   }
 
+  /** Resolves when everything so far has been delivered or has failed to be, and within a minute in any case. */
   async flush(): Promise<void> {
-    await this.#reading;
-    await Promise.all(this.#underway);
+    const drain = async ({ signal }: { signal: AbortSignal }) => {
+      await Promise.all([this.#courier.flush(), this.#lanes?.flush(signal)]);
+      await this.#reviewAll();
+    };
+    await attempt(drain, FLUSH_WITHIN).catch((error) => {
+      if (error instanceof HoldpointError) throw error;
+      report(`Not everything has been delivered: ${messageOf(error)}`);
+    });
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
-    for (const unwatch of this.#watches.values()) unwatch();
-    await this.#reading;
-    await Promise.allSettled([...this.#opened].map(([channel, opened]) => opened.then(() => channel.close?.())));
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    await Promise.all([this.#courier.close(), this.#lanes?.close()]);
   }
 
-  #read(id: string): void {
-    this.#reading = this.#reading
-      .then(async () => {
-        const view = this.#closing.signal.aborted ? null : await this.#queue.ask('call', { id });
-        if (view) this.#deliver(view);
-        if (view?.status === 'pending') return;
-        this.#watches.get(id)?.();
-        this.#watches.delete(id);
-      })
-      .catch(warn);
+  async #reviewAll(): Promise<void> {
+    for (const request of [...this.#courier.carried.values()]) await this.#review(request);
   }
 
-  #deliver(view: CallView): void {
-    const known = this.#postings.get(view.id);
-    const isPending = view.status === 'pending';
-    if (known ? isDeepStrictEqual(known.view, view) : !isPending) return;
-    const posting: Posting = known ?? { view, steps: new Map(), failures: new Map() };
-    posting.view = view;
-    if (isPending) this.#postings.set(view.id, posting);
-    else this.#postings.delete(view.id);
-
-    for (const [channel, opened] of this.#opened) {
-      const step = (posting.steps.get(channel) ?? opened)
-        .then(async () => {
-          if (posting.failures.has(channel) || this.#closing.signal.aborted) return;
-          // Each gets its own copy, so that none can change what another shows.
-          await (known ? channel.update?.(structuredClone(view)) : channel.post(structuredClone(view)));
-        })
-        .catch((error) => (known ? warn(error) : this.#fail(channel, view.id, 'undeliverable', messageOf(error))))
-        .catch(warn)
-        .finally(() => this.#underway.delete(step));
-      posting.steps.set(channel, step);
-      this.#underway.add(step);
+  async #review(request: Carried): Promise<void> {
+    if (!this.#mayCancel || this.#safe.has(request) || !this.#courier.hasFailed(request)) return;
+    const failures = [...request.failures.values()];
+    const standings = (await this.#lanes?.standingsOf(request.view, request.position)) ?? [];
+    const stands = (wanted: string) => standings.some(({ standing }) => standing === wanted);
+    for (const { name, standing } of standings) {
+      if (typeof standing === 'object')
+        failures.push({ cause: 'undeliverable', detail: `${name}: ${standing.failed}` });
     }
-  }
+    if (stands('underway') && !stands('delivered')) return;
+    if (stands('delivered') || failures.length === 0) return void this.#safe.add(request);
 
-  async #fail(channel: Channel, id: string, cause: 'undeliverable' | 'interrupted', why: string): Promise<void> {
-    const failures = this.#postings.get(id)?.failures;
-    if (!failures || this.#closing.signal.aborted) return;
-    failures.set(channel, { cause, detail: `${channel.name}: ${why}` });
-    if (failures.size < this.#opened.size || this.#options.fallback) return;
-
-    const all = [...failures.values()];
-    const detail = all.map((failure) => failure.detail).join('; ');
-    const wasInterrupted = all.some((failure) => failure.cause === 'interrupted');
-    await this.#queue.send('cancel', { id, cause: wasInterrupted ? 'interrupted' : 'undeliverable', detail }, SYSTEM);
+    const detail = failures.map((failure) => failure.detail).join('; ');
+    const cause = failures.some((failure) => failure.cause === 'interrupted') ? 'interrupted' : 'undeliverable';
+    await this.#queue.send('cancel', { id: request.view.id, cause, detail }, SYSTEM);
   }
 }
 
-/** Posts each request that it is handed to every channel, and tells them how it ends. */
+const isLocal = (queue: Queue): queue is LocalQueue => 'store' in queue;
+
 export async function startDelivery(queue: Queue, options: DeliveryOptions): Promise<Delivery> {
-  return new Courier(queue, options);
+  const durable = options.channels.filter(isDurable);
+  if (!durable[0]) return new Delivery(queue, options, undefined);
+  if (!isLocal(queue)) {
+    const message = `This gate's store is a server, so the server delivers. Give it the channel "${durable[0].name}".`;
+    throw new HoldpointError('misuse', message);
+  }
+  return new Delivery(queue, options, await Lanes.open(queue, durable, { namespace: options.namespace, report }));
 }

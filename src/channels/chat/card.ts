@@ -1,0 +1,74 @@
+import type { Instant } from '../../core/duration.js';
+import { renderField, renderView } from '../../display/text.js';
+import type { CallView } from '../../display/view-types.js';
+import { shortId, statusInWords } from '../../display/words.js';
+
+export const LABELS = { approve: 'Approve once', deny: 'Deny', explain: 'Deny with a note' };
+export const LINK_LABEL = 'Open in the inbox';
+
+export type Verb = keyof typeof LABELS;
+
+/** A request as one message. */
+export interface Card {
+  /** Holdpoint's own words, and the tool's name if it is a plain word. */
+  title: string;
+  /** Anyone's text. It must be sent where nothing in it is interpreted. */
+  body: string;
+  /** Empty once the request has ended. */
+  verbs: Verb[];
+  link?: string;
+}
+
+/** What a service can show. */
+export interface Room {
+  fits(body: string): boolean;
+  escape?(body: string): string;
+}
+
+const TOO_LONG = 'This call is too long to show here, so it can be approved only in the inbox or at a terminal.';
+
+/** A message stays on the screen, so "in 5m" would soon be false. */
+const clockTime = (at: Instant) => `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+const brief = (text: string) => (text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text);
+
+function whole({ escalation, ...request }: CallView): string[] {
+  const { expiresAt, status } = request;
+  const lines = renderView(request, 0).filter((line) => !line.startsWith('  time '));
+  if (status !== 'pending') return lines;
+  return [
+    ...lines,
+    ...renderField('escalation', escalation ? `${escalation.approvers.join(', ')}, ${clockTime(escalation.at)}` : ''),
+    ...renderField('expires', expiresAt ? clockTime(expiresAt) : ''),
+  ];
+}
+
+function outline(request: CallView): string[] {
+  const isPending = request.status === 'pending';
+  return [
+    `Request ${shortId(request.id)}`,
+    ...renderField('status', isPending ? '' : brief(statusInWords(request))),
+    ...renderField('tool', brief(request.tool)),
+    ...renderField('risk', request.risk),
+    ...(isPending ? [TOO_LONG] : []),
+  ];
+}
+
+export function cardOf(request: CallView, room: Room, inbox?: string): Card {
+  const textOf = (lines: string[]) => room.escape?.(lines.join('\n')) ?? lines.join('\n');
+  const body = textOf(whole(request));
+  const isWhole = room.fits(body);
+  const { id, status, tool, choices } = request;
+  const name = /^[a-z\d]+([_-][a-z\d]+){0,5}$/i.test(tool) && tool.length <= 64 ? tool : 'a tool';
+  const yes: Verb[] = isWhole && choices.some(({ scope }) => scope === 'once') ? ['approve'] : [];
+  return {
+    title: status === 'pending' ? `Approval needed for ${name}` : `Request for ${name}: ${status.replace('_', ' ')}`,
+    body: isWhole ? body : textOf(outline(request)),
+    verbs: status === 'pending' ? [...yes, 'deny', 'explain'] : [],
+    link: inbox && `${inbox.replace(/\/+$/, '')}/#/requests/${id}`,
+  };
+}
+
+export function alertText({ id }: CallView, escalated: boolean): string {
+  return `Request ${shortId(id)} ${escalated ? 'has been escalated: more people may answer it now' : 'is still waiting'}.`;
+}

@@ -1,0 +1,28 @@
+import { isAmong } from '../../core/actor.js';
+import type { Reviewer } from '../../gate/delivery/channel.js';
+import { required } from '../service.js';
+
+/** The approver that an account belongs to: a name as the policy has it, with any groups. */
+export type Person = string | { name: string; groups?: string[] };
+
+export function reviewerOf(person: Person, auth: string): Reviewer {
+  const { name, groups } = typeof person === 'object' ? person : { name: person, groups: undefined };
+  return { name: required(name, "An approver's name"), groups, auth };
+}
+
+/** By account id. Display names can be changed by their owners, so they are never used. */
+export class People {
+  readonly #byAccount: Map<string, Reviewer>;
+
+  constructor(people: Record<string, Person>, auth: string) {
+    this.#byAccount = new Map(Object.entries(people).map(([account, person]) => [account, reviewerOf(person, auth)]));
+  }
+
+  behind(account: string): Reviewer | undefined {
+    return this.#byAccount.get(account);
+  }
+
+  accountsOf(approvers: string[]): string[] {
+    return [...this.#byAccount].flatMap(([account, reviewer]) => (isAmong(reviewer, approvers) ? account : []));
+  }
+}

@@ -1,0 +1,104 @@
+import { HoldpointError, isHoldpointError, messageOf } from '../../core/errors.js';
+import type { DurableChannel } from '../../gate/delivery/channel.js';
+import { listOf } from '../../policy/document.js';
+import { readText } from '../../policy/load.js';
+import { type Mistake, type Place, shapeMistakes } from '../../policy/mistakes.js';
+import { invalid, readYaml } from '../../policy/parse.js';
+import { discord } from '../discord/index.js';
+import { ntfy } from '../ntfy/index.js';
+import { slack } from '../slack/index.js';
+import { telegram } from '../telegram/index.js';
+import { webhook } from '../webhook/webhook.js';
+import { type ChannelDocument, type ChannelsDocument, channelsSchema, SERVICES, VARIABLE } from './schema.js';
+
+const KIND = { code: 'invalid_config', noun: 'channels file' } as const;
+const CHATS = ['slack', 'telegram', 'discord'] as const;
+
+/** The value with each `$NAME` replaced from the environment. */
+function expanded<T>(value: T, at: Place, mistakes: Mistake[]): T {
+  if (Array.isArray(value)) return value.map((item, index) => expanded(item, [...at, index], mistakes)) as T;
+  if (typeof value === 'object' && value !== null) {
+    const entries = Object.entries(value).map(([key, item]) => [key, expanded(item, [...at, key], mistakes)]);
+    return Object.fromEntries(entries);
+  }
+  const name = typeof value === 'string' ? VARIABLE.exec(value)?.[1] : undefined;
+  if (name === undefined) return value;
+  const found = process.env[name]?.trim();
+  if (!found) mistakes.push({ at, message: `the environment variable ${name} is not set.` });
+  return found as T;
+}
+
+/** What a shape cannot say. */
+function* mistakesIn({ people, channels }: ChannelsDocument): Generator<Mistake> {
+  const owners = new Map<string, string>();
+  for (const [name, person] of Object.entries(people ?? {})) {
+    for (const chat of CHATS.filter((key) => person[key] !== undefined)) {
+      const owner = owners.get(`${chat} ${person[chat]}`);
+      if (owner) yield { at: ['people', name, chat], message: `this account is already that of ${owner}.` };
+      owners.set(`${chat} ${person[chat]}`, name);
+    }
+  }
+  for (const [name, channel] of Object.entries(channels ?? {})) {
+    const at = ['channels', name];
+    if (!/^[\w-]+$/.test(name)) yield { at, message: 'a channel\'s name may hold only letters, digits, "-" and "_".' };
+    if (SERVICES.filter((service) => channel[service]).length !== 1) {
+      yield { at, message: `a channel needs exactly one of: ${SERVICES.join(', ')}.` };
+    }
+    for (const key of ['for', 'after', 'remind'] as const) {
+      if (channel.webhook && channel[key]) yield { at: [...at, key], message: `"${key}" does nothing on a webhook.` };
+    }
+  }
+}
+
+function channelOf(name: string, written: ChannelDocument, { inbox, people }: ChannelsDocument): DurableChannel {
+  const { only, for: audience, after, remind, timeout } = written;
+  const common = { name, inbox, only, for: audience, after, remind, timeout };
+  const personNamed = (name: string) => ({ name, groups: [...listOf(people?.[name]?.groups)] });
+  const chat = (service: (typeof CHATS)[number]) => {
+    const mapped = Object.entries(people ?? {}).filter(([, person]) => person[service] !== undefined);
+    const accounts = mapped.map(([name, person]) => [person[service], personNamed(name)]);
+    return { ...common, people: Object.fromEntries(accounts), apiUrl: written[service]?.api_url };
+  };
+  if (written.slack) {
+    const { app_token: appToken, signing_secret: signingSecret } = written.slack;
+    return slack({ ...chat('slack'), ...written.slack, appToken, signingSecret });
+  }
+  if (written.telegram) return telegram({ ...chat('telegram'), ...written.telegram });
+  if (written.discord)
+    return discord({ ...chat('discord'), ...written.discord, channel: `${written.discord.channel}` });
+  if (written.ntfy) {
+    const { as, answer_url: answerUrl } = written.ntfy;
+    return ntfy({ ...common, ...written.ntfy, answerUrl, as: as === undefined ? as : personNamed(as) });
+  }
+  const { url, secret, events } = written.webhook as NonNullable<ChannelDocument['webhook']>;
+  return webhook({ ...common, url, secret, events: events === undefined ? events : listOf(events) });
+}
+
+function textOf(file: string): string {
+  try {
+    return readText(file);
+  } catch (error) {
+    const why = (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'it does not exist' : messageOf(error);
+    throw new HoldpointError('invalid_config', `${file} cannot be read as a channels file: ${why}.`);
+  }
+}
+
+export function readChannels(file: string): DurableChannel[] {
+  const { value, locate } = readYaml(textOf(file), file, KIND);
+  const refuseAny = (mistakes: Mistake[]) => {
+    if (mistakes.length > 0) throw invalid(locate, mistakes, KIND.code);
+  };
+  refuseAny(shapeMistakes(channelsSchema, value ?? {}, 'the file'));
+  const unset: Mistake[] = [];
+  const document = expanded(value as ChannelsDocument, [], unset);
+  refuseAny(unset);
+  refuseAny([...mistakesIn(document)]);
+  return Object.entries(document.channels ?? {}).map(([name, written]) => {
+    try {
+      return channelOf(name, written, document);
+    } catch (error) {
+      if (!isHoldpointError(error, 'misuse')) throw error;
+      throw invalid(locate, [{ at: ['channels', name], message: error.message }], KIND.code);
+    }
+  });
+}

@@ -1,0 +1,88 @@
+import type { CallView } from '../../display/view-types.js';
+import type { DurableDesk, RequestChannel, Routing } from '../../gate/delivery/channel.js';
+import { alertText, cardOf, LABELS, LINK_LABEL, type Room } from '../chat/card.js';
+import { resultInWords } from '../chat/chat.js';
+import { type Person, reviewerOf } from '../chat/people.js';
+import { baseUrl, bodyOf, httpUrl, postJson, required, TRIAL_TEXT } from '../service.js';
+
+export interface NtfyOptions extends Routing {
+  /** Default: `ntfy`. */
+  name?: string;
+  /** The ntfy server. */
+  url: string;
+  topic: string;
+  /** An access token that may write to the topic. */
+  token?: string;
+  /** Whose topic it is. Every tap counts as theirs, so without this no buttons are sent. */
+  as?: Person;
+  /** The inbox's address, for a link. Default: the public URL of the server that delivers. */
+  inbox?: string;
+  /** Where the phone can reach this channel's `receive`. Default: its route on the server that delivers. */
+  answerUrl?: string;
+}
+
+type Action = { verb: 'approve' | 'deny'; id: string; digest: string; askedAt: number | null };
+
+const PRIORITY = { silent: 1, high: 4 };
+const LONGEST_ANSWER = 100;
+/** Far less than ntfy takes: the buttons are on the notification, which a phone cuts short. */
+const ROOM: Room = { fits: (body) => Buffer.byteLength(body) <= 1000 };
+
+export function ntfy(options: NtfyOptions): RequestChannel<string> {
+  const { name = 'ntfy', only, after, remind, timeout } = options;
+  const url = baseUrl(options.url, "ntfy's `url`");
+  const topic = required(options.topic, "ntfy's `topic`");
+  const headers: Record<string, string> = options.token ? { authorization: `Bearer ${options.token}` } : {};
+  const by = options.as === undefined ? undefined : reviewerOf(options.as, 'ntfy');
+  const audience = options.for ?? (by && [by.name, ...(by.groups ?? []).map((group) => `group:${group}`)]);
+  let inbox = options.inbox && baseUrl(options.inbox, '`inbox`');
+  let answerUrl = options.answerUrl && httpUrl(options.answerUrl, '`answerUrl`');
+  let desk: DurableDesk;
+
+  const publish = (fields: object, signal: AbortSignal) =>
+    postJson(url, JSON.stringify({ topic, ...fields }), headers, signal);
+
+  /** A message with the same sequence id replaces the one before it, so a repeat is harmless. */
+  async function show(request: CallView, signal: AbortSignal, heading?: string): Promise<void> {
+    const { id, digest, status, askedAt = null, expiresAt = 0 } = request;
+    const { title, body, verbs, link } = cardOf(request, ROOM, inbox);
+    const actions: object[] = [];
+    for (const verb of by && answerUrl ? verbs : []) {
+      if (verb === 'explain') continue;
+      const secret = await desk.issue({ verb, id, digest, askedAt } satisfies Action, expiresAt);
+      actions.push({ action: 'http', label: LABELS[verb], method: 'POST', url: answerUrl, body: secret, clear: true });
+    }
+    if (link && verbs.length > 0) actions.push({ action: 'view', label: LINK_LABEL, url: link });
+    const priority = status === 'pending' ? PRIORITY.high : PRIORITY.silent;
+    await publish({ sequence_id: id, title: heading ?? title, message: body, priority, actions }, signal);
+  }
+
+  return {
+    name,
+    destination: `ntfy ${url} ${topic} ${by?.name}`,
+    routing: { only, for: audience, after, remind, timeout },
+    open(given) {
+      desk = given;
+      inbox ??= desk.inbox;
+      answerUrl ??= desk.inbox && `${desk.inbox.replace(/\/+$/, '')}/v1/channels/${encodeURIComponent(name)}`;
+    },
+    post: (request, { signal }) => show(request, signal).then(() => request.id),
+    update: (request, _, { signal }) => show(request, signal),
+    remind: (request, _, { signal, escalated }) => show(request, signal, alertText(request, escalated)),
+    async receive(tap) {
+      if (tap.method !== 'POST') return new Response('Use POST.', { status: 405, headers: { allow: 'POST' } });
+      const secret = await bodyOf(tap, LONGEST_ANSWER);
+      const action = secret ? ((await desk.redeem(secret)) as Action | undefined) : undefined;
+      const request = action && (await desk.get(action.id));
+      if (!by || !action || !request || request.askedAt !== action.askedAt) {
+        return new Response('This button has been used, has expired or is unknown.', { status: 401 });
+      }
+      const result = await desk[action.verb]({ id: action.id, digest: action.digest }, by);
+      return new Response(resultInWords(action.verb, request, result), { status: result.accepted ? 200 : 409 });
+    },
+    async trial({ signal }) {
+      await publish({ title: 'Holdpoint', message: TRIAL_TEXT }, signal);
+      return undefined;
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import type { Api } from 'grammy';
+import type { MessageEntity, Update } from 'grammy/types';
+import { peer } from '../../core/peer.js';
+import type { RequestChannel } from '../../gate/delivery/channel.js';
+import { LINK_LABEL } from '../chat/card.js';
+import { type ChatMessage, type ChatOptions, chatChannel, NOTE_QUESTION, type Respond } from '../chat/chat.js';
+import { baseUrl, refusal, required } from '../service.js';
+
+export interface TelegramOptions extends ChatOptions {
+  /** The bot's token. */
+  token: string;
+  /** The id of the chat to post in. */
+  chat: string | number;
+  /** Default: Telegram's own. */
+  apiUrl?: string;
+}
+
+/** The library types a signal as that of its polyfill. */
+type Signal = Parameters<Api['getMe']>[0];
+
+const POLL_SECONDS = 25;
+const ASKING = `${NOTE_QUESTION} Reply to this message to deny the request.\n\n`;
+
+/** No parse mode is used: the body is marked as preformatted by its offsets, so nothing in it can end that. */
+function contentOf({ title, body, buttons, link }: ChatMessage) {
+  const entities: MessageEntity[] = [
+    { type: 'bold', offset: 0, length: title.length },
+    { type: 'pre', offset: title.length + 1, length: body.length },
+  ];
+  const row = buttons.map(({ label, value }) => ({ text: label, callback_data: value }));
+  // A link in the text, because Telegram refuses the whole message for a button whose address it dislikes.
+  const text = `${title}\n${body}${link && row.length > 0 ? `\n${LINK_LABEL}: ${link}` : ''}`;
+  const reply_markup = { inline_keyboard: row.length > 0 ? [row.slice(0, -1), row.slice(-1)] : [] };
+  return { text, entities, reply_markup, link_preview_options: { is_disabled: true } };
+}
+
+function interpret(error: unknown): unknown {
+  const { message, error_code, parameters } = error as Error & {
+    error_code?: number;
+    parameters?: { retry_after?: number };
+  };
+  return error_code ? refusal(message, error_code, parameters?.retry_after) : error;
+}
+
+export function telegram(options: TelegramOptions): RequestChannel<string> {
+  const token = required(options.token, "Telegram's `token`");
+  const chat_id = required(options.chat?.toString(), "Telegram's `chat`");
+  const apiRoot = options.apiUrl && baseUrl(options.apiUrl, '`apiUrl`');
+  const [bot] = token.split(':');
+  let api: Api;
+  let offset: number | undefined;
+
+  async function take({ callback_query: tap, message }: Update, respond: Respond): Promise<unknown> {
+    if (tap?.data) {
+      const text = await respond({ account: String(tap.from.id), value: tap.data });
+      const question = { reply_markup: { force_reply: true as const } };
+      if (!text) await api.sendMessage(tap.message?.chat.id ?? chat_id, ASKING + tap.data, question);
+      return api.answerCallbackQuery(tap.id, { text });
+    }
+    const asked = message?.reply_to_message;
+    if (!message?.from || !message.text || String(asked?.from?.id) !== bot || !asked?.text?.startsWith(ASKING)) return;
+    const value = asked.text.slice(ASKING.length);
+    const text = await respond({ account: String(message.from.id), value, note: message.text });
+    return text && api.sendMessage(message.chat.id, text);
+  }
+
+  return chatChannel(
+    {
+      name: 'telegram',
+      bot: `telegram ${bot}`,
+      chat: `${bot} ${chat_id}`,
+      secrets: [token],
+      // Of 4,096, with room for the title and the link.
+      fits: (body) => body.length <= 3600,
+      async load() {
+        const { Api } = await peer('grammy', 'Telegram', import('grammy'));
+        api ??= new Api(token, { apiRoot, timeoutSeconds: POLL_SECONDS + 15 });
+      },
+      send: async (message, _, signal) =>
+        String((await api.raw.sendMessage({ chat_id, ...contentOf(message) }, signal as Signal)).message_id),
+      edit: (id, message, signal) =>
+        api.raw
+          .editMessageText({ chat_id, message_id: Number(id), ...contentOf(message) }, signal as Signal)
+          .catch((error) => /message is not modified/.test(error.description) || Promise.reject(error)),
+      say(words, { id, accounts }, signal) {
+        const text = [words, ...accounts.map((account) => `<a href="tg://user?id=${Number(account)}">@</a>`)].join(' ');
+        const reply_parameters = id ? { message_id: Number(id), allow_sending_without_reply: true } : undefined;
+        return api.sendMessage(chat_id, text, { parse_mode: 'HTML', reply_parameters }, signal as Signal);
+      },
+      async listen(respond, signal) {
+        const allowed_updates = ['callback_query', 'message'] as const;
+        while (!signal.aborted) {
+          const updates = await api.getUpdates({ offset, allowed_updates, timeout: POLL_SECONDS }, signal as Signal);
+          // Only the reply to the person can fail here.
+          await Promise.allSettled(updates.map((update) => take(update, respond)));
+          for (const { update_id } of updates) offset = update_id + 1;
+        }
+      },
+      interpret,
+    },
+    options,
+  );
+}

@@ -1,0 +1,101 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SYSTEM } from '../../core/actor.js';
+import { SECOND } from '../../core/duration.js';
+import { HoldpointError } from '../../core/errors.js';
+import type { CallView } from '../../display/view-types.js';
+import type { LocalQueue } from '../local/local-queue.js';
+import { attempt, DEFAULT_TIMEOUT } from './attempt.js';
+import type { DurableChannel } from './channel.js';
+import { durableDeskOf } from './desk.js';
+import { EventLane } from './event-lane.js';
+import type { Lane, LaneSetting, Standing } from './lane.js';
+import { Listening } from './listening.js';
+import { RequestLane } from './request-lane.js';
+
+const FLUSH_POLL = 25;
+/** Closing waits this long for what is under way. The rest stays in the store for the next process. */
+const GRACE = 2 * SECOND;
+
+export interface LanesOptions extends Pick<LaneSetting, 'namespace' | 'report'> {
+  inbox?: string;
+  /** A connection keeps a process alive, so a gate listens only while a request is out. A server always does. */
+  alwaysListen?: boolean;
+}
+
+/** Delivery to the channels that outlive a process. */
+export class Lanes {
+  readonly #queue: LocalQueue;
+  readonly #lanes: Lane[];
+  readonly #closing = new AbortController();
+  readonly #setting: LaneSetting;
+  readonly #running: Promise<void>[] = [];
+
+  private constructor(queue: LocalQueue, channels: DurableChannel[], { namespace, report }: LanesOptions) {
+    const twin = channels.find(({ name }, at) => channels.findIndex((other) => other.name === name) < at);
+    if (twin) throw new HoldpointError('misuse', `Two channels are named "${twin.name}". Give one a \`name\`.`);
+    setMaxListeners(0, this.#closing.signal);
+    this.#queue = queue;
+    this.#setting = { queue, namespace, report, closing: this.#closing.signal };
+    this.#lanes = channels.map((channel) =>
+      'send' in channel ? new EventLane(channel, this.#setting) : new RequestLane(channel, this.#setting),
+    );
+  }
+
+  /** Resolves once each has its place in the ledger, so that nothing which follows is missed. */
+  static async open(queue: LocalQueue, channels: DurableChannel[], options: LanesOptions): Promise<Lanes> {
+    const lanes = new Lanes(queue, channels, options);
+    const open = (channel: DurableChannel) => channel.open?.(durableDeskOf(queue, channel, options.inbox));
+    // Loading a client library can be slow.
+    await Promise.all(channels.map((channel) => attempt(() => open(channel), 4 * DEFAULT_TIMEOUT)));
+    await Promise.all(lanes.#lanes.map((lane) => lane.begin()));
+    lanes.#start(await queue.ask('head', null), options.alwaysListen ?? false);
+    return lanes;
+  }
+
+  standingsOf(request: CallView, position: number): Promise<{ name: string; standing: Standing }[]> {
+    return Promise.all(
+      this.#lanes.map(async (lane) => ({
+        name: lane.channel.name,
+        standing: await lane.standingOf(request, position),
+      })),
+    );
+  }
+
+  /** Waits for whichever process does the sending. */
+  async flush(signal: AbortSignal): Promise<void> {
+    await this.#queue.flush();
+    const head = await this.#queue.ask('head', null);
+    const drain = async (lane: Lane) => {
+      const isDone = await lane.flushing(head);
+      for (lane.alarm.ring(); !this.#closing.signal.aborted && !(await isDone()); ) {
+        await sleep(FLUSH_POLL, undefined, { signal });
+      }
+    };
+    await Promise.all(this.#lanes.map(drain));
+  }
+
+  async close(): Promise<void> {
+    await attempt(({ signal }) => this.flush(signal), GRACE).catch(() => {});
+    this.#closing.abort();
+    await Promise.allSettled(this.#running);
+    await Promise.allSettled(this.#lanes.map(({ channel }) => attempt(() => channel.close?.(), GRACE)));
+  }
+
+  #start(head: number, alwaysListen: boolean): void {
+    // If this fails, the lanes' own polling is left.
+    this.#wakeOnNews(head).catch(() => {});
+    for (const lane of this.#lanes) {
+      this.#running.push(lane.run());
+      if (!(lane instanceof RequestLane) || !lane.channel.listener) continue;
+      const listening = new Listening(lane.channel.name, lane.channel.listener, this.#setting);
+      this.#running.push(listening.run(async () => alwaysListen || lane.isAwaitingAnswers()));
+    }
+  }
+
+  async #wakeOnNews(after: number): Promise<void> {
+    for await (const _ of this.#queue.events({ after, signal: this.#closing.signal, keepAlive: false }, SYSTEM)) {
+      for (const { alarm } of this.#lanes) alarm.ring();
+    }
+  }
+}
