@@ -171,6 +171,14 @@ describe('the policy at the claim', () => {
     });
   });
 
+  test('lets a grant stand in for an answer that no longer counts', () => {
+    const m = new Machine();
+    const approved = m.approved();
+    m.approve(m.call({ args: 1 }), { scope: 'always', covers: 'tool' }, grace);
+    m.verdict = { terms: { approvers: ['grace'] } };
+    expect(m.claim(approved).lease.basis).toBe('grant');
+  });
+
   test('asks again if the grant that approved it was revoked', () => {
     const m = new Machine();
     const covered = m.call({ args: 1 });

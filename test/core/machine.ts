@@ -198,7 +198,9 @@ export class Machine {
         this.plant(kind, record);
         return record;
       },
-      remove: (kind, id) => this.remove(kind, id),
+      remove: (kind, id) => {
+        if (!this.#rows.delete(`${kind} ${id}`)) throw new Error(`There is no ${kind} ${id} to remove.`);
+      },
     };
   }
 

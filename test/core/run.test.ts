@@ -59,6 +59,7 @@ describe("a tool's result", () => {
     const m = new Machine(allow);
     expect(m.finish(m.call(), { kind: 'threw', error }).state).toEqual({ status: 'failed', error });
     expect(m.finish(m.call(), { kind: 'uncertain', error }).state).toEqual(partway);
+    expect(m.finish(m.call(), { kind: 'not_executed', error }).state.noEffect).toBe(true);
     expect(m.all('effect')).toEqual([]);
   });
 

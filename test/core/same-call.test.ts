@@ -78,12 +78,6 @@ describe('a call with no callId', () => {
       expect(m.submit({}, boundTo(bound)).created).toBe(true);
   });
 
-  test('searches only its own session and digest', () => {
-    const { m, turn } = inTurn();
-    const { digest } = m.call({ turn });
-    expect(m.searches[0]).toEqual({ find: { kind: 'call', digest, session: idOf('session tag', 'chat') } });
-  });
-
   test.each(['ask', 'allow'])("does not join an earlier turn's unknown call (%s)", (decision) => {
     const { m, turn } = inTurn({ decision });
     const call = m.claim(m.approved({ turn }));

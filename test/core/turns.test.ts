@@ -93,6 +93,10 @@ describe('beginning a turn', () => {
     m.begin();
     expect(m.logged).toEqual(['turn.superseded', 'turn.begun']);
     expect(m.all('turn')).toHaveLength(2);
+    const ended = m.begin();
+    m.stop({ turnOnly: true });
+    m.damage('turn', ended);
+    expect(m.begin({ keepStopped: true })).not.toBe(ended);
   });
 
   test.each(['owner', 'tenant'])("cannot change a session's %s", (field) => {

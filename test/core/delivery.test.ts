@@ -1,0 +1,168 @@
+import { describe, expect, test } from 'vitest';
+import { retryAt, troubleAfter } from '../../src/core/delivery.js';
+import {
+  beginPostings,
+  cursorOf,
+  noteNews,
+  noteSent,
+  redeemVoucher,
+  releaseLease,
+  settlePosting,
+  takeLease,
+  takePosting,
+} from '../../src/core/machine/delivery.js';
+import { indexOf } from '../../src/core/records.js';
+import { hash, idOf, Machine, MINUTE, START } from './machine.js';
+
+const beat = { cursor: 'c', destination: 'chat', namespace: 'app' };
+const setback = { detail: 'Down.' };
+const sent = { message: 'm1', shows: 'hash', at: START, escalated: false };
+const news = (seq, more = {}) => ({ seq, call: 'call', namespace: 'app', asked: true, ...more });
+const postingOf = (call, position) => ({
+  ...{ id: idOf('posting', 'chat', call), destination: 'chat', call, namespace: 'app' },
+  ...{ position, owed: true, due: START },
+});
+
+function courier(m = new Machine()) {
+  const on = (step, ...input): any => m.run((draft) => step(draft, beat, ...input));
+  return { m, on, take: (holder = 'a') => on(takePosting, holder, 1000) };
+}
+
+function holding() {
+  const parts = courier();
+  parts.on(noteNews, [news(1)], 1);
+  const taken = parts.take();
+  return { ...parts, taken, settle: (handled) => parts.on(settlePosting, taken, handled) };
+}
+
+describe('a destination', () => {
+  test("that is new begins at the ledger's head, with the requests that are waiting in its namespace", () => {
+    const { m, on } = courier();
+    const waiting = m.call();
+    m.approved({ args: 1 });
+    m.call({ namespace: 'other' });
+    on(beginPostings);
+    m.call({ args: 2 });
+    on(beginPostings);
+    expect(m.all('posting')).toEqual([postingOf(waiting.id, 1)]);
+    expect(on(cursorOf)).toEqual({ id: 'c', seq: 4 });
+  });
+
+  test('takes each request from the ledger once, and never goes back', () => {
+    const { m, on } = courier();
+    on(noteNews, [news(1), news(2, { call: 'allowed', asked: false })], 3);
+    on(noteNews, [news(3, { call: 'seen' })], 2);
+    expect(m.all('posting')).toEqual([postingOf('call', 1)]);
+    expect(on(cursorOf).seq).toBe(3);
+  });
+
+  test('of events moves past what was sent, and notes what stopped the next', () => {
+    const { on } = courier();
+    expect(on(noteSent, 2, setback)).toMatchObject({ seq: 2, trouble: { attempts: 1 }, pausedUntil: undefined });
+    expect(on(noteSent, 2, setback).trouble.attempts).toBe(2);
+    expect(on(noteSent, 1)).toMatchObject({ seq: 2, trouble: { attempts: 2 } });
+    expect(on(noteSent, 3, setback).trouble.attempts).toBe(1);
+    expect(on(noteSent, 3, { ...setback, retryAfter: 50 }).pausedUntil).toBe(START + 50);
+    on(noteSent, 4);
+    expect(on(cursorOf)).toEqual({ id: 'c', seq: 4 });
+  });
+});
+
+describe('a posting', () => {
+  test('is held by one process until its lease lapses, whatever the index says', () => {
+    const { m, take, taken, settle } = holding();
+    expect(taken).toEqual({ ...postingOf('call', 1), holder: 'a', stirred: false, due: START + 1000 });
+    m.plant('posting', { ...postingOf('other', 0), destination: 'mail' });
+    m.indexLies = true;
+    m.now += 999;
+    expect(take('b')).toBeUndefined();
+    m.now += 1;
+    expect(take('b').holder).toBe('b');
+    expect(settle({ sent, due: START })).toBeUndefined();
+    expect(m.get('posting', taken.id).holder).toBe('b');
+  });
+
+  test('keeps what was sent, and is owed again when there is news', () => {
+    const { m, on, settle } = holding();
+    const resting = { ...postingOf('call', 1), stirred: false, sent, owed: false, due: START + MINUTE };
+    expect(settle({ sent, due: START + MINUTE })).toEqual(resting);
+    on(noteNews, [news(2, { asked: false })], 2);
+    expect(m.all('posting')).toEqual([{ ...resting, owed: true, due: START }]);
+  });
+
+  test('goes when nothing is left to do, unless news came while it was held', () => {
+    const { m, on, take, settle } = holding();
+    on(noteNews, [news(2)], 2);
+    expect(take('b')).toBeUndefined();
+    expect(settle({ sent })).toMatchObject({ owed: true, due: START });
+    take();
+    expect([settle({}), settle({}), m.all('posting')]).toEqual([undefined, undefined, []]);
+  });
+
+  test('that fails is tried again later, and is no longer owed once that counts as a failure', () => {
+    const { m, on, take, settle } = holding();
+    expect(settle({ setback })).toMatchObject({ holder: undefined, owed: true, due: START + 500 });
+    expect(on(cursorOf).pausedUntil).toBeUndefined();
+    m.now += 500;
+    take();
+    expect(settle({ setback: { ...setback, permanent: true } })).toMatchObject({ owed: false, due: m.now + 1000 });
+    m.now += 1000;
+    take();
+    expect(settle({ setback: { ...setback, retryAfter: 7 } }).due).toBe(m.now + 7);
+  });
+
+  test('that meets a rate limit pauses its whole destination', () => {
+    const { m, on, take, settle } = holding();
+    expect(settle({ setback: { ...setback, retryAfter: 50 } })).toMatchObject({ owed: true, due: START + 50 });
+    on(noteNews, [news(2, { call: 'other' })], 2);
+    m.now += 49;
+    expect(take()).toBeUndefined();
+    m.now += 1;
+    expect(take().call).toBe('call');
+  });
+
+  test('is found by its destination, by when it is due and by whether it is owed', () => {
+    const posting = postingOf('call', 1);
+    const columns = { position: 1, namespace: 'app', digest: 'chat', status: 'owed', due: START };
+    expect(indexOf('posting', posting, hash)).toMatchObject(columns);
+    expect(indexOf('posting', { ...posting, owed: false }, hash).status).toBeNull();
+  });
+});
+
+describe('trouble', () => {
+  const before = (attempts) => ({ attempts, since: 100, at: 200, detail: 'Old.', failed: false });
+
+  test('is a failure after six attempts or thirty seconds', () => {
+    expect(troubleAfter(before(4), setback, 30_099)).toEqual({ ...before(5), ...setback, at: 30_099 });
+    expect(troubleAfter(before(5), setback, 300)?.failed).toBe(true);
+    expect(troubleAfter(before(1), setback, 30_100)?.failed).toBe(true);
+  });
+
+  test('doubles the wait each time, up to a minute', () => {
+    expect([1, 3, 20].map((attempts) => retryAt(before(attempts)) - 200)).toEqual([500, 2000, MINUTE]);
+  });
+});
+
+test('a lease has one holder until it lapses or is released', () => {
+  const m = new Machine();
+  const take = (holder) => m.run((draft) => takeLease(draft, 'poll', holder, 100));
+  const release = (holder) => m.run((draft) => releaseLease(draft, 'poll', holder));
+  release('a');
+  expect([take('a'), take('a')]).toEqual([true, true]);
+  expect(indexOf('lease', m.get('lease', 'poll'), hash).due).toBe(START + 100);
+  release('b');
+  m.now += 99;
+  expect(take('b')).toBe(false);
+  m.now += 1;
+  expect(take('b')).toBe(true);
+  release('b');
+  expect(take('a')).toBe(true);
+});
+
+test('a voucher is redeemed once, before it is out of date', () => {
+  const m = new Machine();
+  const redeem = (id) => m.run((draft) => redeemVoucher(draft, id));
+  m.plant('receipt', { id: 'good', reply: 'value', until: START + 1 });
+  m.plant('receipt', { id: 'old', reply: 'value', until: START });
+  expect(['good', 'good', 'old'].map(redeem)).toEqual(['value', undefined, undefined]);
+});
