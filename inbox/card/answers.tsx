@@ -36,7 +36,8 @@ export function Answers({ view, me, ready, send, problem, unfold }: Props) {
   const mayAnswer = answers(me) && (!entitled || isAmong(me, entitled));
   const isPending = view.status === 'pending';
   const hasApproved = view.approvals.some(({ by }) => by === me.name);
-  const mayApprove = mayAnswer && isPending && !hasApproved && !unfold && choices.length > 0;
+  const isExcluded = view.excluded === me.name;
+  const mayApprove = mayAnswer && isPending && !isExcluded && !hasApproved && !unfold && choices.length > 0;
 
   const close = () => {
     setOpen(undefined);
@@ -69,6 +70,7 @@ export function Answers({ view, me, ready, send, problem, unfold }: Props) {
           </p>
         )}
         {mayAnswer && isPending && hasApproved && <p class="good">{t.youApproved}</p>}
+        {mayAnswer && isPending && isExcluded && <p class="quiet">{t.yourOwn}</p>}
         {mayApprove && (
           // With a panel open, it could be taken for that panel's button.
           <Button ready={ready && !open} look="primary" onPress={() => send('approve')}>

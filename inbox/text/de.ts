@@ -82,6 +82,7 @@ export const de: Catalogue = {
   changed: (by) => `${by} hat diesen Aufruf geändert, nachdem er hier angezeigt wurde.`,
   someone: 'Jemand',
   showChanged: 'Neue Fassung prüfen',
+  yourOwn: 'Dies ist Ihre eigene Sitzung, daher muss jemand anderes genehmigen.',
   youApproved: 'Von Ihnen genehmigt',
   onlyThese: (names) => `Wartet auf ${names}.`,
   readOnly: 'Wartet auf eine Prüfung. Ihre Rolle darf nicht antworten.',

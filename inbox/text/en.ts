@@ -82,6 +82,7 @@ export const en = {
   changed: (by: string) => `${by} changed this call after it was shown here.`,
   someone: 'Someone',
   showChanged: 'Review the new version',
+  yourOwn: 'This is your own session, so someone else must approve.',
   youApproved: 'You have approved',
   onlyThese: (names: string) => `Waiting for ${names}.`,
   readOnly: 'Waiting for a reviewer. Your role cannot answer.',

@@ -27,6 +27,8 @@ export interface Stop {
   session: string;
   /** Absent: the session of that name in every namespace. */
   namespace?: string;
+  /** The id of a call. Other agents' sessions may have the same name, and only this call's is meant. */
+  request?: string;
   turn?: string;
   /** The turn is merely over, so requests that bind the session stay open. */
   turnOnly?: boolean;

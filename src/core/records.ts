@@ -105,7 +105,7 @@ const COLUMNS: { [K in Kind]: (record: Records[K], hash: Hash) => Partial<RowInd
   effect: () => ({}),
   budget: ({ until }) => ({ due: until }),
   receipt: ({ until }) => ({ due: until }),
-  token: ({ position }) => ({ position }),
+  token: ({ position, kind, expiresAt }) => ({ position, status: kind, due: expiresAt ?? null }),
   cursor: () => ({}),
   posting: ({ position, namespace, destination, owed, due }) => ({
     position,

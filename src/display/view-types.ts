@@ -45,6 +45,8 @@ export interface CallView {
   editable: boolean;
   /** Absent if any reviewer may answer. */
   approvers?: string[];
+  /** The owner, if the rule forbids them to approve. They may still deny. */
+  excluded?: string;
   escalation?: { at: Instant; approvers: string[] };
   quorum: number;
   approvals: { by: string; at: Instant; scope: Scope; covers: Coverage }[];

@@ -41,6 +41,7 @@ function factsOf(call: Call) {
     risk: ruling.risk,
     observed: ruling.observed,
     approvers: request?.terms.approvers?.slice(),
+    excluded: request?.terms.excludeOwner ? call.owner : undefined,
     escalation: escalation && { at: request.askedAt + escalation.after, approvers: [...escalation.approvers] },
     quorum: request?.terms.quorum ?? 1,
     approvals: (request?.approvals ?? []).map(({ by, at, scope, covers }) => ({ by: by.name, at, scope, covers })),

@@ -29,7 +29,8 @@ const path = z
   .string()
   .min(1)
   .max(4096)
-  .regex(/^[^\0]*$/, 'cannot hold NUL');
+  .regex(/^[^\0]*$/, 'cannot hold NUL')
+  .refine((text) => text.isWellFormed(), 'must be well-formed Unicode');
 const effectKey = z.string().min(1).optional();
 const leaseMs = z.int().min(1).max(DAY);
 const error = z.strictObject({ name: prose, message: prose });
@@ -94,7 +95,13 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
     summary: "End a session's turn and cancel its requests",
     returns: stopped,
     roles: [...AGENTS, ...REVIEWERS],
-    input: z.strictObject({ session: name, namespace: name.optional(), turn: id.optional(), turnOnly: flag }),
+    input: z.strictObject({
+      session: name,
+      namespace: name.optional(),
+      request: id.optional().describe('Only the session that this call belongs to.'),
+      turn: id.optional(),
+      turnOnly: flag,
+    }),
   },
   mark: {
     summary: 'Record that a session has seen untrusted content',

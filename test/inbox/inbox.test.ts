@@ -158,6 +158,16 @@ describe.skipIf(!CHROMIUM)('answering', () => {
     await shows(cardOf(stranger, request), 'Waiting for grace.');
     expect(await cardOf(stranger, request).getByRole('button').allInnerTexts()).toEqual(['Stop session…']);
   });
+
+  test('an owner whom the rule excludes is offered no way to approve', async () => {
+    const { gate, refund, signIn } = await shop({
+      policy: { rules: [{ ask: { tool: 'refund' }, exclude_owner: true }] },
+    });
+    const request = await refund({ order: 7 }, { turn: await gate.beginTurn('own', { owner: 'ada' }), wait: 0 });
+    const card = cardOf(await signIn('ada'), request);
+    await shows(card, 'someone else must approve');
+    expect(await card.getByRole('button').allInnerTexts()).toEqual([expect.stringMatching(/^Deny/), 'Stop session…']);
+  });
 });
 
 describe.skipIf(!CHROMIUM)('accidents', () => {
@@ -333,9 +343,16 @@ describe.skipIf(!CHROMIUM)('what is shown', () => {
     for (const index of [2, 1, 0]) await cardOf(page, requests[index]).locator('[aria-expanded]').nth(index).click();
     expect(await violations(page)).toEqual([]);
 
-    const pages = { [`requests/${requests[3].id}`]: '.timeline', history: '.past', insights: 'table' };
+    const pages = {
+      [`requests/${requests[3].id}`]: '.timeline',
+      'sessions/shop/chat': '.timeline',
+      history: '.past',
+      insights: 'table',
+    };
     for (const [path, content] of Object.entries(pages)) {
+      const title = await page.getByRole('heading', { level: 1 }).innerText();
       await page.evaluate((hash) => location.assign(hash), `#/${path}`);
+      await expect.poll(() => page.getByRole('heading', { level: 1 }).innerText()).not.toBe(title);
       await page.locator(content).last().waitFor();
       expect(await violations(page), path).toEqual([]);
       expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), path).toBe(true);

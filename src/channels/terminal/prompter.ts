@@ -43,8 +43,9 @@ export class Prompter {
     const recheck = setInterval(() => this.recheck(id), RECHECK_MS);
     signal.addEventListener('abort', leave);
     this.#showing = { view, withdrawal };
+    const offered = view.excluded === this.#reviewer.name ? { ...view, choices: [], editable: false } : view;
     try {
-      return await this.#carryOut(await new Dialogue(view, keyboard, this.#terminal.output, maySkip).run(), view);
+      return await this.#carryOut(await new Dialogue(offered, keyboard, this.#terminal.output, maySkip).run(), view);
     } catch (error) {
       if (!(error instanceof Withdrawn)) throw error;
       return this.#withdrawn(error.view);

@@ -8,6 +8,8 @@ import { openStore } from '../../store/open.js';
 import { withQueue } from '../open.js';
 import type { Check, Finding } from './check.js';
 
+const isServer = (location: string) => /^https?:\/\//i.test(location);
+
 function keyFinding(files: string[]): Finding {
   const subject = 'Key';
   const file = process.env.HOLDPOINT_KEY ? undefined : files.find((name) => name.endsWith('.key'));
@@ -29,7 +31,7 @@ export const storeCheck: Check = {
     });
     const message = `${masked(location)} works, and its ledger has ${counted(entries, 'entry', 'entries')}.`;
     yield { subject: 'Store', status: 'ok', message };
-    if (/^https?:\/\//i.test(location)) return;
+    if (isServer(location)) return;
     const { store, files } = await openStore(location);
     await store.close();
     yield keyFinding(files);
@@ -38,7 +40,11 @@ export const storeCheck: Check = {
 
 export const policyCheck: Check = {
   subject: 'Policy',
-  async *run({ policy = defaultPolicy() }) {
+  async *run({ store = defaultLocation(), policy = defaultPolicy() }) {
+    if (isServer(store)) {
+      yield { subject: 'Policy', status: 'ok', message: "The server's policy applies, and is not checked from here." };
+      return;
+    }
     const { mode } = await (await openPolicy(policy, { protect: [] })).current();
     yield { subject: 'Policy', status: 'ok', message: `${policy} loads.` };
     if (mode === 'observe') yield { subject: 'Policy', status: 'warning', message: OBSERVE_NOTICE };

@@ -9,7 +9,7 @@ import { spend } from './budgets.js';
 import { enter, findCalls, noSuchCall, progress, save, storedCall } from './calls.js';
 import type { Draft } from './draft.js';
 import { freeEffect, takeEffect } from './effects.js';
-import type { Step } from './lookup.js';
+import { find, type Step } from './lookup.js';
 import { markAfter } from './sessions.js';
 
 interface Start {
@@ -95,10 +95,21 @@ export function* finish(draft: Draft, { id, holder, result }: Input<'finish'>): 
 // A host reports soon or never, so only the latest calls are searched.
 const RECENT_HAND_OFFS = 64;
 
+/** The sender's latest hand-offs in a session. Those of others' sessions of the same name do not crowd them out. */
+function* recentHandOffs(draft: Draft, { namespace, session }: Report): Step<Call[]> {
+  const query = { namespace, session: sessionTag(draft.hash, session), status: ['handed_off'], newestFirst: true };
+  const own: Call[] = [];
+  let page: Call[] = [];
+  do {
+    page = yield* find({ ...query, kind: 'call', before: page.at(-1)?.position, limit: RECENT_HAND_OFFS });
+    own.push(...page.filter((call) => sees(draft.actor, call)));
+  } while (page.length === RECENT_HAND_OFFS && own.length < RECENT_HAND_OFFS);
+  return own;
+}
+
 export function* report(draft: Draft, input: Report): Step<Reply<'report'>> {
   const { namespace, session, hostCallId, args, error } = input;
   const isReported = (call: Call) =>
-    sees(draft.actor, call) &&
     call.state.status === 'handed_off' &&
     call.namespace === namespace &&
     call.session === session &&
@@ -106,8 +117,8 @@ export function* report(draft: Draft, input: Report): Step<Reply<'report'>> {
     (hostCallId === undefined
       ? digestOf(draft.hash, { ...call, args }) === call.digest
       : call.lease?.hostCallId === hostCallId);
-  const query = { session: sessionTag(draft.hash, session), status: ['handed_off'] };
-  const [call] = yield* findCalls(draft, { ...query, newestFirst: true, limit: RECENT_HAND_OFFS }, isReported);
+  const found = (yield* recentHandOffs(draft, input)).find(isReported);
+  const [call] = found ? yield* findCalls(draft, { id: found.id }, isReported) : [];
   if (!call) return { settled: null };
   const unstored = 'the host ran the tool itself';
   enter(draft, call, error ? { status: 'failed', error } : { status: 'succeeded', unstored });

@@ -4,6 +4,8 @@ import { type Identity, identityOf, type Token, type TokenKind, tokenStatus } fr
 import type { Draft } from './draft.js';
 import { find, get, isLatest, type Step } from './lookup.js';
 
+const REMOVED_AT_ONCE = 100;
+
 export interface NewToken extends Identity, Pick<Token, 'id' | 'parent'> {
   kind: TokenKind;
   /** In milliseconds. Absent: until it is revoked. */
@@ -32,12 +34,21 @@ function* principalFor(draft: Draft, { id, role, principal, replaces }: NewToken
   throw new HoldpointError('misuse', "Only an agent's token can replace another, and only another agent's.");
 }
 
+/** A new link or sign-in clears away expired ones. Bearer tokens stay: they are listed, and can be replaced. */
+function* removeExpired(draft: Draft, kind: TokenKind): Step<void> {
+  if (kind === 'bearer') return;
+  for (const token of yield* find({ kind: 'token', status: [kind], dueBy: draft.now, limit: REMOVED_AT_ONCE })) {
+    if (token.kind === kind && (token.expiresAt ?? Infinity) <= draft.now) draft.remove('token', token.id);
+  }
+}
+
 export function* createToken(draft: Draft, input: NewToken): Step<Token> {
   const { id, kind, parent, lifetime, replaces } = input;
   const identity = identityOf({ ...input, principal: yield* principalFor(draft, input) });
   if (!sees(draft.actor, identity)) {
     throw new HoldpointError('forbidden', 'A new token must be bound to all that your own is bound to.');
   }
+  yield* removeExpired(draft, kind);
   const expiresAt = lifetime === undefined ? undefined : draft.now + lifetime;
   const { name, role, groups, namespace, tenant, owner } = identity;
   const details = { name, role, groups, kind, expiresAt, replaces };

@@ -4,7 +4,7 @@ import type { BeginTurn, Input, Reply, Stop, TurnInfo } from '../commands.js';
 import { HoldpointError } from '../errors.js';
 import { derivedId, sessionTag } from '../records.js';
 import type { Session, TurnRecord } from '../session.js';
-import { enter, findCalls, save } from './calls.js';
+import { enter, findCalls, noSuchCall, save } from './calls.js';
 import type { Draft } from './draft.js';
 import { endTurnGrants } from './grants.js';
 import { find, get, type Step } from './lookup.js';
@@ -108,11 +108,14 @@ function* stopSession(draft: Draft, session: Session, { turn, turnOnly }: Stop):
 }
 
 export function* stop(draft: Draft, input: Stop): Step<Reply<'stop'>> {
+  const call = input.request === undefined ? undefined : yield* get('call', input.request);
+  if (input.request !== undefined && !(call && sees(draft.actor, call))) noSuchCall(input.request);
   const found = yield* find({ kind: 'session', session: sessionTag(draft.hash, input.session) });
   const sessions = found.filter(
     (session) =>
       session.session === input.session &&
       (input.namespace === undefined || session.namespace === input.namespace) &&
+      (!call || inSameSession(call, session)) &&
       sees(draft.actor, session),
   );
   const cancelled: string[] = [];

@@ -17,7 +17,7 @@ export function deskOf(queue: Queue): Answers {
     async stop(id, by) {
       const call = await get(id);
       if (call?.session === undefined) return;
-      await queue.send('stop', { namespace: call.namespace, session: call.session }, personOf(by));
+      await queue.send('stop', { namespace: call.namespace, session: call.session, request: id }, personOf(by));
     },
   };
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
-import { type Actor, belongingOf } from '../../core/actor.js';
+import type { Actor } from '../../core/actor.js';
 import { STATUSES } from '../../core/call.js';
 import { type Json, MAX_JSON_BYTES } from '../../core/json.js';
 import { noSuchCall } from '../../core/machine/calls.js';
@@ -132,9 +132,7 @@ export const requestRoutes: Route[] = [
     async handle({ queue, id, actor, commandId }) {
       const { call } = (await queue.ask('progress', { id }, actor)) ?? noSuchCall(id);
       if (call.session === undefined) throw new Problem('misuse', 'This call belongs to no session. Deny it instead.');
-      // Other agents may have sessions of the same name.
-      const narrowed = { ...actor, bound: belongingOf(call) };
-      return queue.execute({ name: 'stop', input: { session: call.session }, actor: narrowed, id: commandId });
+      return queue.execute({ name: 'stop', input: { session: call.session, request: id }, actor, id: commandId });
     },
   }),
   route({
