@@ -4,7 +4,7 @@ export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
 export const MAX_JSON_BYTES = 8 * 1024 * 1024;
-export const MAX_JSON_DEPTH = 128;
+const MAX_JSON_DEPTH = 128;
 
 /** What stands in for a secret wherever a call is shown. */
 export const MASK = '[masked]';

@@ -12,7 +12,7 @@ export function serverUrlIn(location: unknown): string | undefined {
   return typeof place === 'string' && /^\s*https?:\/\//i.test(place) ? place.trim() : undefined;
 }
 
-export function stateDirectory(): string {
+function stateDirectory(): string {
   const { XDG_STATE_HOME } = process.env;
   // A relative value is invalid by the XDG specification, and would give each working directory its own queue.
   const base = XDG_STATE_HOME && isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local', 'state');

@@ -1,11 +1,12 @@
-import { peer } from '../shared/peer.js';
+import { peer } from '../../core/peer.js';
 
-const INSTALL = '@langchain/core @langchain/langgraph';
+const core = <Module>(importing: Promise<Module>) => peer('@langchain/core', 'This adapter', importing);
 
-export const { DynamicStructuredTool, DynamicTool, Tool } = await peer(INSTALL, import('@langchain/core/tools'));
-export const { ToolMessage } = await peer(INSTALL, import('@langchain/core/messages'));
-export const { Validator } = await peer(INSTALL, import('@langchain/core/utils/json_schema'));
+export const { DynamicStructuredTool, DynamicTool, Tool } = await core(import('@langchain/core/tools'));
+export const { ToolMessage } = await core(import('@langchain/core/messages'));
+export const { Validator } = await core(import('@langchain/core/utils/json_schema'));
 export const { Command, interrupt, isGraphBubbleUp, isGraphInterrupt, isParentCommand, ParentCommand } = await peer(
-  INSTALL,
+  '@langchain/langgraph',
+  'This adapter',
   import('@langchain/langgraph'),
 );

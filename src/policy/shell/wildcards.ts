@@ -6,7 +6,7 @@ export function escapeWildcard(text: string): string {
   return text.replace(/[\\*?[\]]/g, '\\$&');
 }
 
-export function unescapeWildcard(pattern: string): string {
+function unescapeWildcard(pattern: string): string {
   return pattern.replace(/\\(.)/gs, '$1');
 }
 
