@@ -50,6 +50,10 @@ describe('secrets in text are masked', () => {
     'curl -d "{\\"client_secret\\": \\"«abc»\\"}" https://example.com',
     `{'apiKey': '«abc»', token: "«def»"}`,
     'db:\n  password: «correct horse»\n  host: db.example.com\n',
+    'db:\n  password: |\n    «hunter2»\n  host: db1\n',
+    'token: >-\r\n  «Zx81Qw72Er63Ty54Ui45/Op36As27»\r\n  «ab==»\r\nport: 1',
+    '+api_key:\n+  «hunter2»\n',
+    'tokens:\n  - «hunter2»\n  - «hunter3»',
     '[default]\naws_secret_access_key = «abc/def»\n',
     '-API_TOKEN=«old»\n+API_TOKEN=«new1»\n',
     'const apiKey = "«abc»";',
@@ -140,6 +144,11 @@ describe('masking hides nothing that a call does', () => {
     'pip install sk-learn-contrib-extra-tools',
   ])('%s', expectMasked);
 });
+
+test.each(['reboot', 'python3', './run2', 'run2.sh', 'wipe2 disk', 'PATH=bin2', 'a123;b', 'db01:'])(
+  'below a secret name, %s is shown',
+  (line) => expectMasked(`token: |\n  ${line}\n`),
+);
 
 describe('in JSON', () => {
   test('values under secret names are masked at any depth, whatever their spelling', () => {

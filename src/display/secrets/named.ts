@@ -1,3 +1,4 @@
+import { secretsBelow } from './block.js';
 import { ACTS_ON_OPERANDS, canHide, looksLikeCredential, readsAsOperand } from './meaning.js';
 import { SECRET_HINT, type Secrecy, secrecyOf } from './names.js';
 import { matchAt, type Span } from './span.js';
@@ -123,6 +124,10 @@ class Finder implements Findings {
     const text = this.#text;
     const before = text.slice(Math.max(0, nameStart - 120), nameStart);
     const startsLine = !name.startsWith('-') && STARTS_LINE.test(before.slice(-40));
+    const below = startsLine && text.slice(nameStart, at).includes(':') ? secretsBelow(text, at) : [];
+    for (const line of below) this.secrets.push(line);
+    if (below.length > 0) return (below.at(-1) as Span).end;
+
     const scheme = matchAt(SCHEME, text, at);
     const value = this.#values.read(at + scheme.length, startsLine);
     if (/cookie$/i.test(name) && matchAt(COOKIE_NAME, text, value.start)) return this.#takeCookies(value.start);
