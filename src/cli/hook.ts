@@ -5,7 +5,7 @@ import type { HookSettings } from '../hooks/handle.js';
 import type { HookEvent, Host, Reply } from '../hooks/host.js';
 import { HOST_NAMES, HOSTS, isHostName } from '../hooks/hosts/index.js';
 import { GRACE, LONGEST_WAIT, NAMESPACE } from '../hooks/limits.js';
-import { parseObject } from '../hooks/payload.js';
+import { kindByName, parseObject } from '../hooks/payload.js';
 
 const MAX_EVENT_MIB = 64;
 const INPUT_TIMEOUT = 5 * SECOND;
@@ -80,8 +80,10 @@ async function serve(host: Host, args: string[]): Promise<void> {
 
   try {
     const inputTimer = setTimeout(fail, INPUT_TIMEOUT, 'The event did not arrive in full on standard input.');
-    const event = host.read(parseObject(await readInput(), 'The event'));
+    const payload = parseObject(await readInput(), 'The event');
     clearTimeout(inputTimer);
+    kind = kindByName(payload);
+    const event = host.read(payload);
     kind = event.kind;
     const settings = { ...settingsOf(host, args), signal: interruption.signal };
     const allowed = (kind === 'before' ? settings.wait : 0) + GRACE;

@@ -33,3 +33,12 @@ export function parseObject(json: string, what: string): JsonObject {
 export function unknownEvent(name: string, before: string): never {
   throw new Error(`The event "${name}" is not one that Holdpoint handles. Tool calls must come as "${before}".`);
 }
+
+const PROMPTS = /^(?:UserPromptSubmit|BeforeAgent|beforeSubmitPrompt)$/;
+const ENDINGS = /^(?:PostToolUse(?:Failure)?|AfterTool|AfterAgent|Stop|SessionEnd)$/i;
+
+/** What an event is by its name alone, so that one with a bad field is still answered in the form its host expects. */
+export function kindByName({ hook_event_name: name }: JsonObject): 'before' | 'prompt' | 'other' {
+  if (typeof name !== 'string') return 'before';
+  return PROMPTS.test(name) ? 'prompt' : ENDINGS.test(name) ? 'other' : 'before';
+}

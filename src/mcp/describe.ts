@@ -1,11 +1,12 @@
 import { NotExecutedError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { freshFiles } from '../gate/fresh-file.js';
+import { changesBy, type FileTool, pathsIn } from '../gate/mcp-file-tools.js';
 import type { Tool } from '../gate/tool.js';
 import { lookalikeAmong } from './ambiguity.js';
 import type { Ask, Catalog, Definition } from './catalog.js';
 import { annotatedFacts, argumentNamesOf } from './facts.js';
-import { baseOf, type FileTool, fileToolOf, pathsIn } from './file-tools.js';
+import { baseOf, fileToolOf } from './file-tools.js';
 import { doubted, notesOn, type Pins, pinnedFormOf } from './pins.js';
 import { quoted } from './screen.js';
 import type { Upstream } from './transport.js';
@@ -31,12 +32,10 @@ async function asListed(definition: Definition, tools: Iterable<Definition>, pin
 }
 
 function onFiles(tool: Tool, file: FileTool, args: JsonObject, cwd: string): Tool {
-  const after = file.after?.(args);
-  const changes = pathsIn(args, file).map((path) => ({ path, after }));
   // A well-known name makes the annotations more exact, but never stands in for them.
   const isAsExpected = tool.effects?.includes('write') && !tool.effects.includes('network') && !tool.notes;
   const effects = (isAsExpected && file.effects) || tool.effects;
-  return { ...tool, ...(file.after && freshFiles(changes, cwd)), paths: file.paths, effects };
+  return { ...tool, ...(file.after && freshFiles(changesBy(args, file), cwd)), paths: file.paths, effects };
 }
 
 /** All that the gate is told about the tool that a call names. */

@@ -138,6 +138,10 @@ describe('trouble', () => {
     expect(troubleAfter(before(1), setback, 30_100)?.failed).toBe(true);
   });
 
+  test('does not grow with a rate limit', () => {
+    expect(troubleAfter(before(5), { ...setback, retryAfter: 0 }, 300)).toEqual(before(5));
+  });
+
   test('doubles the wait each time, up to a minute', () => {
     expect([1, 3, 20].map((attempts) => retryAt(before(attempts)) - 200)).toEqual([500, 2000, MINUTE]);
   });

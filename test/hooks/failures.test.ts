@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { CLI, holdpoint } from '../support/cli.js';
 import { desk, HOSTS, saying } from './support.js';
 
-const { claudeCode } = HOSTS;
+const { claudeCode, gemini } = HOSTS;
 
 /** Side by side, because some of these take as long as a deadline. */
 const forEachHost = (check) => Promise.all(Object.values(HOSTS).map(check));
@@ -22,6 +22,15 @@ test.each([
   await forEachHost(async (host) =>
     expect(await hook(host, spoil(shell(host, 'ls')))).toEqual(host.denied(saying(cause))),
   );
+});
+
+test('a malformed event is answered as the kind of event that it is', async () => {
+  const { hook, start, project } = await desk();
+  const prompt = { ...claudeCode.prompt(project), session_id: 7 };
+  expect(await hook(claudeCode, prompt)).toEqual(claudeCode.blocked(saying('session_id')));
+  // A deny here would make Gemini CLI start the turn again.
+  const stop = { ...gemini.stop(project), session_id: 7 };
+  expect(await start(gemini, stop).ended).toEqual({ code: 1, output: {}, stderr: saying('session_id') });
 });
 
 test('a byte order mark and CRLF change nothing', async () => {

@@ -13,6 +13,8 @@ test.each([
   [claude.name, claude, 'Edit', edit],
   [gemini.name, gemini, 'replace', edit],
   [cursor.name, cursor, 'Write', (file_path) => ({ file_path, content: 'one\n2\n' })],
+  ['an MCP write', claude, 'mcp__my_files__write_file', (path) => ({ path, content: 'one\n2\n' })],
+  ['an MCP edit', cursor, 'MCP:edit_file', (path) => ({ path, edits: [{ oldText: 'two', newText: '2' }] })],
   [codex.name, codex, 'apply_patch', (file) => ({ command: patchOf(file) })],
 ])('%s: the reviewer sees a diff, and their yes does not overwrite a later change', async (_, host, tool, input) => {
   const { hook, project, reviewer, request } = await desk();
@@ -51,4 +53,20 @@ test('no edit is offered where the host would not take it', async () => {
   const { hook, project, request } = await desk();
   await hook(cursor, cursor.before(project, 'MCP:send', '{"to":"ada"}'), ['--wait', '0']);
   expect(await request()).toMatchObject({ tool: 'mcp__unknown__send', args: { to: 'ada' }, editable: false });
+});
+
+test("an MCP tool's relative path gets no diff, because only its server knows which file that is", async () => {
+  const { hook, project, request } = await desk();
+  await hook(claude, claude.before(project, 'mcp__files__write_file', { path: 'a.txt', content: 'x' }), [
+    '--wait',
+    '0',
+  ]);
+  expect((await request()).previews ?? []).toEqual([]);
+});
+
+test('rules about paths reach an MCP file tool', async () => {
+  const { hook, project, policyFile } = await desk();
+  const flags = policyFile('{ default: allow, rules: [{ deny: { path: "**/.env" }, reason: Not that file. }] }');
+  const event = claude.before(project, 'mcp__files__read_text_file', { path: join(project, '.env') });
+  expect(await hook(claude, event, flags)).toEqual(claude.denied(saying('Not that file.')));
 });

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
+import { onTerminal, TMUX } from '../review/pty.js';
 import { CLI, holdpoint } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { HOSTS, saying } from './support.js';
@@ -84,6 +85,21 @@ test('without --yes or a terminal it shows the change and makes none', async () 
   expect([read(CLAUDE), has(POLICY)]).toEqual(['{}', false]);
 });
 
+test.skipIf(!TMUX)('at a terminal it asks, and only a yes changes anything', async () => {
+  const { HOME, path, read } = home({ [CLAUDE]: '{}' });
+  const init = `HOME='${HOME}' '${process.execPath}' '${CLI}' init`;
+  const terminal = onTerminal(`cd '${path('project')}'; ${init}; echo "first $?"; ${init}`);
+  const asked = (times) => expect.poll(() => terminal.screen().match(/Change 2 files\? \[y\/N]/g)).toHaveLength(times);
+  await asked(1);
+  terminal.press('Enter');
+  await terminal.shows('Nothing was changed.\nfirst 1');
+  await asked(2);
+  expect(read(CLAUDE)).toBe('{}');
+  terminal.press('Y', 'Enter');
+  await terminal.shows('exit 0');
+  expect(read(CLAUDE)).toContain('hook claude-code');
+});
+
 test('undo keeps what the user has changed since, and their policy', async () => {
   const { run, read, write } = home({ [CLAUDE]: COMMENTED });
   await run('init', '--yes');
@@ -161,7 +177,7 @@ test('doctor tries every hook, and leaves nothing pending or run', async () => {
 test('doctor names what is broken and what is not protected', async () => {
   const twice = '{"mcpServers":{"db":{"command":"holdpoint","args":["mcp","--","db"]}}}';
   const { run, read, write, path } = home({ '.cursor/mcp.json': '{}', 'project/.mcp.json': twice });
-  await run('init', 'claude-code', '--yes');
+  expect((await run('init', 'claude-code', '--yes')).stdout).toContain('asks twice');
   write(CLAUDE, read(CLAUDE).replace('"timeout": 600', '"timeout": 60').replace('{', '{"disableAllHooks":true,'));
   write(POLICY, 'extends: [codign]');
   await run('pending');

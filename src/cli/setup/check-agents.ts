@@ -8,6 +8,7 @@ import type { SharedOptions } from '../options.js';
 import { type Agent, agents, filesOf, isUsed } from './agents.js';
 import type { Check, Finding } from './check.js';
 import { readText, withoutBom } from './files.js';
+import { gatedTwice } from './gated-twice.js';
 import { eventsOf, FALLBACK, type FoundHook, findHooks, type HookFormat } from './hook-file.js';
 import { program, quoted, wordsOf } from './installation.js';
 import { objectAt, parseSettings } from './json-text.js';
@@ -74,18 +75,6 @@ function isSwitchedOff(text: string): boolean {
   return disableAllHooks === true || enabled === false || [disabled].flat().includes('holdpoint');
 }
 
-function* gatedTwice({ mcpFiles }: Agent): Iterable<Remark> {
-  for (const file of new Set(mcpFiles)) {
-    try {
-      for (const { name } of serversIn(textOf(file)).filter(({ gated }) => gated)) {
-        yield ['warning', `"${name}" in ${file} is behind \`holdpoint mcp\` as well as the hook, so it asks twice.`];
-      }
-    } catch (error) {
-      yield ['warning', `${file} was not checked: ${messageOf(error)}.`];
-    }
-  }
-}
-
 async function* remarksOn(agent: Agent, options: SharedOptions): AsyncIterable<Remark> {
   const installed: string[] = [];
   for (const file of filesOf(agent)) {
@@ -101,7 +90,7 @@ async function* remarksOn(agent: Agent, options: SharedOptions): AsyncIterable<R
   }
   if (installed.length === 0) return yield ['warning', `Not protected: it has no hook. ${REPAIR}`];
   if (installed.length > 1) yield ['failed', `Its hook is in ${installed.join(' and ')}, and must run once. ${REPAIR}`];
-  yield* gatedTwice(agent);
+  for (const warning of gatedTwice(agent)) yield ['warning', warning];
   if (agent.nextStep) yield ['warning', agent.nextStep];
   if (agent.gaps) yield ['warning', `Not protected: ${agent.gaps}.`];
 }

@@ -4,6 +4,7 @@ import type { HostName } from '../../hooks/hosts/index.js';
 import { userPolicyFile } from '../../policy/location.js';
 import { type Agent, agents, filesOf, isUsed, targetOf } from './agents.js';
 import { keepingBom, readText, withoutBom, writeText } from './files.js';
+import { gatedTwice } from './gated-twice.js';
 import { mcpClients, mcpFile } from './mcp-file.js';
 import { dropReceipt, keepReceipt, restored } from './receipts.js';
 import type { HookOptions, Target } from './target.js';
@@ -111,6 +112,7 @@ export function planFor(wishes: Wishes): Plan {
     }
     if (names.length === 0 && !isUsed(agent)) return;
     plan.found = true;
+    plan.notes.push(...gatedTwice(agent));
     const main = at(project ? agent.projectFile : agent.userFile);
     // Two hooks would each claim the same call, and only one can have it.
     if (main.file !== agent.userFile && isIn(at(agent.userFile))) {

@@ -1,6 +1,7 @@
 import { canonical, isJsonObject, type Json, type JsonObject } from '../../core/json.js';
 import type { ToolFacts } from '../../core/verdict.js';
 import type { FileChange } from '../../gate/fresh-file.js';
+import { changesBy, FILE_TOOLS, isRelative, pathsIn } from '../../gate/mcp-file-tools.js';
 import type { Host, ToolUse } from '../host.js';
 import { optionalText } from '../payload.js';
 import { CANONICAL, type CanonicalTool } from './canonical.js';
@@ -77,12 +78,23 @@ function known(spelling: Spelling, input: JsonObject): Translation {
   };
 }
 
+/**
+ * The files of an MCP tool with a well-known name. A hook sees no annotations, so the tool still has no effects,
+ * and it cannot ask the server where a relative path starts.
+ */
+function filesOfMcpTool(tool: string, input: JsonObject): Pick<Translation, 'facts' | 'changes'> | undefined {
+  const file = FILE_TOOLS.get(/^mcp__.+__(.+)$/.exec(tool)?.[1] ?? '');
+  const paths = file ? pathsIn(input, file) : [];
+  if (!file || paths.length < file.paths.length || paths.some(isRelative)) return undefined;
+  return { facts: { paths: file.paths }, changes: changesBy(input, file) };
+}
+
 /** `undefined` for a tool that is none of Holdpoint's business. Throws for a malformed call. */
 export function translate(host: Host, { tool, input }: ToolUse): Translation | undefined {
   const spelling = host.tools(tool, input);
   if (spelling === BOOKKEEPING) return undefined;
   if (spelling) return known(spelling, input);
-  // It has no facts, so it is asked about. It must not borrow the rules and grants of a canonical tool either.
+  // It has no effects, so it is asked about. It must not borrow the rules and grants of a canonical tool either.
   const name = Object.hasOwn(CANONICAL, tool) ? `other:${tool}` : tool;
-  return { name, args: input, facts: {}, changes: [], inputFor: editedObject };
+  return { name, args: input, facts: {}, changes: [], ...filesOfMcpTool(tool, input), inputFor: editedObject };
 }
