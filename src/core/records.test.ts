@@ -27,7 +27,8 @@ test.each([
   ['effect', {}, {}],
   ['budget', { until: 9 }, { due: 9 }],
   ['receipt', { until: 9 }, { due: 9 }],
-  ['token', placed, { position: 3 }],
+  ['token', { ...placed, kind: 'bearer' }, { position: 3, status: 'bearer' }],
+  ['token', { ...placed, kind: 'link', expiresAt: 9 }, { position: 3, status: 'link', due: 9 }],
 ])('the columns of the %s %j', (kind: any, record, expected) => {
   expect(indexOf(kind, { id: 'id', ...record }, hash)).toEqual({ kind, id: 'id', ...unindexed, ...expected });
 });
