@@ -9,21 +9,13 @@ test("over a server's queue a call is held, run once and pinned, and the agent's
   const server = start([process.execPath, CLI, 'serve', '--port', '0', '--store', store, '--policy', policyFile]);
   const url = () => /http:\/\/[\w.]+:\d+/.exec(server.lines.join() + server.stderr())?.[0];
   await expect.poll(url).toBeDefined();
-  const command = [
-    process.execPath,
-    CLI,
-    'mcp',
-    '--store',
-    url(),
-    '--name',
-    'test',
-    '--wait',
-    '0',
-    '--elicit',
-    ...shop,
-  ];
-  const elicit = () => ({ action: 'accept', content: { approve: true } });
-  const { call } = await connect('v2 negotiating', command, { env: { HOLDPOINT_TOKEN: token }, elicit });
+  const mcp = ['mcp', '--store', url(), '--name', 'test', '--wait', '0'];
+  const env = { HOLDPOINT_TOKEN: token };
+  expect(await holdpoint([...mcp, '--elicit', ...shop], { env })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("an agent's token cannot answer"),
+  });
+  const { call } = await connect('v2 negotiating', [process.execPath, CLI, ...mcp, ...shop], { env });
 
   expect(textOf(await call('stock'))).toBe('12 in stock');
   expect(textOf(await call('refund', { order: 7 }))).toMatch(/still pending/);
