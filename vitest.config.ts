@@ -5,6 +5,8 @@ export default defineConfig({
     include: ['{src,test,inbox,examples}/**/*.test.{ts,tsx}'],
     globalSetup: ['test/support/build.ts', 'test/support/postgres-setup.ts'],
     setupFiles: 'test/support/isolate.ts',
+    // Most tests wait on other processes, so even two cores keep three files busy.
+    maxWorkers: 3,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },

@@ -27,6 +27,6 @@ test('a missing peer says how to install it, and any other failure is passed on'
   const [missing, broken] = [{ code: 'ERR_MODULE_NOT_FOUND' }, new SyntaxError()];
   const error = await failure(missing);
   expect([error.code, error.cause]).toEqual(['missing_peer', missing]);
-  expect(error.message).toBe('Postgres needs the package "pg". Install it with: npm install pg');
+  expect(error.message).toBe('Postgres needs a package that is missing. Install it with: npm install pg');
   expect(await failure(broken)).toBe(broken);
 });

@@ -18,7 +18,7 @@ beforeAll(async () => {
   const { output } = await build({
     input: 'entry',
     platform: 'node',
-    external: ['better-sqlite3'],
+    external: ['better-sqlite3', 'pg'],
     write: false,
     output: { codeSplitting: false },
     plugins: [
