@@ -9,7 +9,7 @@ test('when a server is killed while posting, another posts and takes the answer'
   const rig = await telegramRig();
   const { directory, store, gate, hold, payments } = await shop();
   const file = join(directory, 'channels.yaml');
-  const phone = { telegram: { token: '$BOT', chat: 5, api_url: rig.url }, timeout: '3s' };
+  const phone = { telegram: { token: '$BOT', chat: 5, api_url: rig.url }, timeout: '2s' };
   writeFileSync(file, JSON.stringify({ people: { ada: { telegram: 101 } }, channels: { phone } }));
   vi.stubEnv('HOLDPOINT_CHANNELS', file).stubEnv('BOT', '42:test');
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -20,6 +20,7 @@ test('when a server is killed while posting, another posts and takes the answer'
   const id = await hold({ order: 1 });
   await expect.poll(rig.attempts).not.toEqual([]);
   await first.stop('SIGKILL');
+  expect(rig.messages()).toEqual([]);
   await serve();
   await expect.poll(rig.messages).toHaveLength(1);
   expect(await rig.tap(rig.messages()[0], 'approve')).toBe('Approved, once.');

@@ -1,10 +1,13 @@
 import type { Setback } from '../../core/delivery.js';
 import { durationInWords, HOUR, SECOND } from '../../core/duration.js';
 import { messageOf } from '../../core/errors.js';
-import { maskText } from '../../display/mask.js';
+import { masked } from '../masked.js';
+import { within } from '../within.js';
 import type { Attempt } from './channel.js';
 
 export const DEFAULT_TIMEOUT = 15 * SECOND;
+/** Closing waits this long for what is under way. */
+export const GRACE = 2 * SECOND;
 const LONGEST_DETAIL = 300;
 
 /** Thrown by a channel that knows more than that it failed. After any other error, it is tried again with back-off. */
@@ -23,7 +26,9 @@ export class DeliveryError extends Error {
 }
 
 export function setbackOf(error: unknown): Setback {
-  const detail = maskText(messageOf(error)).slice(0, LONGEST_DETAIL);
+  const detail = String(masked(messageOf(error)) ?? 'it failed')
+    .slice(0, LONGEST_DETAIL)
+    .toWellFormed();
   if (!(error instanceof DeliveryError)) return { detail };
   const { retryAfter, permanent } = error;
   if (retryAfter === undefined) return { detail, permanent };
@@ -34,21 +39,10 @@ export function setbackOf(error: unknown): Setback {
 export async function attempt<T>(
   work: (attempt: Attempt) => T | Promise<T>,
   timeout: number,
-  closing?: AbortSignal,
+  closing = new AbortController().signal,
 ): Promise<T> {
-  closing?.throwIfAborted();
-  const ending = new AbortController();
-  const { signal } = ending;
-  const close = () => ending.abort(closing?.reason);
-  const timer = setTimeout(() => ending.abort(new Error(`no reply in ${durationInWords(timeout)}`)), timeout);
-  closing?.addEventListener('abort', close);
-  try {
-    return await new Promise<T>((resolve, reject) => {
-      signal.addEventListener('abort', () => reject(signal.reason));
-      Promise.resolve(work({ signal })).then(resolve, reject);
-    });
-  } finally {
-    clearTimeout(timer);
-    closing?.removeEventListener('abort', close);
-  }
+  const attempted = await within(timeout, closing, (signal) => work({ signal }));
+  if ('value' in attempted) return attempted.value;
+  if ('thrown' in attempted) throw attempted.thrown;
+  throw attempted.cut === 'late' ? new Error(`no reply in ${durationInWords(timeout)}`) : closing.reason;
 }

@@ -40,7 +40,7 @@ export interface DurableDesk extends Answers {
 
 /** One try at reaching a service. */
 export interface Attempt {
-  /** Aborts when the time is up, or delivery closes. */
+  /** Aborts when the attempt is over: it has settled, its time is up, or delivery closes. */
   signal: AbortSignal;
 }
 

@@ -3,6 +3,7 @@ import type { Call } from '../../core/call.js';
 import { messageOf } from '../../core/errors.js';
 import type { CallView } from '../../display/view-types.js';
 import type { Queue } from '../queue.js';
+import { attempt, GRACE, setbackOf } from './attempt.js';
 import type { Desk, LocalChannel } from './channel.js';
 import { deskOf } from './desk.js';
 
@@ -50,9 +51,7 @@ export class Courier {
 
   carry({ id, seq, position }: Call): void {
     if (this.#watches.has(id) || this.#closed) return;
-    const read = () => {
-      this.#reading = this.#reading.then(() => this.#read(id, position)).catch(this.#warn);
-    };
+    const read = () => this.#readNext(id, position);
     this.#watches.set(id, this.#queue.watch(id, seq, read));
     read();
   }
@@ -63,9 +62,7 @@ export class Courier {
   }
 
   async flush(): Promise<void> {
-    for (const { view, position } of this.carried.values()) {
-      this.#reading = this.#reading.then(() => this.#read(view.id, position)).catch(this.#warn);
-    }
+    for (const { view, position } of this.carried.values()) this.#readNext(view.id, position);
     await this.#reading;
     await Promise.all(this.#underway);
   }
@@ -74,10 +71,15 @@ export class Courier {
     this.#closed = true;
     for (const unwatch of this.#watches.values()) unwatch();
     await this.#reading;
-    await Promise.allSettled([...this.#opened].map(([channel, opened]) => opened.then(() => channel.close?.())));
+    const closings = [...this.#opened].map(([channel, opened]) => opened.then(() => channel.close?.()));
+    await attempt(() => Promise.allSettled(closings), GRACE).catch(this.#warn);
   }
 
-  readonly #warn = (error: unknown): void => this.#listeners.report(`Delivery to channels: ${messageOf(error)}`);
+  readonly #warn = (error: unknown): void => this.#listeners.report(`Delivery to channels: ${setbackOf(error).detail}`);
+
+  #readNext(id: string, position: number): void {
+    this.#reading = this.#reading.then(() => this.#read(id, position)).catch(this.#warn);
+  }
 
   async #read(id: string, position: number): Promise<void> {
     const view = this.#closed ? null : await this.#queue.ask('call', { id });

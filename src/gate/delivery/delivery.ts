@@ -6,7 +6,7 @@ import { visible } from '../../display/visible.js';
 import type { LocalQueue } from '../local/local-queue.js';
 import type { Queue } from '../queue.js';
 import { attempt } from './attempt.js';
-import { type Channel, isDurable, type LocalChannel } from './channel.js';
+import { type Attempt, type Channel, isDurable, type LocalChannel } from './channel.js';
 import { type Carried, Courier } from './courier.js';
 import { Lanes } from './lanes.js';
 
@@ -53,7 +53,7 @@ export class Delivery {
 
   /** Resolves when everything so far has been delivered or has failed to be, and within a minute in any case. */
   async flush(): Promise<void> {
-    const drain = async ({ signal }: { signal: AbortSignal }) => {
+    const drain = async ({ signal }: Attempt) => {
       await Promise.all([this.#courier.flush(), this.#lanes?.flush(signal)]);
       await this.#reviewAll();
     };
@@ -75,15 +75,11 @@ export class Delivery {
 
   async #review(request: Carried): Promise<void> {
     if (!this.#mayCancel || this.#safe.has(request) || !this.#courier.hasFailed(request)) return;
-    const failures = [...request.failures.values()];
     const standings = (await this.#lanes?.standingsOf(request.view, request.position)) ?? [];
-    const stands = (wanted: string) => standings.some(({ standing }) => standing === wanted);
-    for (const { name, standing } of standings) {
-      if (typeof standing === 'object')
-        failures.push({ cause: 'undeliverable', detail: `${name}: ${standing.failed}` });
-    }
-    if (stands('underway') && !stands('delivered')) return;
-    if (stands('delivered') || failures.length === 0) return void this.#safe.add(request);
+    if (standings.includes('delivered')) return void this.#safe.add(request);
+    if (standings.includes('underway')) return;
+    const failures = [...request.failures.values(), ...standings.filter((standing) => typeof standing === 'object')];
+    if (failures.length === 0) return void this.#safe.add(request);
 
     const detail = failures.map((failure) => failure.detail).join('; ');
     const cause = failures.some((failure) => failure.cause === 'interrupted') ? 'interrupted' : 'undeliverable';

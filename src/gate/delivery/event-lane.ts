@@ -31,7 +31,7 @@ export class EventLane extends Lane<EventChannel> {
     const { seq, trouble } = await this.cursor();
     if (seq >= position) return 'delivered';
     if (!trouble?.failed) return 'underway';
-    if (trouble.at >= (request.askedAt ?? 0)) return { failed: trouble.detail };
+    if (trouble.at >= (request.askedAt ?? 0)) return this.failure(trouble);
     this.#urged = true;
     return 'underway';
   }

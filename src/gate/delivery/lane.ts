@@ -13,6 +13,7 @@ import { newId } from '../ids.js';
 import type { LocalQueue } from '../local/local-queue.js';
 import { setbackOf } from './attempt.js';
 import type { DurableChannel } from './channel.js';
+import type { Failure } from './courier.js';
 import { Route } from './routing.js';
 
 /** Retries, reminders and other processes' lapsed leases are noticed this often. */
@@ -28,15 +29,15 @@ export interface LaneSetting {
 }
 
 /** How a request has fared with one channel. */
-export type Standing = 'unrouted' | 'underway' | 'delivered' | { failed: string };
+export type Standing = 'unrouted' | 'underway' | 'delivered' | Failure;
 
 /** One durable channel's own loop, so that none waits for another. Every process that has the channel runs one. */
 export abstract class Lane<C extends DurableChannel = DurableChannel> {
   readonly channel: C;
+  readonly route: Route;
   readonly alarm = new Alarm();
   protected readonly queue: LocalQueue;
   protected readonly setting: LaneSetting;
-  protected readonly route: Route;
   protected readonly beat: Beat;
   protected readonly holder = newId();
   protected readonly hash: Hash;
@@ -77,6 +78,10 @@ export abstract class Lane<C extends DurableChannel = DurableChannel> {
     if (detail === this.#complaint || this.setting.closing.aborted) return;
     this.#complaint = detail;
     this.setting.report(`The channel "${this.channel.name}" is failing: ${detail}`);
+  }
+
+  protected failure({ detail }: Trouble): Failure {
+    return { cause: 'undeliverable', detail: `${this.channel.name}: ${detail}` };
   }
 
   protected noteTrouble(trouble: Trouble | undefined): void {

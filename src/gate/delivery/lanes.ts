@@ -1,11 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SYSTEM } from '../../core/actor.js';
-import { SECOND } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import type { CallView } from '../../display/view-types.js';
 import type { LocalQueue } from '../local/local-queue.js';
-import { attempt, DEFAULT_TIMEOUT } from './attempt.js';
+import { attempt, DEFAULT_TIMEOUT, GRACE } from './attempt.js';
 import type { DurableChannel } from './channel.js';
 import { durableDeskOf } from './desk.js';
 import { EventLane } from './event-lane.js';
@@ -14,8 +13,6 @@ import { Listening } from './listening.js';
 import { RequestLane } from './request-lane.js';
 
 const FLUSH_POLL = 25;
-/** Closing waits this long for what is under way. The rest stays in the store for the next process. */
-const GRACE = 2 * SECOND;
 
 export interface LanesOptions extends Pick<LaneSetting, 'namespace' | 'report'> {
   inbox?: string;
@@ -53,13 +50,8 @@ export class Lanes {
     return lanes;
   }
 
-  standingsOf(request: CallView, position: number): Promise<{ name: string; standing: Standing }[]> {
-    return Promise.all(
-      this.#lanes.map(async (lane) => ({
-        name: lane.channel.name,
-        standing: await lane.standingOf(request, position),
-      })),
-    );
+  standingsOf(request: CallView, position: number): Promise<Standing[]> {
+    return Promise.all(this.#lanes.map((lane) => lane.standingOf(request, position)));
   }
 
   /** Waits for whichever process does the sending. */
@@ -68,13 +60,13 @@ export class Lanes {
     const head = await this.#queue.ask('head', null);
     const drain = async (lane: Lane) => {
       const isDone = await lane.flushing(head);
-      for (lane.alarm.ring(); !this.#closing.signal.aborted && !(await isDone()); ) {
-        await sleep(FLUSH_POLL, undefined, { signal });
-      }
+      lane.alarm.ring();
+      while (!this.#closing.signal.aborted && !(await isDone())) await sleep(FLUSH_POLL, undefined, { signal });
     };
     await Promise.all(this.#lanes.map(drain));
   }
 
+  /** What cannot be sent in time stays in the store for the next process. */
   async close(): Promise<void> {
     await attempt(({ signal }) => this.flush(signal), GRACE).catch(() => {});
     this.#closing.abort();
@@ -88,7 +80,7 @@ export class Lanes {
     for (const lane of this.#lanes) {
       this.#running.push(lane.run());
       if (!(lane instanceof RequestLane) || !lane.channel.listener) continue;
-      const listening = new Listening(lane.channel.name, lane.channel.listener, this.#setting);
+      const listening = new Listening(lane.channel.listener, lane, this.#setting);
       this.#running.push(listening.run(async () => alwaysListen || lane.isAwaitingAnswers()));
     }
   }

@@ -1,35 +1,42 @@
 import { SYSTEM } from '../../core/actor.js';
+import type { Setback } from '../../core/delivery.js';
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { releaseLease, takeLease } from '../../core/machine/delivery.js';
 import { derivedId } from '../../core/records.js';
 import { Alarm } from '../alarm.js';
 import { newId } from '../ids.js';
-import { attempt, setbackOf } from './attempt.js';
+import { attempt, GRACE, setbackOf } from './attempt.js';
 import type { RequestChannel } from './channel.js';
-import type { LaneSetting } from './lane.js';
+import type { Lane, LaneSetting } from './lane.js';
 
-const LEASE = 15 * SECOND;
-const RENEW_EVERY = LEASE / 3;
+/** The lease is the channel's `timeout`, within these bounds. */
+const LEASE = { least: 3 * SECOND, most: 15 * SECOND };
 const POLL = SECOND / 2;
 /** Long enough to tell whoever answered last that it counted. */
 const LINGER = 3 * SECOND;
-const HANG_UP_WITHIN = 3 * SECOND;
+/** One dropped connection is routine. */
+const REPORT_AFTER_FAILURES = 3;
+
+type Listener = NonNullable<RequestChannel['listener']>;
 
 /** Runs a channel's listener in one process at a time, for as long as it is wanted. */
 export class Listening {
   readonly #name: string;
-  readonly #listener: NonNullable<RequestChannel['listener']>;
+  readonly #listener: Listener;
   readonly #setting: LaneSetting;
   readonly #lease: string;
+  readonly #leaseLasts: number;
   readonly #holder = newId();
   readonly #alarm = new Alarm();
   #connection: { stop: AbortController; over: Promise<void> } | undefined;
   #renewAt = 0;
   #connectAt = 0;
   #failures = 0;
+  #hasReported = false;
 
-  constructor(name: string, listener: NonNullable<RequestChannel['listener']>, setting: LaneSetting) {
-    this.#name = name;
+  constructor(listener: Listener, { channel, route }: Lane, setting: LaneSetting) {
+    this.#name = channel.name;
+    this.#leaseLasts = Math.min(Math.max(route.timeout, LEASE.least), LEASE.most);
     this.#listener = listener;
     this.#setting = setting;
     this.#lease = derivedId((purpose, text) => setting.queue.keys.digest(purpose, text), 'listener', listener.account);
@@ -51,20 +58,22 @@ export class Listening {
   }
 
   async #hold(): Promise<void> {
-    const { queue, closing } = this.#setting;
     if (performance.now() >= this.#renewAt) {
-      const mayBeFree = this.#renewAt > 0 || !(await this.#isTaken());
-      const step = (draft: Parameters<typeof takeLease>[0]) => takeLease(draft, this.#lease, this.#holder, LEASE);
-      const isHeld = mayBeFree && (await queue.run({ actor: SYSTEM, step }));
-      this.#renewAt = isHeld ? performance.now() + RENEW_EVERY : 0;
+      const isHeld = await this.#takeLease();
+      this.#renewAt = isHeld ? performance.now() + this.#leaseLasts / 3 : 0;
       if (!isHeld) return this.#hangUp();
     }
-    if (!this.#connection && performance.now() >= this.#connectAt && !closing.aborted) this.#connect();
+    if (!this.#connection && performance.now() >= this.#connectAt && !this.#setting.closing.aborted) this.#connect();
   }
 
-  async #isTaken(): Promise<boolean> {
-    const { store } = this.#setting.queue;
-    return (await store.count({ kind: 'lease', id: this.#lease, dueAfter: await store.now() })) > 0;
+  async #takeLease(): Promise<boolean> {
+    const { queue } = this.#setting;
+    const id = this.#lease;
+    // Those that stand by only read, and leave the writer's lock alone.
+    const isStandingBy = this.#renewAt === 0;
+    if (isStandingBy && (await queue.store.count({ kind: 'lease', id, dueAfter: await queue.store.now() })))
+      return false;
+    return queue.run({ actor: SYSTEM, step: (draft) => takeLease(draft, id, this.#holder, this.#leaseLasts) });
   }
 
   #connect(): void {
@@ -73,14 +82,7 @@ export class Listening {
     const over = Promise.resolve()
       .then(() => this.#listener.run(stop.signal))
       .catch((error) => {
-        if (stop.signal.aborted) return;
-        const { detail, retryAfter, permanent } = setbackOf(error);
-        this.#failures = performance.now() - began > MINUTE ? 1 : this.#failures + 1;
-        const pause = permanent ? MINUTE : Math.min(POLL * 2 ** (this.#failures - 1), MINUTE);
-        this.#connectAt = performance.now() + (retryAfter ?? pause);
-        // One dropped connection is routine.
-        if (this.#failures !== (permanent ? 1 : 3)) return;
-        this.#setting.report(`The channel "${this.#name}" cannot take answers: ${detail}`);
+        if (!stop.signal.aborted) this.#backOff(setbackOf(error), performance.now() - began);
       })
       .finally(() => {
         if (this.#connection?.stop === stop) this.#connection = undefined;
@@ -88,11 +90,21 @@ export class Listening {
     this.#connection = { stop, over };
   }
 
+  #backOff({ detail, retryAfter, permanent }: Setback, lasted: number): void {
+    if (lasted > MINUTE) [this.#failures, this.#hasReported] = [0, false];
+    const pause = permanent ? MINUTE : Math.min(POLL * 2 ** this.#failures, MINUTE);
+    this.#connectAt = performance.now() + (retryAfter ?? pause);
+    this.#failures++;
+    if (this.#hasReported || !(permanent || this.#failures >= REPORT_AFTER_FAILURES)) return;
+    this.#hasReported = true;
+    this.#setting.report(`The channel "${this.#name}" cannot take answers: ${detail}`);
+  }
+
   async #hangUp(): Promise<void> {
     const connection = this.#connection;
     this.#connection = undefined;
     connection?.stop.abort();
-    if (connection) await attempt(() => connection.over, HANG_UP_WITHIN).catch(() => {});
+    if (connection) await attempt(() => connection.over, GRACE).catch(() => {});
   }
 
   async #leave(): Promise<void> {

@@ -41,7 +41,7 @@ export class RequestLane extends Lane<RequestChannel> {
     if (this.route.startOf(request) === undefined) return 'unrouted';
     const posting = await this.read('posting', postingId(this.hash, this.beat.destination, request.id));
     if (posting?.sent) return 'delivered';
-    return posting?.trouble?.failed ? { failed: posting.trouble.detail } : 'underway';
+    return posting?.trouble?.failed ? this.failure(posting.trouble) : 'underway';
   }
 
   /** Whether any request is posted here, or about to be. */

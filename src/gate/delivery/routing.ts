@@ -1,5 +1,6 @@
-import { type Instant, toMilliseconds } from '../../core/duration.js';
+import { type Instant, SECOND, toMilliseconds } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
+import { RISKS } from '../../core/verdict.js';
 import type { CallView } from '../../display/view-types.js';
 import { listOf } from '../../policy/document.js';
 import { nameTest } from '../../policy/glob.js';
@@ -16,6 +17,13 @@ export function anyOf(patterns: string | readonly string[] | undefined): (name: 
   return (name) => !tests || (name !== undefined && tests.some((test) => test(name)));
 }
 
+/** A misspelling would send a channel nothing, and nobody would notice. */
+function requireAmong(known: readonly string[], given: readonly string[], what: string): void {
+  const unknown = given.find((each) => !known.includes(each));
+  if (unknown !== undefined)
+    throw new HoldpointError('misuse', `${what} takes ${known.join(', ')}, and not "${unknown}".`);
+}
+
 /** A channel's routing, checked and ready to apply. */
 export class Route {
   readonly timeout: number;
@@ -29,9 +37,11 @@ export class Route {
   constructor({ only = {}, for: audience, after = 0, remind = Infinity, timeout = DEFAULT_TIMEOUT }: Routing = {}) {
     this.timeout = toMilliseconds(timeout, '`timeout`');
     this.remind = toMilliseconds(remind, '`remind`');
-    if (!this.timeout || !this.remind) throw new HoldpointError('misuse', '`timeout` and `remind` cannot be 0.');
-    const unknown = Object.keys(only).find((key) => !FIELDS.some((field) => field === key));
-    if (unknown) throw new HoldpointError('misuse', `\`only\` takes ${FIELDS.join(', ')}, and not "${unknown}".`);
+    if (!this.timeout) throw new HoldpointError('misuse', '`timeout` cannot be 0.');
+    // A bare number is milliseconds, and `remind: 15` would flood the chat.
+    if (this.remind < SECOND) throw new HoldpointError('misuse', '`remind` must be at least "1s". Give it a unit.');
+    requireAmong(FIELDS, Object.keys(only), '`only`');
+    requireAmong(RISKS, listOf(only.risk), '`only.risk`');
     this.needsRequest = only.rule !== undefined || only.risk !== undefined;
     this.#after = toMilliseconds(after, '`after`');
     this.#audience = audience === undefined ? undefined : listOf(audience);
@@ -48,14 +58,15 @@ export class Route {
   /** When the request is to be posted here, if ever. */
   startOf(request: CallView): Instant | undefined {
     if (!this.matches(request)) return undefined;
-    const { approvers, escalation, askedAt = request.createdAt, expiresAt = Infinity } = request;
-    const concerns = (names?: string[]) => !names || (this.#audience?.some((name) => names.includes(name)) ?? true);
-    const entitledAt = concerns(approvers)
-      ? 0
-      : escalation && concerns(escalation.approvers)
-        ? escalation.at
-        : Infinity;
-    const start = Math.max(askedAt + this.#after, entitledAt);
+    const { askedAt = request.createdAt, expiresAt = Infinity } = request;
+    const start = Math.max(askedAt + this.#after, this.#entitledAt(request));
     return start < expiresAt ? start : undefined;
+  }
+
+  /** From when someone that this channel is `for` may answer. */
+  #entitledAt({ approvers, escalation }: CallView): Instant {
+    const audience = this.#audience;
+    if (!audience || !approvers || approvers.some((name) => audience.includes(name))) return 0;
+    return escalation?.approvers.some((name) => audience.includes(name)) ? escalation.at : Infinity;
   }
 }
