@@ -12,8 +12,11 @@ export const PEOPLE = { 101: 'ada', 102: 'bob' };
 export async function mock(sends: RegExp, handle, refusal = (_status: number): object => ({})) {
   const faults: string[] = [];
   const attempts: number[] = [];
+  /** Every body that it was sent, whatever for. */
+  const received: string[] = [];
   const server = createServer(async (request, response) => {
     const body = await text(request).catch(() => '');
+    received.push(body);
     const reply = (json, status = 200, headers = {}) =>
       void response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(json));
     const fault = sends.test(`${request.method} ${request.url}`) && attempts.push(Date.now()) && faults.shift();
@@ -30,7 +33,7 @@ export async function mock(sends: RegExp, handle, refusal = (_status: number): o
     server.close();
   });
   const url = `http://127.0.0.1:${(server.address() as any).port}`;
-  return { url, sockets, fail: (fault: string) => void faults.push(fault), attempts: () => attempts };
+  return { url, sockets, received, fail: (fault: string) => void faults.push(fault), attempts: () => attempts };
 }
 
 /** Acts, and returns what the channel then told the person. */

@@ -22,9 +22,14 @@ const tapping = (press) => ({
 
 export async function slackRig(overHttp = false) {
   const [posts, replies]: any[][] = [[], []];
-  const service = await mock(/chat\.postMessage/, ({ path, body, reply }) => {
+  const service = await mock(/chat\.postMessage/, ({ path, body, headers, reply }) => {
     const form = Object.fromEntries(new URLSearchParams(body));
-    if (path === '/apps.connections.open') return reply({ ok: true, url: service.url.replace('http', 'ws') });
+    if (path === '/apps.connections.open') {
+      const isRight = headers.authorization === 'Bearer xapp-test';
+      return reply(
+        isRight ? { ok: true, url: service.url.replace('http', 'ws') } : { ok: false, error: 'invalid_auth' },
+      );
+    }
     if (path === '/chat.postMessage') return reply({ ok: true, channel: 'C1', ts: `${posts.push(form) - 1}.0` });
     if (path === '/chat.update') posts[Number(form.ts)] = form;
     else replies.push(form.text ?? JSON.parse(form.view).private_metadata);
@@ -97,10 +102,10 @@ export async function telegramRig() {
   const service = await mock(
     /sendMessage/,
     ({ path, body, reply }) => {
-      const sent = JSON.parse(body);
+      const sent = JSON.parse(body || '{}');
       const ok = (result) => reply({ ok: true, result });
       const values = sent.reply_markup?.inline_keyboard?.flat() ?? [];
-      if (sent.text?.length > 4096 || values.some(({ callback_data }) => callback_data.length > 64)) {
+      if (sent.text?.length > 4096 || values.some(({ callback_data }) => Buffer.byteLength(callback_data) > 64)) {
         return reply({ ok: false, error_code: 400, description: 'too long' }, 400);
       }
       if (path.endsWith('/getUpdates')) {

@@ -2,9 +2,10 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { channelsJsonSchema } from '../../src/channels/config/schema.js';
 import { loadChannels, webhook } from '../../src/channels/index.js';
+import { createGate } from '../../src/index.js';
 import { shop } from '../review/shop.js';
 import { holdpoint } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
@@ -19,23 +20,52 @@ function fileOf(text: string) {
   return file;
 }
 
+/** What each service takes as preformatted in a message, and all else in it. */
+const BLOCK_AND_REST = {
+  Slack({ blocks, ...form }) {
+    const [header, { elements }, ...others] = JSON.parse(blocks);
+    expect(elements).toMatchObject([{ type: 'rich_text_preformatted', elements: [{ type: 'text' }] }]);
+    return { block: elements[0].elements[0].text, rest: JSON.stringify([form, header, others]) };
+  },
+  Telegram({ text, entities, parse_mode, link_preview_options }) {
+    expect([parse_mode, link_preview_options]).toEqual([undefined, { is_disabled: true }]);
+    const { offset, length } = entities.find(({ type }) => type === 'pre');
+    return { block: text.slice(offset, offset + length), rest: text.slice(0, offset) + text.slice(offset + length) };
+  },
+  Discord({ content, allowed_mentions }) {
+    expect(allowed_mentions).toEqual({ parse: [] });
+    const [before, block, ...after] = content.split('```');
+    return { block, rest: before + after.join() };
+  },
+};
+
 test.for([
   ['Slack', () => slackRig()],
   ['Telegram', telegramRig],
   ['Discord', discordRig],
-] as any[])('%s: a denial carries a note, and the model cannot leave its block', async ([service, open]) => {
+] as any[])("%s: a denial carries a note, and nobody's text leaves its block", async ([service, open]) => {
   const rig = await open();
-  const { gate, hold } = await shop({ channels: [rig.channel({})] });
-  const id = await hold({ text: '``` <!channel> @everyone [a](https://a.example)' });
+  const loud = (where: string) => `${where} 😀 \`\`\` <!channel> @everyone *b* [a](https://a.example)`;
+  const gate = await createGate({
+    store: ':memory:',
+    policy: { rules: [{ ask: { tool: '*' }, reason: loud('reason') }] },
+    channels: [rig.channel({})],
+    modelReviewer: { name: 'judge', review: () => ({ decision: 'ask', reason: loud('advice') }) },
+  });
+  onTestFinished(() => gate.close());
+  const options = { turn: await gate.beginTurn(loud('session')), agent: loud('agent'), wait: 0 };
+  const { id } = await gate.guard(loud('tool'), () => {})({ [loud('key')]: loud('value') }, options);
   await gate.flush();
-  const [post] = rig.posts;
-  if (service === 'Slack') expect(post.text).toBe('Approval needed for refund');
-  if (service === 'Telegram')
-    expect(post.text.substr(post.entities[1].offset, post.entities[1].length)).toContain('@everyone');
-  if (service === 'Discord')
-    expect([post.content.split('```').length, post.allowed_mentions]).toEqual([3, { parse: [] }]);
-  await rig.note(await rig.tap(rig.messages()[0], 'explain'), 'Ask finance first.');
-  expect(await gate.resume(id)).toMatchObject({ status: 'denied', by: 'ada', feedback: 'Ask finance first.' });
+  const pending = BLOCK_AND_REST[service](rig.posts[0]);
+  await rig.note(await rig.tap(rig.messages()[0], 'explain'), loud('note'));
+  expect(await gate.resume(id)).toMatchObject({ status: 'denied', by: 'ada', feedback: loud('note') });
+  await gate.flush();
+  const ended = BLOCK_AND_REST[service](rig.posts[0]);
+
+  for (const where of ['tool', 'session', 'agent', 'reason', 'key', 'value', 'advice', 'note']) {
+    expect(ended.block).toContain(`${where} 😀`);
+  }
+  expect(pending.rest + ended.rest).not.toMatch(/😀|everyone|<!|a\.example/);
 });
 
 test('routing picks requests, stays quiet first, reminds, and tells those escalated to', async () => {
@@ -57,7 +87,7 @@ test('routing picks requests, stays quiet first, reminds, and tells those escala
   const id = await hold({ order: 1 });
   await expect
     .poll(() => team.posts.map(({ text }) => text).join())
-    .toMatch(/escalated.*<@102>.*still waiting\. <@101>/);
+    .toMatch(/escalated[^,]*now\. <@102>,.*still waiting\. <@101> <@102>/);
   await expect.poll(manager.messages).toHaveLength(1);
   expect(manager.attempts()[0]).toBeGreaterThanOrEqual((await gate.get(id))?.escalation?.at as number);
   expect([risky.posts, late.posts]).toEqual([[], []]);
@@ -126,14 +156,53 @@ test('doctor tries each channel in the file, and prints no token', async () => {
   expect(result.stdout + result.stderr).not.toContain('planted');
 });
 
+test('doctor says when a message can be sent and no tap could arrive', async () => {
+  const slack = await slackRig();
+  const hooked = await mock(/POST/, ({ reply }) => reply({ ok: true, result: { url: 'https://other.example' } }));
+  const channels = {
+    a: { slack: { token: '$BOT', app_token: '$BOT', channel: 'C1', api_url: slack.url } },
+    b: { telegram: { token: '$BOT', chat: 5, api_url: hooked.url } },
+    c: { ntfy: { url: hooked.url, topic: 'ada' } },
+  };
+  const file = fileOf(JSON.stringify({ people: { ada: { slack: 'U1', telegram: 101 } }, channels }));
+  const result = await holdpoint(['doctor', '--json'], {
+    cwd: scratch(),
+    env: { HOLDPOINT_CHANNELS: file, BOT: '42:x' },
+  });
+  expect(result.json().filter(({ subject }) => subject.startsWith('channel'))).toMatchObject(
+    ['invalid_auth', 'has a webhook', 'no buttons'].map((words) => ({
+      status: 'warning',
+      message: expect.stringContaining(words),
+    })),
+  );
+});
+
+test('a channel for a person gets the requests of their groups', async () => {
+  const rig = await telegramRig();
+  vi.stubEnv('BOT', '42:test');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const phone = { telegram: { token: '$BOT', chat: 5, api_url: rig.url }, for: 'ada' };
+  const file = fileOf(JSON.stringify({ people: { ada: { telegram: 101, groups: 'managers' } }, channels: { phone } }));
+  const policy = { default: 'ask', approvers: ['group:managers'] };
+  const { gate, hold } = await shop({ policy, channels: await loadChannels(file) });
+  await hold({ order: 1 });
+  await gate.flush();
+  expect(await rig.tap(rig.messages()[0], 'approve')).toBe('Approved, once.');
+});
+
 test.for([
   ['telgram: {}', ':3: unknown key "telgram". Did you mean "telegram"?'],
   ['telegram: { token: "42:planted", chat: 5 }', ':3: "token" is a secret, so it must name an environment variable'],
   ['telegram: { token: $NO_SUCH_TOKEN, chat: 5 }', ':3: the environment variable NO_SUCH_TOKEN is not set.'],
   ['discord: { token: $HOME, channel: 123456789012345678 }', ':3: "channel" must be a numeric id in quotes.'],
+  ['{ telegram: { token: $HOME, chat: 5 }, for: Ada }', ':2: "Ada" is not under "people". Did you mean "ada"?'],
+  ['{ telegram: { token: $HOME, chat: 5 }, remind: 15 }', ':2: `remind` must be at least "1s". Give it a unit.'],
+  ['ntfy: { url: "http://127.0.0.1:1/ada", topic: ada }', ":2: ntfy's `url` is the server's alone."],
   ['after: 1m', ':2: a channel needs exactly one of'],
 ])('a mistake in the file is named: %s', async ([line, message]) => {
-  const error = await loadChannels(fileOf(`channels:\n  ops:\n    ${line}\n`)).catch((thrown) => thrown);
+  const error = await loadChannels(fileOf(`channels:\n  ops:\n    ${line}\npeople: { ada: {} }\n`)).catch(
+    (thrown) => thrown,
+  );
   expect(error).toMatchObject({ code: 'invalid_config', message: expect.stringContaining(message as string) });
   expect(error.message).not.toContain('planted');
 });

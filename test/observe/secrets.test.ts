@@ -1,11 +1,21 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createGate } from '../../src/index.js';
+import { NTFY, ntfyRig } from '../channels/ntfy-rig.js';
+import { discordRig, slackRig, telegramRig, webhookRig } from '../channels/rigs.js';
 import { holdpoint } from '../support/cli.js';
 import { ada, guarded } from '../support/rig.js';
 import { served } from '../support/server.js';
 import { scrape, tracing } from './support.js';
 
-test('secrets in arguments, feedback, errors, results and context reach no observer', async () => {
+test('secrets in arguments, feedback, errors, results and context reach no observer and no channel', async () => {
+  const rigs = Object.entries({
+    slack: await slackRig(true),
+    telegram: await telegramRig(),
+    discord: await discordRig(),
+    webhook: await webhookRig(),
+    ...(NTFY && { ntfy: await ntfyRig() }),
+  });
+  const channels = rigs.map(([, rig]) => rig.channel({ events: undefined }));
   const { url, store, token } = await served();
   const { tracer, spans } = tracing();
   const warnings = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
@@ -14,7 +24,7 @@ test('secrets in arguments, feedback, errors, results and context reach no obser
   const fail = (message: string) => () => Promise.reject(new Error(message));
   const modelReviewer = { name: 'judge', review: fail('401 for api_key=planted-by-the-model') };
   const listeners = [(event) => events.push(event)];
-  const gate = await createGate({ store, policy: { default: 'ask' }, tracer, modelReviewer, listeners });
+  const gate = await createGate({ store, policy: { default: 'ask' }, tracer, modelReviewer, listeners, channels });
   onTestFinished(() => gate.close());
 
   const keyed = { effectKey: () => 'planted key', reconcile: fail('bad password=planted-in-reconcile') };
@@ -28,6 +38,7 @@ test('secrets in arguments, feedback, errors, results and context reach no obser
   const args = { order: 'order-7', password: 'planted-argument', url: 'https://ada:planted-in-a-url@example.com' };
   for (const [status, { call }] of Object.entries(tools)) {
     const { id } = await call(args, { wait: 0, context: { note: 'planted context' } });
+    await gate.flush();
     if (status === 'denied') await gate.deny(id, { ...ada, feedback: 'Use token=planted-feedback instead.' });
     else await gate.approve(id, ada);
     await gate.resume(id);
@@ -50,5 +61,10 @@ test('secrets in arguments, feedback, errors, results and context reach no obser
     stats: expect.stringContaining('"asks":4'),
   });
   for (const [where, text] of Object.entries(seen)) expect(text, where).not.toContain('planted');
+  for (const [name, { received }] of rigs) {
+    const sent = name === 'slack' ? received.map((form) => [...new URLSearchParams(form).values()]) : received;
+    expect(sent.join(), name).toMatch(/order-7.*Use token=\[masked\]/s);
+    expect(sent.join(), name).not.toContain('planted');
+  }
   expect(seen.spans + seen.metrics + seen.stats).not.toContain('order-7');
 });

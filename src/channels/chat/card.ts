@@ -54,7 +54,14 @@ function outline(request: CallView): string[] {
   ];
 }
 
-export function cardOf(request: CallView, room: Room, inbox?: string): Card {
+/** A message is last changed when its request ends. So it must not say "running" for ever, nor quote the tool's error. */
+function asAnswered(call: CallView): CallView {
+  if (call.status === 'pending' || call.startedAt === undefined) return call;
+  return { ...call, status: 'approved', cause: undefined, detail: undefined, resolvedBy: undefined };
+}
+
+export function cardOf(call: CallView, room: Room, inbox?: string): Card {
+  const request = asAnswered(call);
   const textOf = (lines: string[]) => room.escape?.(lines.join('\n')) ?? lines.join('\n');
   const body = textOf(whole(request));
   const isWhole = room.fits(body);
@@ -62,7 +69,7 @@ export function cardOf(request: CallView, room: Room, inbox?: string): Card {
   const name = /^[a-z\d]+([_-][a-z\d]+){0,5}$/i.test(tool) && tool.length <= 64 ? tool : 'a tool';
   const yes: Verb[] = isWhole && choices.some(({ scope }) => scope === 'once') ? ['approve'] : [];
   return {
-    title: status === 'pending' ? `Approval needed for ${name}` : `Request for ${name}: ${status.replace('_', ' ')}`,
+    title: status === 'pending' ? `Approval needed for ${name}` : `Request for ${name}: ${status}`,
     body: isWhole ? body : textOf(outline(request)),
     verbs: status === 'pending' ? [...yes, 'deny', 'explain'] : [],
     link: inbox && `${inbox.replace(/\/+$/, '')}/#/requests/${id}`,

@@ -43,21 +43,23 @@ export interface ChatService extends Room {
   edit(id: string, message: ChatMessage, signal: AbortSignal): Promise<unknown>;
   /** Holdpoint's own words, perhaps under a message and with people to alert. */
   say(text: string, about: { id?: string; accounts: string[] }, signal: AbortSignal): Promise<unknown>;
+  /** Rejects if `listen` would be refused. */
+  check?(signal: AbortSignal): Promise<unknown>;
   listen?(respond: Respond, signal: AbortSignal): Promise<void>;
   receive?(request: Request, respond: Respond): Promise<Response>;
   /** Turns the client library's error into a `DeliveryError`, where it says more than that it failed. */
-  interpret(error: unknown): unknown;
+  interpret(error: Error): Error;
 }
 
 export const NOTE_QUESTION = 'What should the agent be told?';
 export const LONGEST_NOTE = 2000;
 const BUTTON = /^(approve|deny|explain):([0-9a-f]{24}):(.{30})$/;
 
-/** The reply to whoever answered. */
-export function resultInWords(verb: Verb, { quorum }: CallView, result: AnswerResult): string {
+/** The reply to whoever answered, given the request as it stood before. */
+export function resultInWords(verb: Verb, { quorum, approvals }: CallView, result: AnswerResult): string {
   if (!result.accepted) return `Your answer was refused: ${REFUSAL_WORDS[result.reason]}.`;
   if (verb !== 'approve') return 'Denied.';
-  return quorum > 1 ? `Your approval is counted. It takes ${quorum} in all.` : 'Approved, once.';
+  return approvals.length + 1 < quorum ? `Your approval is counted. It takes ${quorum} in all.` : 'Approved, once.';
 }
 
 /** A button says all that is needed, so any process can take a tap on any message. */
@@ -66,16 +68,17 @@ function responder(desk: DurableDesk, people: People, room: Room): Respond {
     const by = people.behind(account);
     if (!by) return `Your account (${account}) is not mapped to an approver, so nothing was answered.`;
     const [, verb, id = '', shown = ''] = BUTTON.exec(value) ?? [];
-    if (verb === 'explain' && note === undefined) return undefined;
     const request = await desk.get(id);
     if (!request) return 'This is not a request that is known here.';
-    const isCurrent = request.digest.endsWith(shown);
+    const isCurrent = request.status === 'pending' && request.digest.endsWith(shown);
+    // Nobody is asked to write a note that would then be refused as late.
+    if (verb === 'explain' && note === undefined && isCurrent) return undefined;
     const digest = isCurrent ? request.digest : shown;
     if (verb !== 'approve') {
       return resultInWords('deny', request, await desk.deny({ id, digest, feedback: note?.trim() || undefined }, by));
     }
     // An altered client can send the value of a button that was never there.
-    if (isCurrent && request.status === 'pending' && !cardOf(request, room).verbs.includes(verb)) {
+    if (isCurrent && !cardOf(request, room).verbs.includes(verb)) {
       return resultInWords(verb, request, { accepted: false, reason: 'not_offered' });
     }
     return resultInWords(verb, request, await desk.approve({ id, digest }, by));
@@ -91,7 +94,9 @@ export function chatChannel(service: ChatService, options: ChatOptions): Request
   let respond: Respond = async () => 'Holdpoint is still starting. Try again.';
 
   const safely = <T>(work: Promise<T>) =>
-    work.catch((error) => Promise.reject(scrubbed(service.interpret(error), service.secrets)));
+    work.catch((error) =>
+      Promise.reject(scrubbed(error instanceof Error ? service.interpret(error) : error, service.secrets)),
+    );
 
   function messageOf(request: CallView): ChatMessage {
     const card = cardOf(request, service, inbox);
@@ -111,7 +116,9 @@ export function chatChannel(service: ChatService, options: ChatOptions): Request
     post: (request, { signal }) => safely(service.send(messageOf(request), request, signal)),
     update: async (request, id, { signal }) => void (await safely(service.edit(id, messageOf(request), signal))),
     async remind(request, id, { signal, escalated }) {
-      const accounts = people.accountsOf((escalated ? request.escalation?.approvers : request.approvers) ?? []);
+      const { approvers = [], escalation } = request;
+      const further = escalation && (escalated || Date.now() >= escalation.at) ? escalation.approvers : [];
+      const accounts = people.awaitedBy(request, escalated ? further : [...approvers, ...further]);
       await safely(service.say(alertText(request, escalated), { id, accounts }, signal));
     },
     listener: listen && { account: service.bot, run: (signal) => safely(listen((tap) => respond(tap), signal)) },
@@ -119,7 +126,11 @@ export function chatChannel(service: ChatService, options: ChatOptions): Request
     async trial({ signal }) {
       await service.load();
       await safely(service.say(TRIAL_TEXT, { accounts: [] }, signal));
-      return Object.keys(options.people ?? {}).length > 0 ? undefined : 'Nobody is mapped, so no tap there will count.';
+      if (Object.keys(options.people ?? {}).length === 0) return 'Nobody is mapped, so no tap there will count.';
+      return safely(Promise.resolve(service.check?.(signal))).then(
+        () => undefined,
+        (error) => `But no tap can arrive: ${error.message}`,
+      );
     },
   };
 }

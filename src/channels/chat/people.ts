@@ -1,4 +1,5 @@
 import { isAmong } from '../../core/actor.js';
+import type { CallView } from '../../display/view-types.js';
 import type { Reviewer } from '../../gate/delivery/channel.js';
 import { required } from '../service.js';
 
@@ -8,6 +9,15 @@ export type Person = string | { name: string; groups?: string[] };
 export function reviewerOf(person: Person, auth: string): Reviewer {
   const { name, groups } = typeof person === 'object' ? person : { name: person, groups: undefined };
   return { name: required(name, "An approver's name"), groups, auth };
+}
+
+/** Each way in which a list of approvers can name this person. */
+export function titlesOf({ name, groups = [] }: Pick<Reviewer, 'name' | 'groups'>): string[] {
+  return [name, ...groups.map((group) => `group:${group}`)];
+}
+
+export function mayStillApprove({ excluded, approvals }: CallView, { name }: Reviewer): boolean {
+  return name !== excluded && !approvals.some(({ by }) => by === name);
 }
 
 /** By account id. Display names can be changed by their owners, so they are never used. */
@@ -22,7 +32,9 @@ export class People {
     return this.#byAccount.get(account);
   }
 
-  accountsOf(approvers: string[]): string[] {
-    return [...this.#byAccount].flatMap(([account, reviewer]) => (isAmong(reviewer, approvers) ? account : []));
+  /** The accounts of those among `approvers` whose yes the request still lacks. */
+  awaitedBy(request: CallView, approvers: string[]): string[] {
+    const isAwaited = (reviewer: Reviewer) => isAmong(reviewer, approvers) && mayStillApprove(request, reviewer);
+    return [...this.#byAccount].flatMap(([account, reviewer]) => (isAwaited(reviewer) ? account : []));
   }
 }

@@ -1,9 +1,12 @@
 import { HoldpointError, isHoldpointError, messageOf } from '../../core/errors.js';
 import type { DurableChannel } from '../../gate/delivery/channel.js';
+import { Route } from '../../gate/delivery/routing.js';
 import { listOf } from '../../policy/document.js';
 import { readText } from '../../policy/load.js';
 import { type Mistake, type Place, shapeMistakes } from '../../policy/mistakes.js';
 import { invalid, readYaml } from '../../policy/parse.js';
+import { suggestion } from '../../policy/suggest-word.js';
+import { titlesOf } from '../chat/people.js';
 import { discord } from '../discord/index.js';
 import { ntfy } from '../ntfy/index.js';
 import { slack } from '../slack/index.js';
@@ -30,6 +33,7 @@ function expanded<T>(value: T, at: Place, mistakes: Mistake[]): T {
 
 /** What a shape cannot say. */
 function* mistakesIn({ people, channels }: ChannelsDocument): Generator<Mistake> {
+  const names = Object.keys(people ?? {});
   const owners = new Map<string, string>();
   for (const [name, person] of Object.entries(people ?? {})) {
     for (const chat of CHATS.filter((key) => person[key] !== undefined)) {
@@ -47,13 +51,19 @@ function* mistakesIn({ people, channels }: ChannelsDocument): Generator<Mistake>
     for (const key of ['for', 'after', 'remind'] as const) {
       if (channel.webhook && channel[key]) yield { at: [...at, key], message: `"${key}" does nothing on a webhook.` };
     }
+    // A misspelt name would be sent nothing, and nobody would notice.
+    for (const who of [...listOf(channel.for), ...listOf(channel.ntfy?.as)]) {
+      if (names.length === 0 || names.includes(who) || who.startsWith('group:')) continue;
+      yield { at, message: `"${who}" is not under "people". ${suggestion(who, names)}` };
+    }
   }
 }
 
 function channelOf(name: string, written: ChannelDocument, { inbox, people }: ChannelsDocument): DurableChannel {
-  const { only, for: audience, after, remind, timeout } = written;
-  const common = { name, inbox, only, for: audience, after, remind, timeout };
+  const { only, after, remind, timeout } = written;
   const personNamed = (name: string) => ({ name, groups: [...listOf(people?.[name]?.groups)] });
+  const audience = written.for && listOf(written.for).map(personNamed).flatMap(titlesOf);
+  const common = { name, inbox, only, for: audience, after, remind, timeout };
   const chat = (service: (typeof CHATS)[number]) => {
     const mapped = Object.entries(people ?? {}).filter(([, person]) => person[service] !== undefined);
     const accounts = mapped.map(([name, person]) => [person[service], personNamed(name)]);
@@ -95,7 +105,10 @@ export function readChannels(file: string): DurableChannel[] {
   refuseAny([...mistakesIn(document)]);
   return Object.entries(document.channels ?? {}).map(([name, written]) => {
     try {
-      return channelOf(name, written, document);
+      const channel = channelOf(name, written, document);
+      // Checked here, where a mistake has a line.
+      new Route(channel.routing);
+      return channel;
     } catch (error) {
       if (!isHoldpointError(error, 'misuse')) throw error;
       throw invalid(locate, [{ at: ['channels', name], message: error.message }], KIND.code);

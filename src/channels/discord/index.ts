@@ -50,7 +50,7 @@ function noteDialog(custom_id: string) {
   return { custom_id, title: LABELS.explain, components: rowOf([{ type: COMPONENT.textInput, ...input }]) };
 }
 
-function interpret(error: unknown): unknown {
+function interpret(error: Error): Error {
   const { message, retryAfter, status } = error as Error & { retryAfter?: number; status?: number };
   if (retryAfter !== undefined) return new DeliveryError('it is rate limited', { retryAfter });
   return status ? refusal(message, status) : error;
@@ -62,7 +62,9 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
   const api = options.apiUrl && { api: baseUrl(options.apiUrl, '`apiUrl`') };
   const messages = `/channels/${channel}/messages` as const;
   const gateway = () => peer('@discordjs/ws', 'Discord', import('@discordjs/ws'));
-  let rest: REST;
+  let client: REST;
+  // After one 401 the library forgets the token, and every later error would hide the cause.
+  const rest = () => client.setToken(token);
 
   async function take({ id, token: once, member, user, data }: Interaction, respond: Respond): Promise<void> {
     const account = (member?.user ?? user)?.id;
@@ -72,7 +74,7 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
     const body = content
       ? { type: REPLY.message, data: { content, flags: FLAG.ephemeral } }
       : { type: REPLY.dialog, data: noteDialog(data.custom_id) };
-    await rest.post(`/interactions/${id}/${once}/callback`, { body, auth: false });
+    await rest().post(`/interactions/${id}/${once}/callback`, { body, auth: false });
   }
 
   async function listen(respond: Respond, signal: AbortSignal): Promise<void> {
@@ -80,7 +82,9 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
     // By default the library keeps one table of sessions for every bot in the process.
     const sessions = new Map<number, SessionInfo | null>();
     const manager: WebSocketManager = new Manager({
-      ...{ token, rest, intents: 0 as never },
+      token,
+      rest: rest(),
+      intents: 0 as never,
       retrieveSessionInfo: (shard) => sessions.get(shard) ?? null,
       updateSessionInfo: (shard, session) => void sessions.set(shard, session),
     });
@@ -111,18 +115,18 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
           peer('@discordjs/rest', 'Discord', import('@discordjs/rest')),
           gateway(),
         ]);
-        rest ??= new REST({ ...api, retries: 0, rejectOnRateLimit: () => true }).setToken(token);
+        client ??= new REST({ ...api, retries: 0, rejectOnRateLimit: () => true });
       },
       async send(message, { id, askedAt = 0 }, signal) {
         // With the nonce, a repeat after a lost reply finds the first message.
         const body = { ...contentOf(message), nonce: id.slice(0, 16) + askedAt.toString(36), enforce_nonce: true };
-        return ((await rest.post(messages, { body, signal })) as { id: string }).id;
+        return ((await rest().post(messages, { body, signal })) as { id: string }).id;
       },
-      edit: (id, message, signal) => rest.patch(`${messages}/${id}`, { body: contentOf(message), signal }),
+      edit: (id, message, signal) => rest().patch(`${messages}/${id}`, { body: contentOf(message), signal }),
       say(words, { id, accounts }, signal) {
         const content = [words, ...accounts.map((account) => `<@${account}>`)].join(' ');
         const message_reference = id && { message_id: id, fail_if_not_exists: false };
-        return rest.post(messages, {
+        return rest().post(messages, {
           body: { content, message_reference, allowed_mentions: { users: accounts } },
           signal,
         });

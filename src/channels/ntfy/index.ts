@@ -1,8 +1,9 @@
+import { HoldpointError } from '../../core/errors.js';
 import type { CallView } from '../../display/view-types.js';
 import type { DurableDesk, RequestChannel, Routing } from '../../gate/delivery/channel.js';
 import { alertText, cardOf, LABELS, LINK_LABEL, type Room } from '../chat/card.js';
 import { resultInWords } from '../chat/chat.js';
-import { type Person, reviewerOf } from '../chat/people.js';
+import { mayStillApprove, type Person, reviewerOf, titlesOf } from '../chat/people.js';
 import { baseUrl, bodyOf, httpUrl, postJson, required, TRIAL_TEXT } from '../service.js';
 
 export interface NtfyOptions extends Routing {
@@ -17,7 +18,7 @@ export interface NtfyOptions extends Routing {
   as?: Person;
   /** The inbox's address, for a link. Default: the public URL of the server that delivers. */
   inbox?: string;
-  /** Where the phone can reach this channel's `receive`. Default: its route on the server that delivers. */
+  /** Where the phone can reach this channel's `receive`. Default: its route on the server, which is also the inbox. */
   answerUrl?: string;
 }
 
@@ -31,10 +32,14 @@ const ROOM: Room = { fits: (body) => Buffer.byteLength(body) <= 1000 };
 export function ntfy(options: NtfyOptions): RequestChannel<string> {
   const { name = 'ntfy', only, after, remind, timeout } = options;
   const url = baseUrl(options.url, "ntfy's `url`");
+  if (new URL(url).pathname !== '/') {
+    // A topic there would show the JSON as text, secrets of the buttons included.
+    throw new HoldpointError('misuse', "ntfy's `url` is the server's alone. Give the rest as `topic`.");
+  }
   const topic = required(options.topic, "ntfy's `topic`");
   const headers: Record<string, string> = options.token ? { authorization: `Bearer ${options.token}` } : {};
   const by = options.as === undefined ? undefined : reviewerOf(options.as, 'ntfy');
-  const audience = options.for ?? (by && [by.name, ...(by.groups ?? []).map((group) => `group:${group}`)]);
+  const audience = options.for ?? (by && titlesOf(by));
   let inbox = options.inbox && baseUrl(options.inbox, '`inbox`');
   let answerUrl = options.answerUrl && httpUrl(options.answerUrl, '`answerUrl`');
   let desk: DurableDesk;
@@ -46,14 +51,15 @@ export function ntfy(options: NtfyOptions): RequestChannel<string> {
   async function show(request: CallView, signal: AbortSignal, heading?: string): Promise<void> {
     const { id, digest, status, askedAt = null, expiresAt = 0 } = request;
     const { title, body, verbs, link } = cardOf(request, ROOM, inbox);
+    const wantsYes = !by || mayStillApprove(request, by);
     const actions: object[] = [];
     for (const verb of by && answerUrl ? verbs : []) {
-      if (verb === 'explain') continue;
+      if (verb === 'explain' || (verb === 'approve' && !wantsYes)) continue;
       const secret = await desk.issue({ verb, id, digest, askedAt } satisfies Action, expiresAt);
       actions.push({ action: 'http', label: LABELS[verb], method: 'POST', url: answerUrl, body: secret, clear: true });
     }
     if (link && verbs.length > 0) actions.push({ action: 'view', label: LINK_LABEL, url: link });
-    const priority = status === 'pending' ? PRIORITY.high : PRIORITY.silent;
+    const priority = status === 'pending' && wantsYes ? PRIORITY.high : PRIORITY.silent;
     await publish({ sequence_id: id, title: heading ?? title, message: body, priority, actions }, signal);
   }
 
@@ -64,7 +70,9 @@ export function ntfy(options: NtfyOptions): RequestChannel<string> {
     open(given) {
       desk = given;
       inbox ??= desk.inbox;
-      answerUrl ??= desk.inbox && `${desk.inbox.replace(/\/+$/, '')}/v1/channels/${encodeURIComponent(name)}`;
+      // A gate that shares the work with a server must send the same buttons.
+      const server = desk.inbox ?? inbox;
+      answerUrl ??= server && `${server.replace(/\/+$/, '')}/v1/channels/${encodeURIComponent(name)}`;
     },
     post: (request, { signal }) => show(request, signal).then(() => request.id),
     update: (request, _, { signal }) => show(request, signal),
@@ -82,7 +90,7 @@ export function ntfy(options: NtfyOptions): RequestChannel<string> {
     },
     async trial({ signal }) {
       await publish({ title: 'Holdpoint', message: TRIAL_TEXT }, signal);
-      return undefined;
+      return by ? undefined : 'Without `as`, notifications have no buttons.';
     },
   };
 }

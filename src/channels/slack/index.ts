@@ -1,7 +1,8 @@
 import type { Logger, LogLevel, WebClientOptions } from '@slack/web-api';
+import { toMilliseconds } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import { peer } from '../../core/peer.js';
-import { DEFAULT_TIMEOUT, DeliveryError } from '../../gate/delivery/attempt.js';
+import { attempt, DEFAULT_TIMEOUT, DeliveryError } from '../../gate/delivery/attempt.js';
 import type { RequestChannel } from '../../gate/delivery/channel.js';
 import { aborted, type ChatOptions, chatChannel, type Respond } from '../chat/chat.js';
 import { baseUrl, bodyOf, refusal, required } from '../service.js';
@@ -40,7 +41,7 @@ const logger: Logger = {
   getLevel: () => 'error' as LogLevel,
 };
 
-function interpret(error: unknown): unknown {
+function interpret(error: Error): Error {
   const { message, retryAfter, statusCode, data } = error as Error & {
     retryAfter?: number;
     statusCode?: number;
@@ -58,6 +59,7 @@ export function slack(options: SlackOptions): RequestChannel<string> {
     throw new HoldpointError('misuse', 'Slack needs an app token or a signing secret, or no answer could arrive.');
   }
   const slackApiUrl = apiUrl && baseUrl(apiUrl, '`apiUrl`');
+  const timeout = toMilliseconds(options.timeout ?? DEFAULT_TIMEOUT, '`timeout`');
   const webApi = () => peer('@slack/web-api', 'Slack', import('@slack/web-api'));
   const socketMode = () => peer('@slack/socket-mode', "Slack's Socket Mode", import('@slack/socket-mode'));
 
@@ -66,8 +68,7 @@ export function slack(options: SlackOptions): RequestChannel<string> {
     ...{ slackApiUrl, logger, retryConfig: { retries: 0 }, rejectRateLimitedCalls: true },
     fetch: (url, init) => fetch(url, { ...(init as RequestInit), signal }),
   });
-  const client = async (signal = AbortSignal.timeout(DEFAULT_TIMEOUT)) =>
-    new (await webApi()).WebClient(token, settings(signal));
+  const client = async (signal: AbortSignal, as = token) => new (await webApi()).WebClient(as, settings(signal));
   const inert = { unfurl_links: false, unfurl_media: false };
 
   async function take({ type, user, trigger_id, actions, view, ...from }: Interaction, respond: Respond) {
@@ -76,26 +77,30 @@ export function slack(options: SlackOptions): RequestChannel<string> {
     const value = note === undefined ? action?.value : view?.private_metadata;
     if (value === undefined) return;
     const text = await respond({ account: user.id, value, note });
-    const { chat, views } = await client();
+    const { chat, views } = await client(AbortSignal.timeout(DEFAULT_TIMEOUT));
     if (text) await chat.postEphemeral({ channel: from.channel?.id ?? channel, user: user.id, text });
     else await views.open({ trigger_id, view: noteDialog(value) });
   }
 
   async function listen(respond: Respond, signal: AbortSignal): Promise<void> {
     const { SocketModeClient } = await socketMode();
-    const clientOptions = settings(signal);
-    // The library's own reconnection ends in an unhandled rejection when the network is down.
+    const opening = new AbortController();
     const socket = new SocketModeClient({
       appToken: appToken ?? '',
       logger,
-      clientOptions,
+      clientOptions: settings(opening.signal),
+      // The library's own reconnection ends in an unhandled rejection when the network is down.
       autoReconnectEnabled: false,
     });
     socket.on('interactive', ({ ack, body }) => Promise.allSettled([ack(), take(body, respond)]));
     const lost = new Promise<void>((resolve) => socket.once('disconnected', resolve));
     try {
-      await Promise.race([socket.start().then(() => lost), aborted(signal)]);
+      // The library rejects with nothing when the socket closes before Slack's greeting.
+      const start = () => socket.start().catch((error) => Promise.reject(error ?? new Error('the socket was closed')));
+      await attempt(start, timeout, signal);
+      await Promise.race([lost, aborted(signal)]);
     } finally {
+      opening.abort();
       void socket.disconnect();
     }
   }
@@ -133,6 +138,7 @@ export function slack(options: SlackOptions): RequestChannel<string> {
         const thread = id ? { thread_ts: id.split(' ')[1] ?? '', reply_broadcast: true as const } : {};
         return (await client(signal)).apiCall('chat.postMessage', { channel, text, ...thread, ...inert });
       },
+      check: async (signal) => appToken && (await client(signal, appToken)).apps.connections.open(),
       listen: appToken ? listen : undefined,
       receive: signingSecret ? receive : undefined,
       interpret,

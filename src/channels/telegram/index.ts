@@ -1,4 +1,4 @@
-import type { Api } from 'grammy';
+import type { Api, GrammyError, HttpError } from 'grammy';
 import type { MessageEntity, Update } from 'grammy/types';
 import { peer } from '../../core/peer.js';
 import type { RequestChannel } from '../../gate/delivery/channel.js';
@@ -34,12 +34,12 @@ function contentOf({ title, body, buttons, link }: ChatMessage) {
   return { text, entities, reply_markup, link_preview_options: { is_disabled: true } };
 }
 
-function interpret(error: unknown): unknown {
-  const { message, error_code, parameters } = error as Error & {
-    error_code?: number;
-    parameters?: { retry_after?: number };
-  };
-  return error_code ? refusal(message, error_code, parameters?.retry_after) : error;
+function interpret(error: Error): Error {
+  const { message, error_code, parameters } = error as Partial<GrammyError> & Error;
+  if (error_code) return refusal(message, error_code, parameters?.retry_after);
+  // The library leaves out why the network failed, because the whole cause holds the token.
+  const { code } = ((error as HttpError).error ?? {}) as { code?: string };
+  return code ? new Error(`it could not be reached (${code})`) : error;
 }
 
 export function telegram(options: TelegramOptions): RequestChannel<string> {
@@ -50,18 +50,21 @@ export function telegram(options: TelegramOptions): RequestChannel<string> {
   let api: Api;
   let offset: number | undefined;
 
-  async function take({ callback_query: tap, message }: Update, respond: Respond): Promise<unknown> {
+  /** Not waited for, so that one reply which hangs holds up nobody else's tap. */
+  const reply = (sending: Promise<unknown>) => void sending.catch(() => {});
+
+  async function take({ callback_query: tap, message }: Update, respond: Respond): Promise<void> {
     if (tap?.data) {
       const text = await respond({ account: String(tap.from.id), value: tap.data });
       const question = { reply_markup: { force_reply: true as const } };
-      if (!text) await api.sendMessage(tap.message?.chat.id ?? chat_id, ASKING + tap.data, question);
-      return api.answerCallbackQuery(tap.id, { text });
+      if (!text) reply(api.sendMessage(tap.message?.chat.id ?? chat_id, ASKING + tap.data, question));
+      return reply(api.answerCallbackQuery(tap.id, { text }));
     }
     const asked = message?.reply_to_message;
     if (!message?.from || !message.text || String(asked?.from?.id) !== bot || !asked?.text?.startsWith(ASKING)) return;
     const value = asked.text.slice(ASKING.length);
     const text = await respond({ account: String(message.from.id), value, note: message.text });
-    return text && api.sendMessage(message.chat.id, text);
+    if (text) reply(api.sendMessage(message.chat.id, text));
   }
 
   return chatChannel(
@@ -87,11 +90,15 @@ export function telegram(options: TelegramOptions): RequestChannel<string> {
         const reply_parameters = id ? { message_id: Number(id), allow_sending_without_reply: true } : undefined;
         return api.sendMessage(chat_id, text, { parse_mode: 'HTML', reply_parameters }, signal as Signal);
       },
+      async check(signal) {
+        const { url } = await api.getWebhookInfo(signal as Signal);
+        if (url) throw new Error('this bot has a webhook, and Telegram sends its taps there. Use another bot.');
+      },
       async listen(respond, signal) {
         const allowed_updates = ['callback_query', 'message'] as const;
         while (!signal.aborted) {
           const updates = await api.getUpdates({ offset, allowed_updates, timeout: POLL_SECONDS }, signal as Signal);
-          // Only the reply to the person can fail here.
+          // A tap is confirmed, by the next poll, only once it has been recorded.
           await Promise.allSettled(updates.map((update) => take(update, respond)));
           for (const { update_id } of updates) offset = update_id + 1;
         }
