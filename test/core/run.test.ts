@@ -174,6 +174,15 @@ describe('a call that is handed to its host', () => {
     expect(m.stored(call).state).toEqual({ status: 'succeeded', unstored: 'the host ran the tool itself' });
   });
 
+  test("is found behind a page of hand-offs in others' sessions of the same name", () => {
+    const m = new Machine(allow);
+    const [own, other] = ['p1', 'p2'].map((principal) => boundTo({ principal }));
+    const call = m.call({ turn: m.begin({}, own), runner: host }, own);
+    const turn = m.begin({}, other);
+    for (let n = 0; n < 64; n++) m.call({ turn, callId: `${n}`, runner: host }, other);
+    expect([report(m, {}, own), m.searches.length]).toEqual([call.id, 2]);
+  });
+
   test("is settled by the host's id for it, or else the newest by its arguments", () => {
     const { m, turn } = inTurn(allow);
     const [a, b, c] = ['a', 'b', 'c'].map((callId) => m.call({ turn, callId, runner: host }));

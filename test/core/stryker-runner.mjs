@@ -10,6 +10,7 @@ import { declareClassPlugin, PluginKind } from '@stryker-mutator/api/plugin';
 import {
   DryRunStatus,
   determineHitLimitReached,
+  MutantRunStatus,
   TestStatus,
   toMutantRunResult,
 } from '@stryker-mutator/api/test-runner';
@@ -106,7 +107,19 @@ class InProcessRunner {
       break;
     }
     const looped = determineHitLimitReached(probe.hitCount, hitLimit);
+    Object.assign(probe, { activeMutant: undefined, hitCount: undefined, hitLimit: undefined });
+    const failed = tests.find(({ status }) => status === TestStatus.Failed);
+    if (failed && !(await this.#passesUnmutated(covering.slice(0, tests.length)))) {
+      return { status: MutantRunStatus.Survived, nrOfTests: tests.length };
+    }
     return toMutantRunResult(looped ?? { status: DryRunStatus.Complete, tests });
+  }
+
+  /** The control. A failure that comes from the order of tests, or from what an earlier mutant left, kills nothing. */
+  async #passesUnmutated(tests) {
+    const fresh = collect(this.#suite);
+    for (const { id } of tests) if ((await run(fresh[id])).status === TestStatus.Failed) return false;
+    return true;
   }
 }
 

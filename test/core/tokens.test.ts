@@ -84,3 +84,18 @@ test('a link is traded for one browser session', () => {
   expect(spend(B)).toMatchObject(session);
   expect(spend(C)).toBeUndefined();
 });
+
+test.each([false, true])('a new link clears away expired links, and nothing else (the index lies: %s)', (indexLies) => {
+  const { m, create } = desk();
+  const [link, bearer, browser, later, lasting, next] = [1, 2, 3, 4, 5, 6].map((n) => `${n}`.repeat(24));
+  create({ id: link, kind: 'link', lifetime: 5 });
+  create({ id: bearer, lifetime: 5 });
+  create({ id: browser, kind: 'browser', lifetime: 5 });
+  create({ id: later, kind: 'link', lifetime: 6 });
+  create({ id: lasting, kind: 'link' });
+  m.now += 5;
+  m.indexLies = indexLies;
+  create();
+  create({ id: next, kind: 'link' });
+  expect(m.all('token').map(({ id }) => id)).toEqual([bearer, browser, later, lasting, A, next]);
+});

@@ -257,3 +257,14 @@ describe('a turn', () => {
     ]);
   });
 });
+
+test("a stop that names a request reaches only that request's session, and only for someone who may see it", () => {
+  const m = new Machine();
+  const [one, two] = ['p1', 'p2'].map((principal) => boundTo({ principal }));
+  const [first, second] = [one, two].map((actor) => m.call({ turn: m.begin({}, actor) }, actor));
+  for (const request of [first.id, NO_ID]) {
+    expect(thrown(() => m.stop({ request }, two))).toEqual(['not_found', `There is no call with the id "${request}".`]);
+  }
+  expect(m.stop({ request: first.id })).toEqual({ sessions: 1, cancelled: [first.id] });
+  expect(m.status(second)).toBe('pending');
+});
