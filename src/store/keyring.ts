@@ -22,7 +22,7 @@ export async function unlock(store: Store, storeName: string, source: KeySource)
     if (expected === undefined || expected === keys.id) throw damaged(storeName);
     throw new HoldpointError(
       'wrong_key',
-      `${source.name} is not the key of ${storeName}: its id is ${keys.id}, and the store's is ${expected}. Use the key that the store was made with.`,
+      `${source.name} is not the key of ${storeName}: its id is ${keys.id}, and the store's is ${expected}. Use that key. If "rotate-key" was interrupted, it is the new one: run that again.`,
     );
   }
   return keys.withKeyring(JSON.parse(plain));

@@ -5,6 +5,7 @@ import { type KeySource, unlock } from './keyring.js';
 import { Keys } from './keys.js';
 import { defaultLocation, serverUrlIn } from './location.js';
 import { isPostgresUrl } from './postgres/address.js';
+import type { PostgresOptions } from './postgres/postgres.js';
 import { absolutePath, IN_MEMORY } from './sqlite/file.js';
 import type { SqliteOptions } from './sqlite/sqlite.js';
 
@@ -18,7 +19,7 @@ export interface OpenedStore {
 /** Opens a store, making it if need be, and checks its key. */
 export async function openStore(
   location: string | Store | undefined,
-  options: SqliteOptions = {},
+  options: SqliteOptions & PostgresOptions = {},
 ): Promise<OpenedStore> {
   const place = location ?? defaultLocation();
   if (serverUrlIn(place)) {
@@ -29,7 +30,7 @@ export async function openStore(
   }
   const configured = keyFromEnvironment();
   if (typeof place === 'string') {
-    return isPostgresUrl(place) ? openPostgresStore(place, configured) : openSqliteStore(place, configured, options);
+    return (isPostgresUrl(place) ? openPostgresStore : openSqliteStore)(place, configured, options);
   }
   if (typeof place.transact !== 'function') {
     throw new HoldpointError('invalid_config', 'The store must be a path, a URL or a store object.');
@@ -41,7 +42,11 @@ export async function openStore(
   return { store: place, keys: await unlock(place, 'the store', source), files: [] };
 }
 
-async function openPostgresStore(url: string, configured: KeySource | undefined): Promise<OpenedStore> {
+async function openPostgresStore(
+  url: string,
+  configured: KeySource | undefined,
+  options: PostgresOptions,
+): Promise<OpenedStore> {
   if (!configured) {
     throw new HoldpointError(
       'missing_key',
@@ -49,7 +54,7 @@ async function openPostgresStore(url: string, configured: KeySource | undefined)
     );
   }
   const { PostgresStore } = await import('./postgres/postgres.js');
-  const store = await PostgresStore.open(url);
+  const store = await PostgresStore.open(url, options);
   try {
     return { store, keys: await unlock(store, store.name, configured), files: [] };
   } catch (error) {

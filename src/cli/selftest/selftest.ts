@@ -34,7 +34,7 @@ export async function selftest(options: SharedOptions): Promise<void> {
   const policy = options.policy ?? defaultPolicy();
   const { mode } = await (await openPolicy(policy, { protect: [] })).current();
   const observing: Finding = { result: 'not applicable', reason: 'the policy is in observe mode, so nothing is held.' };
-  const scratch = scratchLike(options.store ?? defaultLocation());
+  const scratch = await scratchLike(options.store ?? defaultLocation());
   const findings: (Finding & { guarantee: string; name: string })[] = [];
   if (!options.json) print(visible(`Trying each guarantee on a scratch ${scratch.kind} store, under ${policy}.`));
   try {

@@ -7,12 +7,16 @@ import { idPrefixes } from '../../store/pages.js';
 import { nameOf } from '../../store/sealed-records.js';
 import type { Upkeep } from './chore.js';
 
-/** Puts the store under a new key. From this commit on, a process that has the old one can write nothing. */
-export async function switchKey({ store, keys, actor }: Upkeep, next: Keys): Promise<Keys> {
-  if (keys.named(next.id)) throw new HoldpointError('misuse', 'The store has had that key already. Make a new one.');
+/**
+ * Puts the store under a new key. From this commit on, a process that has the old one can write nothing.
+ * The key is made under the lock, so that of two rotations only the one that will commit makes any.
+ */
+export async function switchKey({ store, keys, actor }: Upkeep, makeNext: () => Keys): Promise<Keys> {
   let successor!: Keys;
   await store.transact(async (transaction) => {
     await assertKeyIsCurrent(transaction, keys);
+    const next = makeNext();
+    if (keys.named(next.id)) throw new HoldpointError('misuse', 'The store has had that key already. Make a new one.');
     const { head, now: at } = transaction;
     const through = head?.seq ?? 0;
     successor = keys.succeededBy(next, through);

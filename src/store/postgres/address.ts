@@ -15,13 +15,19 @@ export function isPostgresUrl(location: string): boolean {
 /** Reads a `postgres://` URL. Its `schema` parameter is Holdpoint's, and the rest is the driver's. */
 export function addressOf(location: string): Address {
   // The driver takes `user@/database`, for a socket, which is not a URL.
+  if (!URL.canParse(location.replace('@/', '@socket/'))) {
+    throw new HoldpointError(
+      'invalid_config',
+      "The store's postgres:// URL cannot be read. It takes one host, and / ? # in a password are written %2F %3F %23.",
+    );
+  }
   const [, base = '', parameters = ''] = /^([^?]*)\??(.*)$/s.exec(location.trim()) ?? [];
   const query = new URLSearchParams(parameters);
   const schema = query.get('schema') ?? 'holdpoint';
-  if (!/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
+  if (!/^(?!pg_)[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
     throw new HoldpointError(
       'invalid_config',
-      `"${schema}" cannot be a store's schema. Use at most 63 lower-case letters, digits and underscores.`,
+      `"${schema}" cannot be a store's schema. Use at most 63 lower-case letters, digits and underscores, and do not begin with pg_.`,
     );
   }
   query.delete('schema');

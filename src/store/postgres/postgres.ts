@@ -8,12 +8,14 @@ import { Bell } from './bell.js';
 import { storeFailure } from './failure.js';
 import { NOW, type Run, type Sql } from './queries.js';
 import { PostgresReader } from './reader.js';
-import { isUpToDate, migrate } from './schema.js';
+import { assertExists, isUpToDate, migrate } from './schema.js';
 import { write } from './write.js';
 
 export interface PostgresOptions {
   /** How long to wait for another writer. Default: 5 seconds. */
   lockTimeoutMs?: number;
+  /** Fails with `not_found` rather than make a new store. */
+  mustExist?: boolean;
 }
 
 /** A writer that freezes while it holds the lock is cut off after this long. */
@@ -49,7 +51,10 @@ export class PostgresStore extends PostgresReader implements Store {
   #queue: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
-  static async open(url: string, { lockTimeoutMs = 5 * SECOND }: PostgresOptions = {}): Promise<PostgresStore> {
+  static async open(
+    url: string,
+    { lockTimeoutMs = 5 * SECOND, mustExist }: PostgresOptions = {},
+  ): Promise<PostgresStore> {
     const address = addressOf(url);
     const { default: pg } = await peer('pg', 'A Postgres store', import('pg'));
     const config = { ...CONNECTION, connectionString: address.connectionString };
@@ -63,6 +68,7 @@ export class PostgresStore extends PostgresReader implements Store {
       lockTimeoutMs,
     );
     try {
+      if (mustExist) await assertExists(store.#run, address);
       if (!(await isUpToDate(store.#run, address))) await store.#locked('', (run) => migrate(run, address));
       return store;
     } catch (error) {

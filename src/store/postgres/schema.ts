@@ -51,6 +51,10 @@ async function versionOf(run: Run, { schema, name }: Address): Promise<number | 
   );
 }
 
+export async function assertExists(run: Run, address: Address): Promise<void> {
+  if (!(await versionOf(run, address))) throw new HoldpointError('not_found', `There is no store at ${address.name}.`);
+}
+
 export async function isUpToDate(run: Run, address: Address): Promise<boolean> {
   return (await versionOf(run, address)) === MIGRATIONS.length;
 }

@@ -10,7 +10,7 @@ export function absolutePath(location: string): string {
   const path = location.trim();
   if (path === '') throw new HoldpointError('invalid_config', 'The path of the store is empty. Name a file.');
   // Only the scheme is shown: the rest may hold a password.
-  const scheme = /^[a-z][a-z\d+.-]+:\/\//i.exec(path)?.[0];
+  const scheme = /^[^/\\]{2,}:\/\//.exec(path)?.[0];
   if (scheme) {
     throw new HoldpointError('invalid_config', `A ${scheme} URL is not a store that can be opened. Name a file.`);
   }
