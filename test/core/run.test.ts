@@ -180,7 +180,8 @@ describe('a call that is handed to its host', () => {
     const call = m.call({ turn: m.begin({}, own), runner: host }, own);
     const turn = m.begin({}, other);
     for (let n = 0; n < 64; n++) m.call({ turn, callId: `${n}`, runner: host }, other);
-    expect([report(m, {}, own), m.searches.length]).toEqual([call.id, 2]);
+    expect(report(m, {}, own)).toBe(call.id);
+    expect(m.searches.map(({ find }) => find.before)).toEqual([undefined, m.all('call')[1].position]);
   });
 
   test("is settled by the host's id for it, or else the newest by its arguments", () => {

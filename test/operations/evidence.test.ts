@@ -1,16 +1,18 @@
-import { generateKeyPairSync } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { createHash, generateKeyPairSync } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sqlite } from '../support/backends.js';
 import { holdpoint } from '../support/cli.js';
+import { postgresStore, postgresUrl } from '../support/postgres.js';
 import { ada, guarded } from '../support/rig.js';
+import { scratch } from '../support/scratch.js';
 import { operated, stores } from './support.js';
 
 const named = (result) => result.json().problems.map(({ seq }) => seq);
 
 /** Verifies as an auditor would: with no store and no secret. */
-const audit = (file: string, key: string) =>
-  holdpoint(['audit', 'verify', file, '--public-key', key, '--json'], { env: { HOLDPOINT_KEY: '' } });
+const audit = (file: string, key: string, ...more: string[]) =>
+  holdpoint(['audit', 'verify', file, '--public-key', key, '--json', ...more], { env: { HOLDPOINT_KEY: '' } });
 
 describe.each(stores)('evidence, on $name', (backend) => {
   test('a checkpoint catches a cut tail, and a rollback that has grown again', async () => {
@@ -26,6 +28,10 @@ describe.each(stores)('evidence, on $name', (backend) => {
     await approved({ order: 3 });
     const regrown = await cli('audit', 'verify', '--json', '--checkpoint', checkpoint);
     expect([regrown.code, named(regrown)]).toEqual([1, [5]]);
+    const [exported, key] = await Promise.all([done('audit', 'export'), done('audit', 'key')]);
+    expect(
+      named(await audit(file('export', exported.stdout), file('key', key.stdout), '--checkpoint', checkpoint)),
+    ).toEqual([5]);
   });
 
   test('a damaged row is named in the export, and the others are still there', async () => {
@@ -65,10 +71,30 @@ test('an auditor verifies an export with the public key alone, and every change 
     seqs('erased', lines.with(1, JSON.stringify(posingAsErased))),
     seqs('cut', lines.slice(0, -1)),
     seqs('appended', [...lines, lines[0]]),
+    seqs('repeated key', lines.with(2, lines[2].replace('"actor":', '"actor":"eve","actor":'))),
   ]);
-  expect(results).toEqual(['ok', 'ok', [3], [2], [4], [5], [2], [], [], []]);
+  expect(results).toEqual(['ok', 'ok', [3], [2], [4], [5], [2], [], [], [], []]);
+  const body = lines.slice(0, -1).map((line) => `${line}\n`);
+  expect(JSON.parse(lines.at(-1)).statement.lines).toBe(createHash('sha256').update(body.join('')).digest('hex'));
   const stranger = generateKeyPairSync('ed25519').publicKey.export({ type: 'spki', format: 'pem' });
   expect((await audit(file('clean', lines.join('\n')), file('stranger', String(stranger)))).code).toBe(1);
+});
+
+test('checkpoints that were pruned give way to a later one, but do not pass alone', async () => {
+  const { approved, cli, done, file } = await operated(sqlite);
+  const old = (await done('audit', 'checkpoint')).stdout;
+  await approved();
+  const both = file('both', old + (await done('audit', 'checkpoint')).stdout);
+  await done('prune', '--older-than', '0');
+  const [exported, key] = await Promise.all([done('audit', 'export'), done('audit', 'key')]);
+  const files = [file('export', exported.stdout), file('key', key.stdout)] as const;
+  const results = await Promise.all(
+    [both, file('old', old)].flatMap((kept) => [
+      cli('audit', 'verify', '--json', '--checkpoint', kept),
+      audit(...files, '--checkpoint', kept),
+    ]),
+  );
+  expect(results.map(named)).toEqual([[], [], [1], [1]]);
 });
 
 test('a receipt shows what was asked, who answered and what ran', async () => {
@@ -89,6 +115,32 @@ test('a receipt shows what was asked, who answered and what ran', async () => {
   const key = file('key', (await done('audit', 'key')).stdout);
   expect((await audit(file('receipt', receipt.stdout), key)).code).toBe(0);
   expect((await audit(file('forged', receipt.stdout.replace('"amount":90', '"amount":1')), key)).code).toBe(1);
+  const indented = await audit(file('indented', JSON.stringify(receipt.json(), null, 2)), key);
+  expect([indented.code, indented.stderr]).toEqual([1, expect.stringContaining('on one line')]);
+});
+
+test.each(['answer.edited', 'call.approved', 'call.running', 'call.succeeded'])(
+  'no receipt is signed for a call whose %s entry was removed',
+  async (type) => {
+    const { gate, ask, cli, query } = await operated(sqlite);
+    const id = await ask({ amount: 90 });
+    await gate.approve(id, { ...ada, args: { amount: 9 } });
+    await gate.resume(id);
+    await query(`DELETE FROM ledger WHERE body LIKE '%"${type}"%'`);
+    const refusal = { code: 1, stdout: '', stderr: expect.stringContaining('is missing') };
+    expect(await cli('audit', 'receipt', id)).toMatchObject(refusal);
+  },
+);
+
+test("a call keeps its receipt when its approver's data is erased", async () => {
+  const { gate, ask, done } = await operated(sqlite);
+  const id = await ask({ amount: 90 });
+  await gate.approve(id, { ...ada, args: { amount: 9 } });
+  await gate.resume(id);
+  await done('erase', '--person', 'ada');
+  const { answers, ran, status } = (await done('audit', 'receipt', id)).json().statement;
+  expect(answers).toMatchObject(['edit', 'approve'].map((answer) => ({ answer, by: 'ada', erased: true })));
+  expect([ran.args, ran.basis, status]).toEqual([undefined, 'approval', 'succeeded']);
 });
 
 test('no cell of the CSV is a formula or a second row', async () => {
@@ -101,7 +153,27 @@ test('no cell of the CSV is a formula or a second row', async () => {
 });
 
 test('a mistyped store is not made, and does not verify', async () => {
-  const { directory } = await operated(sqlite);
-  const { code, stderr } = await holdpoint(['audit', 'verify', '--store', `${directory}/typo.db`]);
-  expect([code, stderr, existsSync(`${directory}/typo.db`)]).toEqual([1, expect.stringContaining('no store'), false]);
+  const { directory, file } = await operated(sqlite);
+  const typos = [`${directory}/typo.db`, file('empty.db', ''), ...(postgresUrl ? [postgresStore()] : [])];
+  for (const store of typos) {
+    const { code, stderr } = await holdpoint(['audit', 'verify', '--store', store]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('no store')]);
+  }
+  expect(existsSync(`${directory}/typo.db`)).toBe(false);
+});
+
+test.each([
+  ['postgres://ada:hunter?2@127.0.0.1:1/app', '%3F'],
+  ['postgres://ada:hunter#2@127.0.0.1:1/app', '%23'],
+  ['postgres://ada:hunter@127.0.0.1:1/app?schema=pg_x', 'pg_'],
+  ['jdbc:postgresql://ada:hunter@127.0.0.1:1/app', 'is not a store'],
+  ['"postgres://ada:hunter@127.0.0.1:1/app"', 'is not a store'],
+])('%s is refused with the cause, and without its password', async (store, cause) => {
+  const cwd = scratch();
+  const { code, stderr } = await holdpoint(['pending', '--store', store], {
+    cwd,
+    env: { HOLDPOINT_KEY: 'k'.repeat(32) },
+  });
+  expect([code, stderr, readdirSync(cwd)]).toEqual([1, expect.stringContaining(cause), []]);
+  expect(stderr).not.toContain('hunter');
 });

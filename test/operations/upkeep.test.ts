@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { copyFileSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { sqlite } from '../support/backends.js';
@@ -40,23 +41,24 @@ describe.each(stores)('upkeep, on $name', (backend) => {
     await done('audit', 'verify');
   });
 
-  test('prune does not drop the signs of tampering unless it is forced', async () => {
+  test.each([1, 2])('prune does not drop the sign that entry %i was removed, unless it is forced', async (seq) => {
     const { approved, cli, done, query } = await operated(backend);
     await approved();
-    await query('DELETE FROM ledger WHERE seq = 2');
+    await query(`DELETE FROM ledger WHERE seq = ${seq}`);
     expect(await cli('prune', '--older-than', '0')).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining('Entry 2'),
+      stderr: expect.stringContaining(`Entry ${seq}`),
     });
     await done('prune', '--older-than', '0', '--force');
     await done('audit', 'verify');
+    expect((await done('audit', 'list', '--json')).json()).toMatchObject([{ data: { forced: true } }]);
   });
 
   test.each([
     ['--session', 'PRIVATE chat'],
     ['--person', 'grace'],
   ])('erase %s deletes that data and no other, and the chain verifies', async (flag, name) => {
-    const { gate, turn, ask, done, query } = await operated(backend);
+    const { gate, turn, store, ask, done, query } = await operated(backend);
     const { call, runs } = guarded(gate, 'pay', keyed);
     const hers = await gate.beginTurn('PRIVATE chat', { owner: 'grace' });
     const paid = await ask({ order: 1, to: 'PRIVATE' }, { turn: hers }, call);
@@ -76,6 +78,11 @@ describe.each(stores)('upkeep, on $name', (backend) => {
     ]);
     expect(left).not.toContain('PRIVATE');
     expect(left).toContain('kept');
+    if (backend === sqlite) {
+      // By another process: closing a descriptor here would drop the gate's locks.
+      const holding = (text: string) => spawnSync('grep', ['-la', text, store, `${store}-wal`]).stdout.toString();
+      expect([holding('PRIVATE'), holding('kept')]).toEqual(['', expect.stringContaining(store)]);
+    }
     expect((await gate.calls()).map(({ id }) => id)).toEqual([other]);
     expect(JSON.stringify(await guarded(gate).call({ note: 'kept' }, { turn }))).not.toContain('PRIVATE');
     expect([(await call({ order: 1 }, { turn })).cause, runs.length]).toEqual(['duplicate', 1]);
@@ -115,6 +122,29 @@ describe.each(stores)('upkeep, on $name', (backend) => {
     expect(new Set(sealers)).toEqual(new Set([rotated.json().key]));
     expect((await cli('audit', 'export')).code).toBe(0);
   });
+});
+
+test('after a restore, an approval that was spent since the backup does not run again', async () => {
+  const { gate, store, workspace, runs, ask, approved, open, done } = await operated(sqlite);
+  const ids = [
+    await approved({ order: 1 }),
+    await approved({ order: 2 }, { turn: undefined }),
+    await ask({ order: 3 }),
+  ];
+  await Promise.all(Array.from({ length: 250 }, (_, n) => ask({ n })));
+  const backup = `${workspace}/backup.db`;
+  await done('backup', backup);
+  await gate.approve(ids[2], ada);
+  await gate.resumeApproved();
+  expect(runs).toHaveLength(3);
+
+  copyFileSync(`${store}.key`, `${backup}.key`);
+  expect((await holdpoint(['after-restore', '--json', '--store', backup])).json()).toEqual({ cancelled: 253 });
+  const restored = await open({ store: backup });
+  const again = guarded(restored);
+  expect(await restored.approve(ids[2], ada)).toEqual({ accepted: false, reason: 'cancelled' });
+  for (const id of ids) expect((await restored.resume(id)).message).toContain('may have run');
+  expect(again.runs).toEqual([]);
 });
 
 test('a backup made while a gate writes verifies and resumes, and overwrites nothing', async () => {

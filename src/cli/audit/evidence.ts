@@ -68,18 +68,15 @@ async function csvWriter(): Promise<(lines: ExportLine[]) => string> {
 export function exportAll(options: SharedOptions & { format: 'jsonl' | 'csv' }): Promise<void> {
   return withExistingStore(options, ({ store, keys }) =>
     withProgress('Entries exported', async (count) => {
-      const isCsv = options.format === 'csv';
-      const write = isCsv
-        ? await csvWriter()
-        : (lines: ExportLine[]) => lines.map((line) => visibleJson(line)).join('\n');
+      const asCsv = options.format === 'csv' ? await csvWriter() : undefined;
       for await (const part of exportLedger(store, keys)) {
-        if (Array.isArray(part)) {
-          print(write(part));
-          count(part.length);
+        if ('text' in part) {
+          print(asCsv ? asCsv(part.lines) : part.text);
+          count(part.lines.length);
           if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
           continue;
         }
-        if (!isCsv) print(visibleJson(part));
+        if (!asCsv) print(visibleJson(part));
         for (const { seq, problem } of part.statement.problems) printError(`Entry ${seq} ${problem}.`);
         if (part.statement.problems.length > 0) process.exitCode = EXIT.failed;
       }

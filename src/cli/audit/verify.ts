@@ -1,11 +1,12 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { open, readFile } from 'node:fs/promises';
 import { HoldpointError, messageOf } from '../../core/errors.js';
+import { isJsonObject } from '../../core/json.js';
 import { visible } from '../../display/visible.js';
 import { counted } from '../../display/words.js';
-import { problemSince, readCheckpoint } from '../../store/evidence/checkpoint.js';
-import { verifyExport } from '../../store/evidence/export.js';
-import { isSigned, signatureHolds } from '../../store/evidence/signed.js';
+import { type Checkpoint, chainIn, problemsSince, readCheckpoint } from '../../store/evidence/checkpoint.js';
+import { isSigned, publicKeyOf, signatureHolds } from '../../store/evidence/signed.js';
+import { type JsonLine, verifyExport } from '../../store/evidence/verify-export.js';
 import type { OpenedStore } from '../../store/open.js';
 import { type LedgerProblem, verifyLedger } from '../../store/verify.js';
 import { withExistingStore } from '../existing-store.js';
@@ -26,42 +27,50 @@ interface Finding {
   faults?: string[];
 }
 
-/** A file's JSON Lines, with `undefined` for a line that is not JSON. */
-async function* documentsIn(path: string): AsyncGenerator<unknown> {
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+async function* linesIn(path: string, onProgress?: (count: number) => void): AsyncGenerator<JsonLine> {
+  let holdsAny = false;
   for await (const line of (await open(path)).readLines()) {
     // This also drops a byte order mark.
     const text = line.trim();
     if (text === '') continue;
-    try {
-      yield JSON.parse(text);
-    } catch {
-      yield undefined;
-    }
+    const document = parsed(text);
+    holdsAny ||= isJsonObject(document);
+    onProgress?.(1);
+    yield { text, document };
   }
+  if (holdsAny) return;
+  const message = `${path} is empty, or is not as Holdpoint printed it: UTF-8, with each JSON object on one line.`;
+  throw new HoldpointError('invalid_config', message);
 }
 
-async function problemsSince(path: string, { store, keys }: OpenedStore): Promise<LedgerProblem[]> {
-  const problems = new Map<number, LedgerProblem>();
-  let count = 0;
-  for await (const document of documentsIn(path)) {
-    const checkpoint = readCheckpoint(document, keys);
-    count++;
-    if (!checkpoint) {
-      const message = `Checkpoint ${count} in ${path} was not signed by this store's key, or is not as "audit checkpoint" printed it, on one line.`;
-      throw new HoldpointError('tampered', message);
-    }
-    const problem = await problemSince(store, keys, checkpoint);
-    if (problem) problems.set(problem.seq, problem);
-  }
-  if (count === 0) throw new HoldpointError('not_found', `There is no checkpoint in ${path}.`);
-  return [...problems.values()];
+async function readCheckpoints(
+  path: string | undefined,
+  keyNamed: (id: string) => KeyObject | undefined,
+): Promise<Checkpoint[]> {
+  const documents: unknown[] = [];
+  if (path !== undefined) for await (const { document } of linesIn(path)) documents.push(document);
+  return documents.map((document, index) => {
+    const checkpoint = readCheckpoint(document, keyNamed);
+    if (checkpoint) return checkpoint;
+    throw new HoldpointError('tampered', `Checkpoint ${index + 1} in ${path} was edited, or signed with another key.`);
+  });
 }
 
-async function verifyStore(opened: OpenedStore, { checkpoint }: VerifyOptions): Promise<Finding> {
-  const since = checkpoint === undefined ? [] : await problemsSince(checkpoint, opened);
-  const found = await withProgress('Entries read', (onProgress) =>
-    verifyLedger(opened.store, opened.keys, { onProgress }),
-  );
+async function verifyStore({ store, keys }: OpenedStore, options: VerifyOptions): Promise<Finding> {
+  const checkpoints = await readCheckpoints(options.checkpoint, (id) => {
+    const signer = keys.named(id);
+    return signer && publicKeyOf(signer);
+  });
+  const since = await problemsSince(checkpoints, await chainIn(store, keys));
+  const found = await withProgress('Entries read', (onProgress) => verifyLedger(store, keys, { onProgress }));
   return { what: 'The ledger', ...found, problems: [...found.problems, ...since] };
 }
 
@@ -77,21 +86,27 @@ async function readPublicKey(path: string): Promise<KeyObject> {
 }
 
 async function verifyFile(path: string, options: VerifyOptions): Promise<Finding> {
-  if (options.publicKey === undefined || options.checkpoint !== undefined) {
-    throw new HoldpointError(
-      'misuse',
-      'A file is verified with --public-key alone. "holdpoint audit key" prints that key.',
-    );
+  if (options.publicKey === undefined) {
+    throw new HoldpointError('misuse', 'A file is verified with --public-key. "holdpoint audit key" prints that key.');
   }
   const publicKey = await readPublicKey(options.publicKey);
   let unsigned = 0;
   let what: string | undefined;
-  for await (const document of documentsIn(path)) {
+  for await (const { document } of linesIn(path)) {
     if (what === undefined && !(isSigned(document) && document.statement.type !== 'export')) break;
     what ??= isSigned(document) && document.statement.type === 'receipt' ? 'The receipt' : 'The checkpoint';
     if (!isSigned(document) || !signatureHolds(document, publicKey)) unsigned++;
   }
-  if (what === undefined) return { what: 'The export', ...(await verifyExport(documentsIn(path), publicKey)) };
+  if (what === undefined) {
+    const checkpoints = await readCheckpoints(options.checkpoint, () => publicKey);
+    const found = await withProgress('Lines read', (count) =>
+      verifyExport(linesIn(path, count), publicKey, checkpoints),
+    );
+    return { what: 'The export', ...found };
+  }
+  if (options.checkpoint !== undefined) {
+    throw new HoldpointError('misuse', 'Only a store or an export can be compared with --checkpoint.');
+  }
   return { what, problems: [], faults: unsigned > 0 ? ['It was edited, or was not signed with this key.'] : [] };
 }
 

@@ -27,6 +27,11 @@ export function addUpkeepCommands(program: Command): void {
     .action(async (file, _, command) => (await copies()).backUp(file, optionsOf(command)));
 
   program
+    .command('after-restore')
+    .description('cancel every request and unspent approval, which may have been spent since the backup')
+    .action(async (_, command) => (await copies()).afterRestore(optionsOf(command)));
+
+  program
     .command('copy')
     .description('copy a SQLite store into an empty Postgres one, and verify the copy')
     .argument('<url>', 'a postgres:// URL')

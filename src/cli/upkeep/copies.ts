@@ -1,10 +1,12 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { HoldpointError, messageOf } from '../../core/errors.js';
 import type { Store } from '../../core/store.js';
 import { visible } from '../../display/visible.js';
 import { counted } from '../../display/words.js';
+import { cancelOpenCalls } from '../../gate/upkeep/after-restore.js';
 import { copyStore } from '../../store/copy.js';
+import { syncDirectory } from '../../store/key-file.js';
 import { isPostgresUrl } from '../../store/postgres/address.js';
 import { PostgresStore } from '../../store/postgres/postgres.js';
 import { SqliteStore } from '../../store/sqlite/sqlite.js';
@@ -22,23 +24,37 @@ export function backUp(file: string, options: SharedOptions): Promise<void> {
   const path = resolve(file);
   return withUpkeep(options, 'Copied', async ({ store, keys }) => {
     const source = asSqlite(store);
+    if (existsSync(path)) throw new HoldpointError('invalid_config', `${path} exists. Name a new file.`);
+    // Under another name until it is whole, so that a backup that was cut off cannot pass for one.
+    const partial = `${path}.partial`;
     try {
-      writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
+      writeFileSync(partial, '', { flag: 'wx', mode: 0o600 });
     } catch (error) {
-      throw new HoldpointError(
-        'invalid_config',
-        `The backup needs a new file, and ${path} cannot be made (${messageOf(error)}).`,
-      );
+      throw new HoldpointError('invalid_config', `${partial} cannot be made (${messageOf(error)}).`);
     }
-    await source.snapshot(path).catch((error) => {
-      rmSync(path);
-      throw error;
-    });
+    try {
+      // SQLite copies in one step, and reports no progress.
+      if (process.stderr.isTTY) process.stderr.write(`Copying ${Math.ceil(statSync(source.path).size / 1e6)} MB…\n`);
+      await source.snapshot(partial);
+      renameSync(partial, path);
+      syncDirectory(dirname(path));
+    } finally {
+      rmSync(partial, { force: true });
+    }
     if (options.json) return printJson({ path, key: keys.id });
     print(
       visible(`Backed up to ${path}. It opens only with the key ${keys.id}, which was not copied: keep that apart.`),
     );
   });
+}
+
+export async function afterRestore(options: SharedOptions): Promise<void> {
+  if (options.namespace !== undefined) {
+    throw new HoldpointError('misuse', 'A restore rolls back every namespace, so this takes no --namespace.');
+  }
+  const cancelled = await withUpkeep(options, 'Cancelled', cancelOpenCalls);
+  if (options.json) return printJson({ cancelled });
+  print(`Cancelled ${counted(cancelled, 'open call')}. Revoke again any grant or token revoked since the backup.`);
 }
 
 export async function copyToPostgres(url: string, options: SharedOptions): Promise<void> {

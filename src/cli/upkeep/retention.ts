@@ -2,6 +2,7 @@ import { HoldpointError } from '../../core/errors.js';
 import { counted } from '../../display/words.js';
 import { type Erasure, erase } from '../../gate/upkeep/erase.js';
 import { prune } from '../../gate/upkeep/prune.js';
+import { SqliteStore } from '../../store/sqlite/sqlite.js';
 import type { SharedOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 import { withUpkeep } from './with-upkeep.js';
@@ -22,9 +23,11 @@ export async function eraseData(options: SharedOptions & Erasure): Promise<void>
   if (session === undefined && person === undefined) {
     throw new HoldpointError('misuse', 'Say whose data to erase, with --session or --person.');
   }
-  const erased = await withUpkeep(options, 'Searched', (upkeep) =>
-    erase(upkeep, { session, person, namespace, tenant }),
-  );
+  const erased = await withUpkeep(options, 'Searched', async (upkeep) => {
+    const counts = await erase(upkeep, { session, person, namespace, tenant });
+    if (upkeep.store instanceof SqliteStore) await upkeep.store.emptyLog();
+    return counts;
+  });
   if (erased.records + erased.entries === 0) {
     throw new HoldpointError('not_found', `Nothing is stored about "${session ?? person}".`);
   }

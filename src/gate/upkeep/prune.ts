@@ -20,29 +20,24 @@ export interface Pruned {
   grants: number;
 }
 
-/** The entries that are old enough. They are verified first, since dropping them would also drop any sign of tampering. */
-async function oldEntries(
-  { store, keys }: Upkeep,
-  cutoff: Instant,
-  force: boolean,
-): Promise<{ first: number; through: number }> {
+/**
+ * The entries that are old enough, and the first sign of tampering that would go with them. The whole ledger is read,
+ * because only a later entry can say that those before the first were pruned, and not removed.
+ */
+async function oldEntries({ store, keys, onProgress }: Upkeep, cutoff: Instant) {
   const audit = new Audit(keys);
-  const range = { first: 0, through: 0 };
-  pages: for await (const page of entryPages(store)) {
+  let [first, through, isOld] = [0, 0, true];
+  for await (const page of entryPages(store)) {
     for (const stored of page) {
-      const isOld = audit.read(stored) !== undefined || JSON.parse(stored.body).at < cutoff;
-      if (!isOld) break pages;
-      range.first ||= stored.seq;
-      range.through = stored.seq;
+      const isDamaged = audit.read(stored) !== undefined;
+      isOld &&= isDamaged || JSON.parse(stored.body).at < cutoff;
+      if (!isOld) continue;
+      first ||= stored.seq;
+      through = stored.seq;
     }
+    onProgress?.(page.length);
   }
-  // What lies before the first entry was pruned earlier, by an entry that may not have been read yet.
-  const problem = audit.result().problems.find(({ seq }) => seq >= range.first && seq <= range.through);
-  if (!problem || force) return range;
-  throw new HoldpointError(
-    'tampered',
-    `Entry ${problem.seq} ${problem.problem}, so nothing was pruned. Export the ledger as evidence, then prune with --force.`,
-  );
+  return { first, through, problem: audit.result().problems.find(({ seq }) => seq <= through) };
 }
 
 /** A turn goes once nothing can still happen in it. A call on it is then blocked, so none of its calls can be repeated. */
@@ -72,7 +67,8 @@ async function dropRecords<K extends Extract<Kind, 'call' | 'turn' | 'grant'>>(
   let dropped = 0;
   for (let after = 0; ; ) {
     const query = { kind, after, before: through + 1, limit: RECORDS_AT_ONCE };
-    const last = (await upkeep.store.rows(query)).at(-1);
+    const page = await upkeep.store.rows(query);
+    const last = page.at(-1);
     if (!last) return dropped;
     await chore(upkeep, function* (draft) {
       for (const record of yield* find({ ...query, before: last.position + 1 })) {
@@ -81,7 +77,7 @@ async function dropRecords<K extends Extract<Kind, 'call' | 'turn' | 'grant'>>(
         dropped++;
       }
     });
-    upkeep.onProgress?.(RECORDS_AT_ONCE);
+    upkeep.onProgress?.(page.length);
     after = last.position;
   }
 }
@@ -91,7 +87,13 @@ async function dropRecords<K extends Extract<Kind, 'call' | 'turn' | 'grant'>>(
  * grants in force and unsettled calls, and says in the chain where it now begins.
  */
 export async function prune(upkeep: Upkeep, age: number, { force = false } = {}): Promise<Pruned> {
-  const { first, through } = await oldEntries(upkeep, (await upkeep.store.now()) - age, force);
+  const { first, through, problem } = await oldEntries(upkeep, (await upkeep.store.now()) - age);
+  if (problem && !force) {
+    throw new HoldpointError(
+      'tampered',
+      `Entry ${problem.seq} ${problem.problem}, so nothing was pruned. Export the ledger as evidence, then prune with --force.`,
+    );
+  }
   if (through === 0) return { entries: 0, calls: 0, turns: 0, grants: 0 };
   const turns = await dropRecords(upkeep, 'turn', through, (draft, turn) => dropTurn(draft, turn, through));
   const calls = await dropRecords(upkeep, 'call', through, (_, call) => dropCall(call, through));
@@ -99,12 +101,13 @@ export async function prune(upkeep: Upkeep, age: number, { force = false } = {})
     return ended !== undefined && seq <= through;
   });
   for (let done = first - 1; done < through; ) {
-    done = Math.min(done + ENTRIES_AT_ONCE, through);
+    const count = Math.min(ENTRIES_AT_ONCE, through - done);
+    done += count;
     const step = function* (draft: Draft) {
-      draft.log('store.pruned', {}, { through: done });
+      draft.log('store.pruned', {}, { through: done, forced: problem && true });
     };
     await chore(upkeep, step, { dropEntriesThrough: done });
-    upkeep.onProgress?.(ENTRIES_AT_ONCE);
+    upkeep.onProgress?.(count);
   }
   return { entries: through - first + 1, calls, turns, grants };
 }

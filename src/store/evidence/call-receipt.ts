@@ -1,10 +1,11 @@
+import type { Call } from '../../core/call.js';
 import { HoldpointError } from '../../core/errors.js';
 import type { LedgerEvent } from '../../core/event.js';
-import type { Json } from '../../core/json.js';
 import type { Store } from '../../core/store.js';
 import type { Keys } from '../keys.js';
-import { hashOf, readEntry } from '../ledger.js';
+import { hashOf, isErased, readEntry } from '../ledger.js';
 import { entryPages } from '../pages.js';
+import { unsealRecord } from '../sealed-records.js';
 import { type Signed, signed } from './signed.js';
 
 const ANSWERS: Partial<Record<LedgerEvent['type'], string>> = {
@@ -15,39 +16,64 @@ const ANSWERS: Partial<Record<LedgerEvent['type'], string>> = {
   'call.denied': 'deny',
 };
 
-function answerIn({ type, at, actor, actorKind, auth, data = {} }: LedgerEvent) {
-  const answer = data.resolved ? 'resolve' : ANSWERS[type];
+const STARTS = ['call.running', 'call.handed_off'];
+
+function answerIn({ type, at, actor, actorKind, auth, data }: LedgerEvent) {
+  const isFinding = data ? data.resolved : actorKind === 'person' && ['call.succeeded', 'call.failed'].includes(type);
+  const answer = isFinding ? 'resolve' : ANSWERS[type];
   // A no that is only being repeated was given on another call.
-  if (!answer || data.repeats) return [];
+  if (!answer || data?.repeats) return [];
+  const who = { answer, by: actor, kind: actorKind, auth, at };
+  if (!data) return { ...who, erased: true };
   const { digest, scope, covers, grants, feedback, editedArgs } = data;
   const reason = type === 'answer.refused' ? data.reason : undefined;
-  return { answer, by: actor, kind: actorKind, auth, at, digest, scope, covers, grants, feedback, editedArgs, reason };
+  return { ...who, digest, scope, covers, grants, feedback, editedArgs, reason };
 }
 
-/** What was asked, who answered and what ran, from one call's entries, signed. Arguments are masked. */
-export async function makeCallReceipt(store: Store, keys: Keys, id: string): Promise<Signed<{ type: 'receipt' }>> {
+/** Whether the entries tell all that the sealed record does. A removed one must not become a signed "it never ran". */
+function tellsAll(events: LedgerEvent[], { seq, lease, original, request }: Call): boolean {
+  const has = (types: string[], by?: string) =>
+    events.some(({ type, actor }) => types.includes(type) && (by === undefined || actor === by));
+  return (
+    events.some((event) => event.seq === seq) &&
+    (!lease || has(STARTS)) &&
+    (!original || has(['answer.edited'])) &&
+    (request?.approvals ?? []).every(({ by }) => has(['answer.counted', 'call.approved'], by.name))
+  );
+}
+
+async function historyOf(store: Store, keys: Keys, id: string) {
+  const refusal = (why: string) =>
+    new HoldpointError('tampered', `${why}, so call ${id} has no receipt. Run: holdpoint audit verify`);
+  // Read first, so that a call which moves on meanwhile has more entries than its record, and never fewer.
+  const [row] = await store.rows({ kind: 'call', id });
+  const call = row && unsealRecord<'call'>(keys, row);
   const events: LedgerEvent[] = [];
   const entries: { seq: number; hash: string }[] = [];
   for await (const page of entryPages(store, { subject: id })) {
     for (const stored of page) {
       const event = readEntry(keys, stored);
-      if (!event?.data) {
-        throw new HoldpointError(
-          'tampered',
-          `Entry ${stored.seq} was altered or erased, so call ${id} has no receipt.`,
-        );
-      }
+      if (!event || !(event.data || isErased(keys, stored))) throw refusal(`Entry ${stored.seq} was altered`);
       events.push(event);
       entries.push({ seq: stored.seq, hash: hashOf(stored.body) });
     }
   }
+  if (!call) throw refusal('Its record is damaged');
   const [first] = events;
-  if (first?.data?.args === undefined) {
+  if (first?.seq !== call.position || !first.data) {
     throw new HoldpointError('not_found', `The ledger no longer has the first entry of call ${id}.`);
   }
-  const { tool, args, digest, cwd, session, owner, agent, verdict, rule, reason } = first.data;
-  const started = events.find(({ type }) => type === 'call.running' || type === 'call.handed_off');
-  const finalArgs: Json = events.findLast(({ type }) => type === 'answer.edited')?.data?.editedArgs ?? args;
+  if (!tellsAll(events, call)) throw refusal('An entry is missing');
+  return { first, asked: first.data, events, entries };
+}
+
+/** What was asked, who answered and what ran, from one call's entries, signed. Arguments are masked. */
+export async function makeCallReceipt(store: Store, keys: Keys, id: string): Promise<Signed<{ type: 'receipt' }>> {
+  const { first, asked, events, entries } = await historyOf(store, keys, id);
+  const { tool, args, digest, cwd, session, owner, agent, verdict, rule, reason } = asked;
+  const started = events.find(({ type }) => STARTS.includes(type));
+  const edit = events.findLast(({ type }) => type === 'answer.edited');
+  const finalArgs = edit ? edit.data?.editedArgs : args;
   const { basis, grants, digest: finalDigest = digest } = started?.data ?? {};
   const last = events.findLast(
     ({ type }) => type.startsWith('call.') && !['call.stale', 'call.aborting'].includes(type),

@@ -1,9 +1,10 @@
+import type { KeyObject } from 'node:crypto';
 import { HoldpointError } from '../../core/errors.js';
 import type { Store } from '../../core/store.js';
 import type { Keys } from '../keys.js';
 import { authenticBody, hashOf } from '../ledger.js';
 import type { LedgerProblem } from '../verify.js';
-import { isSigned, publicKeyOf, type Signed, signatureHolds, signed } from './signed.js';
+import { isSigned, type Signed, signatureHolds, signed } from './signed.js';
 
 export interface Checkpoint {
   type: 'checkpoint';
@@ -26,28 +27,47 @@ export async function makeCheckpoint(store: Store, keys: Keys): Promise<Signed<C
   return signed(keys, { type: 'checkpoint', at: await store.now(), seq: head.seq, hash: hashOf(head.body) });
 }
 
-/** The checkpoint in a document, if this store's key or an earlier one signed it. */
-export function readCheckpoint(document: unknown, keys: Keys): Checkpoint | undefined {
+/** The checkpoint in a document, if the key that it names is known and signed it. */
+export function readCheckpoint(
+  document: unknown,
+  keyNamed: (id: string) => KeyObject | undefined,
+): Checkpoint | undefined {
   if (!isSigned(document) || document.statement.type !== 'checkpoint') return undefined;
-  const signer = keys.named(document.statement.key);
-  return signer && signatureHolds(document, publicKeyOf(signer)) ? (document.statement as never) : undefined;
+  const key = keyNamed(document.statement.key);
+  return key && signatureHolds(document, key) ? (document.statement as never) : undefined;
 }
 
-/** How the ledger differs from what it was at a checkpoint, if it does. */
-export async function problemSince(
-  store: Store,
-  keys: Keys,
-  { seq, hash }: Checkpoint,
-): Promise<LedgerProblem | undefined> {
-  const [entry] = await store.entries({ after: seq - 1, limit: 1 });
-  if (!entry) {
-    const last = await store.lastSeq();
-    const problem = `is missing, as is all up to the checkpoint's ${seq}: the tail was cut, or the store was rolled back`;
-    return { seq: last + 1, problem };
+/** What checkpoints are compared with: a store's ledger, or an export of one. */
+export interface Chain {
+  first: number;
+  last: number;
+  /** The hash of an entry's body, from the entry itself or from the link of the next. */
+  hashAt(seq: number): Promise<string | null | undefined>;
+}
+
+export async function chainIn(store: Store, keys: Keys): Promise<Chain> {
+  const [first] = await store.entries({ limit: 1 });
+  async function hashAt(seq: number) {
+    const [entry] = await store.entries({ after: seq - 1, before: seq + 2, limit: 1 });
+    return entry?.seq === seq ? hashOf(String(entry.body)) : entry && authenticBody(keys, entry)?.prev;
   }
-  if (entry.seq > seq + 1)
-    return { seq, problem: 'is gone, so the checkpoint cannot be compared. After pruning, use a newer one' };
-  const found = entry.seq === seq ? hashOf(String(entry.body)) : authenticBody(keys, entry)?.prev;
-  if (found === hash) return undefined;
-  return { seq, problem: 'is not the entry that the checkpoint signed: the store was rolled back or replaced' };
+  return { first: first?.seq ?? 1, last: await store.lastSeq(), hashAt };
+}
+
+/** How a ledger differs from what it was at these checkpoints. Those that were pruned give way to any that was not. */
+export async function problemsSince(checkpoints: Checkpoint[], chain: Chain): Promise<LedgerProblem[]> {
+  const kept = checkpoints.filter(({ seq }) => seq + 1 >= chain.first);
+  const problems = new Map<number, string>();
+  for (const { seq, hash } of kept.length > 0 ? kept : checkpoints.slice(-1)) {
+    const found = await chain.hashAt(seq);
+    if (seq > chain.last) {
+      const problem = `is missing, as is all up to the checkpoint's ${seq}: the tail was cut, or the store was rolled back`;
+      problems.set(chain.last + 1, problem);
+    } else if (!found) {
+      problems.set(seq, 'is gone, so the checkpoint cannot be compared. After pruning, use a newer one');
+    } else if (found !== hash) {
+      problems.set(seq, 'is not the entry that the checkpoint signed: the store was rolled back or replaced');
+    }
+  }
+  return [...problems].map(([seq, problem]) => ({ seq, problem }));
 }

@@ -71,6 +71,15 @@ export class SqliteStore implements Store {
     });
   }
 
+  /** Moves the log into the file and empties it, so that neither keeps the bytes of what was deleted. */
+  async emptyLog(): Promise<void> {
+    const checkpoint = () => {
+      const { busy } = this.#connection.statement('PRAGMA wal_checkpoint(TRUNCATE)').get() as { busy: number };
+      if (busy) throw Object.assign(new Error('its log is in use'), { code: 'SQLITE_BUSY' });
+    };
+    await this.#enqueue(() => this.#connection.whenFree(checkpoint));
+  }
+
   onAppend(listener: () => void): () => void {
     return this.#closing ? () => {} : this.#bell.listen(listener);
   }

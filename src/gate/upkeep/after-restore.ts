@@ -1,0 +1,24 @@
+import { isOpen } from '../../core/call.js';
+import { enter, findCalls } from '../../core/machine/calls.js';
+import { chore, type Upkeep } from './chore.js';
+
+const CALLS_AT_ONCE = 200;
+const detail = 'The store was restored from a backup, and this call may have run since that was made.';
+
+/** Cancels every request and unspent approval, since a backup cannot know which were spent after it. */
+export async function cancelOpenCalls(upkeep: Upkeep): Promise<number> {
+  let cancelled = 0;
+  for (let after = 0; ; ) {
+    const query = { status: ['pending', 'approved'], after, limit: CALLS_AT_ONCE };
+    const page = await upkeep.store.rows({ kind: 'call', ...query });
+    const last = page.at(-1);
+    if (!last) return cancelled;
+    cancelled += await chore(upkeep, function* (draft) {
+      const open = (yield* findCalls(draft, query, isOpen)).filter(isOpen);
+      for (const call of open) enter(draft, call, { status: 'cancelled', cause: 'stopped', detail });
+      return open.length;
+    });
+    upkeep.onProgress?.(page.length);
+    after = last.position;
+  }
+}
