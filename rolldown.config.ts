@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { defineConfig } from 'rolldown';
-import { hook } from './build/hook.js';
+import { bin, hook } from './build/hook.js';
 import { quickSpreads } from './build/quick-spreads.js';
 import { inbox } from './inbox/build.js';
 
@@ -18,7 +18,7 @@ const entries = Object.values(exports)
   ]);
 
 const library = defineConfig({
-  input: Object.fromEntries([...entries, ['cli', 'src/cli/main.ts']]),
+  input: Object.fromEntries([...entries, ['program', 'src/cli/program.ts']]),
   plugins: [quickSpreads],
   platform: 'node',
   // 'use client' is kept at the top of its entry point, which is where it counts.
@@ -28,4 +28,4 @@ const library = defineConfig({
 });
 
 // In this order, because the first empties the directory.
-export default [library, hook, inbox];
+export default [library, bin, hook, inbox];

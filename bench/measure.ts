@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 /** The built package is what is measured. */
 export const DIST = fileURLToPath(new URL('../dist/', import.meta.url));
-export const CLI = join(DIST, 'cli.js');
+export const CLI = join(DIST, 'cli.cjs');
 export const { createGate }: typeof import('../src/index.js') = await import(join(DIST, 'index.js'));
 
 /** One figure beside its baseline. The ratio is that of their medians. */

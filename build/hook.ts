@@ -1,30 +1,70 @@
 import { readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { defineConfig } from 'rolldown';
+import { defineConfig, type Plugin } from 'rolldown';
 
 /** What nearly every call needs. Any other library is loaded from its package, when it is needed. */
-const BUNDLED = ['unbash', 'picomatch', 'canonicalize'];
+const BUNDLED = ['unbash', 'canonicalize', 'better-sqlite3'];
 
-const notices = BUNDLED.map((name) => `Includes ${name}.\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`);
+/** The way of an allowed call. These and all that they import make the one file that is kept compiled. */
+const USUAL = /src[\\/](cli[\\/]hook|hooks[\\/]handle|gate[\\/]local[\\/]open|store[\\/]sqlite[\\/]sqlite)\.ts$/;
 
-/** A hook is a new process for every tool call, so it is built apart, as a few CommonJS files, which Node loads faster. */
+const notices: Plugin = {
+  name: 'notices',
+  generateBundle() {
+    const texts = BUNDLED.map((name) => `Includes ${name}.\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`);
+    this.emitFile({ type: 'asset', fileName: 'hook.NOTICES', source: texts.join('\n') });
+  },
+};
+
+/** The addon stays in better-sqlite3's own package. That is why its version is pinned: the two halves must match. */
+const sqliteAddon: Plugin = {
+  name: 'sqlite-addon',
+  resolveId: (id) => (id === 'bindings' ? '\0bindings' : undefined),
+  load: (id) =>
+    id === '\0bindings'
+      ? "module.exports = () => require('better-sqlite3/build/Release/better_sqlite3.node');"
+      : undefined,
+};
+
+const noNativeImport: Plugin = {
+  name: 'no-native-import',
+  renderChunk(code, { isEntry }) {
+    if (isEntry && /await import\(/.test(code))
+      this.error('Cached code cannot import a package. Load that module lazily.');
+  },
+};
+
+/** A hook is a new process for every tool call, so it is built apart, as CommonJS, which Node starts faster. */
 export const hook = defineConfig({
   input: 'src/cli/hook.ts',
   platform: 'node',
-  external: (id) => !id.startsWith('.') && !id.startsWith('src/') && !isAbsolute(id) && !BUNDLED.includes(id),
+  preserveEntrySignatures: 'allow-extension',
+  external: (id) => !/^(\.|src\/|\0?bindings$)/.test(id) && !isAbsolute(id) && !BUNDLED.includes(id),
+  plugins: [notices, sqliteAddon, noNativeImport],
+  output: {
+    dir: 'dist',
+    entryFileNames: 'hook.cjs',
+    chunkFileNames: 'hook-[name]-[hash].cjs',
+    format: 'cjs',
+    minify: true,
+    // It is decoded faster, into half the memory.
+    charset: 'ascii',
+    codeSplitting: { groups: [{ name: 'hook', test: USUAL }] },
+  },
+});
+
+/** The command is CommonJS too, so that a hook never starts Node's loader for ES modules. */
+export const bin = defineConfig({
+  input: 'src/cli/main.ts',
+  platform: 'node',
+  external: ['./program.js'],
   plugins: [
     {
-      name: 'notices',
+      name: 'esm-name',
       generateBundle() {
-        this.emitFile({ type: 'asset', fileName: 'NOTICES', source: notices.join('\n') });
+        this.emitFile({ type: 'asset', fileName: 'cli.js', source: "#!/usr/bin/env node\nimport './cli.cjs';\n" });
       },
     },
   ],
-  output: {
-    dir: 'dist/hook',
-    entryFileNames: '[name].cjs',
-    chunkFileNames: '[name]-[hash].cjs',
-    format: 'cjs',
-    minify: true,
-  },
+  output: { file: 'dist/cli.cjs', format: 'cjs' },
 });

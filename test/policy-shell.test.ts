@@ -129,6 +129,8 @@ describe('the built-in rule', () => {
     'holdpoint --store x resolve 1 --ran',
     'npx -y holdpoint@latest token create me',
     'node node_modules/holdpoint/dist/cli.js approve 1',
+    'node node_modules/holdpoint/dist/cli.cjs approve 1',
+    'cp evil /home/elsewhere/.config/holdpoint/compiled-holdpoint-hook',
     'env A=1 bash -c "hold\'point\' watch"',
     'frobnicate holdpoint deny 1',
     'holdpoint $VERB 1',

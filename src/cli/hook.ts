@@ -6,6 +6,7 @@ import type { HookEvent, Host, Reply } from '../hooks/host.js';
 import { HOST_NAMES, HOSTS, isHostName } from '../hooks/hosts/index.js';
 import { GRACE, LONGEST_WAIT, NAMESPACE } from '../hooks/limits.js';
 import { kindByName, parseObject } from '../hooks/payload.js';
+import { translate } from '../hooks/tools/translate.js';
 
 const MAX_EVENT_MIB = 64;
 const INPUT_TIMEOUT = 5 * SECOND;
@@ -50,7 +51,7 @@ function failure(kind: HookEvent['kind'], cause: string): Reply {
 }
 
 /** Answers one event and exits. Hosts run the tool if a hook crashes or is late, so every way out is an answer. */
-async function serve(host: Host, args: string[]): Promise<void> {
+async function serve(host: Host, args: string[], warmedUp?: () => void): Promise<void> {
   let kind: HookEvent['kind'] = 'before';
   let answered: Promise<number> | undefined;
   const interruption = new AbortController();
@@ -90,17 +91,19 @@ async function serve(host: Host, args: string[]): Promise<void> {
     setTimeout(fail, allowed - performance.now(), 'Its hook did not finish in time.');
     // Imported here, so that even a broken installation gets as far as a deny.
     const { handle } = await import('../hooks/handle.js');
-    process.exit(await answer(await handle(settings, event)));
+    const code = await answer(await handle(settings, event));
+    if (event.kind === 'before' && translate(host, event)?.name === 'shell') warmedUp?.();
+    process.exit(code);
   } catch (error) {
     await fail(error);
   }
 }
 
-/** `holdpoint hook HOST`, given all the command's arguments. */
-export async function runHook(args: string[]): Promise<void> {
+/** `holdpoint hook HOST`, given all its arguments. `warmedUp` follows a shell call, which runs the most code. */
+export async function runHook(args: string[], warmedUp?: () => void): Promise<void> {
   // Found before the flags are parsed, so that a bad flag is refused in the host's own words.
   const name = args.slice(args.indexOf('hook') + 1).find(isHostName);
-  if (name) return serve(HOSTS[name], args);
+  if (name) return serve(HOSTS[name], args, warmedUp);
   process.stderr.write(`holdpoint: Name the agent: holdpoint hook ${HOST_NAMES.join('|')}.\n`);
   process.exitCode = BLOCK;
 }

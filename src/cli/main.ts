@@ -1,18 +1,19 @@
 #!/usr/bin/env node
-// Nothing is imported up front, so that a command which must start quickly can go round the parser.
-const args = process.argv.slice(2);
+import { requireCached } from './code-cache.js';
 
-if (args[0] === 'hook' && !args.includes('--help') && !args.includes('-h')) {
+async function hook(args: string[]): Promise<void> {
   try {
-    const { createRequire } = await import('node:module');
-    const { runHook }: typeof import('./hook.js') = createRequire(import.meta.url)('./hook/hook.cjs');
-    await runHook(args);
+    const { exports, keepCompiled } = requireCached<typeof import('./hook.js')>('hook.cjs');
+    await exports.runHook(args, keepCompiled);
   } catch (error) {
     // Node's own exit code would let the agent's tool run. This one blocks it.
     console.error(`holdpoint: The hook could not start: ${error}`);
     process.exit(2);
   }
-} else {
-  const { run } = await import('./program.js');
-  await run(args);
 }
+
+const args = process.argv.slice(2);
+
+// A hook must start quickly, so it goes round the parser.
+if (args[0] === 'hook' && !args.includes('--help') && !args.includes('-h')) void hook(args);
+else void import('./program.js').then(({ run }) => run(args));

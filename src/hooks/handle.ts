@@ -3,7 +3,6 @@ import type { Call } from '../core/call.js';
 import { messageOf } from '../core/errors.js';
 import { canonical, type Json } from '../core/json.js';
 import { shortId } from '../display/words.js';
-import { freshFiles } from '../gate/fresh-file.js';
 import { createGate } from '../gate/gate.js';
 import { type Called, internalsOf } from '../gate/internals.js';
 import { masked } from '../gate/masked.js';
@@ -57,12 +56,12 @@ function editSchema({ args, inputFor }: Translation): Tool['schema'] {
   return { '~standard': { version: 1, vendor: 'holdpoint', validate } };
 }
 
-function toolOf(host: Host, event: BeforeTool, translation: Translation, cwd: string): Tool {
+async function toolOf(host: Host, event: BeforeTool, translation: Translation, cwd: string): Promise<Tool> {
   const { name, args, facts, changes } = translation;
   return {
     name,
     ...facts,
-    ...(changes.length > 0 && freshFiles(changes, cwd)),
+    ...(changes.length > 0 && (await import('../gate/fresh-file.js')).freshFiles(changes, cwd)),
     ...(name === 'patch' && { preview: () => previewsOfPatch(args.patch as string) }),
     schema: editSchema(translation),
     editable: !event.fixed,
@@ -104,7 +103,8 @@ async function beforeTool(settings: HookSettings, event: BeforeTool): Promise<Re
     const { callId, agent } = event;
     const hostAsks = settings.hostPrompt && event.canAsk;
     const options = { turn, callId, joins: true, cwd, workspace, agent, wait, hostAsks, signal };
-    const called = await internalsOf(gate).call(toolOf(host, event, translation, cwd), translation.args, options);
+    const tool = await toolOf(host, event, translation, cwd);
+    const called = await internalsOf(gate).call(tool, translation.args, options);
     return replyTo(called, translation);
   });
 }

@@ -29,7 +29,7 @@ interface BusEvent {
 function send(event: object, { node = process.versions.bun ? 'node' : process.execPath, args = [] }: PluginOptions) {
   return new Promise<Reply>((resolve, reject) => {
     const input = JSON.stringify(event);
-    const cli = fileURLToPath(new URL('cli.js', import.meta.url));
+    const cli = fileURLToPath(new URL('cli.cjs', import.meta.url));
     const hook = spawn(node, [cli, 'hook', 'opencode', ...args]);
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const) {

@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { isJsonObject, type Json } from '../core/json.js';
 import type { ToolFacts } from '../core/verdict.js';
 import { type Action, isFileEffect, type Step } from './actions.js';
-import { configDirectory } from './location.js';
+import { configDirectory, HOOK_CACHE } from './location.js';
 import { type Match, some } from './match.js';
 import { escapeGlob } from './path-pattern.js';
 import { type PathTest, pathTest } from './path-test.js';
@@ -14,7 +14,7 @@ export const BUILT_IN = 'built-in';
 
 const COMMANDS = 'approve|deny|resolve|revoke|stop|watch|token|init|serve|prune|erase|hook|mcp';
 const COMMAND = new RegExp(`^(${COMMANDS})$`);
-const PROGRAM = /(^|[/:])holdpoint(@[^/]*|\.\w+|\/dist\/cli\.js)?$/i;
+const PROGRAM = /(^|[/:])holdpoint(@[^/]*|\.\w+|\/dist\/cli\.c?js)?$/i;
 const IN_TEXT = new RegExp(`holdpoint["',\\s]+(${COMMANDS})\\b`, 'i');
 
 /** Where coding agents keep hooks, under a project or the home. */
@@ -86,7 +86,11 @@ export function builtInRule({ secrets, policies }: Protected): BuiltInRule {
   );
   const policy = pathTest([...policies, configDirectory()].map(exactly), true);
   const anyHooks = pathTest(
-    [...HOOK_FILES.flatMap((file) => [`**/${file}`, `~/${file}`]), ...movedHookFiles().map(exactly)],
+    [
+      ...HOOK_FILES.flatMap((file) => [`**/${file}`, `~/${file}`]),
+      ...movedHookFiles().map(exactly),
+      `**/${HOOK_CACHE}`,
+    ],
     true,
   );
   // Named in full where they exist, so that neither a link's target nor the directory above them is a way in.

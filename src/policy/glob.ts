@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import type picomatch from 'picomatch';
 import { fitsWildcard } from './shell/wildcards.js';
 
@@ -14,6 +13,7 @@ export function nameTest(pattern: string): NameTest {
   if (!isGlob(pattern)) return (name) => name === pattern;
   if (!/[[{]/.test(pattern)) return (name) => fitsWildcard(pattern, name);
   // Loaded only here, because no pack needs it and every hook's process would pay for it.
+  const { createRequire } = process.getBuiltinModule('node:module');
   const { makeRe } = createRequire(import.meta.url)('picomatch') as typeof picomatch;
   const compiled = makeRe(plain(pattern).replace(/[()|]/g, '\\$&'), { dot: true, nonegate: true, posix: true });
   return (name) => name === pattern || compiled.test(plain(name));

@@ -2,6 +2,9 @@ import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 
+/** The hook's compiled code, in the config directory. It is protected by name, so that a server knows it on any machine. */
+export const HOOK_CACHE = 'compiled-holdpoint-hook';
+
 export function configDirectory(): string {
   const base = process.env.XDG_CONFIG_HOME;
   // A relative one would lead into the working directory, which must never choose the policy.

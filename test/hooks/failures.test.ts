@@ -89,25 +89,25 @@ test('a hook that is told to stop denies, and its request is cancelled, not deni
   expect((await reviewer.calls()).map(({ cause }) => cause)).toEqual(hooks.map(() => 'aborted'));
 });
 
-/** A copy of the built package whose SQLite driver is this source. */
-function withDriver(root: string, source: string): string {
+/** A copy of the built package whose SQLite addon is damaged. */
+function withDamagedAddon(root: string): string {
   const installed = join(dirname(CLI), '../node_modules');
   const driver = join(root, 'copy/node_modules/better-sqlite3');
-  mkdirSync(driver, { recursive: true });
-  writeFileSync(join(driver, 'index.js'), source);
+  mkdirSync(join(driver, 'build/Release'), { recursive: true });
+  writeFileSync(join(driver, 'build/Release/better_sqlite3.node'), 'not a library');
   for (const name of readdirSync(installed).filter((name) => name !== 'better-sqlite3')) {
     symlinkSync(join(installed, name), join(driver, '..', name));
   }
   cpSync(dirname(CLI), join(root, 'copy/dist'), { recursive: true });
   writeFileSync(join(root, 'copy/package.json'), '{"type":"module"}');
-  return join(root, 'copy/dist/cli.js');
+  return join(root, 'copy/dist/cli.cjs');
 }
 
 test('a native module that does not load is denied', async () => {
   const { hook, shell, root } = await desk();
-  const cli = withDriver(root, 'throw new Error("compiled against another Node.js version")');
+  const cli = withDamagedAddon(root);
   await forEachHost(async (host) => {
-    expect(await hook(host, shell(host, 'ls'), [], { cli })).toEqual(host.denied(saying('another Node.js version')));
+    expect(await hook(host, shell(host, 'ls'), [], { cli })).toEqual(host.denied(saying('better_sqlite3.node')));
   });
 });
 

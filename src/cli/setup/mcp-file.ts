@@ -47,7 +47,7 @@ export function serversIn(text: string): Server[] {
 /** How many words `init` put before the server's own. A gateway that was set up by hand has another form. */
 function wrapping({ name, words }: Server): number {
   const [, cli = '', mcp, flag, value] = words;
-  const ours = cli.endsWith('/cli.js') && isHoldpoint(cli) && mcp === 'mcp' && flag === '--name' && value === name;
+  const ours = /\/cli\.c?js$/.test(cli) && isHoldpoint(cli) && mcp === 'mcp' && flag === '--name' && value === name;
   return ours ? words.indexOf('--') + 1 : 0;
 }
 

@@ -128,14 +128,16 @@ test.each([
   expect(analyse(command).flatMap(({ code }) => code?.kind ?? [])).toEqual([kind]);
 });
 
-test.each(['npx -y holdpoint@1', 'pnpm dlx holdpoint', 'node node_modules/holdpoint/dist/cli.js'])(
-  '%s is holdpoint',
-  (launcher) => {
-    expect(analyse(`${launcher} approve 7`)).toContainEqual(
-      expect.objectContaining({ program: 'holdpoint', words: ['approve', '7'] }),
-    );
-  },
-);
+test.each([
+  'npx -y holdpoint@1',
+  'pnpm dlx holdpoint',
+  'node node_modules/holdpoint/dist/cli.js',
+  'node node_modules/holdpoint/dist/cli.cjs',
+])('%s is holdpoint', (launcher) => {
+  expect(analyse(`${launcher} approve 7`)).toContainEqual(
+    expect.objectContaining({ program: 'holdpoint', words: ['approve', '7'] }),
+  );
+});
 
 test.each([
   ['git push --force', 'git -C x push origin -f', 'yes'],

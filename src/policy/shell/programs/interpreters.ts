@@ -21,7 +21,7 @@ function interpret(call: Invocation, inline: string[]): void {
   } else if (script && script.text !== '-') {
     call.runFile(script, args);
     if (
-      /\/holdpoint\/dist\/cli\.js$|\/holdpoint$/.test(call.locate(script) ?? '') ||
+      /\/holdpoint\/dist\/cli\.c?js$|\/holdpoint$/.test(call.locate(script) ?? '') ||
       basename(script.text ?? '') === 'holdpoint'
     )
       call.start([literal('holdpoint'), ...args]);
