@@ -1,4 +1,5 @@
 /** What a benchmark's other process can be asked to do. See child.ts. */
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cycler } from './cycle.js';
 import { createGate, perSecond } from './measure.js';
@@ -25,15 +26,16 @@ const jobs = {
   async holdMany() {
     for (let held = 0; held < WAITERS; held += PER_SESSION) {
       const turn = await gate.beginTurn(`${process.pid} ${held}`);
-      const waiting = (order: number) =>
-        new Promise((onWait) => void refund({ order }, { turn, onWait, heartbeat: '1h' }));
-      await Promise.all(Array.from({ length: PER_SESSION }, (_, order) => waiting(order)));
+      for (let order = 0; order < PER_SESSION; order++) void refund({ order }, { turn });
     }
+    await gate.flush();
     await sleep(IDLE_MS);
     const before = process.cpuUsage();
     await sleep(IDLE_MS);
     const { user, system } = process.cpuUsage(before);
-    return { megabytes: process.resourceUsage().maxRSS / 1024, cpuPercent: (user + system) / 10 / IDLE_MS };
+    const megabytes = process.resourceUsage().maxRSS / 1024;
+    assert.equal((await gate.pending()).length, WAITERS);
+    return { megabytes, cpuPercent: (user + system) / 10 / IDLE_MS };
   },
 };
 

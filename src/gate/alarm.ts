@@ -3,27 +3,28 @@ export const LONGEST_TIMER = 2 ** 31 - 1;
 /** Lets one sleeper be woken early. A ring that comes between two sleeps ends the next at once. */
 export class Alarm {
   #rung = false;
-  #wake: (() => void) | undefined;
+  #wake: ((rung: boolean) => void) | undefined;
+  #timer: NodeJS.Timeout | undefined;
 
   readonly ring = (): void => {
-    this.#rung = true;
-    this.#wake?.();
+    if (this.#wake) this.#end(true);
+    else this.#rung = true;
   };
 
   /** Resolves with whether it was rung. */
-  async sleep(milliseconds: number, { keepAlive = true } = {}): Promise<boolean> {
-    if (!this.#rung) {
-      let timer: NodeJS.Timeout | undefined;
-      await new Promise<void>((resolve) => {
-        this.#wake = resolve;
-        timer = setTimeout(resolve, Math.min(Math.max(milliseconds, 1), LONGEST_TIMER));
-        if (!keepAlive) timer.unref();
-      });
-      clearTimeout(timer);
-      this.#wake = undefined;
-    }
-    const rung = this.#rung;
+  sleep(milliseconds: number, { keepAlive = true } = {}): Promise<boolean> {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+      if (this.#rung) return this.#end(true);
+      this.#timer = setTimeout(() => this.#end(false), Math.min(Math.max(milliseconds, 1), LONGEST_TIMER));
+      if (!keepAlive) this.#timer.unref();
+    });
+  }
+
+  #end(rung: boolean): void {
+    clearTimeout(this.#timer);
+    this.#wake?.(rung);
+    this.#wake = undefined;
     this.#rung = false;
-    return rung;
   }
 }

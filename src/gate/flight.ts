@@ -15,10 +15,11 @@ import { canReconcile, reconcile } from './reconcile.js';
 import { tell } from './tell.js';
 import type { EntryOptions, Tool } from './tool.js';
 
-interface Home {
+/** What all of a gate's flights share. */
+export interface Home {
   queue: Queue;
   leaseMs: number;
-  onRun(): void;
+  onRun(flight: Flight): void;
   /** Hears of a pending request that the flight has made or waits on, perhaps more than once. */
   onRequest?(call: Call): void;
   consult?: Consult;
@@ -28,28 +29,22 @@ interface Home {
 /** One caller's part in one call: from making or resuming it, through the wait and the claim, to an outcome. */
 export class Flight {
   readonly caller: Caller;
+  readonly #home: Home;
   readonly #queue: Queue;
   readonly #tool: Tool;
   readonly #options: EntryOptions;
   readonly #runner: Runner;
-  readonly #onRun: Home['onRun'];
-  readonly #onRequest: Home['onRequest'];
-  readonly #consult: Home['consult'];
-  readonly #trace: Trace;
   #ownsRequest: boolean;
   #claimedAt = 0;
   #unwatch: (() => void) | undefined;
 
-  constructor(gate: Home, tool: Tool, options: EntryOptions) {
+  constructor(home: Home, tool: Tool, options: EntryOptions) {
     this.caller = new Caller(options);
-    this.#queue = gate.queue;
-    this.#onRun = gate.onRun;
-    this.#onRequest = gate.onRequest;
-    this.#consult = gate.consult;
-    this.#trace = gate.trace;
+    this.#home = home;
+    this.#queue = home.queue;
     this.#tool = tool;
     this.#options = options;
-    this.#runner = { holder: newId(), leaseMs: gate.leaseMs, handOff: !tool.run };
+    this.#runner = { holder: newId(), leaseMs: home.leaseMs, handOff: !tool.run };
     this.#ownsRequest = options.ownsRequest ?? false;
   }
 
@@ -58,9 +53,11 @@ export class Flight {
     const reply = await this.#submit({ ...input, runner: this.#runner });
     if (!('call' in reply)) return unstarted(input, reply);
     this.#ownsRequest ||= reply.created;
+    // Not awaited here, which would keep the input in memory for the whole wait.
+    if (!wasTurnedDown(reply.call)) return this.follow(reply, !reply.created);
     const called = await this.follow(reply, !reply.created);
     // A retry that found a turned-down request has an id of its own, and its result must carry that.
-    if (wasTurnedDown(reply.call)) called.outcome.callId = input.callId;
+    called.outcome.callId = input.callId;
     return called;
   }
 
@@ -96,7 +93,7 @@ export class Flight {
           progress = claimed ?? progress;
         } else if (this.#willWait(call)) {
           const wait = this.#waitOut.bind(this, progress);
-          progress = await (status === 'pending' ? this.#trace('wait', this.#tool.name, wait) : wait());
+          progress = await (status === 'pending' ? this.#home.trace('wait', this.#tool.name, wait) : wait());
         } else {
           return asItStands(call, false);
         }
@@ -112,7 +109,7 @@ export class Flight {
   }
 
   #announce(call: Call): void {
-    if (call.state.status === 'pending') this.#onRequest?.(call);
+    if (call.state.status === 'pending') this.#home.onRequest?.(call);
   }
 
   async #submit(input: Submit): Promise<Submitted> {
@@ -128,12 +125,12 @@ export class Flight {
   /** A new request goes to the model reviewer first, so that nobody is prompted for one that it allows. */
   async #introduce(made: Progress): Promise<Progress> {
     const { call } = made;
-    const consult = this.#consult;
+    const { consult } = this.#home;
     let progress = made;
     if (consult && call.state.status === 'pending') {
       this.caller.startHeartbeat(call.id);
       const review = () => this.caller.whileHere((signal) => consult(this.#queue, call, signal));
-      await this.#trace('review', this.#tool.name, review);
+      await this.#home.trace('review', this.#tool.name, review);
       // The request is safe in the store, and whoever waits for it reads it again.
       progress = (await this.#queue.ask('progress', { id: call.id }).catch(() => null)) ?? made;
     }
@@ -156,7 +153,7 @@ export class Flight {
   async #reconcile(call: Call): Promise<Call> {
     const inquiry = { queue: this.#queue, tool: this.#tool, timeout: this.#runner.leaseMs };
     const inquire = () => this.caller.whileHere((signal) => reconcile(call, { ...inquiry, signal }));
-    return this.#trace('reconcile', this.#tool.name, inquire);
+    return this.#home.trace('reconcile', this.#tool.name, inquire);
   }
 
   /** `undefined` if the caller left before the claim was sent. */
@@ -190,8 +187,8 @@ export class Flight {
     this.#unwatch?.();
     this.caller.stopHeartbeat();
     if (!tool) return { ...asItStands(call, false), handedOff: call.state.status === 'handed_off' };
-    this.#onRun();
-    const run: typeof tool = (args, context) => this.#trace('run', name, () => tool(args, context));
+    this.#home.onRun(this);
+    const run: typeof tool = (args, context) => this.#home.trace('run', name, () => tool(args, context));
     const execution = { queue: this.#queue, call, run, runner: this.#runner, claimedAt: this.#claimedAt };
     return { ...(await execute({ ...execution, signal: this.caller.signal })), handedOff: false };
   }
@@ -203,19 +200,22 @@ export class Flight {
 
   /** Waits until the call's status changes or the caller is done with waiting. */
   async #waitOut(first: Progress): Promise<Progress> {
+    const { caller } = this;
     let progress = first;
-    do progress = await this.#waitForNews(progress);
-    while (progress.call.state.status === first.call.state.status && this.#willWait(progress.call));
+    do {
+      const { call, now } = progress;
+      this.#unwatch ??= this.#queue.watch(call.id, call.seq, caller.alarm.ring);
+      this.#announce(call);
+      caller.startHeartbeat(call.id);
+      const dueAt = performance.now() + (dueOf(call) as number) - now;
+      await caller.alarm.sleep(Math.min(dueAt - performance.now(), caller.patience));
+      progress = await this.#readAgain(progress, dueAt);
+    } while (progress.call.state.status === first.call.state.status && this.#willWait(progress.call));
     return progress;
   }
 
-  async #waitForNews({ call, now }: Progress): Promise<Progress> {
+  async #readAgain({ call, now }: Progress, dueAt: number): Promise<Progress> {
     const { caller } = this;
-    this.#unwatch ??= this.#queue.watch(call.id, call.seq, caller.alarm.ring);
-    this.#announce(call);
-    caller.startHeartbeat(call.id);
-    const dueAt = performance.now() + (dueOf(call) as number) - now;
-    await caller.alarm.sleep(Math.min(dueAt - performance.now(), caller.patience));
     for (;;) {
       try {
         return (await this.#queue.ask('progress', { id: call.id })) ?? vanished(call.id);

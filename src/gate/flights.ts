@@ -1,7 +1,8 @@
 import type { Call } from '../core/call.js';
 import { HoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
-import { asItStands, Flight, tamperedOrThrow } from './flight.js';
+import { Alarm } from './alarm.js';
+import { asItStands, Flight, type Home, tamperedOrThrow } from './flight.js';
 import type { Called, GateInternals } from './internals.js';
 import type { Consult } from './model-reviewer.js';
 import type { Stage, Trace } from './observe/trace.js';
@@ -25,25 +26,34 @@ export class Flights implements GateInternals {
   readonly namespace: string;
   wrappedTool: GateInternals['wrappedTool'];
   readonly #settings: GateSettings;
-  /** For each flight: when it is over or its tool has started, and when it is over. */
-  readonly #active = new Map<Flight, { unheld: Promise<unknown>; over: Promise<unknown> }>();
+  readonly #home: Home;
+  /** The flights whose tools have not started, and those whose tools have. */
+  readonly #held = new Set<Flight>();
+  readonly #running = new Set<Flight>();
+  readonly #moved = new Alarm();
   #closed = false;
 
   constructor(queue: Queue, settings: GateSettings) {
     this.queue = queue;
     this.namespace = settings.namespace;
     this.#settings = settings;
+    const onRun = (flight: Flight) => {
+      this.#held.delete(flight);
+      this.#running.add(flight);
+      this.#moved.ring();
+    };
+    this.#home = { ...settings, queue, onRun };
   }
 
   call(tool: Tool, args: unknown, options: EntryOptions = {}): Promise<Called> {
-    return this.#fly('call', tool, options, async (flight) =>
-      flight.call(await submissionOf(this.#settings, tool, args, options)),
+    return this.#fly('call', tool, options, (flight) =>
+      submissionOf(this.#settings, tool, args, options).then((input) => flight.call(input)),
     );
   }
 
   probe(tool: Tool, args: unknown, options: EntryOptions = {}): Promise<Called | undefined> {
-    return this.#fly('probe', tool, options, async (flight) =>
-      flight.probe(await submissionOf(this.#settings, tool, args, options)),
+    return this.#fly('probe', tool, options, (flight) =>
+      submissionOf(this.#settings, tool, args, options).then((input) => flight.probe(input)),
     );
   }
 
@@ -77,14 +87,18 @@ export class Flights implements GateInternals {
   /** Sends waiters home. It does not wait for tools that are running, but the queue stays open until they have reported. */
   async close(beforeQueueCloses: () => Promise<void> | undefined): Promise<void> {
     this.#closed = true;
-    for (const flight of this.#active.keys()) flight.caller.dismiss();
-    await Promise.all([...this.#active.values()].map(({ unheld }) => unheld));
+    for (const flight of [...this.#held, ...this.#running]) flight.caller.dismiss();
+    await this.#untilEmpty(this.#held);
     await beforeQueueCloses();
-    if (this.#active.size === 0) return this.queue.close();
-    Promise.all([...this.#active.values()].map(({ over }) => over))
+    if (this.#running.size === 0) return this.queue.close();
+    this.#untilEmpty(this.#running)
       .then(() => this.queue.close())
       .catch(() => {});
     await this.queue.flush();
+  }
+
+  async #untilEmpty(flights: Set<Flight>): Promise<void> {
+    while (flights.size > 0) await this.#moved.sleep(Infinity, { keepAlive: false });
   }
 
   async #fly<T extends Called | undefined>(
@@ -94,24 +108,17 @@ export class Flights implements GateInternals {
     work: (flight: Flight) => Promise<T>,
   ): Promise<T> {
     if (this.#closed) throw new HoldpointError('closed', 'The gate is closed.');
-    let unhold = () => {};
-    const unheld = new Promise<void>((resolve) => {
-      unhold = resolve;
-    });
-    const { leaseMs, onRequest, consult, trace } = this.#settings;
-    const flight = new Flight({ queue: this.queue, leaseMs, onRequest, consult, trace, onRun: unhold }, tool, options);
-    const traced = trace(
-      stage,
-      tool.name,
-      () => work(flight),
-      (called) => called,
-    );
-    const done = Promise.resolve(traced).finally(() => {
+    const flight = new Flight(this.#home, tool, options);
+    this.#held.add(flight);
+    try {
+      return await this.#home.trace(stage, tool.name, () => work(flight), itself);
+    } finally {
       flight.release();
-      this.#active.delete(flight);
-      unhold();
-    });
-    this.#active.set(flight, { unheld, over: done.catch(() => {}) });
-    return done;
+      this.#held.delete(flight);
+      this.#running.delete(flight);
+      this.#moved.ring();
+    }
   }
 }
+
+const itself = <T>(value: T) => value;

@@ -25,13 +25,13 @@ test.each([
   [{ id: 'a' }, 'id=?'],
   [{ status: ['pending'] }, 'status=?'],
   [{ status: open, tenant: 't', after: 1, before: 9 }, 'status=? AND position>? AND position<?'],
-  [{ status: open, namespace: 'n', tenant: 't', after: 1 }, 'namespace=? AND status=? AND position>?'],
+  [{ status: open, namespace: 'n', tenant: 't', after: 1 }, 'status=? AND position>?'],
   [{ session: 's', status: open, dueAfter: 1 }, 'session=? AND status=?'],
   [{ session: 's', after: 1 }, 'session=? AND position>?'],
   [{ digest: 'd' }, 'digest=?'],
   [{ digest: 'd', session: 's', status: open }, 'digest=?'],
   [{ before: 9 }, 'position<?'],
-  [{ namespace: 'n', after: 1 }, 'namespace=? AND position>?'],
+  [{ namespace: 'n', after: 1 }, 'position>?'],
 ])('rows by %j come from an index in order, so a limit ends the search', (conditions, searched) => {
   for (const newestFirst of [false, true]) {
     const steps = plan(selectRows({ kind: 'call', ...conditions, newestFirst, limit: 50 }));

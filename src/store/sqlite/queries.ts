@@ -91,9 +91,8 @@ function indexFor(query: RowQuery): string {
   if (query.digest !== undefined) return 'records_by_digest';
   if (query.session !== undefined) return query.status ? 'records_by_session_status' : 'records_by_session';
   if (query.dueBy !== undefined) return 'records_by_due';
-  if (query.status) return query.namespace === undefined ? 'records_by_status' : 'records_by_namespace_status';
-  if (query.dueAfter !== undefined) return 'records_by_due';
-  return query.namespace === undefined ? 'records_by_position' : 'records_by_namespace';
+  if (query.status) return 'records_by_status';
+  return query.dueAfter === undefined ? 'records_by_position' : 'records_by_due';
 }
 
 function where<Query>(conditions: Conditions<Query>, query: Query): Sql {

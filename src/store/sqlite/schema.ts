@@ -7,18 +7,16 @@ const APPLICATION_ID = 0x484c4450;
 /** Forward only: a change is a new item, and the file's `user_version` counts those applied. */
 const MIGRATIONS = [
   // The large column of each table is its last, so that reading the others never walks its overflow pages.
+  // Every index costs each commit a page, so a namespace or tenant has none of its own, and is filtered inside others.
   `CREATE TABLE records (
      kind TEXT NOT NULL, id TEXT NOT NULL, position INTEGER NOT NULL,
      namespace TEXT, tenant TEXT, session TEXT, status TEXT, digest TEXT, due REAL,
      sealed BLOB NOT NULL
    ) STRICT;
    CREATE UNIQUE INDEX records_by_id ON records (kind, id);
-   CREATE INDEX records_by_position ON records (kind, position);
-   CREATE INDEX records_by_namespace ON records (kind, namespace, position) WHERE namespace IS NOT NULL;
+   CREATE INDEX records_by_position ON records (kind, position, namespace, tenant);
    CREATE INDEX records_by_session ON records (kind, session, position) WHERE session IS NOT NULL;
-   CREATE INDEX records_by_status ON records (kind, status, position, tenant) WHERE status IS NOT NULL;
-   CREATE INDEX records_by_namespace_status ON records (kind, namespace, status, position, tenant)
-     WHERE namespace IS NOT NULL AND status IS NOT NULL;
+   CREATE INDEX records_by_status ON records (kind, status, position, namespace, tenant) WHERE status IS NOT NULL;
    CREATE INDEX records_by_session_status ON records (kind, session, status, position, due)
      WHERE session IS NOT NULL AND status IS NOT NULL;
    CREATE INDEX records_by_digest ON records (kind, digest, position) WHERE digest IS NOT NULL;
@@ -37,6 +35,8 @@ export function prepareDatabase(database: Database): void {
   // Before anything that writes, so that a file that is not ours stays as it was.
   const version = schemaVersion(database);
   database.exec('PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL');
+  // A quarter of the driver's 16 MB. The system caches the file as well.
+  database.exec('PRAGMA cache_size = -4000');
   if (version < MIGRATIONS.length) database.transaction(migrate).immediate(database);
 }
 
