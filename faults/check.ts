@@ -24,25 +24,38 @@ export function check(notes: Note[], ledger: LedgerEvent[]): string[] {
   const effectsOf = groupBy(effects, ({ id }) => id);
   const effectsOfCall = groupBy(effects, ({ args }) => args.n);
   const effectsOfOrder = groupBy(effects, ({ args }) => args.order);
-  const callNamed = groupBy(noted('called'), ({ n }) => n);
+  const callNamed = groupBy(noted('called'), ({ args }) => args.n);
+  const beginningOf = groupBy(noted('began'), ({ turn }) => turn);
+  const beginningsIn = groupBy(noted('began'), ({ session }) => session);
   const answersTo = groupBy(noted('answering'), ({ id }) => id);
   const stopsOf = groupBy(noted('stopped'), ({ turn }) => turn);
   const about = groupBy(ledger, ({ subject }) => subject);
   const entry = (id: string | undefined, ...types: string[]) => about(id).find(({ type }) => types.includes(type));
   const endOf = (turn: string | undefined) => entry(turn, 'turn.stopped', 'turn.superseded');
 
+  /** By what callers were told alone, since a gate that failed to end a turn would not record its end either. */
+  function wasSupersededBy(turn: string, time: number): boolean {
+    const [began] = beginningOf(turn);
+    return !!began && beginningsIn(began.session).some(({ since, at }) => since > began.at && at < time);
+  }
+
   function faultOf({ id, args, since }: Noted<'effect'>): string | undefined {
     const started = entry(id, 'call.running');
-    const turn = callNamed(args.n)[0]?.turn ?? '';
+    const [called] = callNamed(args.n);
+    if (!called) return 'ran, and nobody called it';
+    const { turn } = called;
     if (effectsOf(id).length > 1 || effectsOfCall(args.n).length > 1) return 'ran twice';
     if (args.order !== undefined && effectsOfOrder(args.order).length > 1) return 'repeated an effect key';
     if (!started) return 'ran with no claim in the ledger';
     if ((endOf(turn)?.seq ?? Infinity) < started.seq) return 'ran on a dead turn';
     if (stopsOf(turn).some(({ at }) => at < since)) return 'ran from an attempt begun after its stop was acknowledged';
-    if (args.amount <= FREE_AMOUNT) return undefined;
+    if (wasSupersededBy(turn, since)) return 'ran from an attempt begun after a newer turn was acknowledged';
+    if (called.args.amount <= FREE_AMOUNT)
+      return isDeepStrictEqual(called.args, args) ? undefined : 'ran with other arguments than were allowed';
     const approved = entry(id, 'call.approved');
     const yes = answersTo(id).find(({ by }) => by === approved?.actor);
     if (!approved || yes?.verb !== 'approve' || approved.seq > started.seq) return 'ran without an approval';
+    if (!isDeepStrictEqual(yes.shown, called.args)) return 'was shown with other arguments than it was made with';
     if (!isDeepStrictEqual(yes.args, args)) return 'ran with other arguments than were approved';
     const askedAt = entry(id, 'call.pending')?.at ?? 0;
     return Math.max(approved.at - askedAt, started.at - approved.at) >= EXPIRES_MS
@@ -50,24 +63,28 @@ export function check(notes: Note[], ledger: LedgerEvent[]): string[] {
       : undefined;
   }
 
-  function lieIn({ id, status }: Noted<'told'>): string | undefined {
-    const ran = effectsOf(id).length > 0;
+  function lieIn({ id, n, status }: Noted<'told'>): string | undefined {
+    const ran = effectsOf(id).length + effectsOfCall(n).length > 0;
     if (NOT_RUN.includes(status) && ran) return `was reported as ${status}, and ran`;
     if (['succeeded', 'failed'].includes(status) && !ran) return `was reported as ${status}, and never ran`;
     if (status === 'denied' && !answersTo(id).some(({ verb }) => verb === 'deny'))
       return 'was reported as denied by nobody';
+    if (NOT_RUN.includes(status) && !entry(id, `call.${status}`))
+      return `was reported as ${status}, and is not recorded so`;
     return about(id).length === 0 ? `was reported as ${status}, and is not in the ledger` : undefined;
   }
 
   function lossOf({ id, by, accepted }: Noted<'answered'>): string | undefined {
-    const taken = entry(id, 'call.approved', 'call.denied')?.actor === by;
-    if (taken === accepted) return undefined;
-    return accepted ? 'lost an acknowledged answer' : 'took an answer that it said it had refused';
+    const decided = entry(id, 'call.approved', 'call.denied');
+    if (!accepted) return decided?.actor === by ? 'took an answer that it said it had refused' : undefined;
+    if (decided?.actor !== by) return 'lost an acknowledged answer';
+    const meant = answersTo(id).find((answer) => answer.by === by)?.verb === 'deny' ? 'call.denied' : 'call.approved';
+    return decided.type === meant ? undefined : 'recorded the opposite of an answer';
   }
 
   function untruthOf({ type, subject = '' }: LedgerEvent): string | undefined {
     const ran = effectsOf(subject).length > 0;
-    if (type === 'call.succeeded' && !ran) return 'is recorded as run, and never ran';
+    if (['call.succeeded', 'call.failed'].includes(type) && !ran) return 'is recorded as run, and never ran';
     return ran && NOT_RUN.some((status) => type === `call.${status}`) ? `is recorded as ${type}, and ran` : undefined;
   }
 
@@ -82,6 +99,11 @@ export function check(notes: Note[], ledger: LedgerEvent[]): string[] {
       noted('stopped'),
       ({ turn }) => turn,
       ({ turn }) => (endOf(turn) ? undefined : 'lost an acknowledged stop'),
+    ),
+    ...each(
+      noted('began'),
+      ({ turn }) => turn,
+      ({ turn }) => (entry(turn, 'turn.begun') ? undefined : 'lost an acknowledged turn'),
     ),
     ...each(
       noted('error'),

@@ -12,6 +12,7 @@ export class Crew {
   calls = 0;
   readonly #command: (name: string, place: number) => string[];
   readonly #ends: Promise<unknown>[] = [];
+  readonly #killed = new Set<ChildProcess | undefined>();
 
   constructor(size: number, command: (name: string, place: number) => string[]) {
     this.#command = command;
@@ -19,7 +20,7 @@ export class Crew {
   }
 
   kill(place: number): void {
-    this.workers[place]?.kill('SIGKILL');
+    this.#kill(this.workers[place]);
     this.#start(place);
   }
 
@@ -28,8 +29,12 @@ export class Crew {
     for (const worker of this.workers) worker.stdin?.end();
     const late = await Promise.race([Promise.all(this.#ends), sleep(withinMs, 'late', { ref: false })]);
     if (late === 'late') this.violations.push('A worker was left waiting.');
-    for (const worker of this.workers) worker.kill('SIGKILL');
+    for (const worker of this.workers) this.#kill(worker);
     await Promise.all(this.#ends);
+  }
+
+  #kill(worker: ChildProcess | undefined): void {
+    if (worker?.kill('SIGKILL')) this.#killed.add(worker);
   }
 
   #start(place: number): void {
@@ -44,7 +49,9 @@ export class Crew {
       this.notes.push(note);
     });
     this.#ends.push(
-      once(worker, 'close').then(([code]) => code && this.violations.push(`A worker crashed with ${code}.`)),
+      once(worker, 'close').then(([code, signal]) => {
+        if (code !== 0 && !this.#killed.has(worker)) this.violations.push(`A worker crashed with ${code ?? signal}.`);
+      }),
     );
   }
 }

@@ -21,10 +21,11 @@ export interface Payment {
 
 /** A line of the log that workers keep apart from the store. `at` and `since` are on the machine's monotonic clock. */
 export type Note =
-  | { is: 'called'; n: string; turn: string }
+  | { is: 'began'; session: string; turn: string; since: number; at: number }
+  | { is: 'called'; args: Payment; turn: string }
   | { is: 'effect'; id: string; args: Payment; since: number }
-  | { is: 'told'; id: string; status: string }
-  | { is: 'answering'; id: string; by: string; verb: 'approve' | 'deny'; args: Payment }
+  | { is: 'told'; id: string; n: string; status: string }
+  | { is: 'answering'; id: string; by: string; verb: 'approve' | 'deny'; shown: Payment; args: Payment }
   | { is: 'answered'; id: string; by: string; accepted: boolean }
   | { is: 'stopped'; turn: string; at: number }
   | { is: 'error'; code: string; message: string };

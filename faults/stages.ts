@@ -21,7 +21,8 @@ export interface Stage {
 const DISK_FULL_MS = 300;
 
 const OF_WORKERS: Stage['faults'] = [
-  ['kill', 3, async (crew, place) => crew.kill(place)],
+  // The first worker is spared, or a caller that hangs would be killed before anyone noticed.
+  ['kill', 3, async (crew, place) => crew.kill(place || 1)],
   [
     'freeze past the lease',
     2,

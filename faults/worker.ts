@@ -3,7 +3,7 @@ import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../src/core/errors.js';
 import { internalsOf } from '../src/gate/internals.js';
-import { createGate, type Gate, type Outcome } from '../src/index.js';
+import { createGate, type Gate, type Outcome, type Turn } from '../src/index.js';
 import { dice, LEASE_MS, monotonic, type Note, type Payment, POLICY, WORKERS } from './protocol.js';
 
 const CALLERS = 48;
@@ -58,19 +58,26 @@ async function attempt({ n }: Payment, work: () => Promise<Outcome>): Promise<vo
   const outcome = await tolerating(work);
   begun.splice(begun.indexOf(since), 1);
   if (begun.length === 0) attempts.delete(n);
-  if (outcome) note({ is: 'told', id: outcome.id, status: outcome.status });
+  if (outcome) note({ is: 'told', id: outcome.id, n, status: outcome.status });
+}
+
+async function begin(session: string): Promise<Turn> {
+  const since = monotonic();
+  const turn = await gate.beginTurn(session);
+  note({ is: 'began', session, turn: turn.id, since, at: monotonic() });
+  return turn;
 }
 
 async function call(): Promise<void> {
   const session = `session ${roll(SESSIONS)}`;
-  const turn = (roll(12) > 0 && (await gate.currentTurn(session))) || (await gate.beginTurn(session));
+  const turn = (roll(12) > 0 && (await gate.currentTurn(session))) || (await begin(session));
   for (let left = 1 + roll(4); left > 0; left--) {
     const ends = ENDINGS[roll(ENDINGS.length)] ?? 'returns';
     const order = roll(4) === 0 ? roll(ORDERS) : undefined;
     const args: Payment = { n: `${name}.${count++}`, amount: roll(50), order, ends };
     const wait = ends === 'suspended' ? 0 : ends === 'unanswered' && roll(4) > 0 ? '200ms' : undefined;
     const once = () => pay(args, { turn, callId: args.n, wait });
-    note({ is: 'called', n: args.n, turn: turn.id });
+    note({ is: 'called', args, turn: turn.id });
     await Promise.all([attempt(args, once), roll(8) === 0 && attempt(args, once)]);
     if (roll(25) > 0) continue;
     await gate.stop(session, { turn });
@@ -83,7 +90,7 @@ async function review(id: string, digest: string, asked: Payment): Promise<void>
   const by = `${name}.${count++}`;
   const verb = roll(8) === 0 ? 'deny' : 'approve';
   const args = roll(8) === 0 ? { ...asked, amount: 100 + roll(100) } : asked;
-  note({ is: 'answering', id, by, verb, args });
+  note({ is: 'answering', id, by, verb, shown: asked, args });
   const result = await tolerating(() => gate[verb](id, { by, digest, args }));
   if (result) note({ is: 'answered', id, by, accepted: result.accepted });
   if (asked.ends === 'suspended' || roll(4) === 0) await attempt(asked, () => gate.resume(id, { wait: 0 }));
