@@ -33,7 +33,9 @@ const noAdvice = (why: string): Said => ({ decision: 'ask', reason: `It gave no 
 
 /** Nothing is guessed: "Allow." and "allow, unless…" are not a yes. */
 function read(reply: unknown): Said {
-  const { decision, reason = '' } = (typeof reply === 'string' ? { decision: reply } : (reply ?? {})) as Said;
+  const said = (typeof reply === 'string' ? { decision: reply } : (reply ?? {})) as Said;
+  // Structured outputs give null for a field that is left out.
+  const [decision, reason] = [said.decision, said.reason ?? ''];
   if (!DECISIONS.includes(decision) || typeof reason !== 'string') return noAdvice('its reply could not be read');
   return { decision, reason: reason.slice(0, LONGEST_REASON).toWellFormed() || undefined };
 }

@@ -113,6 +113,11 @@ describe("a model's yes", () => {
 describe("a model's no", () => {
   const NO = { decision: 'deny', reason: 'The order was never paid.' };
 
+  test('counts when its reason is null, as a structured output gives it', async () => {
+    const { turn, refund } = await reviewed({ decision: 'deny', reason: null }, asking());
+    expect(await refund({ order: 7 }, { turn, wait: 0 })).toMatchObject({ status: 'blocked', cause: 'model' });
+  });
+
   test('blocks the call without a wait, and a retry gets no second opinion', async () => {
     const { gate, turn, refund, runs, review } = await reviewed(NO, asking());
     const outcome = await refund({ order: 7 }, { turn, callId: 'c1' });
