@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shop } from '../review/shop.js';
+import { postgresStore, postgresUrl } from '../support/postgres.js';
+import { scratch } from '../support/scratch.js';
 import { served } from '../support/server.js';
 import { NTFY, ntfyRig } from './ntfy-rig.js';
 import { slackRig, telegramRig, webhookRig } from './rigs.js';
@@ -89,21 +92,25 @@ test("a tenant's channels get that tenant's requests and events, and no other's"
   expect([...chat.received, ...hook.received].join()).not.toMatch(/globex|nobody/);
 });
 
-test('two servers post each request and event once, and the one that is left takes the taps', async () => {
-  const [chat, hook] = [await telegramRig(), await webhookRig()];
-  const { gate, store, hold, payments } = await shop();
-  const serve = () => served({ store, channels: [chat.channel({}), hook.channel({ events: ['call.pending'] })] });
-  const first = await serve();
-  await expect.poll(() => chat.received.join()).toContain('allowed_updates');
-  await serve();
-  const ids = await Promise.all([1, 2, 3, 4, 5].map((order) => hold({ order })));
-  await expect.poll(() => Math.min(chat.messages().length, hook.events.length)).toBeGreaterThanOrEqual(5);
-  await first.server.close();
-  const message = chat.messages().find(({ text }) => text.includes('order: 3'));
-  expect(await chat.tap(message, 'approve')).toBe('Approved, once.');
-  await gate.resume(ids[2]);
-  expect([payments, chat.messages().length, hook.events.length]).toEqual([[{ order: 3 }], 5, 5]);
-});
+test.for(['SQLite', ...(postgresUrl ? ['Postgres'] : [])])(
+  'two servers on %s post each request and event once, and the one that is left takes the taps',
+  async (database) => {
+    const [chat, hook] = [await telegramRig(), await webhookRig()];
+    const store = database === 'Postgres' ? postgresStore() : join(scratch(), 'store.db');
+    const { gate, hold, payments } = await shop({ store });
+    const serve = () => served({ store, channels: [chat.channel({}), hook.channel({ events: ['call.pending'] })] });
+    const first = await serve();
+    await expect.poll(() => chat.received.join()).toContain('allowed_updates');
+    await serve();
+    const ids = await Promise.all([1, 2, 3, 4, 5].map((order) => hold({ order })));
+    await expect.poll(() => Math.min(chat.messages().length, hook.events.length)).toBeGreaterThanOrEqual(5);
+    await first.server.close();
+    const message = chat.messages().find(({ text }) => text.includes('order: 3'));
+    expect(await chat.tap(message, 'approve')).toBe('Approved, once.');
+    await gate.resume(ids[2]);
+    expect([payments, chat.messages().length, hook.events.length]).toEqual([[{ order: 3 }], 5, 5]);
+  },
+);
 
 test.skipIf(!NTFY)(
   'ntfy offers no Approve to an excluded owner, and its buttons lead to the inbox by default',

@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DeliveryError } from '../../src/channels/index.js';
 import { shop } from '../review/shop.js';
 import { mock, openSocket } from './mock.js';
-import { discordRig, slackRig, telegramRig } from './rigs.js';
+import { discordRig, slackRig, telegramRig, webhookRig } from './rigs.js';
 
 function warnings() {
   const spy = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
@@ -86,7 +88,32 @@ test('a wrong Discord token is named as the cause for every request, not only th
   }
 });
 
+test.for(['drops every connection', 'is slow to greet'])(
+  'a process exits when it closes its gate while Discord %s',
+  async (fault) => {
+    const rig = await discordRig();
+    const [greet] = rig.sockets.listeners('connection');
+    const connected = once(rig.sockets.removeAllListeners('connection'), 'connection');
+    if (fault === 'drops every connection') rig.sockets.on('connection', (socket) => socket.terminate());
+    const script = `import { createGate } from 'holdpoint'; import { discord } from 'holdpoint/discord';
+    const channels = [discord({ token: 'bot', channel: '9', people: {}, apiUrl: '${rig.url}' })];
+    const gate = await createGate({ store: ':memory:', policy: { default: 'ask' }, channels });
+    await gate.guard('pay', () => {})({}, { wait: 0 });
+    await process.stdin.toArray();
+    await gate.close();
+    console.log('closed');`;
+    const child = execFile(process.execPath, ['--input-type=module', '-e', script]);
+    onTestFinished(() => void child.kill());
+    const exited = once(child, 'exit');
+    const [socket] = await connected;
+    child.stdin?.end();
+    await once(child.stdout as NodeJS.ReadableStream, 'data');
+    if (fault === 'is slow to greet') greet?.(socket);
+    expect(await exited).toEqual([0, null]);
+  },
+);
+
 test('a misspelt risk stops the gate from opening', async () => {
-  const channel = (await slackRig(true)).channel({ only: { risk: 'hihg' } });
+  const channel = (await webhookRig()).channel({ only: { risk: 'hihg' } });
   await expect(shop({ channels: [channel] })).rejects.toThrow('and not "hihg"');
 });

@@ -2,6 +2,7 @@ import type { AnswerResult } from '../../core/commands.js';
 import type { CallView } from '../../display/view-types.js';
 import { REFUSAL_WORDS } from '../../display/words.js';
 import type { DurableDesk, RequestChannel, Routing } from '../../gate/delivery/channel.js';
+import { Route } from '../../gate/delivery/routing.js';
 import { baseUrl, scrubbed, TRIAL_TEXT } from '../service.js';
 import { alertText, type Card, cardOf, LABELS, type Room, type Verb } from './card.js';
 import { People, type Person } from './people.js';
@@ -31,6 +32,13 @@ export interface Tap {
 /** What to tell the person. Without it, they are to be asked for their note. */
 export type Respond = (tap: Tap) => Promise<string | undefined>;
 
+export interface Connecting {
+  /** Aborts when it is time to hang up. */
+  signal: AbortSignal;
+  /** How long the connection may take to open. */
+  timeout: number;
+}
+
 /** All that differs from one chat service to the next. A message is known by one string. */
 export interface ChatService extends Room {
   name: string;
@@ -45,7 +53,7 @@ export interface ChatService extends Room {
   say(text: string, about: { id?: string; accounts: string[] }, signal: AbortSignal): Promise<unknown>;
   /** Rejects if `listen` would be refused. */
   check?(signal: AbortSignal): Promise<unknown>;
-  listen?(respond: Respond, signal: AbortSignal): Promise<void>;
+  listen?(respond: Respond, connecting: Connecting): Promise<void>;
   receive?(request: Request, respond: Respond): Promise<Response>;
   /** Turns the client library's error into a `DeliveryError`, where it says more than that it failed. */
   interpret(error: Error): Error;
@@ -88,6 +96,8 @@ function responder(desk: DurableDesk, people: People, room: Room): Respond {
 
 export function chatChannel(service: ChatService, options: ChatOptions): RequestChannel<string> {
   const { only, for: audience, after, remind, timeout } = options;
+  const routing = { only, for: audience, after, remind, timeout };
+  const route = new Route(routing);
   const people = new People(options.people ?? {}, service.name);
   const { listen, receive } = service;
   let inbox = options.inbox && baseUrl(options.inbox, '`inbox`');
@@ -107,7 +117,7 @@ export function chatChannel(service: ChatService, options: ChatOptions): Request
   return {
     name: options.name ?? service.name,
     destination: `${service.name} ${service.chat}`,
-    routing: { only, for: audience, after, remind, timeout },
+    routing,
     async open(desk) {
       inbox ??= desk.inbox;
       respond = responder(desk, people, service);
@@ -121,7 +131,10 @@ export function chatChannel(service: ChatService, options: ChatOptions): Request
       const accounts = people.awaitedBy(request, escalated ? further : [...approvers, ...further]);
       await safely(service.say(alertText(request, escalated), { id, accounts }, signal));
     },
-    listener: listen && { account: service.bot, run: (signal) => safely(listen((tap) => respond(tap), signal)) },
+    listener: listen && {
+      account: service.bot,
+      run: (signal) => safely(listen((tap) => respond(tap), { signal, timeout: route.timeout })),
+    },
     receive: receive && ((request) => safely(receive(request, (tap) => respond(tap)))),
     async trial({ signal }) {
       await service.load();

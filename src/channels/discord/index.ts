@@ -1,12 +1,12 @@
 import type { REST } from '@discordjs/rest';
-import type { SessionInfo, WebSocketManager } from '@discordjs/ws';
 import { peer } from '../../core/peer.js';
 import { DeliveryError } from '../../gate/delivery/attempt.js';
 import type { RequestChannel } from '../../gate/delivery/channel.js';
 import { LABELS, LINK_LABEL } from '../chat/card.js';
 import type { ChatMessage, ChatOptions, Respond } from '../chat/chat.js';
-import { aborted, chatChannel, LONGEST_NOTE, NOTE_QUESTION } from '../chat/chat.js';
+import { chatChannel, LONGEST_NOTE, NOTE_QUESTION } from '../chat/chat.js';
 import { baseUrl, refusal, required } from '../service.js';
+import { followGateway, gatewayLibrary } from './gateway.js';
 
 export interface DiscordOptions extends ChatOptions {
   /** The bot's token. */
@@ -61,7 +61,6 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
   const channel = required(options.channel, "Discord's `channel`");
   const api = options.apiUrl && { api: baseUrl(options.apiUrl, '`apiUrl`') };
   const messages = `/channels/${channel}/messages` as const;
-  const gateway = () => peer('@discordjs/ws', 'Discord', import('@discordjs/ws'));
   let client: REST;
   // After one 401 the library forgets the token, and every later error would hide the cause.
   const rest = () => client.setToken(token);
@@ -77,29 +76,6 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
     await rest().post(`/interactions/${id}/${once}/callback`, { body, auth: false });
   }
 
-  async function listen(respond: Respond, signal: AbortSignal): Promise<void> {
-    const { WebSocketManager: Manager, WebSocketShardEvents: Events } = await gateway();
-    // By default the library keeps one table of sessions for every bot in the process.
-    const sessions = new Map<number, SessionInfo | null>();
-    const manager: WebSocketManager = new Manager({
-      token,
-      rest: rest(),
-      intents: 0 as never,
-      retrieveSessionInfo: (shard) => sessions.get(shard) ?? null,
-      updateSessionInfo: (shard, session) => void sessions.set(shard, session),
-    });
-    manager.on(Events.Dispatch, ({ t, d }) => {
-      if (t === 'INTERACTION_CREATE') take(d as Interaction, respond).catch(() => {});
-    });
-    const failed = new Promise<never>((_, reject) => manager.on(Events.Error, reject));
-    try {
-      // It is not given up halfway, because the library reconnects a shard that is destroyed before it is ready.
-      await Promise.race([manager.connect().then(() => aborted(signal)), failed]);
-    } finally {
-      await manager.destroy();
-    }
-  }
-
   return chatChannel(
     {
       name: 'discord',
@@ -113,7 +89,7 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
       async load() {
         const [{ REST }] = await Promise.all([
           peer('@discordjs/rest', 'Discord', import('@discordjs/rest')),
-          gateway(),
+          gatewayLibrary(),
         ]);
         client ??= new REST({ ...api, retries: 0, rejectOnRateLimit: () => true });
       },
@@ -131,7 +107,10 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
           signal,
         });
       },
-      listen,
+      listen(respond, connecting) {
+        const onInteraction = (interaction: object) => take(interaction as Interaction, respond).catch(() => {});
+        return followGateway({ token, rest: rest() }, onInteraction, connecting);
+      },
       interpret,
     },
     options,

@@ -1,10 +1,9 @@
 import type { Logger, LogLevel, WebClientOptions } from '@slack/web-api';
-import { toMilliseconds } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import { peer } from '../../core/peer.js';
 import { attempt, DEFAULT_TIMEOUT, DeliveryError } from '../../gate/delivery/attempt.js';
 import type { RequestChannel } from '../../gate/delivery/channel.js';
-import { aborted, type ChatOptions, chatChannel, type Respond } from '../chat/chat.js';
+import { aborted, type ChatOptions, type Connecting, chatChannel, type Respond } from '../chat/chat.js';
 import { baseUrl, bodyOf, refusal, required } from '../service.js';
 import { contentOf, LINK_ACTION, noteDialog } from './blocks.js';
 import { isSignedBySlack } from './signature.js';
@@ -59,7 +58,6 @@ export function slack(options: SlackOptions): RequestChannel<string> {
     throw new HoldpointError('misuse', 'Slack needs an app token or a signing secret, or no answer could arrive.');
   }
   const slackApiUrl = apiUrl && baseUrl(apiUrl, '`apiUrl`');
-  const timeout = toMilliseconds(options.timeout ?? DEFAULT_TIMEOUT, '`timeout`');
   const webApi = () => peer('@slack/web-api', 'Slack', import('@slack/web-api'));
   const socketMode = () => peer('@slack/socket-mode', "Slack's Socket Mode", import('@slack/socket-mode'));
 
@@ -82,7 +80,7 @@ export function slack(options: SlackOptions): RequestChannel<string> {
     else await views.open({ trigger_id, view: noteDialog(value) });
   }
 
-  async function listen(respond: Respond, signal: AbortSignal): Promise<void> {
+  async function listen(respond: Respond, { signal, timeout }: Connecting): Promise<void> {
     const { SocketModeClient } = await socketMode();
     const opening = new AbortController();
     const socket = new SocketModeClient({

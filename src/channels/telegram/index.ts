@@ -94,7 +94,7 @@ export function telegram(options: TelegramOptions): RequestChannel<string> {
         const { url } = await api.getWebhookInfo(signal as Signal);
         if (url) throw new Error('this bot has a webhook, and Telegram sends its taps there. Use another bot.');
       },
-      async listen(respond, signal) {
+      async listen(respond, { signal }) {
         const allowed_updates = ['callback_query', 'message'] as const;
         while (!signal.aborted) {
           const updates = await api.getUpdates({ offset, allowed_updates, timeout: POLL_SECONDS }, signal as Signal);
