@@ -140,6 +140,7 @@ test('bad input gets one line that names the cause, and answers nothing', async 
     [['approve', id, '--expires', '1h'], 2, /--scope/],
     [['approve', id, '--as', ''], 2, /empty/],
     [['resolve', id], 2, /--ran or --not-run/],
+    [['resolve', id, '--ran'], 1, /only a call whose outcome is unknown.*Its status: /],
     [['resolve', id, '--ran', '--not-run'], 2, /cannot be used with/],
     [['aprove', id], 2, /approve/],
     [['pending', '--store', notAStore], 1, /notes\.txt/],

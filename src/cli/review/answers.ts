@@ -17,6 +17,10 @@ async function hintFor(reason: Refusal, queue: Queue, id: string): Promise<strin
   return reason === 'already_decided' || reason === 'cancelled' ? ` Its status: ${statusInWords(view)}.` : '';
 }
 
+async function refusalInWords(reason: Refusal, queue: Queue, id: string): Promise<string> {
+  return `${REFUSAL_WORDS[reason]}.${await hintFor(reason, queue, id)}`;
+}
+
 /** Sends an answer about one record. `done` words the news that it was accepted. */
 function answer(
   kind: 'call' | 'grant',
@@ -24,6 +28,7 @@ function answer(
   options: SharedOptions,
   send: (queue: Queue, id: string) => Promise<AnswerResult>,
   done: (queue: Queue, id: string) => string | Promise<string>,
+  refused = refusalInWords,
 ): Promise<void> {
   return withQueue(options, async (queue) => {
     const id = await fullId(queue, kind, typed, options);
@@ -32,9 +37,7 @@ function answer(
     if (options.json) printJson({ id, ...result });
     if (!result.accepted) {
       const { reason } = result;
-      printError(
-        `Refused for ${shortId(id)} (${reason}): ${REFUSAL_WORDS[reason]}.${await hintFor(reason, queue, id)}`,
-      );
+      printError(`Refused for ${shortId(id)} (${reason}): ${await refused(reason, queue, id)}`);
     } else if (!options.json) print(visible(await done(queue, id)));
   });
 }
@@ -76,6 +79,12 @@ export function deny(typed: string, options: SharedOptions & { feedback?: string
   return answer('call', typed, options, send, (_, id) => `Denied ${shortId(id)}.`);
 }
 
+async function unresolvedInWords(reason: Refusal, queue: Queue, id: string): Promise<string> {
+  const view = reason === 'not_offered' && (await queue.ask('call', { id }));
+  if (!view) return refusalInWords(reason, queue, id);
+  return `only a call whose outcome is unknown can be resolved. Its status: ${statusInWords(view)}.`;
+}
+
 export function resolve(typed: string, options: SharedOptions & { ran?: boolean; notRun?: boolean }) {
   if (!options.ran && !options.notRun) throw new HoldpointError('misuse', 'Say what happened: --ran or --not-run.');
   const ran = options.ran === true;
@@ -86,6 +95,7 @@ export function resolve(typed: string, options: SharedOptions & { ran?: boolean;
     options,
     send,
     (_, id) => `Recorded that ${shortId(id)} ${ran ? 'ran' : 'did not run'}.`,
+    unresolvedInWords,
   );
 }
 
