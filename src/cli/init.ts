@@ -60,11 +60,14 @@ async function agrees(question: string): Promise<boolean> {
 }
 
 function applyAll(changes: Change[]): string[] {
+  const failed = new Set<string | undefined>();
   return changes.flatMap((change) => {
     try {
+      if (failed.has(change.needs)) throw new Error(`${change.needs} must be changed first`);
       apply(change);
       return [];
     } catch (error) {
+      failed.add(change.file);
       return [`${change.file} was left alone: ${messageOf(error)}.`];
     }
   });

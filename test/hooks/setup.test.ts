@@ -161,6 +161,42 @@ test('MCP servers are wrapped only where no hook sees their calls', async () => 
   expect(read(DESKTOP)).toBe(`// Since\n${servers}`);
 });
 
+const wrapped = (flags = '', more = '') =>
+  `{\n  "mcpServers": {\n    "db": { "command": "npx", "args": ["-y", "holdpoint", "mcp", ${flags}"--", "db", "-v"]${more} }\n  }\n}\n`;
+
+test.each(['.claude.json', '.gemini/settings.json', '.cursor/mcp.json'])(
+  'a gateway in %s gives way to the hook, and undo puts it back even after the agent rewrote the file',
+  async (file) => {
+    const original = wrapped('"--name", "db", ');
+    const { run, read, write, settings } = home({ [file]: original });
+    expect((await run('init', '--yes')).stdout).not.toContain('asks twice');
+    expect(settings(file).mcpServers.db).toMatchObject({ command: 'db', args: ['-v'] });
+    expect((await run('init', '--yes')).stdout).toBe('Nothing to change.\n');
+    write(file, JSON.stringify({ ...settings(file), starts: 2 }));
+    await run('init', '--undo', '--yes');
+    expect(JSON.parse(read(file))).toEqual({ ...JSON.parse(original), starts: 2 });
+  },
+);
+
+test.each<[string, Record<string, string>, ...string[]]>([
+  ['has its own policy', { '.claude.json': wrapped('"--policy", "/strict.yaml", ') }],
+  ['has its own store', { '.claude.json': wrapped('', ', "env": { "HOLDPOINT_STORE": "/team.db" }') }],
+  ["is under the user's rules", { '.claude.json': wrapped(), [POLICY]: 'rules: [{ deny: { tool: drop } }]' }],
+  ['serves projects with no hook', { '.claude.json': wrapped() }, '--project'],
+  ['is beside hooks that are off', { '.claude.json': wrapped(), [CLAUDE]: '{"disableAllHooks":true}' }],
+])('a gateway that %s stays, with a warning', async (_, files, ...flags) => {
+  const { run, read } = home(files);
+  expect((await run('init', '--yes', ...flags)).stdout).toContain('asks twice');
+  expect(read('.claude.json')).toBe(files['.claude.json']);
+});
+
+test('a gateway stays if the hook could not be written', async () => {
+  const { run, read, path } = home({ '.claude.json': wrapped() });
+  fs.symlinkSync('nowhere/at/all', path('.claude'));
+  expect(await run('init', '--yes')).toMatchObject({ code: 1, stderr: saying('must be changed first') });
+  expect(read('.claude.json')).toBe(wrapped());
+});
+
 test('doctor tries every hook, and leaves nothing pending or run', async () => {
   const { run, has } = home();
   await run('init', 'claude-code', 'codex', 'gemini', 'cursor', 'opencode', '--yes');

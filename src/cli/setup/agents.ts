@@ -19,6 +19,8 @@ export interface Agent {
   signs?: string[];
   /** Where it lists MCP servers. */
   mcpFiles: string[];
+  /** The one of those that is the user's own, if the hook is sure to see the calls of its servers. */
+  userMcpFile?: string;
   /** Absent for opencode, which takes a plugin. */
   format?: HookFormat;
   /** What the user must still do. */
@@ -56,6 +58,7 @@ export function agents(): Agent[] {
       otherFiles: [resolve('.claude/settings.json')],
       signs: [home('.claude.json'), resolve('.mcp.json')],
       mcpFiles: [home('.claude.json'), resolve('.mcp.json')],
+      userMcpFile: process.env.CLAUDE_CONFIG_DIR ? undefined : home('.claude.json'),
       format: {
         ...CLAUDE_LIKE,
         after: ['PostToolUse', 'PostToolUseFailure'],
@@ -77,6 +80,7 @@ export function agents(): Agent[] {
       userFile: home('.gemini/settings.json'),
       projectFile: resolve('.gemini/settings.json'),
       mcpFiles: [home('.gemini/settings.json'), resolve('.gemini/settings.json')],
+      userMcpFile: home('.gemini/settings.json'),
       format: {
         before: 'BeforeTool',
         after: ['AfterTool'],
@@ -93,6 +97,7 @@ export function agents(): Agent[] {
       userFile: home('.cursor/hooks.json'),
       projectFile: resolve('.cursor/hooks.json'),
       mcpFiles: [home('.cursor/mcp.json'), resolve('.cursor/mcp.json')],
+      userMcpFile: home('.cursor/mcp.json'),
       format: {
         before: 'preToolUse',
         after: ['postToolUse', 'postToolUseFailure'],

@@ -9,9 +9,8 @@ import { type Agent, agents, filesOf, isUsed } from './agents.js';
 import type { Check, Finding } from './check.js';
 import { readText, withoutBom } from './files.js';
 import { gatedTwice } from './gated-twice.js';
-import { eventsOf, FALLBACK, type FoundHook, findHooks, type HookFormat } from './hook-file.js';
+import { eventsOf, FALLBACK, type FoundHook, findHooks, type HookFormat, isSwitchedOff } from './hook-file.js';
 import { program, quoted, wordsOf } from './installation.js';
-import { objectAt, parseSettings } from './json-text.js';
 import { mcpClients, serversIn } from './mcp-file.js';
 import { argsOfPlugin, isPlugin, pluginSource } from './plugin-file.js';
 import { tryHook, tryPlugin } from './trial.js';
@@ -67,12 +66,6 @@ async function* trial(agent: Agent, file: string, text: string, options: SharedO
   yield ['ok', `The hook in ${file} denied a trial call.`];
   const seen = await withQueue(options, (queue) => queue.ask('calls', { namespace: '*', session })).catch(() => null);
   if (seen?.length === 0) yield ['warning', 'Its requests go to another store, so `holdpoint watch` needs --store.'];
-}
-
-function isSwitchedOff(text: string): boolean {
-  const { disableAllHooks, hooksConfig } = parseSettings(text);
-  const { enabled, disabled } = objectAt(hooksConfig);
-  return disableAllHooks === true || enabled === false || [disabled].flat().includes('holdpoint');
 }
 
 async function* remarksOn(agent: Agent, options: SharedOptions): AsyncIterable<Remark> {

@@ -56,6 +56,12 @@ export function findHooks(text: string, host: HostName): FoundHook[] {
   );
 }
 
+export function isSwitchedOff(text: string): boolean {
+  const { disableAllHooks, hooksConfig } = parseSettings(text);
+  const { enabled, disabled } = objectAt(hooksConfig);
+  return disableAllHooks === true || enabled === false || [disabled].flat().includes('holdpoint');
+}
+
 function wantedHooks(host: HostName, format: HookFormat, options: HookOptions) {
   const command = [...program(), 'hook', host, ...hookFlags(options)].map(quoted).join(' ');
   const timeout = (milliseconds: number) => Math.ceil(milliseconds / format.unit);

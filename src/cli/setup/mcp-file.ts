@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import type { JsonObject } from '../../core/json.js';
 import { configDirectory } from '../../policy/location.js';
 import { isHoldpoint, program } from './installation.js';
 import { listAt, objectAt, parseSettings, prepend, put, remove } from './json-text.js';
@@ -28,6 +29,7 @@ export interface Server {
   path: [key: string, name: string];
   /** Its command line. Empty for a server that is reached by URL. */
   words: string[];
+  env: JsonObject;
   /** It is behind the gateway, whoever put it there. */
   gated: boolean;
 }
@@ -36,10 +38,10 @@ export function serversIn(text: string): Server[] {
   const settings = parseSettings(text);
   return ['mcpServers', 'servers', 'mcp'].flatMap((key) =>
     Object.entries(objectAt(settings[key])).map(([name, server]): Server => {
-      const { command = [], args } = objectAt(server);
+      const { command = [], args, env } = objectAt(server);
       const words = [command, listAt(args)].flat().map(String);
       const gated = words.some((word, at) => words[at + 1] === 'mcp' && isHoldpoint(word));
-      return { name, path: [key, name], words, gated };
+      return { name, path: [key, name], words, env: objectAt(env), gated };
     }),
   );
 }
@@ -51,9 +53,13 @@ function wrapping({ name, words }: Server): number {
   return ours ? words.indexOf('--') + 1 : 0;
 }
 
-function unwrap(text: string, server: Server): string {
-  const { path, words } = server;
-  const count = wrapping(server);
+/** Puts words before a server's own command line. */
+export function wrap(text: string, { path, words }: Server, [command = '', ...args]: string[]): string {
+  return put(prepend(text, [...path, 'args'], [...args, words[0] as string]), [...path, 'command'], command);
+}
+
+/** Takes so many words off the front of a server's command line. */
+export function unwrap(text: string, { path, words }: Server, count: number): string {
   if (count === 0) return text;
   let rest = put(text, [...path, 'command'], words[count] ?? '');
   if (words.length === count + 1) return remove(rest, [...path, 'args']);
@@ -67,18 +73,15 @@ export function mcpFile({ file, title }: McpClient, shared: string[]): Target {
   const isOutdated = (server: Server) =>
     wrapping(server) > 0 && gateway(server).some((word, at) => word !== server.words[at]);
 
-  function wrap(text: string, server: Server): string {
-    const [node, ...args] = gateway(server);
-    const moved = prepend(text, [...server.path, 'args'], [...args, server.words[0] as string]);
-    return put(moved, [...server.path, 'command'], node as string);
-  }
-
   return {
     file,
     title,
     holds: (text) => serversIn(text).some(wrapping),
     isCurrent: (text) => !serversIn(text).some((server) => needsGateway(server) || isOutdated(server)),
-    add: (text) => serversIn(text).filter(needsGateway).reduce(wrap, text),
-    strip: (text) => serversIn(text).reduce(unwrap, text),
+    add: (text) =>
+      serversIn(text)
+        .filter(needsGateway)
+        .reduce((rest, server) => wrap(rest, server, gateway(server)), text),
+    strip: (text) => serversIn(text).reduce((rest, server) => unwrap(rest, server, wrapping(server)), text),
   };
 }

@@ -4,10 +4,11 @@ import type { HostName } from '../../hooks/hosts/index.js';
 import { userPolicyFile } from '../../policy/location.js';
 import { type Agent, agents, filesOf, isUsed, targetOf } from './agents.js';
 import { keepingBom, readText, withoutBom, writeText } from './files.js';
-import { gatedTwice } from './gated-twice.js';
+import { gatedTwice, spareGateways } from './gated-twice.js';
+import { isSwitchedOff } from './hook-file.js';
 import { mcpClients, mcpFile } from './mcp-file.js';
 import { dropReceipt, keepReceipt, restored } from './receipts.js';
-import type { HookOptions, Target } from './target.js';
+import { type HookOptions, type Target, together } from './target.js';
 
 export interface Wishes extends HookOptions {
   /** Empty: every agent and MCP client that is found. */
@@ -27,6 +28,8 @@ export interface Change {
   after: string | undefined;
   /** The file without Holdpoint. */
   original: string | undefined;
+  /** A file whose own change must be made first, or a server would be left unprotected. */
+  needs?: string;
 }
 
 export interface Plan {
@@ -78,15 +81,33 @@ function changeOf(target: Target, wanted: boolean): Change | undefined {
   return after === before ? undefined : { file: target.file, title: target.title, before, after, original };
 }
 
+/** Whether something is true of a file's text. Nothing is, of one that cannot be understood. */
+function isTrueOf(file: string, test: (text: string) => boolean): boolean {
+  try {
+    return test(withoutBom(readText(file) ?? ''));
+  } catch {
+    return false;
+  }
+}
+
+const isIn = ({ file, holds }: Target) => isTrueOf(file, holds);
+
+/** Rules written for a gateway would not match the same calls at a hook, and a hook's may count on the gateway. */
+function hookCanStandIn(agent: Agent, { project, hasPolicy, shared }: Wishes): boolean {
+  if (project || hasPolicy || shared.length > 0) return false;
+  const hasNoRules = isTrueOf(userPolicyFile(), (text) => text === '' || text === STARTER);
+  return hasNoRules && filesOf(agent).every((file) => isTrueOf(file, (text) => !isSwitchedOff(text)));
+}
+
 export function planFor(wishes: Wishes): Plan {
   const { names, project, undo, namespace } = wishes;
   const plan: Plan = { changes: [], problems: [], notes: [], found: false };
 
   /** Says whether the file will end as it is wanted. */
-  function want(target: Target, wanted: boolean): boolean {
+  function want(target: Target, wanted: boolean, needs?: string): boolean {
     try {
       const change = changeOf(target, wanted);
-      if (change) plan.changes.push(change);
+      if (change) plan.changes.push({ ...change, needs });
       return true;
     } catch (error) {
       plan.problems.push(`${target.file} was left alone: ${messageOf(error)}.`);
@@ -94,33 +115,36 @@ export function planFor(wishes: Wishes): Plan {
     }
   }
 
-  function isIn(target: Target): boolean {
-    try {
-      return target.holds(withoutBom(readText(target.file) ?? ''));
-    } catch {
-      return false;
-    }
-  }
-
   function setUp(agent: Agent): void {
     const options = { ...wishes, shared: [...wishes.shared, ...(namespace ? ['--namespace', namespace] : [])] };
-    const at = (file: string) => targetOf(agent, file, options);
+    const hookAt = (file: string) => targetOf(agent, file, options);
+    const { userFile, userMcpFile } = agent;
+    const spares = undo ? !project : hookCanStandIn(agent, wishes);
+    const spare = spares && userMcpFile ? spareGateways(userMcpFile, hookAt(userFile).title) : undefined;
+    const at = (file: string) => (file === spare?.file ? together(hookAt(file), spare) : hookAt(file));
+    const apart = spare?.file === userFile ? undefined : spare;
     const inScope = filesOf(agent).filter((file) => !project || file !== agent.userFile);
     if (undo) {
-      for (const file of inScope) want(at(file), false);
+      if (apart) want(apart, false);
+      for (const file of inScope) want(at(file), false, apart?.file);
       return;
     }
     if (names.length === 0 && !isUsed(agent)) return;
     plan.found = true;
-    plan.notes.push(...gatedTwice(agent));
     const main = at(project ? agent.projectFile : agent.userFile);
     // Two hooks would each claim the same call, and only one can have it.
     if (main.file !== agent.userFile && isIn(at(agent.userFile))) {
       plan.notes.push(`${main.title} is already set up for every project, in ${agent.userFile}.`);
     } else if (want(main, true)) {
       for (const file of inScope) if (file !== main.file && isIn(at(file))) want(at(file), false);
+      if (spare && isTrueOf(spare.file, (text) => !spare.isCurrent(text))) {
+        if (apart) want(apart, true, main.file);
+        plan.notes.push(`The hook sees the servers in ${spare.file}, so they need no \`holdpoint mcp\` of their own.`);
+      }
       if (agent.nextStep && plan.changes.some(({ file }) => file === main.file)) plan.notes.push(agent.nextStep);
     }
+    const planned = (file: string) => plan.changes.find((change) => change.file === file)?.after ?? readText(file);
+    plan.notes.push(...gatedTwice(agent, planned));
   }
 
   for (const agent of agents()) if (names.length === 0 || names.includes(agent.name)) setUp(agent);

@@ -13,6 +13,17 @@ export interface Target {
   strip(text: string): string | undefined;
 }
 
+/** Two things of Holdpoint's in one file, as one change. */
+export function together(first: Target, second: Target): Target {
+  return {
+    ...first,
+    holds: (text) => first.holds(text) || second.holds(text),
+    isCurrent: (text) => first.isCurrent(text) && second.isCurrent(text),
+    add: (text) => second.add(first.add(text)),
+    strip: (text) => first.strip(second.strip(text) ?? ''),
+  };
+}
+
 /** What an installed hook is told. */
 export interface HookOptions {
   wait: number;
