@@ -8,7 +8,7 @@ import { checkedFacts, optionalName, requireName } from './checks.js';
 import type { Delivery } from './delivery/delivery.js';
 import { Flights, type GateSettings } from './flights.js';
 import type { Gate, GateOptions } from './gate-types.js';
-import { attachInternals } from './internals.js';
+import { attachInternals, type Called } from './internals.js';
 import type { Listeners } from './observe/listeners.js';
 import { untraced } from './observe/trace.js';
 import { openQueue } from './open-queue.js';
@@ -66,6 +66,8 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
   }
 }
 
+const outcomeIn = ({ outcome }: Called) => outcome as Outcome<never>;
+
 function gateOver(queue: Queue, settings: GateSettings, listeners?: Listeners, delivery?: Delivery): Gate {
   const { namespace } = settings;
   const flights = new Flights(queue, settings);
@@ -83,7 +85,7 @@ function gateOver(queue: Queue, settings: GateSettings, listeners?: Listeners, d
       tools.set(name, tool);
       return async (args, { turn, callId, agent, cwd, unattended, context, wait, signal, onWait, heartbeat } = {}) => {
         const callOptions = { turn, callId, agent, cwd, unattended, context, wait, signal, onWait, heartbeat };
-        return (await flights.call(tool, args, callOptions)).outcome as Outcome<never>;
+        return flights.call(tool, args, callOptions).then(outcomeIn);
       };
     },
 
