@@ -2,40 +2,42 @@ import type { Actor, Belonging } from './actor.js';
 import type { Instant } from './duration.js';
 import type { JsonObject } from './json.js';
 
-export type EventType =
-  | 'turn.begun'
-  | 'turn.stopped'
-  | 'turn.superseded'
-  | 'session.marked'
-  | 'call.pending'
-  | 'call.approved'
-  | 'call.running'
-  | 'call.handed_off'
-  | 'call.unknown'
-  | 'call.succeeded'
-  | 'call.failed'
-  | 'call.denied'
-  | 'call.expired'
-  | 'call.cancelled'
-  | 'call.blocked'
-  | 'call.stale'
-  | 'call.aborting'
-  | 'call.conflict'
-  | 'answer.counted'
-  | 'answer.edited'
-  | 'answer.advised'
-  | 'answer.refused'
-  | 'grant.made'
-  | 'grant.revoked'
-  | 'tool.pinned'
-  | 'tool.changed'
-  | 'tool.accepted'
-  | 'token.created'
-  | 'token.revoked'
-  | 'record.tampered'
-  | 'store.pruned'
-  | 'store.erased'
-  | 'store.key_rotated';
+export const EVENT_TYPES = [
+  'turn.begun',
+  'turn.stopped',
+  'turn.superseded',
+  'session.marked',
+  'call.pending',
+  'call.approved',
+  'call.running',
+  'call.handed_off',
+  'call.unknown',
+  'call.succeeded',
+  'call.failed',
+  'call.denied',
+  'call.expired',
+  'call.cancelled',
+  'call.blocked',
+  'call.stale',
+  'call.aborting',
+  'call.conflict',
+  'answer.counted',
+  'answer.edited',
+  'answer.advised',
+  'answer.refused',
+  'grant.made',
+  'grant.revoked',
+  'tool.pinned',
+  'tool.changed',
+  'tool.accepted',
+  'token.created',
+  'token.revoked',
+  'record.tampered',
+  'store.pruned',
+  'store.erased',
+  'store.key_rotated',
+] as const;
+export type EventType = (typeof EVENT_TYPES)[number];
 
 /** One entry of the ledger. */
 export interface LedgerEvent extends Partial<Pick<Belonging, 'namespace' | 'tenant' | 'principal'>> {

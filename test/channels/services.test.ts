@@ -101,6 +101,11 @@ test('a webhook follows no redirect, and a request that it cannot deliver is und
   expect(elsewhere.attempts()).toEqual([]);
 });
 
+test('a webhook refuses a type of event that there is not', () => {
+  const wanting = (...events) => webhook({ url: 'http://127.0.0.1:1', secret: SECRET, events });
+  expect(() => wanting('grant.*', 'call.aproved')).toThrow('Did you mean "call.approved"?');
+});
+
 test('a short-lived process delivers every event by flushing, and exits', async () => {
   const rig = await webhookRig();
   rig.fail('error');

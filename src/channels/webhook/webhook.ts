@@ -1,8 +1,12 @@
 import { createHash, createHmac, randomUUID } from 'node:crypto';
 import { SECOND } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
+import { EVENT_TYPES } from '../../core/event.js';
 import type { DeliveryError } from '../../gate/delivery/attempt.js';
 import type { EventChannel, Routing } from '../../gate/delivery/channel.js';
+import { listOf } from '../../policy/document.js';
+import { nameTest } from '../../policy/glob.js';
+import { suggestion } from '../../policy/suggest-word.js';
 import { httpUrl, postJson, required } from '../service.js';
 
 export interface WebhookOptions extends Pick<Routing, 'only' | 'timeout'> {
@@ -26,11 +30,19 @@ function keyOf(secret: unknown): Buffer {
   throw new HoldpointError('misuse', `A webhook's secret is whsec_ and the base64 of at least 24 bytes. ${how}`);
 }
 
+/** A misspelt type would be sent nothing, and nobody would notice. */
+function requireKnown(patterns: readonly string[]): void {
+  const unknown = patterns.find((pattern) => !EVENT_TYPES.some(nameTest(pattern)));
+  if (unknown === undefined) return;
+  throw new HoldpointError('misuse', `No event is of the type "${unknown}". ${suggestion(unknown, EVENT_TYPES)}`);
+}
+
 /** Sends the ledger's entries to a URL, signed as Standard Webhooks. */
 export function webhook({ name = 'webhook', events, only, timeout, ...options }: WebhookOptions): EventChannel {
   const url = httpUrl(options.url, "A webhook's `url`");
   const [first, ...others] = [options.secret].flat();
   const keys = [first, ...others].map(keyOf);
+  requireKnown(listOf(events));
   let gone: DeliveryError | undefined;
 
   async function deliver(id: string, body: string, signal: AbortSignal): Promise<void> {
