@@ -43,5 +43,7 @@ test('the routes are those in api/openapi.json', async () => {
   const server = await createServer({ store: ':memory:', policy: {} });
   onTestFinished(() => server.close());
   const document = await (await server.fetch(new Request('http://localhost/v1/openapi.json'))).json();
+  // Each store names its cookie differently.
+  document.components.securitySchemes.cookie.name = 'holdpoint_…';
   await expect(`${JSON.stringify(document, undefined, 1)}\n`).toMatchFileSnapshot('../../api/openapi.json');
 });

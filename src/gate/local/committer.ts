@@ -10,7 +10,8 @@ import type { Keys } from '../../store/keys.js';
 import { newId } from '../ids.js';
 import { Batch, type Job } from './batch.js';
 
-const MAX_BATCH = 256;
+/** On one machine a larger batch saves little, and costs memory and other processes' time. */
+const MAX_BATCH = { local: 64, networked: 256 };
 const RIDE_MS = 10;
 const RETRY_FOR = 10 * SECOND;
 const RETRY_EVERY = 200;
@@ -76,7 +77,7 @@ export class Committer {
       await new Promise(setImmediate);
       clearTimeout(this.#rideTimer);
       this.#rideTimer = undefined;
-      const waiting = this.#waiting.splice(0, MAX_BATCH);
+      const waiting = this.#waiting.splice(0, MAX_BATCH[this.#parts.store.networked ? 'networked' : 'local']);
       if (waiting.length > 0) await this.#commit(waiting);
     } while (this.#waiting.length > 0);
     this.#draining = undefined;
