@@ -78,7 +78,7 @@ class PathSet {
     const { all, top } = this.#layOut(places);
     let located = all;
     const visit = ({ path, below, children }: Branch) => {
-      const entry = disk.entry(path);
+      const entry = disk.child(path);
       if (entry === 'directory' && this.#wary) children.forEach(visit);
       if (typeof entry === 'string') return;
       const real = disk.resolve(path);

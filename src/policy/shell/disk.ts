@@ -12,49 +12,43 @@ export const PROCESS_FACT = /^\/proc\/[^/]+\/(?!cwd|root|fd|task|map_files)[^/]+
 
 const UNTIDY = /^(?!\/)|\/\.{0,2}(?:\/|$)/;
 
-interface Node {
-  entry: Entry;
-  children: Map<string, Node> | undefined;
-}
-
-const NOTHING: Node = { entry: 'missing', children: undefined };
-
 /** The file system as it is before the command runs. What it remembers lasts for one verdict. */
 export class Disk {
-  readonly #root: Node = { entry: 'directory', children: undefined };
+  readonly #seen = new Map<string, Entry>();
 
   #listed = 0;
 
   /** The path's directories must be resolved already. */
-  readonly entry = (path: string): Entry => this.#walk(path, false).entry;
+  readonly entry = (path: string): Entry => this.#seen.get(path) ?? this.#walk(path, false);
+
+  /** As `entry`, for a caller that has seen that the path's directory is there. */
+  child(path: string): Entry {
+    let entry = this.#seen.get(path);
+    if (!entry) {
+      entry = PER_PROCESS.test(path) ? 'special' : entryAt(path);
+      this.#seen.set(path, entry);
+    }
+    return entry;
+  }
 
   resolve(path: string, followLast = true): string {
     // Nearly every path is tidy and passes no link, and so is where it leads.
-    if (!UNTIDY.test(path) && typeof this.#walk(path, true).entry === 'string') return path;
+    if (!UNTIDY.test(path) && typeof this.#walk(path, true) === 'string') return path;
     return followLinks(path, this.entry, followLast);
   }
 
   /** Goes down a path until it ends, nothing is there, or a link is met that should stop it. */
-  #walk(path: string, stopAtLink: boolean): Node {
-    let node = this.#root;
+  #walk(path: string, stopAtLink: boolean): Entry {
+    let entry: Entry = 'directory';
     for (let start = 1; start < path.length; ) {
-      if (node.entry === 'missing') return node;
-      if (node.entry === 'file') return NOTHING;
-      if (stopAtLink && typeof node.entry !== 'string') return node;
+      if (entry === 'missing' || entry === 'file') return 'missing';
+      if (stopAtLink && typeof entry !== 'string') return entry;
       const slash = path.indexOf('/', start);
       const end = slash < 0 ? path.length : slash;
-      const name = path.slice(start, end);
-      node.children ??= new Map();
-      let child = node.children.get(name);
-      if (!child) {
-        const reached = path.slice(0, end);
-        child = { entry: PER_PROCESS.test(reached) ? 'special' : entryAt(reached), children: undefined };
-        node.children.set(name, child);
-      }
-      node = child;
+      entry = this.child(path.slice(0, end));
       start = end + 1;
     }
-    return node;
+    return entry;
   }
 
   names(directory: string): string[] {
