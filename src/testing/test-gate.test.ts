@@ -42,3 +42,14 @@ test.each([
   const { call } = await open({ policy: { approvers: ['ada'] }, reviewer });
   expect(await call({})).toMatchObject({ status: 'cancelled', message: expect.stringContaining(reason) });
 });
+
+test.each(['yes', null, { approve: false }])(
+  'a reviewer that returns %j approves nothing, and is told why',
+  async (reply) => {
+    const { gate } = await createTestGate({ reviewer: () => reply as never });
+    const runs: unknown[] = [];
+    const outcome = await gate.guard('refund', (args) => runs.push(args))({});
+    await gate.close();
+    expect([outcome.message, runs]).toEqual([expect.stringContaining('must return'), []]);
+  },
+);

@@ -34,10 +34,14 @@ export interface TestGate {
 async function answer(gate: Gate, request: CallView, scripted: ScriptedAnswer): Promise<void> {
   if (scripted === undefined) return;
   const given = scripted === 'approve' ? { approve: {} } : scripted === 'deny' ? { deny: {} } : scripted;
+  const { approve, deny }: { approve?: Partial<ApproveOptions>; deny?: Partial<DenyOptions> } = Object(given);
+  if (typeof (approve ?? deny) !== 'object') {
+    throw new Error("it must return 'approve', 'deny', { approve: options }, { deny: options } or nothing");
+  }
   const usual = { by: request.approvers?.[0] ?? 'reviewer', digest: request.digest };
-  const result = await ('approve' in given
-    ? gate.approve(request.id, { ...usual, ...given.approve })
-    : gate.deny(request.id, { ...usual, ...given.deny }));
+  const result = await (approve
+    ? gate.approve(request.id, { ...usual, ...approve })
+    : gate.deny(request.id, { ...usual, ...deny }));
   if (!result.accepted) throw new Error(`its answer was refused as ${result.reason}`);
 }
 

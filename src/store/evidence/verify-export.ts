@@ -66,7 +66,7 @@ export async function verifyExport(
   } else {
     const { head, problems, lines: signedLines } = summary.statement;
     const isWhole = lines.digest('hex') === signedLines;
-    if (!isWhole) result.faults.push('Its lines are not the ones that were signed.');
+    if (!isWhole) result.faults.push('Its lines are not the ones that were signed: it was edited, or formatted again.');
     if (head && (previous?.seq ?? 0) < head.seq) blame((previous?.seq ?? 0) + 1, 'is missing from this file');
     else if (previous?.hash && previous.hash !== head?.hash) blame(previous.seq, 'was edited in this file');
     const hashAt = async (seq: number) => checkpointed.get(seq);
