@@ -1,7 +1,7 @@
 // Records a SQLite store and a Postgres dump as the built package writes them, for every later version to open.
 // Usage: npx tsx test/releases/record.mjs DIRECTORY
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createGate } from '../../dist/index.js';
 import { postgresPrograms, startPostgres } from '../support/postgres-server.js';
@@ -38,6 +38,7 @@ const programs = postgresPrograms();
 const server = await startPostgres(programs);
 const facts = { key: process.env.HOLDPOINT_KEY, policy };
 facts.sqlite = await record(join(directory, 'holdpoint.db'));
+rmSync(join(directory, 'holdpoint.db.bell'));
 facts.postgres = await record(server.url);
 const dump = execFileSync(join(programs, 'pg_dump'), ['--schema=holdpoint', '--inserts', '--no-owner', server.url]);
 // Without psql's own commands, so that any client can load it.
