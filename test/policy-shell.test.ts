@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { createProgram } from '../src/cli/program.js';
 import { judging, writeFiles } from './support/policy.js';
 import { scratch } from './support/scratch.js';
 
@@ -126,6 +127,7 @@ describe('the built-in rule', () => {
 
   test.each([
     'holdpoint approve 1',
+    'holdpoint changes approve 1',
     'holdpoint --store x resolve 1 --ran',
     'npx -y holdpoint@latest token create me',
     'node node_modules/holdpoint/dist/cli.js approve 1',
@@ -150,6 +152,14 @@ describe('the built-in rule', () => {
     'echo x > .opencode/plugins/a.js',
   ])('denies %s, even in observe mode', async (command) => {
     expect((await open()).shell(command)).toMatchObject({ decision: 'deny', rule: 'built-in', observed: false });
+  });
+
+  test('denies every command but those that only look', async () => {
+    const { shell } = await open();
+    const names = createProgram().commands.map((command) => command.name());
+    expect(names.filter((name) => shell(`holdpoint ${name} x`).rule !== 'built-in').sort()).toEqual(
+      'audit changes check doctor grants pending policy selftest show stats'.split(' '),
+    );
   });
 
   test.each([

@@ -12,7 +12,8 @@ import { isPath, readingsOf, type Setting } from './tool-step.js';
 
 export const BUILT_IN = 'built-in';
 
-const COMMANDS = 'approve|deny|resolve|revoke|stop|watch|token|init|serve|prune|erase|hook|mcp';
+const COMMANDS =
+  'approve|deny|resolve|revoke|stop|watch|token|init|serve|hook|mcp|prune|erase|backup|after-restore|copy|rotate-key';
 const COMMAND = new RegExp(`^(${COMMANDS})$`);
 const PROGRAM = /(^|[/:])holdpoint(@[^/]*|\.\w+|\/dist\/cli\.c?js)?$/i;
 const IN_TEXT = new RegExp(`holdpoint["',\\s]+(${COMMANDS})\\b`, 'i');
