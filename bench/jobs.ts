@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cycler } from './cycle.js';
-import { createGate, perSecond } from './measure.js';
+import { createGate, megabytesOf, perSecond } from './measure.js';
 
 const IDLE_MS = 5000;
 const WAITERS = 10_000;
@@ -33,7 +33,7 @@ const jobs = {
     const before = process.cpuUsage();
     await sleep(IDLE_MS);
     const { user, system } = process.cpuUsage(before);
-    const megabytes = process.resourceUsage().maxRSS / 1024;
+    const megabytes = megabytesOf(process.resourceUsage().maxRSS);
     assert.equal((await gate.pending()).length, WAITERS);
     return { megabytes, cpuPercent: (user + system) / 10 / IDLE_MS };
   },

@@ -26,6 +26,8 @@ export interface Setting {
 
 export type Benchmark = (setting: Setting) => Promise<Comparison[]>;
 
+export const megabytesOf = (kibibytes: number) => (kibibytes * 1024) / 1e6;
+
 export function median(samples: number[]): number {
   const sorted = samples.toSorted((a, b) => a - b);
   return ((sorted[(sorted.length - 1) >> 1] ?? Number.NaN) + (sorted[sorted.length >> 1] ?? Number.NaN)) / 2;

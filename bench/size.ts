@@ -14,6 +14,7 @@ import {
   type Comparison,
   createGate,
   interleave,
+  megabytesOf,
   milliseconds,
   perSecond,
   typical,
@@ -102,7 +103,7 @@ export const audit: Benchmark = async ({ directory }) => {
         const args = ['--import', REPORT_MEMORY, CLI, 'audit', command, '--store', store];
         const { status, stderr } = spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'pipe'] });
         assert.equal(status, 0);
-        peaks.get(store)?.push(Number(stderr) / 1024);
+        peaks.get(store)?.push(megabytesOf(Number(stderr)));
       });
     const times = await interleave(2, { small: time(small), large: time(large) });
     const [work, baseline] = [`audit ${command}, 300,000 entries`, '30,000 entries'];
