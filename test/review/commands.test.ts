@@ -55,6 +55,15 @@ test('a no carries feedback and a name, leaves other requests open, and cannot b
   ]);
 });
 
+test('the list of entries names one that was altered, and shows the others', async () => {
+  const { store, hold, cli } = await shop();
+  for (const order of [1, 2, 3]) await hold({ order });
+  new Database(store).exec("UPDATE ledger SET body = '{}' WHERE seq = 3").close();
+  const listed = await cli('audit', 'list', '--json');
+  expect(listed.json().map(({ seq }) => seq)).toEqual([1, 2, 4]);
+  expect(listed.stderr).toContain('Entry 3 is missing or altered');
+});
+
 test('an edit runs, and a wrong digest, a mask or a stranger approves nothing', async () => {
   const { gate, hold, cli, payments } = await shop({ policy: { default: 'ask', approvers: ['ada'] } });
   const id = await hold({ amount: 900 });

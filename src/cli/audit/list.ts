@@ -3,9 +3,10 @@ import type { LedgerEvent } from '../../core/event.js';
 import { visible, visibleJson } from '../../display/visible.js';
 import { shortId } from '../../display/words.js';
 import type { EventFilter, Queue } from '../../gate/queue.js';
+import { serverUrlIn } from '../../store/location.js';
 import { fullId, withQueue } from '../open.js';
 import type { SharedOptions } from '../options.js';
-import { print } from '../output.js';
+import { print, printError } from '../output.js';
 
 const PAGE = 200;
 const LONGEST_DETAIL = 160;
@@ -19,13 +20,26 @@ interface ListOptions extends SharedOptions {
   call?: string;
 }
 
-async function* entriesOf(queue: Queue, filter: Omit<EventFilter, 'limit'>, namespace?: string) {
+function nameGapBetween(one: number, other: number): void {
+  const [first, last] = [Math.min(one, other) + 1, Math.max(one, other) - 1];
+  if (first > last) return;
+  const which = first === last ? `Entry ${first} is` : `Entries ${first} to ${last} are`;
+  printError(`${which} missing or altered. Run \`holdpoint audit verify\`.`);
+}
+
+async function* entriesOf(queue: Queue, filter: Omit<EventFilter, 'limit'>, { store, namespace }: SharedOptions) {
+  // A filter leaves gaps of its own, and so may a token.
+  const isWhole = filter.session === undefined && filter.subject === undefined && !serverUrlIn(store);
+  let previous: number | undefined;
   for (let cursor = filter; ; ) {
     const page = await queue.ask('entries', { ...cursor, limit: PAGE });
-    const last = page.at(-1);
-    if (!last) return;
-    yield* page.filter((entry) => namespace === undefined || entry.namespace === namespace);
-    cursor = { ...cursor, [filter.newestFirst ? 'before' : 'after']: last.seq };
+    if (page.length === 0) return;
+    for (const entry of page) {
+      if (isWhole) nameGapBetween(previous ?? entry.seq, entry.seq);
+      previous = entry.seq;
+      if (namespace === undefined || entry.namespace === namespace) yield entry;
+    }
+    cursor = { ...cursor, [filter.newestFirst ? 'before' : 'after']: previous };
   }
 }
 
@@ -38,10 +52,10 @@ async function* firstOf(entries: AsyncIterable<LedgerEvent>, count: number) {
 }
 
 async function* selected(queue: Queue, options: ListOptions) {
-  const { after, limit, session, call, namespace } = options;
+  const { after, limit, session, call } = options;
   const subject = call === undefined ? undefined : await fullId(queue, 'call', call, options);
   const newestFirst = limit !== undefined && after === undefined;
-  const entries = firstOf(entriesOf(queue, { after, session, subject, newestFirst }, namespace), limit ?? Infinity);
+  const entries = firstOf(entriesOf(queue, { after, session, subject, newestFirst }, options), limit ?? Infinity);
   if (!newestFirst) return yield* entries;
   const latest: LedgerEvent[] = [];
   for await (const entry of entries) latest.push(entry);
