@@ -3,6 +3,7 @@ export type {
   Attempt,
   Channel,
   Desk,
+  DurableChannel,
   DurableDesk,
   EventChannel,
   LocalChannel,
@@ -10,6 +11,7 @@ export type {
   Reviewer,
   Routing,
 } from '../gate/delivery/channel.js';
+export type { Person } from './chat/people.js';
 export { loadChannels } from './config/load.js';
 export { type TerminalOptions, terminal } from './terminal/terminal.js';
 export { type WebhookOptions, webhook } from './webhook/webhook.js';

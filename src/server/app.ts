@@ -58,7 +58,7 @@ export function createApp(routes: Route[], services: Services, { rateLimit, isEx
 
   async function handle(route: Route, context: Context): Promise<unknown> {
     const changes = route.method === 'POST';
-    if (changes) assertSameOrigin(context, publicUrl);
+    if (changes && !route.anyOrigin) assertSameOrigin(context, publicUrl);
     if (route.roles === 'anyone') return route.handle({ ...services, ...(await inputOf(route, context)) });
 
     const caller = await callers.of(context);
@@ -95,11 +95,6 @@ export function createApp(routes: Route[], services: Services, { rateLimit, isEx
     const allow = routes.flatMap(({ path, method }) => (path === route.path ? method : [])).join(', ');
     app.all(patternOf(route), () => new Problem('wrong_method', `Use ${allow}.`, { headers: { allow } }).response());
   }
-  // A channel authenticates these itself, by a signature or a secret in the body. No cookie counts, so any origin may send.
-  app.post('/v1/channels/:name', ({ req }, next) => {
-    const channel = services.channels.find(({ name }) => name === req.param('name'));
-    return channel && 'receive' in channel && channel.receive ? channel.receive(req.raw) : next();
-  });
   app.get('*', ({ req }, next) => inbox.respond(req.path, req.raw) ?? next());
   app.notFound(() => new Problem('not_found', 'There is no such route. /v1/openapi.json lists them.').response());
   app.onError((error) => problemOf(error, report).response());

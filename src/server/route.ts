@@ -44,6 +44,8 @@ interface Description<Query, Body> {
   returns?: z.ZodType | 'event stream' | 'text';
   /** The largest body, in bytes, where that is more than usual. */
   maxBytes?: number;
+  /** No cookie counts there, so another site's page may send it. */
+  anyOrigin?: boolean;
 }
 
 export interface OpenRoute<Query = unknown, Body = unknown> extends Description<Query, Body> {

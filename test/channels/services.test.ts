@@ -137,7 +137,7 @@ test.skipIf(!NTFY)("ntfy's buttons work once, and never by GET", async () => {
   const { body } = (await rig.messages())[0].actions[0];
   const tap = async (init) => (await fetch(`${url}/v1/channels/ntfy?${body}`, init)).status;
   expect([await tap({}), await tap({ method: 'POST', body }), await tap({ method: 'POST', body })]).toEqual([
-    404, 200, 401,
+    405, 200, 401,
   ]);
   expect(await outcome).toMatchObject({ value: 'paid' });
 });

@@ -8,6 +8,7 @@ function read(path: string) {
   const declared = new Map<string, string>();
   const taken = new Map<string, [path: string, name: string]>();
   const exported = new Set<string>();
+  let byDefault: string | undefined;
   for (const node of parseSync(path, text).program.body as any[]) {
     const isExport = node.type.startsWith('Export');
     for (const { imported, local, exported: as } of node.specifiers ?? []) {
@@ -21,8 +22,9 @@ function read(path: string) {
     if (!name) continue;
     declared.set(name, (declared.get(name) ?? '') + text.slice(declaration.start, declaration.end));
     if (isExport) exported.add(name);
+    if (node.type === 'ExportDefaultDeclaration') byDefault = name;
   }
-  return { declared, taken, exported };
+  return { declared, taken, exported, byDefault };
 }
 
 /** Each entry point's exports, and then every declaration that they reach. */
@@ -40,9 +42,10 @@ export function reportOf(entryPoints: [subpath: string, path: string][]): string
   }
 
   const lists = entryPoints.map(([subpath, path]) => {
-    const names = [...read(path).exported].sort();
+    const { exported, byDefault } = read(path);
+    const names = [...exported].sort();
     for (const name of names) reach(path, name);
-    return `// ${subpath}\n${names.map((name) => `//   ${name}\n`).join('')}`;
+    return `// ${subpath}\n${names.map((name) => `//   ${name === byDefault ? `default (${name})` : name}\n`).join('')}`;
   });
   return `${[...lists, ...[...reached.keys()].sort().map((key) => reached.get(key))].join('\n')}\n`;
 }

@@ -23,14 +23,18 @@ const commandsUnder = (command, path = command.name()) => [
   ...command.commands.flatMap((child) => commandsUnder(child, `${path} ${child.name()}`)),
 ];
 
+const choicesOf = ({ argChoices }) => (argChoices ? ` (${argChoices.join('|')})` : '');
+
+function usageOf(word) {
+  const name = `${word.name()}${word.variadic ? '...' : ''}`;
+  return `${word.required ? `<${name}>` : `[${name}]`}${choicesOf(word)}`;
+}
+
 test('the commands and flags are those in api/commands.txt, and --help describes each', async () => {
   const commands = commandsUnder(createProgram());
   const lines = commands.flatMap(({ command, path }) => [
-    [
-      path,
-      ...command.registeredArguments.map((word) => (word.required ? `<${word.name()}>` : `[${word.name()}]`)),
-    ].join(' '),
-    ...command.options.map(({ flags }) => `  ${flags}`),
+    [path, ...command.registeredArguments.map(usageOf)].join(' '),
+    ...command.options.map((flag) => `  ${flag.flags}${choicesOf(flag)}`),
   ]);
   await expect(`${lines.join('\n')}\n`).toMatchFileSnapshot('../../api/commands.txt');
   const undescribed = commands.filter(

@@ -20,6 +20,7 @@ const ACCESS: [route: string, allowed: readonly string[], body?: (acme) => unkno
   ['GET /healthz', ANYONE],
   ['GET /v1/openapi.json', ANYONE],
   ['POST /v1/sign-in', ANYONE, ({ guest }) => ({ token: guest })],
+  ['POST /v1/channels/{id}', ANYONE],
   ['POST /v1/sign-out', READERS],
   ['GET /v1/me', ROLES],
   ['GET /v1/events', ROLES],
@@ -72,9 +73,22 @@ const ACCESS: [route: string, allowed: readonly string[], body?: (acme) => unkno
 
 const routeNamed = (name: string) => ROUTES.find(({ method, path }) => `${method} ${path}` === name);
 
+/** It is sent no request, and takes any answer. */
+const channel = {
+  name: 'pager',
+  destination: 'nowhere',
+  routing: { only: { tenant: 'nobody' } },
+  post: async () => null,
+  update: async () => {},
+  receive: async () => new Response('Taken.'),
+};
+
 /** A server on which the tenant acme has one of everything, and tokens of every role for it and for initech. */
 async function twoTenants() {
-  const service = await served({ policy: { default: 'ask', rules: [{ allow: { tool: 'look' } }] } });
+  const service = await served({
+    policy: { default: 'ask', rules: [{ allow: { tool: 'look' } }] },
+    channels: [channel],
+  });
   const { api, token, server } = service;
   const tokensOf = async (tenant: string) =>
     Object.fromEntries(await Promise.all(ROLES.map(async (role) => [role, await token(role, { tenant })])));
@@ -98,7 +112,7 @@ async function twoTenants() {
   const guest = await token('auditor', { tenant: 'globex' });
 
   async function attempt([route, , body]: (typeof ACCESS)[number], bearer?: string, ids = acme) {
-    const subject = route.includes('/grants/') ? ids.grant : route.includes('/tokens/') ? ids.token : ids.id;
+    const subject = { grants: ids.grant, tokens: ids.token, channels: channel.name }[route.split('/')[2]] ?? ids.id;
     const reply = await api(route.replace('{id}', subject), bearer, body?.({ ...ids, guest }));
     if (!(reply.body instanceof ReadableStream)) return reply;
     await reply.body.cancel();

@@ -11,6 +11,8 @@ import { inTask, pause, takeResume, taskOf } from './pause.js';
 import { contentOf, fromStored, resultOf, storedForm } from './results.js';
 import { DynamicStructuredTool, DynamicTool, Tool, ToolMessage, Validator } from './sdk.js';
 
+export { OutcomeError };
+
 /** What LangChain tells a tool about the run. Inside a graph it has the runtime's `state` and `context` too. */
 type ToolRun = ToolRunnableConfig & Partial<Pick<ToolRuntime, 'state' | 'toolCallId'>>;
 

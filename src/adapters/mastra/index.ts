@@ -9,6 +9,7 @@ import type { AdapterOptions, InputOf, ToolSettings } from '../shared/options.js
 import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
 import type { ExecutionContext, MastraTool, Suspendable, ToolRun } from './shapes.js';
 
+export { OutcomeError } from '../shared/ending.js';
 export { stepLimit } from '../shared/steps.js';
 
 export interface GuardOptions<Tools> extends AdapterOptions<ToolRun> {

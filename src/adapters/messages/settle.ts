@@ -12,15 +12,15 @@ import { resultOf } from './results.js';
 import { listOf } from './shape.js';
 import { type Form, isSettled, Transcript } from './transcript.js';
 
-const FORMS = {
+export type MessageFormat = 'openai-chat' | 'openai-responses' | 'anthropic' | 'ai' | 'ai-ui';
+
+const FORMS: Record<MessageFormat, Form> = {
   'openai-chat': openaiChat,
   'openai-responses': openaiResponses,
   anthropic,
   ai: aiModel,
   'ai-ui': aiUi,
-} satisfies Record<string, Form>;
-
-export type MessageFormat = keyof typeof FORMS;
+};
 
 export interface SettleOptions {
   /** The session whose turns made the calls. Take it from the host's own records, never from the history. */
@@ -47,7 +47,7 @@ export async function settleMessages<Message extends object>(
   if (options.resume && options.format !== 'ai' && options.format !== 'ai-ui') {
     throw new HoldpointError('misuse', "`resume` is for the AI SDK's formats. Use `gate.resume(id)`, and then settle.");
   }
-  const form: Form = FORMS[options.format];
+  const form = FORMS[options.format];
   const transcript = new Transcript(form.idsUniqueIn);
   const writers = form.read(listOf(messages, 'messages'), transcript);
 

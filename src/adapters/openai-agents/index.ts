@@ -10,6 +10,8 @@ import { stepCounter } from '../shared/steps.js';
 import { type AnyFunctionTool, type Details, invoke, parseInput, SwallowedError } from './invoke.js';
 import { sdk } from './sdk.js';
 
+export { OutcomeError };
+
 export interface GuardOptions<Context> extends AdapterOptions<RunContext<Context>> {
   /** Facts, preconditions and effect keys, by tool. A tool in a namespace is named `namespace.tool`. */
   tools?: SettingsByName;

@@ -18,7 +18,7 @@ export class DeliveryError extends Error {
   /** Only a change of set-up will help, so the channel counts as failed at once. */
   readonly permanent: boolean;
 
-  constructor(message: string, { retryAfter, permanent = false }: Omit<Setback, 'detail'> = {}) {
+  constructor(message: string, { retryAfter, permanent = false }: { retryAfter?: number; permanent?: boolean } = {}) {
     super(message);
     this.retryAfter = retryAfter;
     this.permanent = permanent;

@@ -1,13 +1,18 @@
-import type { Actor } from '../../core/actor.js';
-import type { AnswerResult, Approve } from '../../core/commands.js';
+import type { AnswerResult } from '../../core/commands.js';
 import type { Duration, Instant } from '../../core/duration.js';
 import type { LedgerEvent } from '../../core/event.js';
 import type { Json } from '../../core/json.js';
-import type { Risk } from '../../core/verdict.js';
+import type { Coverage, Risk, Scope } from '../../core/verdict.js';
 import type { CallView } from '../../display/view-types.js';
+import type { OneOrMore } from '../../policy/document.js';
 
 /** The person behind an answer, and how the channel knows who they are. */
-export type Reviewer = Pick<Actor, 'name' | 'auth' | 'groups'>;
+export interface Reviewer {
+  name: string;
+  /** For the ledger, such as `slack`. */
+  auth: string;
+  groups?: string[];
+}
 
 /** Names a request and the version of it that the person was shown. */
 export interface Shown {
@@ -18,7 +23,11 @@ export interface Shown {
 /** How a channel answers. Whether the person is entitled is decided behind it. */
 export interface Answers {
   get(id: string): Promise<CallView | undefined>;
-  approve(answer: Shown & Omit<Approve, keyof Shown>, by: Reviewer): Promise<AnswerResult>;
+  /** `expires` is in milliseconds. */
+  approve(
+    answer: Shown & { scope?: Scope; covers?: Coverage; expires?: number; args?: Json },
+    by: Reviewer,
+  ): Promise<AnswerResult>;
   deny(answer: Shown & { feedback?: string }, by: Reviewer): Promise<AnswerResult>;
   /** Stops the session that the request belongs to. */
   stop(id: string, by: Reviewer): Promise<void>;
@@ -43,8 +52,6 @@ export interface Attempt {
   /** Aborts when the attempt is over: it has settled, its time is up, or delivery closes. */
   signal: AbortSignal;
 }
-
-type OneOrMore<T> = T | readonly T[];
 
 /** Which requests a channel gets, and when. */
 export interface Routing {

@@ -1,5 +1,6 @@
 import { openApiOf } from '../openapi.js';
 import { openRoute, type Route } from '../route.js';
+import { channelRoute } from './channels.js';
 import { eventsRoute } from './events.js';
 import { ledgerRoutes } from './ledger.js';
 import { metricsRoute } from './metrics.js';
@@ -14,6 +15,7 @@ export const ROUTES: Route[] = [
   ...ledgerRoutes,
   eventsRoute,
   metricsRoute,
+  channelRoute,
   ...signInRoutes,
   ...tokenRoutes,
   ...queueRoutes,
