@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { configDirectory, HOOK_CACHE } from '../policy/location.js';
+import { makeDirectory } from '../store/directory.js';
 
 const SEAL_BYTES = 32;
 
@@ -26,7 +27,7 @@ function readCode(source: Buffer): Buffer | undefined {
 
 function writeCode(source: Buffer, code: Buffer): void {
   try {
-    mkdirSync(dirname(cacheFile()), { recursive: true, mode: 0o700 });
+    makeDirectory(configDirectory(), 0o700);
     // No lock is needed: what two writers garble between them fails its seal, and is written again.
     writeFileSync(cacheFile(), Buffer.concat([sealOf(source, code), code]), { mode: 0o600 });
   } catch {

@@ -73,6 +73,14 @@ test('a locked store denies a tool and turns back a prompt, but never blocks a s
   ]);
 });
 
+test('a store and a home where no directory can be made are denied, and do not hang', async () => {
+  const { hook, shell } = await desk();
+  const answer = await hook(claudeCode, shell(claudeCode, 'ls'), ['--store', '/proc/none/queue.db'], {
+    env: { HOME: '/proc/none' },
+  });
+  expect(answer).toEqual(claudeCode.denied(saying('/proc/none/queue.db')));
+});
+
 test('input that never ends is denied', async () => {
   const { hook } = await desk();
   await forEachHost(async (host) => expect(await hook(host, undefined)).toEqual(host.denied(saying('did not arrive'))));

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { makeDirectory } from '../../store/directory.js';
 
 const BOM = '\uFEFF';
 const MAX_BYTES = 16 * 2 ** 20;
@@ -38,7 +39,7 @@ export function writeText(file: string, text: string | undefined, newMode?: numb
   const old = fs.statSync(target, { throwIfNoEntry: false });
   // A rename would get past a file that its owner made read-only.
   if (old) fs.accessSync(target, fs.constants.W_OK);
-  fs.mkdirSync(dirname(target), { recursive: true });
+  makeDirectory(dirname(target));
   if (text === undefined) fs.rmSync(target, { force: true });
   // A rename would part the file from its other names.
   else if (old && old.nlink > 1) fs.writeFileSync(target, text, { flush: true });

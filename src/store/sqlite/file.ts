@@ -1,7 +1,8 @@
-import { closeSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, openSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { HoldpointError } from '../../core/errors.js';
+import { makeDirectory } from '../directory.js';
 
 export const IN_MEMORY = ':memory:';
 
@@ -21,7 +22,7 @@ export function absolutePath(location: string): string {
 export function ensureFile(path: string): string {
   const existing = statSync(path, { throwIfNoEntry: false });
   if (!existing) {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    makeDirectory(dirname(path), 0o700);
     // Never for a file that exists: closing any descriptor drops the locks that this process holds on it.
     closeSync(openSync(path, 'a', 0o600));
   } else if (!existing.isFile()) {
