@@ -10,7 +10,7 @@ export function commandLikeness({ part, kind, options, cwd }: Invocation): Liken
   const changes = changesOf(part);
   if (code?.kind === 'file')
     return extended(
-      { key: `script ${JSON.stringify(code.path)}`, label: `running ${code.path}, whatever it contains by then` },
+      { key: `script ${JSON.stringify(code.path)}`, label: `running ${code.path} (whatever it contains by then)` },
       changes,
     );
   if (kind.length === 0 || kind.includes(undefined)) return undefined;
@@ -24,7 +24,7 @@ export function commandLikeness({ part, kind, options, cwd }: Invocation): Liken
   const where = code?.kind === 'project' ? code.directory : cwd;
   if (where === undefined) return undefined;
   const key = `command ${JSON.stringify([name, where, effects.filter((effect) => effect !== 'read').sort()])}`;
-  const label = `any "${name}" command in ${where}${code?.kind === 'project' ? ", whatever the project's files make it run by then" : ''}`;
+  const label = `any "${name}" command in ${where}${code?.kind === 'project' ? " (whatever the project's files make it run by then)" : ''}`;
   return extended({ key, label }, changes);
 }
 
