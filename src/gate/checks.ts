@@ -1,5 +1,6 @@
 import { HoldpointError } from '../core/errors.js';
 import { EFFECTS, RISKS, type ToolFacts } from '../core/verdict.js';
+import { nearest } from '../policy/suggest-word.js';
 
 export const MAX_NAME_LENGTH = 1024;
 
@@ -22,6 +23,14 @@ export function requireName(value: unknown, what: string): string {
 
 export function optionalName(value: unknown, what: string): string | undefined {
   return value === undefined ? undefined : requireName(value, what);
+}
+
+/** A misspelt option, such as `precondition` or `policy`, would quietly switch off what it was meant to set. */
+export function refuseMisspelt(options: object, known: readonly string[]): void {
+  for (const name of Object.keys(options)) {
+    const meant = known.includes(name) ? undefined : nearest(name, known);
+    if (meant && !(meant in options)) misuse(`There is no option "${name}". Did you mean "${meant}"?`);
+  }
 }
 
 function oneOf<T extends string>(value: T | undefined, allowed: readonly T[], what: string): T | undefined {

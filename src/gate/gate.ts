@@ -4,7 +4,7 @@ import { HoldpointError, isHoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
 import { serverUrlIn } from '../store/location.js';
 import { answering, personOf } from './answering.js';
-import { checkedFacts, optionalName, requireName } from './checks.js';
+import { checkedFacts, optionalName, refuseMisspelt, requireName } from './checks.js';
 import type { Delivery } from './delivery/delivery.js';
 import { Flights, type GateSettings } from './flights.js';
 import type { Gate, GateOptions } from './gate-types.js';
@@ -13,7 +13,7 @@ import type { Listeners } from './observe/listeners.js';
 import { untraced } from './observe/trace.js';
 import { openQueue } from './open-queue.js';
 import type { Queue } from './queue.js';
-import type { Tool } from './tool.js';
+import { TOOL_SAFEGUARDS, type Tool } from './tool.js';
 import { turnOf } from './turn.js';
 
 const DEFAULT_LEASE = 30 * SECOND;
@@ -46,6 +46,7 @@ async function equipped(settings: GateSettings, { store, modelReviewer, tracer }
 }
 
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
+  refuseMisspelt(options, ['store', 'policy', 'namespace', 'workspace', 'channels']);
   const settings = await equipped(settingsOf(options), options);
   const queue = await openQueue(options, { source: options.policy });
   const { channels = [], fallback } = options;
@@ -79,6 +80,7 @@ function gateOver(queue: Queue, settings: GateSettings, listeners?: Listeners, d
 
     guard(name, run, options = {}) {
       if (typeof run !== 'function') throw new HoldpointError('misuse', `The tool "${name}" must be a function.`);
+      refuseMisspelt(options, TOOL_SAFEGUARDS);
       const { schema, precondition, effectKey, reconcile } = options;
       const functions = { run, schema, precondition, effectKey, reconcile };
       const tool = { name: requireName(name, "A tool's name"), ...checkedFacts(options), ...functions } as Tool;

@@ -30,6 +30,17 @@ export interface ToolOptions<Args> extends ToolFacts {
   reconcile?: (args: Args, call: ToolContext) => boolean | undefined | Promise<boolean | undefined>;
 }
 
+/** The options of a tool whose loss would let more through. */
+export const TOOL_SAFEGUARDS = [
+  'effects',
+  'output',
+  'paths',
+  'shell',
+  'schema',
+  'precondition',
+  'effectKey',
+] satisfies (keyof ToolOptions<Json>)[];
+
 /** A tool as the gate runs it. Only the gateway and the hooks set more than a name, a function and options. */
 export interface Tool extends ToolOptions<Json> {
   name: string;

@@ -11,12 +11,17 @@ function distance(a: string, b: string): number {
   return row[b.length] as number;
 }
 
-/** `Did you mean "write"?`, or the list of choices if none is near. */
-export function suggestion(word: string, choices: readonly string[]): string {
-  const [nearest] = choices
+/** The choice that a word is probably a misspelling of. */
+export function nearest(word: string, choices: readonly string[]): string | undefined {
+  const [best] = choices
     .map((choice) => ({ choice, away: distance(word.slice(0, 80).toLowerCase(), choice.toLowerCase()) }))
     .sort((a, b) => a.away - b.away);
-  if (!nearest) return 'There are none.';
-  const near = nearest.away <= Math.max(2, word.length / 3) && nearest.away < word.length;
-  return near ? `Did you mean "${nearest.choice}"?` : `Use one of: ${choices.join(', ')}.`;
+  return best && best.away <= Math.max(2, word.length / 3) && best.away < word.length ? best.choice : undefined;
+}
+
+/** `Did you mean "write"?`, or the list of choices if none is near. */
+export function suggestion(word: string, choices: readonly string[]): string {
+  if (choices.length === 0) return 'There are none.';
+  const near = nearest(word, choices);
+  return near === undefined ? `Use one of: ${choices.join(', ')}.` : `Did you mean "${near}"?`;
 }

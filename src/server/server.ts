@@ -7,6 +7,7 @@ import { HoldpointError, messageOf } from '../core/errors.js';
 import type { Store } from '../core/store.js';
 import type { TokenDesk, TokenRequest } from '../core/token.js';
 import { visible } from '../display/visible.js';
+import { refuseMisspelt } from '../gate/checks.js';
 import type { DurableChannel } from '../gate/delivery/channel.js';
 import { Lanes } from '../gate/delivery/lanes.js';
 import type { LocalQueue } from '../gate/local/local-queue.js';
@@ -92,6 +93,7 @@ function keepSweeping(queue: LocalQueue, report: (error: unknown) => void, closi
 }
 
 export async function createServer(options: ServerOptions = {}): Promise<Server> {
+  refuseMisspelt(options, ['store', 'policy', 'channels']);
   const { rateLimit = DEFAULT_RATE_LIMIT, onError: report = printError } = options;
   if (!(rateLimit >= 1)) throw new HoldpointError('misuse', 'The rate limit must be at least 1 request a second.');
   const publicUrl = options.publicUrl === undefined ? undefined : publicUrlOf(options.publicUrl);

@@ -100,3 +100,11 @@ test('misuse throws a HoldpointError that names it', async () => {
   await gate.close();
   await expect(refund({})).rejects.toMatchObject({ code: 'closed' });
 });
+
+test('a misspelt option is refused, where it would have switched a safeguard off', async () => {
+  await expect(createGate({ store: ':memory:', polcy: 'coding' })).rejects.toThrow('Did you mean "policy"?');
+  const { gate } = await rig(sqlite, {});
+  expect(() => gate.guard('pay', () => {}, { preCondition: () => 1 })).toThrow('Did you mean "precondition"?');
+  expect(() => gate.guard('pay', () => {}, { effect: ['spend'] })).toThrow('Did you mean "effects"?');
+  expect(() => gate.guard('pay', () => {}, { risk: 'high', access: {}, description: 'Pays.' })).not.toThrow();
+});

@@ -3,11 +3,12 @@ import { toMilliseconds } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import type { Outcome } from '../../core/outcome.js';
 import type { CallView } from '../../display/view-types.js';
-import { checkedFacts } from '../../gate/checks.js';
+import { checkedFacts, refuseMisspelt } from '../../gate/checks.js';
 import type { Gate } from '../../gate/gate-types.js';
 import { type Called, type GateInternals, internalsOf } from '../../gate/internals.js';
 import type { CallFilter } from '../../gate/queue.js';
 import type { EntryOptions, Tool } from '../../gate/tool.js';
+import { TOOL_SAFEGUARDS } from '../../gate/tool.js';
 import { ambientTurn } from '../../gate/turn.js';
 import { type Ending, endingOf, pausedItself, type Seen } from './ending.js';
 import { type Execute, type FrameworkTool, gateTool, takesStored } from './gate-tool.js';
@@ -53,6 +54,7 @@ export class Guard<Run> {
     this.#settings = new Map(Object.entries(options.tools ?? {}));
     this.pauses = options.wait !== undefined && toMilliseconds(options.wait, '`wait`') === 0;
     for (const [name, settings] of this.#settings) {
+      refuseMisspelt(settings ?? {}, TOOL_SAFEGUARDS);
       checkedFacts(settings ?? {});
       if (names && !names.includes(name)) {
         throw new HoldpointError('misuse', `\`tools\` names "${name}", which is not one of: ${names.join(', ')}.`);
