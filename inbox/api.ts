@@ -24,7 +24,6 @@ export class Failure extends Error {
 async function request<Reply>(path: string, init: RequestInit): Promise<Reply> {
   const noReply = () => Promise.reject(new Failure());
   const response = await fetch(`v1/${path}`, { ...init, signal: AbortSignal.timeout(PATIENCE) }).catch(noReply);
-  if (response.status === 204) return undefined as Reply;
   if (response.ok) return response.json().catch(noReply);
   const problem = await response.json().catch(() => ({}));
   if (problem.code === 'stale_page') location.reload();

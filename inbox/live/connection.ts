@@ -1,4 +1,5 @@
 import type { LedgerEvent } from '../../src/core/event.js';
+import type { Role } from '../../src/core/token.js';
 import { BUILD, Failure, get, post } from '../api.js';
 import { Cell } from './cell.js';
 import { setClock } from './clock.js';
@@ -9,7 +10,7 @@ const GATHER_FOR = 400;
 
 export interface Me {
   name: string;
-  role: 'agent' | 'reviewer' | 'auditor' | 'admin';
+  role: Role;
   groups?: string[];
   build: string;
   mode: 'enforce' | 'observe';

@@ -42,7 +42,7 @@ async function fetchOne(id: string): Promise<CallView[]> {
     return [await get<CallView>(`requests/${id}`)];
   } catch (error) {
     // One record that is gone or unreadable must not hold up the rest.
-    if (!(error instanceof Failure && [404, 409, 410].includes(error.status ?? 0))) throw error;
+    if (!(error instanceof Failure && [404, 409].includes(error.status ?? 0))) throw error;
     calls.delete(id);
     return [];
   }

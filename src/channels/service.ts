@@ -1,4 +1,5 @@
 // What every channel that talks to an outside service needs.
+import { once } from 'node:events';
 import { SECOND } from '../core/duration.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
 import { MASK } from '../core/json.js';
@@ -48,6 +49,11 @@ export async function postJson(url: string, body: string, headers: Record<string
   const seconds = Number(wait) || (Date.parse(wait) - Date.now()) / SECOND;
   const { status } = response;
   throw Object.assign(refusal(`it replied with status ${status}`, status, seconds), { status });
+}
+
+/** Resolves when the signal has aborted. */
+export async function aborted(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, 'abort');
 }
 
 /** The body of an answer that arrived over HTTP, unless it is longer than any real one. */

@@ -1,11 +1,12 @@
 // A view as lines of text. Only Holdpoint's own words begin a line: whatever a model, a tool or a
 // person wrote stands after a label or behind a bar, even where it is wrapped or has line ends of its own.
+
 import type { Instant } from '../core/duration.js';
 import { isJsonObject, type Json } from '../core/json.js';
 import { type Look, PLAIN, type Tone } from './look.js';
 import type { CallView } from './view-types.js';
 import { visible } from './visible.js';
-import { OBSERVE_NOTICE, relativeTime, shortId, statusInWords } from './words.js';
+import { clipped, OBSERVE_NOTICE, relativeTime, shortId, statusInWords } from './words.js';
 import { wrap } from './wrap.js';
 
 const LABEL_WIDTH = 11;
@@ -83,8 +84,7 @@ function drawCall(page: Page, { args, command }: CallView): void {
   if (command.segments.length < 2) return;
   for (const { text, flagged } of command.segments) {
     if (flagged === undefined) continue;
-    const excerpt = text.length > 60 ? `${text.slice(0, 59)}…` : text;
-    page.field('held for', `${excerpt.trim()} · ${flagged}`, 'warning');
+    page.field('held for', `${clipped(text, 60).trim()} · ${flagged}`, 'warning');
   }
 }
 

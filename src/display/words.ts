@@ -21,6 +21,11 @@ export function shortId(id: string): string {
   return id.slice(0, 8);
 }
 
+/** The text, or as much of it as fits before an ellipsis. */
+export function clipped(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest - 1).toWellFormed()}…` : text;
+}
+
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : plural}`;
 }

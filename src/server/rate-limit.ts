@@ -1,4 +1,5 @@
 import { SECOND } from '../core/duration.js';
+import { Recent } from '../core/recent.js';
 import { Problem } from './problem.js';
 
 const MAX_KEYS = 10_000;
@@ -7,7 +8,7 @@ const MAX_KEYS = 10_000;
 export class RateLimit {
   readonly #perSecond: number;
   readonly #burst: number;
-  readonly #buckets = new Map<string, { left: number; at: number }>();
+  readonly #buckets = new Recent<{ left: number; at: number }>(MAX_KEYS);
 
   constructor({ perSecond, burst }: { perSecond: number; burst: number }) {
     this.#perSecond = perSecond;
@@ -24,9 +25,6 @@ export class RateLimit {
         headers: { 'retry-after': seconds },
       });
     }
-    // Setting it anew keeps the map in order of use, so the first key is the one to forget.
-    this.#buckets.delete(key);
     this.#buckets.set(key, { left: left - 1, at: now });
-    if (this.#buckets.size > MAX_KEYS) this.#buckets.delete(this.#buckets.keys().next().value as string);
   }
 }

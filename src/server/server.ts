@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { SYSTEM } from '../core/actor.js';
-import { HOUR, SECOND } from '../core/duration.js';
+import { HOUR } from '../core/duration.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
 import type { Store } from '../core/store.js';
 import type { TokenDesk, TokenRequest } from '../core/token.js';
@@ -10,7 +10,6 @@ import { visible } from '../display/visible.js';
 import { refuseMisspelt } from '../gate/checks.js';
 import type { DurableChannel } from '../gate/delivery/channel.js';
 import { Lanes } from '../gate/delivery/lanes.js';
-import type { LocalQueue } from '../gate/local/local-queue.js';
 import { openLocalQueue } from '../gate/local/open.js';
 import { consultant, type ModelReviewer } from '../gate/model-reviewer.js';
 import type { PolicyDocument } from '../policy/document.js';
@@ -24,13 +23,13 @@ import { type Listening, listen } from './listen.js';
 import { Metrics } from './metrics/metrics.js';
 import { reviews } from './reviews.js';
 import { ROUTES } from './routes/index.js';
+import { keepSweeping } from './sweeping.js';
 import { tokenDesk, tokenRequest } from './token-desk.js';
 import { Tokens } from './tokens.js';
 
 const DEFAULT_PORT = 7420;
 const DEFAULT_RATE_LIMIT = 2000;
 const LINK_LIFETIME = HOUR;
-const SWEEP_EVERY = SECOND;
 
 export interface ServerOptions {
   /** As for `createGate`, but not another server. */
@@ -73,23 +72,6 @@ function publicUrlOf(text: string): URL {
 
 function printError(error: unknown): void {
   process.stderr.write(`holdpoint: ${visible(messageOf(error))}\n`);
-}
-
-/** Puts expiries and lapsed leases on the ledger when they fall due, and not when somebody next looks. */
-function keepSweeping(queue: LocalQueue, report: (error: unknown) => void, closing: AbortSignal): void {
-  const { store } = queue;
-  let failing = false;
-  const timer = setTimeout(async () => {
-    try {
-      if (await store.count({ kind: 'call', dueBy: await store.now() })) await queue.sweep();
-      failing = false;
-    } catch (error) {
-      if (!failing && !closing.aborted) report(error);
-      failing = true;
-    }
-    if (!closing.aborted) timer.refresh();
-  }, SWEEP_EVERY).unref();
-  closing.addEventListener('abort', () => clearTimeout(timer));
 }
 
 export async function createServer(options: ServerOptions = {}): Promise<Server> {

@@ -1,10 +1,11 @@
 import { isAsyncFunction, isGeneratorFunction } from 'node:util/types';
 import type { Gate } from '../../gate/gate-types.js';
+import { finalOutput } from '../shared/final-output.js';
 import { type Attempt, Guard, guardByName, unguardable } from '../shared/guard.js';
 import type { AdapterOptions, InputOf, ToolSettings } from '../shared/options.js';
 import { isStandardSchema, parseWith } from '../shared/standard-schema.js';
 import { answersIn } from './approvals.js';
-import { finalOutput, plainOutput, streamOf, withNote } from './results.js';
+import { plainOutput, streamOf, withNote } from './results.js';
 import type { AiTool, Message, ToolRun } from './shapes.js';
 
 export { OutcomeError } from '../shared/ending.js';

@@ -1,16 +1,7 @@
 import { Readable } from 'node:stream';
 import { textWithNote } from '../shared/ending.js';
+import type { Emit } from '../shared/final-output.js';
 import type { ModelOutput } from './shapes.js';
-
-type Emit = (output: unknown) => void;
-
-/** A tool's final output. One that streams ends with its last. */
-export async function finalOutput(result: unknown, emit?: Emit): Promise<unknown> {
-  if (!(Symbol.asyncIterator in Object(result))) return result;
-  let last: unknown;
-  for await (last of result as AsyncIterable<unknown>) emit?.(last);
-  return last;
-}
 
 /** Yields what `work` emits, and then its result unless that was the last thing emitted. */
 export async function* streamOf(work: (emit: Emit) => Promise<unknown>): AsyncGenerator<unknown> {

@@ -1,8 +1,8 @@
 import type { Call } from '../../core/call.js';
 import { isJsonObject } from '../../core/json.js';
 import type { Gate } from '../../gate/gate-types.js';
-import { finalOutput } from '../ai/results.js';
 import { ToolPaused, textWithNote } from '../shared/ending.js';
+import { finalOutput } from '../shared/final-output.js';
 import { type Attempt, type Guard, guardByName, unguardable } from '../shared/guard.js';
 import { jsonForm } from '../shared/json-form.js';
 import type { AdapterOptions, InputOf, ToolSettings } from '../shared/options.js';

@@ -2,6 +2,7 @@ import type { Call, CallState, StaleCause } from '../../core/call.js';
 import { type Outcome, staleOutcome } from '../../core/outcome.js';
 import { masked } from '../../gate/masked.js';
 import { tell } from '../../gate/tell.js';
+import { textWithNote } from '../shared/ending.js';
 import { isItem, parsed } from './shape.js';
 import type { ToolCall } from './transcript.js';
 
@@ -69,8 +70,7 @@ function recorded({ record, exact }: Match): Result {
 }
 
 export function textOf({ content, note }: Result): string {
-  const text = typeof content === 'string' ? content : JSON.stringify(content);
-  return note ? `${note}\n${text}` : text;
+  return textWithNote(content, note);
 }
 
 /** The result to write for a call that has none or a placeholder. `undefined` leaves the call as it is. */

@@ -1,11 +1,10 @@
 import { HoldpointError } from '../../core/errors.js';
+import { isJsonObject } from '../../core/json.js';
 
 /** A message, or a part of one. Whatever is not about tool calls is passed through unread. */
 export type Item = Record<string, unknown>;
 
-export function isItem(value: unknown): value is Item {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export const isItem: (value: unknown) => value is Item = isJsonObject;
 
 function malformed(path: string, expected: string): never {
   throw new HoldpointError('misuse', `${path} must be ${expected}. Does \`format\` name the form of this history?`);

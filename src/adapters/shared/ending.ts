@@ -53,6 +53,8 @@ export function endingOf(called: Called, seen: Seen): Ending {
   return { outcome, error: new OutcomeError(outcome) };
 }
 
-export function textWithNote(value: unknown, note: string): string {
-  return `${note}\n${typeof value === 'string' ? value : (JSON.stringify(value) ?? '')}`;
+/** A result as a model reads it, after the note if there is one. */
+export function textWithNote(value: unknown, note: string | undefined): string {
+  const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  return note ? `${note}\n${text}` : text;
 }

@@ -2,11 +2,11 @@ import { HoldpointError } from '../../core/errors.js';
 import type { Turn } from '../../gate/turn.js';
 
 /** Gives a function that counts a model step in the turn, and says whether it is within the limit. */
-export function stepCounter(turn: Turn, max: number): (key?: string) => Promise<boolean> {
+export function stepCounter(turn: Turn, max: number): () => Promise<boolean> {
   if (!Number.isInteger(max) || max < 1) {
     throw new HoldpointError('misuse', `A step limit must be a whole number above 0, not ${max}.`);
   }
-  return async (key) => (await turn.countStep(key)) <= max;
+  return async () => (await turn.countStep()) <= max;
 }
 
 export interface StepLimit {

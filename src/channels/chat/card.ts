@@ -1,7 +1,7 @@
 import type { Instant } from '../../core/duration.js';
 import { renderField, renderView } from '../../display/text.js';
 import type { CallView } from '../../display/view-types.js';
-import { shortId, statusInWords } from '../../display/words.js';
+import { clipped, shortId, statusInWords } from '../../display/words.js';
 
 export const LABELS = { approve: 'Approve once', deny: 'Deny', explain: 'Deny with a note' };
 export const LINK_LABEL = 'Open in the inbox';
@@ -30,7 +30,7 @@ const TOO_LONG = 'This call is too long to show here, so it can be approved only
 /** A message stays on the screen, so "in 5m" would soon be false. */
 const clockTime = (at: Instant) => `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
-const brief = (text: string) => (text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text);
+const brief = (text: string) => clipped(text, 60);
 
 function whole({ escalation, ...request }: CallView): string[] {
   const { expiresAt, status } = request;

@@ -1,11 +1,10 @@
-import type { AnswerResult } from '../../core/commands.js';
 import type { CallView } from '../../display/view-types.js';
-import { REFUSAL_WORDS } from '../../display/words.js';
-import type { DurableDesk, RequestChannel, Routing } from '../../gate/delivery/channel.js';
+import type { RequestChannel, Routing } from '../../gate/delivery/channel.js';
 import { Route } from '../../gate/delivery/routing.js';
 import { baseUrl, scrubbed, TRIAL_TEXT } from '../service.js';
 import { alertText, type Card, cardOf, LABELS, type Room, type Verb } from './card.js';
 import { People, type Person } from './people.js';
+import { buttonValue, type Respond, responder } from './taps.js';
 
 export interface ChatOptions extends Routing {
   /** Default: the service's. */
@@ -17,20 +16,9 @@ export interface ChatOptions extends Routing {
 }
 
 export interface ChatMessage extends Card {
-  /** `value` is at most 64 bytes, and comes back in a tap. */
+  /** `value` comes back in a tap. */
   buttons: { verb: Verb; label: string; value: string }[];
 }
-
-export interface Tap {
-  /** As the service has authenticated it. */
-  account: string;
-  value: string;
-  /** What was typed when a note was asked for. */
-  note?: string;
-}
-
-/** What to tell the person. Without it, they are to be asked for their note. */
-export type Respond = (tap: Tap) => Promise<string | undefined>;
 
 export interface Connecting {
   /** Aborts when it is time to hang up. */
@@ -59,41 +47,6 @@ export interface ChatService extends Room {
   interpret(error: Error): Error;
 }
 
-export const NOTE_QUESTION = 'What should the agent be told?';
-export const LONGEST_NOTE = 2000;
-const BUTTON = /^(approve|deny|explain):([0-9a-f]{24}):(.{30})$/;
-
-/** The reply to whoever answered, given the request as it stood before. */
-export function resultInWords(verb: Verb, { quorum, approvals }: CallView, result: AnswerResult): string {
-  if (!result.accepted) return `Your answer was refused: ${REFUSAL_WORDS[result.reason]}.`;
-  if (verb !== 'approve') return 'Denied.';
-  return approvals.length + 1 < quorum ? `Your approval is counted. It takes ${quorum} in all.` : 'Approved, once.';
-}
-
-/** A button says all that is needed, so any process can take a tap on any message. */
-function responder(desk: DurableDesk, people: People, room: Room): Respond {
-  const respond: Respond = async ({ account, value, note }) => {
-    const by = people.behind(account);
-    if (!by) return `Your account (${account}) is not mapped to an approver, so nothing was answered.`;
-    const [, verb, id = '', shown = ''] = BUTTON.exec(value) ?? [];
-    const request = await desk.get(id);
-    if (!request) return 'This is not a request that is known here.';
-    const isCurrent = request.status === 'pending' && request.digest.endsWith(shown);
-    // Nobody is asked to write a note that would then be refused as late.
-    if (verb === 'explain' && note === undefined && isCurrent) return undefined;
-    const digest = isCurrent ? request.digest : shown;
-    if (verb !== 'approve') {
-      return resultInWords('deny', request, await desk.deny({ id, digest, feedback: note?.trim() || undefined }, by));
-    }
-    // An altered client can send the value of a button that was never there.
-    if (isCurrent && !cardOf(request, room).verbs.includes(verb)) {
-      return resultInWords(verb, request, { accepted: false, reason: 'not_offered' });
-    }
-    return resultInWords(verb, request, await desk.approve({ id, digest }, by));
-  };
-  return (tap) => respond(tap).catch(() => 'Your answer may not have been recorded. Try again.');
-}
-
 export function chatChannel(service: ChatService, options: ChatOptions): RequestChannel<string> {
   const { only, for: audience, after, remind, timeout } = options;
   const routing = { only, for: audience, after, remind, timeout };
@@ -110,8 +63,10 @@ export function chatChannel(service: ChatService, options: ChatOptions): Request
 
   function messageOf(request: CallView): ChatMessage {
     const card = cardOf(request, service, inbox);
-    const about = `${request.id}:${request.digest.slice(-30)}`;
-    return { ...card, buttons: card.verbs.map((verb) => ({ verb, label: LABELS[verb], value: `${verb}:${about}` })) };
+    return {
+      ...card,
+      buttons: card.verbs.map((verb) => ({ verb, label: LABELS[verb], value: buttonValue(verb, request) })),
+    };
   }
 
   return {
@@ -146,9 +101,4 @@ export function chatChannel(service: ChatService, options: ChatOptions): Request
       );
     },
   };
-}
-
-/** Resolves when the signal has aborted. */
-export function aborted(signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve())));
 }

@@ -2,7 +2,8 @@ import type { REST } from '@discordjs/rest';
 import type { SessionInfo } from '@discordjs/ws';
 import { peer } from '../../core/peer.js';
 import { attempt } from '../../gate/delivery/attempt.js';
-import { aborted, type Connecting } from '../chat/chat.js';
+import type { Connecting } from '../chat/chat.js';
+import { aborted } from '../service.js';
 
 export const gatewayLibrary = () => peer('@discordjs/ws', 'Discord', import('@discordjs/ws'));
 

@@ -3,8 +3,8 @@ import { peer } from '../../core/peer.js';
 import { DeliveryError } from '../../gate/delivery/attempt.js';
 import type { RequestChannel } from '../../gate/delivery/channel.js';
 import { LABELS, LINK_LABEL } from '../chat/card.js';
-import type { ChatMessage, ChatOptions, Respond } from '../chat/chat.js';
-import { chatChannel, LONGEST_NOTE, NOTE_QUESTION } from '../chat/chat.js';
+import { type ChatMessage, type ChatOptions, chatChannel } from '../chat/chat.js';
+import { LONGEST_NOTE, NOTE_QUESTION, type Respond } from '../chat/taps.js';
 import { baseUrl, refusal, required } from '../service.js';
 import { followGateway, gatewayLibrary } from './gateway.js';
 

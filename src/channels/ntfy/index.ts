@@ -2,8 +2,8 @@ import { HoldpointError } from '../../core/errors.js';
 import type { CallView } from '../../display/view-types.js';
 import type { DurableDesk, RequestChannel, Routing } from '../../gate/delivery/channel.js';
 import { alertText, cardOf, LABELS, LINK_LABEL, type Room } from '../chat/card.js';
-import { resultInWords } from '../chat/chat.js';
 import { mayStillApprove, type Person, reviewerOf, titlesOf } from '../chat/people.js';
+import { resultInWords } from '../chat/taps.js';
 import { baseUrl, bodyOf, httpUrl, postJson, required, TRIAL_TEXT } from '../service.js';
 
 export interface NtfyOptions extends Routing {

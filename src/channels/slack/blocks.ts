@@ -1,5 +1,6 @@
-import { LINK_LABEL } from '../chat/card.js';
-import { type ChatMessage, LONGEST_NOTE, NOTE_QUESTION } from '../chat/chat.js';
+import { LABELS, LINK_LABEL } from '../chat/card.js';
+import type { ChatMessage } from '../chat/chat.js';
+import { LONGEST_NOTE, NOTE_QUESTION } from '../chat/taps.js';
 
 export const LINK_ACTION = 'inbox';
 
@@ -25,8 +26,8 @@ export function noteDialog(value: string) {
   return {
     type: 'modal' as const,
     private_metadata: value,
-    title: plain('Deny with a note'),
-    submit: plain('Deny'),
+    title: plain(LABELS.explain),
+    submit: plain(LABELS.deny),
     blocks: [{ type: 'input', block_id: 'note', label: plain(NOTE_QUESTION), element }],
   };
 }

@@ -3,8 +3,9 @@ import { HoldpointError } from '../../core/errors.js';
 import { peer } from '../../core/peer.js';
 import { attempt, DEFAULT_TIMEOUT, DeliveryError } from '../../gate/delivery/attempt.js';
 import type { RequestChannel } from '../../gate/delivery/channel.js';
-import { aborted, type ChatOptions, type Connecting, chatChannel, type Respond } from '../chat/chat.js';
-import { baseUrl, bodyOf, refusal, required } from '../service.js';
+import { type ChatOptions, type Connecting, chatChannel } from '../chat/chat.js';
+import type { Respond } from '../chat/taps.js';
+import { aborted, baseUrl, bodyOf, refusal, required } from '../service.js';
 import { contentOf, LINK_ACTION, noteDialog } from './blocks.js';
 import { isSignedBySlack } from './signature.js';
 

@@ -3,7 +3,8 @@ import type { MessageEntity, Update } from 'grammy/types';
 import { peer } from '../../core/peer.js';
 import type { RequestChannel } from '../../gate/delivery/channel.js';
 import { LINK_LABEL } from '../chat/card.js';
-import { type ChatMessage, type ChatOptions, chatChannel, NOTE_QUESTION, type Respond } from '../chat/chat.js';
+import { type ChatMessage, type ChatOptions, chatChannel } from '../chat/chat.js';
+import { NOTE_QUESTION, type Respond } from '../chat/taps.js';
 import { baseUrl, refusal, required } from '../service.js';
 
 export interface TelegramOptions extends ChatOptions {

@@ -1,4 +1,4 @@
-import { createHash, createHmac, randomUUID } from 'node:crypto';
+import { createHmac, hash, randomUUID } from 'node:crypto';
 import { SECOND } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import { EVENT_TYPES } from '../../core/event.js';
@@ -64,7 +64,7 @@ export function webhook({ name = 'webhook', events, only, timeout, ...options }:
     routing: { only, timeout },
     send(event, { signal }) {
       const { seq, at, type, subject } = event;
-      const id = createHash('sha256').update(`${seq} ${at} ${type} ${subject}`).digest('hex').slice(0, 32);
+      const id = hash('sha256', `${seq} ${at} ${type} ${subject}`).slice(0, 32);
       const envelope = { type, timestamp: new Date(at).toISOString() };
       const whole = JSON.stringify({ ...envelope, data: event });
       const short = () => JSON.stringify({ ...envelope, data: { ...event, data: undefined }, truncated: true });

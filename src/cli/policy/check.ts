@@ -3,9 +3,10 @@ import { HoldpointError } from '../../core/errors.js';
 import type { Attempt, Terms, Verdict } from '../../core/verdict.js';
 import { Masker, maskText, replaceSpans } from '../../display/mask.js';
 import { visible, visibleJson } from '../../display/visible.js';
+import { counted } from '../../display/words.js';
 import { EXIT, look, print, printError } from '../output.js';
 import { type CallLine, callLines } from './call-lines.js';
-import { callInBrief, commandOf, count, decisionLabel, oneLine } from './describe.js';
+import { callInBrief, commandOf, decisionLabel, oneLine } from './describe.js';
 import { attemptOf, loadSubject, type PolicyOptions } from './subject.js';
 
 /** Each part with its own text. Secrets are found in the whole command, because a part alone may not show them. */
@@ -21,7 +22,7 @@ function partsOf({ args }: Attempt, { shell, parts = [] }: Verdict) {
 }
 
 function termsInWords({ approvers, quorum, excludeOwner, scopes, expires, escalation }: Terms): string {
-  const who = approvers ? `${quorum} of ${approvers.join(', ')}` : count(quorum, 'approval');
+  const who = approvers ? `${quorum} of ${approvers.join(', ')}` : counted(quorum, 'approval');
   const later = escalation && `after ${durationInWords(escalation.after)} also ${escalation.approvers.join(', ')}`;
   const clauses = [`needs ${who}`, excludeOwner && 'not the owner', later, `within ${durationInWords(expires)}`];
   return `${clauses.filter(Boolean).join(', ')}; scopes: ${scopes.join(', ')}`;

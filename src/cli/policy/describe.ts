@@ -2,13 +2,12 @@ import { isJsonObject, type Json } from '../../core/json.js';
 import type { Attempt, Decision } from '../../core/verdict.js';
 import type { Tone } from '../../display/look.js';
 import { mask } from '../../display/mask.js';
+import { clipped } from '../../display/words.js';
 import { look } from '../output.js';
 
 const TONES: Record<Decision, Tone> = { allow: 'good', ask: 'warning', deny: 'bad' };
 
 export const decisionLabel = (decision: Decision): string => look().paint(TONES[decision], decision.padEnd(5));
-
-export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
 export function commandOf(args: Json, shell: string | undefined): string | undefined {
   const command = shell !== undefined && isJsonObject(args) ? args[shell] : undefined;
@@ -16,8 +15,7 @@ export function commandOf(args: Json, shell: string | undefined): string | undef
 }
 
 export function oneLine(text: string): string {
-  const line = text.trim().replace(/\s*\n\s*/g, ' ⏎ ');
-  return line.length > 100 ? `${line.slice(0, 99).toWellFormed()}…` : line;
+  return clipped(text.trim().replace(/\s*\n\s*/g, ' ⏎ '), 100);
 }
 
 /** A call on one line, masked. */

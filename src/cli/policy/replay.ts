@@ -3,10 +3,11 @@ import { HoldpointError } from '../../core/errors.js';
 import { MASK } from '../../core/json.js';
 import type { Decision } from '../../core/verdict.js';
 import { maskText } from '../../display/mask.js';
+import { counted } from '../../display/words.js';
 import { defaultPolicy } from '../../policy/location.js';
 import { print, printJson, printTable } from '../output.js';
 import { callLines } from './call-lines.js';
-import { callInBrief, count } from './describe.js';
+import { callInBrief } from './describe.js';
 import { type PastCall, pastCalls } from './history.js';
 import { attemptOf, loadSubject, type PolicyOptions } from './subject.js';
 
@@ -56,8 +57,8 @@ export async function replay(file: string | undefined, options: PolicyOptions & 
   const tally = ({ allow, ask, deny }: typeof before) => `${allow} allow, ${ask} ask, ${deny} deny`;
   print(`Was: ${tally(before)} (${against ? maskText(against.name) : 'as recorded'})`);
   print(`Now: ${tally(after)}`);
-  const saving = asksSaved < 0 ? `adds ${count(-asksSaved, 'ask')}` : `saves ${count(asksSaved, 'ask')}`;
-  print(`Over ${count(calls.length, 'call')} this policy ${saving}, before grants and limits.`);
-  if (overruled.length > 0) print(`It would allow ${count(overruled.length, 'call')} that a person denied.`);
-  if (masked > 0) print(`${count(masked, 'call')} had masked arguments, and may have been judged differently.`);
+  const saving = asksSaved < 0 ? `adds ${counted(-asksSaved, 'ask')}` : `saves ${counted(asksSaved, 'ask')}`;
+  print(`Over ${counted(calls.length, 'call')} this policy ${saving}, before grants and limits.`);
+  if (overruled.length > 0) print(`It would allow ${counted(overruled.length, 'call')} that a person denied.`);
+  if (masked > 0) print(`${counted(masked, 'call')} had masked arguments, and may have been judged differently.`);
 }

@@ -1,8 +1,9 @@
 import { HoldpointError } from '../../core/errors.js';
 import { maskText } from '../../display/mask.js';
 import { visible } from '../../display/visible.js';
+import { counted } from '../../display/words.js';
 import { EXIT, look, print, printJson } from '../output.js';
-import { callInBrief, count } from './describe.js';
+import { callInBrief } from './describe.js';
 import { attemptOf, loadSubject, type PolicyOptions } from './subject.js';
 
 export async function runTests(options: PolicyOptions): Promise<void> {
@@ -33,5 +34,5 @@ export async function runTests(options: PolicyOptions): Promise<void> {
     print(`${look().paint('bad', 'FAIL')}  ${visible(`${place}: ${name}`)}`);
     print(`      ${visible(`expected ${expect}${by(expectRule)}, got ${verdict}${by(rule)}. ${reason}`)}`);
   }
-  print(`${count(results.length, 'test')}: ${results.length - failures.length} passed, ${failures.length} failed.`);
+  print(`${counted(results.length, 'test')}: ${results.length - failures.length} passed, ${failures.length} failed.`);
 }

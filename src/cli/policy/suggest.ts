@@ -1,12 +1,12 @@
 import { stringify } from 'yaml';
 import type { Attempt, Policy } from '../../core/verdict.js';
 import { visible } from '../../display/visible.js';
+import { counted } from '../../display/words.js';
 import type { RuleDocument } from '../../policy/document.js';
 import { mistakesIn } from '../../policy/mistakes.js';
 import type { SharedOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 import { type Evidence, evidenceOf, matcherFor } from './candidates.js';
-import { count } from './describe.js';
 import { pastCalls } from './history.js';
 import { loadSubject } from './subject.js';
 
@@ -43,12 +43,12 @@ export async function suggest(options: SharedOptions & { min: number }): Promise
 
   if (options.json) return printJson(proposals);
   if (proposals.length === 0) {
-    return print(`Nothing to suggest: no narrow kind of call has ${count(options.min, 'approval')} and no denial.`);
+    return print(`Nothing to suggest: no narrow kind of call has ${counted(options.min, 'approval')} and no denial.`);
   }
   print('# Nothing was changed. Copy the rules that you agree with into your policy.');
   print('rules:');
   for (const { rule, approvals } of proposals) {
-    print(`  # ${count(approvals, 'approval')}, no denials`);
+    print(`  # ${counted(approvals, 'approval')}, no denials`);
     for (const line of stringify([rule], { lineWidth: 0 }).trimEnd().split('\n')) print(`  ${visible(line)}`);
   }
 }

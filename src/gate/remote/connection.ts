@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../../core/duration.js';
 import { HoldpointError, messageOf } from '../../core/errors.js';
-import { errorFrom, Setback } from './failure.js';
+import { errorFrom, PassingFailure } from './failure.js';
 import { COMMAND_ID_HEADER, HEARTBEAT } from './protocol.js';
 
 const SILENCE = 10 * SECOND;
@@ -85,7 +85,7 @@ export class Connection {
       try {
         return await this.#jsonIn(await this.#open(path, { ...sending, json }));
       } catch (error) {
-        if (!(error instanceof Setback)) throw error;
+        if (!(error instanceof PassingFailure)) throw error;
         // A first failure may be only a kept connection that had gone stale, however long that took to show.
         if (once || (attempt > 1 && performance.now() > giveUpAt)) throw error;
         const pause = Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), SECOND) * (0.5 + Math.random() / 2);
@@ -139,9 +139,9 @@ export class Connection {
     }
   }
 
-  #unreachable(cause: unknown): Setback {
+  #unreachable(cause: unknown): PassingFailure {
     // Trying both of a name's addresses fails with a code and no message.
     const why = messageOf(cause) || (cause as NodeJS.ErrnoException).code;
-    return new Setback('store_unreachable', `The server at ${this.#base} cannot be reached: ${why}.`, { cause });
+    return new PassingFailure('store_unreachable', `The server at ${this.#base} cannot be reached: ${why}.`, { cause });
   }
 }

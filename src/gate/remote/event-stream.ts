@@ -3,7 +3,7 @@ import { SECOND } from '../../core/duration.js';
 import { HoldpointError, isHoldpointError } from '../../core/errors.js';
 import type { LedgerEvent } from '../../core/event.js';
 import type { Connection } from './connection.js';
-import { Setback } from './failure.js';
+import { PassingFailure } from './failure.js';
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE = 2 * SECOND;
@@ -41,7 +41,7 @@ export async function* eventStream(connection: Connection, following: Following)
         if (event.seq > after()) yield event;
       }
     } catch (error) {
-      const mayPass = error instanceof Setback || isHoldpointError(error, 'store_unreachable');
+      const mayPass = error instanceof PassingFailure || isHoldpointError(error, 'store_unreachable');
       if (error instanceof HoldpointError && !mayPass) throw error;
     }
     await sleep(pause * (0.5 + Math.random() / 2), undefined, { signal, ref: keepAlive }).catch(() => {});

@@ -4,7 +4,7 @@ import { SECOND } from '../../core/duration.js';
 import { type ErrorCode, HoldpointError } from '../../core/errors.js';
 
 /** A failure that may pass, and after which it is not known whether the server acted. */
-export class Setback extends HoldpointError {
+export class PassingFailure extends HoldpointError {
   retryAfter = 0;
 }
 
@@ -48,9 +48,9 @@ export function errorFrom(server: URL, response: IncomingMessage, body: string):
   const code = problem && (NEAREST[problem.code] ?? (problem.code as ErrorCode));
   if (PASSING.includes(status)) {
     const why = problem?.detail ?? `It answered with the status ${status}.`;
-    const setback = new Setback(code ?? 'store_unreachable', `The server at ${server} is not available. ${why}`);
-    setback.retryAfter = Number(headers['retry-after']) * SECOND || 0;
-    return setback;
+    const failure = new PassingFailure(code ?? 'store_unreachable', `The server at ${server} is not available. ${why}`);
+    failure.retryAfter = Number(headers['retry-after']) * SECOND || 0;
+    return failure;
   }
   if (!problem || !code) {
     const what = headers.location ? 'with a redirect, which is never followed' : 'not as Holdpoint does';

@@ -1,4 +1,5 @@
 import type { Stop, TurnInfo } from '../../core/commands.js';
+import { Recent } from '../../core/recent.js';
 
 const REMEMBERED_SESSIONS = 10_000;
 
@@ -8,7 +9,7 @@ const keyOf = ({ namespace, session }: Place) => JSON.stringify([namespace, sess
 
 /** The latest turn of each session, so that one which this process ends is aborted at once, ahead of the feed's news. */
 export class KnownTurns {
-  readonly #latest = new Map<string, TurnInfo>();
+  readonly #latest = new Recent<TurnInfo>(REMEMBERED_SESSIONS);
   readonly #onEnd: (turn: TurnInfo) => void;
 
   constructor(onEnd: (turn: TurnInfo) => void) {
@@ -21,9 +22,7 @@ export class KnownTurns {
     const known = this.#latest.get(key) ?? turn;
     const [older, newer] = known.position < turn.position ? [known, turn] : [turn, known];
     if (older.id !== newer.id) this.#onEnd(older);
-    this.#latest.delete(key);
     this.#latest.set(key, newer);
-    if (this.#latest.size > REMEMBERED_SESSIONS) this.#latest.delete(this.#latest.keys().next().value as string);
   }
 
   /** Sends a stop. Only a turn that was known beforehand is certain to have been ended by it. */

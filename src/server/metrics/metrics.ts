@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Actor } from '../../core/actor.js';
 import { SECOND } from '../../core/duration.js';
+import { Recent } from '../../core/recent.js';
 import type { LocalQueue } from '../../gate/local/local-queue.js';
 import { gauge } from './exposition.js';
 import { Meter } from './meter.js';
@@ -23,7 +24,7 @@ interface Audience {
 export class Metrics {
   readonly #queue: LocalQueue;
   readonly #startedAfter: number;
-  readonly #audiences = new Map<string, Audience>();
+  readonly #audiences = new Recent<Audience>(MOST_AUDIENCES);
 
   constructor(queue: LocalQueue, head: number) {
     this.#queue = queue;
@@ -42,12 +43,7 @@ export class Metrics {
 
   #audienceOf({ bound = {} }: Actor): Audience {
     const key = JSON.stringify([bound.namespace, bound.tenant, bound.owner, bound.principal]);
-    const audience = this.#audiences.get(key) ?? { meter: new Meter(), reading: Promise.resolve() };
-    this.#audiences.delete(key);
-    this.#audiences.set(key, audience);
-    const [idlest] = this.#audiences.keys();
-    if (this.#audiences.size > MOST_AUDIENCES) this.#audiences.delete(idlest as string);
-    return audience;
+    return this.#audiences.get(key) ?? this.#audiences.set(key, { meter: new Meter(), reading: Promise.resolve() });
   }
 
   async #catchUp(audience: Audience, actor: Actor): Promise<void> {

@@ -1,11 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Actor } from '../../core/actor.js';
 import { STATUSES } from '../../core/call.js';
-import { type Json, MAX_JSON_BYTES } from '../../core/json.js';
+import { MAX_JSON_BYTES } from '../../core/json.js';
 import { noSuchCall } from '../../core/machine/calls.js';
-import type { CallView } from '../../display/view-types.js';
-import type { CallFilter, Queue } from '../../gate/queue.js';
 import { MAX_PAGE } from '../../gate/remote/protocol.js';
 import { approval, denial } from '../commands.js';
 import { count, id, name, order } from '../fields.js';
@@ -13,9 +9,7 @@ import { accepted, Problem } from '../problem.js';
 import { callView, grantView, listOf, stopped } from '../replies.js';
 import { READERS, REVIEWERS } from '../roles.js';
 import { type Route, route } from '../route.js';
-
-const SEARCH_STEP = 200;
-const SEARCH_DEPTH = 10_000;
+import { page, search } from '../search.js';
 
 const statuses = z
   .string()
@@ -26,43 +20,6 @@ const statuses = z
 
 const by = z.unknown().optional().describe('Ignored: who answers comes from the token.');
 const answering = { method: 'POST', roles: REVIEWERS, answers: true, repeatable: true } as const;
-
-interface Page {
-  items: CallView[];
-  next?: string;
-}
-
-async function page(queue: Queue, filter: CallFilter, limit: number, actor: Actor): Promise<Page> {
-  const views = await queue.ask('calls', { ...filter, limit: limit + 1 }, actor);
-  return { items: views.slice(0, limit), next: views.length > limit ? views[limit - 1]?.id : undefined };
-}
-
-function holdsText(value: Json | undefined, text: string): boolean {
-  if (value === null || value === undefined) return false;
-  if (typeof value !== 'object') return String(value).toLowerCase().includes(text);
-  return Object.values(value).some((item) => holdsText(item, text));
-}
-
-function mentions(view: CallView, text: string): boolean {
-  const { id, namespace, tenant, owner, session, agent, tool, args, cwd, rule, reason, answeredBy, feedback } = view;
-  const fields = [id, namespace, tenant, owner, session, agent, tool, args, cwd, rule, reason, answeredBy, feedback];
-  return fields.some((field) => holdsText(field, text));
-}
-
-/** Records are sealed, so a search opens each. It stops after so many, and `next` goes on from there. */
-async function search(queue: Queue, filter: CallFilter, limit: number, actor: Actor, text: string): Promise<Page> {
-  const items: CallView[] = [];
-  let next = filter.after;
-  for (let read = 0; read < SEARCH_DEPTH; read += SEARCH_STEP) {
-    const step = await page(queue, { ...filter, after: next }, SEARCH_STEP, actor);
-    items.push(...step.items.filter((view) => mentions(view, text)));
-    if (items.length > limit) return { items: items.slice(0, limit), next: items[limit - 1]?.id };
-    next = step.next;
-    if (next === undefined) break;
-    await nextTurn();
-  }
-  return { items, next };
-}
 
 export const requestRoutes: Route[] = [
   route({
