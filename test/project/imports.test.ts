@@ -1,41 +1,53 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
+import { parseSync } from 'rolldown/utils';
 import { expect, test } from 'vitest';
 
-const LAYERS = [
-  ['core'],
-  ['policy'],
-  ['display'],
-  ['store'],
-  ['gate'],
-  ['index.ts'],
-  ['mcp', 'hooks'],
-  ['adapters'],
-  ['channels'],
-  ['server', 'testing'],
-  ['cli'],
-];
+/** The rows of the table in the architecture, which is the only list of layers. */
+const LAYERS = [...readFileSync('docs/architecture.md', 'utf8').matchAll(/^\| (`(?!src\/)[^|]+) \|/gm)].map(
+  ([, cell]) => cell.match(/[\w.]+/g),
+);
 
-const layerOf = (file: string) =>
-  LAYERS.findIndex((names) => names.includes(file.split('/')[0].replace(/\.js$/, '.ts')));
+const sourcesIn = (directory: string) =>
+  readdirSync(directory, { recursive: true, encoding: 'utf8' })
+    .filter((file) => /\.tsx?$/.test(file) && !file.includes('.test.'))
+    .map((file) => join(directory, file));
 
-const imports = readdirSync('src', { recursive: true, encoding: 'utf8' })
-  .filter((file) => /\.tsx?$/.test(file) && !file.includes('.test.'))
-  .flatMap((file) =>
-    [...readFileSync(join('src', file), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => ({
-      file,
-      name,
-      target: name.startsWith('.') ? relative('src', join('src', dirname(file), name)) : undefined,
-    })),
-  );
+const sources = [...sourcesIn('src'), ...sourcesIn('inbox')];
+const byImportedName = new Map(sources.map((file) => [file.replace(/\.tsx?$/, '.js'), file]));
 
-test('imports point one way', () => {
-  const within = imports.filter(({ target }) => target && !target.startsWith('..'));
-  expect(within.length).toBeGreaterThan(500);
-  expect(within.filter(({ file, target }) => layerOf(target) < 0 || layerOf(target) > layerOf(file))).toEqual([]);
+function importsOf(file: string) {
+  const text = readFileSync(file, 'utf8');
+  const statements = (parseSync(file, text).program.body as any[]).filter(({ source }) => source);
+  const named = [
+    ...statements.map((node) => ({ name: node.source.value, loads: (node.importKind ?? node.exportKind) !== 'type' })),
+    ...[...text.matchAll(/\bimport\('([^']+)'\)/g)].map(([, name]) => ({ name, loads: false })),
+  ];
+  return named.map(({ name, loads }) => ({ file, name, loads, target: byImportedName.get(join(dirname(file), name)) }));
+}
+
+const imports = sources.flatMap(importsOf);
+const intoSrc = imports.filter(({ target }) => target?.startsWith('src/'));
+const partOf = (file: string) => file.split('/')[1];
+const layerOf = (file: string) => LAYERS.findIndex((parts) => parts.includes(partOf(file)));
+
+test('the architecture names every part of src/', () => {
+  expect(LAYERS.flat().sort()).toEqual(readdirSync('src').sort());
+});
+
+test('a part imports only from the layers above its own', () => {
+  const across = intoSrc.filter(({ file, target }) => file.startsWith('src/') && partOf(file) !== partOf(target));
+  expect(across.length).toBeGreaterThan(500);
+  expect(across.filter(({ file, target }) => layerOf(target) >= layerOf(file))).toEqual([]);
+});
+
+test('the inbox takes only from the core and the display, and nothing takes from it', () => {
+  const taken = intoSrc.filter(({ file }) => file.startsWith('inbox/')).map(({ target }) => partOf(target));
+  expect(new Set(taken)).toEqual(new Set(['core', 'display']));
+  expect(imports.filter(({ file, target }) => file.startsWith('src/') && target?.startsWith('inbox/'))).toEqual([]);
 });
 
 test('the core imports nothing that could do I/O', () => {
-  const outside = imports.filter(({ file, target }) => layerOf(file) === 0 && !target);
+  const outside = imports.filter(({ file, target }) => file.startsWith('src/core/') && !target);
   expect([...new Set(outside.map(({ name }) => name))]).toEqual(['canonicalize']);
 });
