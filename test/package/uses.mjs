@@ -1,0 +1,85 @@
+// What a stranger does with the package. Each use gets a project that has installed it and nothing else.
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+
+const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+/** React is imported statically, as bundlers need, so the message for it is Node's own. */
+const WITHOUT_PEERS = {
+  'holdpoint/react': /Cannot find package 'react'/,
+  'holdpoint/openai-agents': /npm install @openai\/agents/,
+  'holdpoint/langchain': /npm install @langchain\/core @langchain\/langgraph/,
+};
+
+function subpaths({ options }) {
+  for (const subpath of Object.keys(exports).filter((key) => key !== './package.json')) {
+    const name = `holdpoint${subpath.slice(1)}`;
+    const { status, stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', `import '${name}'`], options);
+    if (name in WITHOUT_PEERS) assert.match(stderr, WITHOUT_PEERS[name]);
+    else assert.equal(status, 0, `${name}: ${stderr}`);
+  }
+}
+
+function missingPostgres({ bin, options }) {
+  const env = { ...options.env, HOLDPOINT_KEY: 'k'.repeat(32) };
+  const { stderr } = spawnSync(bin, ['pending', '--store', `postgres:///x?host=${options.cwd}`], { ...options, env });
+  assert.match(stderr, /npm install pg/);
+}
+
+function types({ options }) {
+  copyFileSync('test/package/consumer.ts', join(options.cwd, 'consumer.ts'));
+  const strict = ['--strict', '--exactOptionalPropertyTypes', '--skipLibCheck', 'false', '--noEmit'];
+  const node = ['--module', 'nodenext', '--lib', 'es2022', '--types', 'node'];
+  const roots = ['--typeRoots', resolve('node_modules/@types')];
+  const tsc = resolve('node_modules/.bin/tsc');
+  const { status, stdout } = spawnSync(tsc, [...strict, ...node, ...roots, 'consumer.ts'], options);
+  assert.equal(status, 0, stdout);
+}
+
+function hook({ bin, options }) {
+  const call = { tool_name: 'Bash', tool_input: { command: 'ls' } };
+  const input = JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 's', cwd: options.cwd, ...call });
+  // The second run is from the compiled code that the first one kept.
+  for (const run of ['first', 'second']) {
+    const { stdout, stderr } = spawnSync(bin, ['hook', 'claude-code'], { ...options, input });
+    assert.match(stdout, /"permissionDecision":"allow"/, `${run} run: ${stdout}${stderr}`);
+  }
+}
+
+async function gateway({ bin, options }) {
+  const note = join(options.cwd, 'note');
+  const filesystem = resolve('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
+  const args = ['mcp', '--wait', '0', '--', process.execPath, filesystem, options.cwd];
+  const client = new Client({ name: 'check', version: '1' });
+  await client.connect(new StdioClientTransport({ ...options, command: bin, args, stderr: 'ignore' }));
+  try {
+    const write = () => client.callTool({ name: 'write_file', arguments: { path: note, content: 'hello' } });
+    assert.ok((await write()).isError);
+    const [{ id }] = JSON.parse(spawnSync(bin, ['pending', '--json'], options).stdout);
+    assert.equal(spawnSync(bin, ['approve', id], options).status, 0);
+    await write();
+  } finally {
+    await client.close();
+  }
+  assert.equal(readFileSync(note, 'utf8'), 'hello');
+}
+
+async function inbox({ bin, options }) {
+  const server = spawn(bin, ['serve', '--port', '0'], { ...options, stdio: ['ignore', 'pipe', 'inherit'] });
+  try {
+    const [line] = await once(createInterface(server.stdout), 'line', { signal: AbortSignal.timeout(60_000) });
+    const [url] = line.match(/http:\/\/[\d.:]+/);
+    assert.match(await (await fetch(url)).text(), /inbox\.js/);
+    assert.equal((await fetch(`${url}/inbox.js`)).status, 200);
+  } finally {
+    server.kill();
+  }
+}
+
+export const USES = { subpaths, 'a missing peer': missingPostgres, types, 'a hook': hook, gateway, inbox };
