@@ -12,8 +12,16 @@ export interface SharedOptions {
 
 export function addSharedOptions(program: Command): void {
   program
-    .option('--store <path|url>', 'where the queue is kept (default: $HOLDPOINT_STORE, else your own)', nonEmpty)
-    .option('--policy <file|pack>', 'the rules (default: $HOLDPOINT_POLICY, else your own, else read-only)', nonEmpty)
+    .option(
+      '--store <path|url>',
+      'where the queue is kept (default: $HOLDPOINT_STORE, else a file in your state directory)',
+      nonEmpty,
+    )
+    .option(
+      '--policy <file|pack>',
+      'the rules (default: $HOLDPOINT_POLICY, else policy.yaml in your config directory, else read-only)',
+      nonEmpty,
+    )
     .option('--namespace <name>', 'see only this application or server', nonEmpty)
     .option('--as <name>', 'answer under this name (default: the OS user)', nonEmpty)
     .option('--json', 'print data as JSON');

@@ -5,7 +5,7 @@ import { visible } from '../display/visible.js';
 import { addAuditCommands } from './audit/commands.js';
 import { addMcpCommand } from './mcp.js';
 import { addSharedOptions } from './options.js';
-import { EXIT, printError } from './output.js';
+import { EXIT, print, printError } from './output.js';
 import { addPolicyCommands } from './policy/commands.js';
 import { addReviewCommands } from './review/commands.js';
 import { addServeCommand } from './serve.js';
@@ -15,20 +15,14 @@ import { addTokenCommands } from './token.js';
 import { addToolChangeCommands } from './tool-changes.js';
 import { addUpkeepCommands } from './upkeep/commands.js';
 
-/** Each adds its commands with `program.command()`, and imports what is heavy only inside their actions. */
-const GROUPS: ((program: Command) => void)[] = [
-  // One line for each group, in the order of the help.
-  addSetupCommands,
-  addMcpCommand,
-  addReviewCommands,
-  addToolChangeCommands,
-  addServeCommand,
-  addTokenCommands,
-  addPolicyCommands,
-  addAuditCommands,
-  addStatsCommand,
-  addUpkeepCommands,
-];
+/** Under the help's headings. Each adds its commands, and imports what is heavy only inside their actions. */
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  'Connecting agents:': [addSetupCommands, addMcpCommand],
+  'Answering:': [addReviewCommands, addToolChangeCommands],
+  'Serving:': [addServeCommand, addTokenCommands],
+  'Tuning the policy:': [addPolicyCommands, addStatsCommand],
+  'Keeping the store:': [addAuditCommands, addUpkeepCommands],
+};
 
 export function createProgram(): Command {
   const program = new Command('holdpoint')
@@ -37,6 +31,7 @@ export function createProgram(): Command {
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({
+      writeOut: (text) => print(text.trimEnd()),
       outputError: (text, write) =>
         write(
           `${visible(
@@ -48,7 +43,11 @@ export function createProgram(): Command {
         ),
     });
   addSharedOptions(program);
-  for (const addCommands of GROUPS) addCommands(program);
+  for (const [heading, group] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const addCommands of group) addCommands(program);
+  }
+  program.commandsGroup('More:').helpCommand('help [command]', "show a command's arguments and options");
   return program;
 }
 

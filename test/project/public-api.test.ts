@@ -38,7 +38,8 @@ test('the commands and flags are those in api/commands.txt, and --help describes
   ]);
   await expect(`${lines.join('\n')}\n`).toMatchFileSnapshot('../../api/commands.txt');
   const undescribed = commands.filter(
-    ({ command }) => !command.description() || command.options.some((flag) => !flag.description),
+    ({ command }) =>
+      !command.description() || [...command.options, ...command.registeredArguments].some((part) => !part.description),
   );
   expect(undescribed.map(({ path }) => path)).toEqual([]);
 });

@@ -188,6 +188,11 @@ test('long lists are whole, and a reader that leaves early is no error', async (
   );
 });
 
+test.each(['--help', '--version'])('%s into a closed pipe is no error', (flag) => {
+  const line = `exec 3>&1; { "$0" "$1" ${flag} 2>&3; echo "exit $?" >&3; } | true`;
+  expect(execFileSync('sh', ['-c', line, process.execPath, CLI], { encoding: 'utf8' })).toBe('exit 0\n');
+});
+
 test('observe mode is said', async () => {
   const { hold, cli } = await shop({ policy: { default: 'ask', mode: 'observe' } });
   const id = await hold({ order: 1 });

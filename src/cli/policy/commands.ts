@@ -6,8 +6,8 @@ const CWD = ['--cwd <dir>', 'the workspace (default: the current directory)', no
 export function addPolicyCommands(program: Command): void {
   program
     .command('check')
-    .description('explain the verdict on each { "tool", "args" } line of the input, and run nothing')
-    .argument('[command]', 'a shell command to check instead, in quotes')
+    .description('explain the verdict on a shell command or other calls, and run nothing')
+    .argument('[command]', 'a shell command, in quotes (default: read { "tool", "args" } lines from standard input)')
     .option(...CWD)
     .action(async (text: string | undefined, _, command: Command) =>
       (await import('./check.js')).check(text, optionsOf(command)),

@@ -17,6 +17,8 @@ function json(text: string): { value: unknown } {
 
 export function addReviewCommands(program: Command): void {
   const add = (usage: string, description: string) => program.command(usage).description(description);
+  const addForCall = (name: string, description: string) =>
+    add(name, description).argument('<id>', 'the call, or the start of its id');
   const digest = () => new Option('--digest <digest>', 'answer only if the call is still this one').argParser(nonEmpty);
 
   add('watch', 'answer requests as they come').action((_, command) => watch(optionsOf(command)));
@@ -25,31 +27,33 @@ export function addReviewCommands(program: Command): void {
     .option('--session <name>', 'only this session', nonEmpty)
     .action((_, command) => pending(optionsOf(command)));
 
-  add('show <id>', 'show the whole of a call').action((id, _, command) => show(id, optionsOf(command)));
+  addForCall('show', 'show the whole of a call').action((id, _, command) => show(id, optionsOf(command)));
 
-  add('approve <id>', 'let a call run')
-    .addOption(new Option('--scope <scope>', 'how long the yes lasts (default: once)').choices(SCOPES))
-    .addOption(new Option('--covers <covers>', 'which calls it covers (default: exact)').choices(COVERAGES))
+  addForCall('approve', 'let a call run')
+    .addOption(new Option('--scope <scope>', 'how long the yes lasts, by default once').choices(SCOPES))
+    .addOption(new Option('--covers <covers>', 'which calls it covers, by default exact').choices(COVERAGES))
     .option('--expires <duration>', 'how long a session or always grant lasts', duration)
     .option('--args <json>', "run it with these arguments in place of the agent's", json)
     .addOption(digest())
     .action((id, _, command) => approve(id, optionsOf(command)));
 
-  add('deny <id>', 'refuse a call')
+  addForCall('deny', 'refuse a call')
     .option('--feedback <text>', 'tell the agent why, or what to do instead')
     .addOption(digest())
     .action((id, _, command) => deny(id, optionsOf(command)));
 
-  add('stop <session>', "end a session's turn and cancel its requests").action((session, _, command) =>
-    stop(session, optionsOf(command)),
-  );
+  add('stop', "end a session's turn and cancel its requests")
+    .argument('<session>', 'its name, from "pending"')
+    .action((session, _, command) => stop(session, optionsOf(command)));
 
-  add('resolve <id>', 'say what became of a call whose outcome is unknown')
+  addForCall('resolve', 'say what became of a call whose outcome is unknown')
     .addOption(new Option('--ran', 'it took effect').conflicts('notRun'))
     .option('--not-run', 'it took no effect, and may be tried again')
     .action((id, _, command) => resolve(id, optionsOf(command)));
 
   add('grants', 'list the standing approvals').action((_, command) => grants(optionsOf(command)));
 
-  add('revoke <id>', 'end a grant').action((id, _, command) => revoke(id, optionsOf(command)));
+  add('revoke', 'end a grant')
+    .argument('<id>', 'the grant, or the start of its id')
+    .action((id, _, command) => revoke(id, optionsOf(command)));
 }

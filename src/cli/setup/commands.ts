@@ -11,7 +11,7 @@ export function addSetupCommands(program: Command): void {
   program
     .command('init')
     .description('put your coding agents and MCP servers behind Holdpoint')
-    .addArgument(new Argument('[agent...]', 'only these (default: all that are found)').choices(HOST_NAMES))
+    .addArgument(new Argument('[agent...]', 'only these, and not all that are found').choices(HOST_NAMES))
     .option('-y, --yes', 'make the changes without asking')
     .option('--project', "set up only this directory's project")
     .addOption(new Option('--wait <duration>', WAIT).argParser(duration).default(9 * MINUTE, '9m'))
@@ -34,7 +34,7 @@ export function addSetupCommands(program: Command): void {
   program
     .command('hook')
     .description("answer one event from a coding agent's hooks, read from standard input")
-    .addArgument(new Argument('<agent>').choices(HOST_NAMES))
+    .addArgument(new Argument('<agent>', 'whose event it is').choices(HOST_NAMES))
     .option('--wait <duration>', `${WAIT} (default: what fits in the agent's own timeout)`)
     .option('--host-prompt', HOST_PROMPT)
     .action(async () => {
