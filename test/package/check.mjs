@@ -33,7 +33,7 @@ const { name, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const packed = join(scratch, `${name}-${version}.tgz`);
 run('npm', ['pack', '--silent', '--pack-destination', scratch]);
 run('npx', ['publint', '--strict', packed]);
-run('npx', ['attw', '--profile', 'esm-only', '--format', 'ascii', packed]);
+run('npx', ['attw', '--profile', 'esm-only', '--format', 'table-flipped', packed]);
 
 await installAndUse('pack', packed);
 await installAndUse('git', `git+${pathToFileURL(process.cwd())}`);

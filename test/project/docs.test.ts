@@ -24,3 +24,23 @@ test('every link between pages leads somewhere', () => {
   expect(links.length).toBeGreaterThan(50);
   expect(links.filter(({ holds }) => !holds)).toEqual([]);
 });
+
+test('the tests that the guarantees name exist', () => {
+  const named = [...readFileSync('docs/guarantees.md', 'utf8').matchAll(/`([\w/-]+(?:\/|\.test\.ts))`/g)];
+  const isTest = (file: string) => file.endsWith('.test.ts');
+  const holdsTests = (path: string) => existsSync(path) && (isTest(path) || readdirSync(path).some(isTest));
+  expect(named.length).toBeGreaterThan(12);
+  expect(named.map(([, path]) => path).filter((path) => !holdsTests(path))).toEqual([]);
+});
+
+test('the manual names every command, flag and subpath', () => {
+  const manual = pages.map((page) => readFileSync(page, 'utf8')).join('\n');
+  const report = readFileSync('api/commands.txt', 'utf8');
+  const commands = [...report.matchAll(/^holdpoint ([a-z -]*[a-z])/gm)].map(([, name]) => name);
+  const flags = report.match(/--[a-z-]+/g) ?? [];
+  expect([...commands, ...flags].filter((name) => !manual.includes(name))).toEqual([]);
+
+  const library = readFileSync('docs/library.md', 'utf8');
+  const subpaths = [...readFileSync('api/exports.txt', 'utf8').matchAll(/^\/\/ holdpoint\/(.+)/gm)];
+  expect(subpaths.map(([, name]) => name).filter((name) => !library.includes(`\`${name}\``))).toEqual([]);
+});
