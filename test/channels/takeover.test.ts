@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { shop } from '../review/shop.js';
 import { serveProcess } from '../support/server.js';
+import { shop } from '../support/shop.js';
 import { telegramRig } from './rigs.js';
 
 test('when a server is killed while posting, another posts and takes the answer', async () => {

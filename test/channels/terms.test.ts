@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { shop } from '../review/shop.js';
 import { postgresStore, postgresUrl } from '../support/postgres.js';
 import { scratch } from '../support/scratch.js';
 import { served } from '../support/server.js';
+import { shop } from '../support/shop.js';
 import { NTFY, ntfyRig } from './ntfy-rig.js';
 import { slackRig, telegramRig, webhookRig } from './rigs.js';
 

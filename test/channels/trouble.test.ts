@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DeliveryError } from '../../src/channels/index.js';
-import { shop } from '../review/shop.js';
+import { shop } from '../support/shop.js';
 import { mock, openSocket } from './mock.js';
 import { discordRig, slackRig, telegramRig, webhookRig } from './rigs.js';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI, holdpoint } from '../support/cli.js';
-import { shop } from './shop.js';
+import { shop } from '../support/shop.js';
 
 test('a request is listed, shown whole and approved by a short id, under a policy that does not load', async () => {
   const { gate, hold, cli, payments, directory } = await shop();

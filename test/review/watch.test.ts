@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { CLI } from '../support/cli.js';
+import { shop } from '../support/shop.js';
 import { onTerminal, TMUX } from './pty.js';
-import { shop } from './shop.js';
 
 const watch = (store: string) => `'${process.execPath}' '${CLI}' watch --as ada --store '${store}'`;
 const short = (id: string) => id.slice(0, 8);

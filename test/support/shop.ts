@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createGate } from '../../src/index.js';
-import { holdpoint } from '../support/cli.js';
-import { scratch } from '../support/scratch.js';
+import { holdpoint } from './cli.js';
+import { scratch } from './scratch.js';
 
 /** A gate on a fresh store, with one tool whose effects are counted. */
 export async function shop(options: object = {}) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shop } from './shop.js';
+import { shop } from '../support/shop.js';
 
 const broken = (name: string) => ({ name, post: () => Promise.reject(new Error('no route')) });
 
