@@ -15,4 +15,14 @@ if (outcome.status === 'succeeded') outcome.value.toUpperCase();
 // @ts-expect-error The arguments keep their type.
 await refund({ order: '7' });
 
+export * as ai from 'holdpoint/ai';
+export * as chat from 'holdpoint/chat';
+export * as claudeAgent from 'holdpoint/claude-agent';
+export * as discord from 'holdpoint/discord';
+export * as mastra from 'holdpoint/mastra';
+export * as messages from 'holdpoint/messages';
+export * as ntfy from 'holdpoint/ntfy';
+export * as opencode from 'holdpoint/opencode';
+export * as slack from 'holdpoint/slack';
+export * as telegram from 'holdpoint/telegram';
 export { createServer, createTestGate, HoldpointError };

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -30,6 +31,24 @@ function missingPostgres({ bin, options }) {
   const env = { ...options.env, HOLDPOINT_KEY: 'k'.repeat(32) };
   const { stderr } = spawnSync(bin, ['pending', '--store', `postgres:///x?host=${options.cwd}`], { ...options, env });
   assert.match(stderr, /npm install pg/);
+}
+
+/** A chat's client is loaded on first use. Should one be found after all, it reaches only this server. */
+async function missingChatClients({ options }) {
+  const service = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
+  await once(service, 'listening');
+  const apiUrl = `http://127.0.0.1:${service.address().port}`;
+  const settings = JSON.stringify({ token: '1:t', appToken: 'xapp-t', channel: '1', chat: 1, people: {}, apiUrl });
+  try {
+    for (const [name, client] of Object.entries({ slack: '@slack/', telegram: 'grammy', discord: '@discordjs/' })) {
+      const trial = `${name}(${settings}).trial({ signal: AbortSignal.timeout(5000) })`;
+      const script = `import { ${name} } from 'holdpoint/${name}'; await ${trial};`;
+      const { stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', script], options);
+      assert.ok(stderr.includes(`Install it with: npm install ${client}`), `${name}: ${stderr}`);
+    }
+  } finally {
+    service.close();
+  }
 }
 
 function types({ options }) {
@@ -82,4 +101,12 @@ async function inbox({ bin, options }) {
   }
 }
 
-export const USES = { subpaths, 'a missing peer': missingPostgres, types, 'a hook': hook, gateway, inbox };
+export const USES = {
+  subpaths,
+  'without pg': missingPostgres,
+  'without chat clients': missingChatClients,
+  types,
+  'a hook': hook,
+  gateway,
+  inbox,
+};
