@@ -63,13 +63,14 @@ export function check(notes: Note[], ledger: LedgerEvent[]): string[] {
       : undefined;
   }
 
-  function lieIn({ id, n, status }: Noted<'told'>): string | undefined {
+  function lieIn({ id, n, status, unrecorded }: Noted<'told'>): string | undefined {
     const ran = effectsOf(id).length + effectsOfCall(n).length > 0;
     if (NOT_RUN.includes(status) && ran) return `was reported as ${status}, and ran`;
     if (['succeeded', 'failed'].includes(status) && !ran) return `was reported as ${status}, and never ran`;
     if (status === 'denied' && !answersTo(id).some(({ verb }) => verb === 'deny'))
       return 'was reported as denied by nobody';
-    if (NOT_RUN.includes(status) && !entry(id, `call.${status}`))
+    // A claimant that gives up on a full disk cannot record that, and says so.
+    if (NOT_RUN.includes(status) && !entry(id, `call.${status}`, ...(unrecorded ? ['call.unknown'] : [])))
       return `was reported as ${status}, and is not recorded so`;
     return about(id).length === 0 ? `was reported as ${status}, and is not in the ledger` : undefined;
   }

@@ -9,7 +9,7 @@ export class Crew {
   readonly notes: Note[] = [];
   readonly violations: string[] = [];
   readonly workers: ChildProcess[] = [];
-  calls = 0;
+  readonly #answered = new Set<string>();
   readonly #command: (name: string, place: number) => string[];
   readonly #ends: Promise<unknown>[] = [];
   readonly #killed = new Set<ChildProcess | undefined>();
@@ -17,6 +17,11 @@ export class Crew {
   constructor(size: number, command: (name: string, place: number) => string[]) {
     this.#command = command;
     for (let place = 0; place < size; place++) this.#start(place);
+  }
+
+  /** Only calls that got an outcome count. One that a full disk turns away tests little. */
+  get calls(): number {
+    return this.#answered.size;
   }
 
   kill(place: number): void {
@@ -45,7 +50,7 @@ export class Crew {
     worker.stdin.on('error', () => {});
     createInterface(worker.stdout).on('line', (line) => {
       const note: Note = JSON.parse(line);
-      if (note.is === 'called') this.calls++;
+      if (note.is === 'told') this.#answered.add(note.id);
       this.notes.push(note);
     });
     this.#ends.push(

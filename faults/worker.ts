@@ -58,7 +58,9 @@ async function attempt({ n }: Payment, work: () => Promise<Outcome>): Promise<vo
   const outcome = await tolerating(work);
   begun.splice(begun.indexOf(since), 1);
   if (begun.length === 0) attempts.delete(n);
-  if (outcome) note({ is: 'told', id: outcome.id, n, status: outcome.status });
+  if (!outcome) return;
+  const { id, status, message } = outcome;
+  note({ is: 'told', id, n, status, unrecorded: message.includes('will show as unknown') });
 }
 
 async function begin(session: string): Promise<Turn> {
