@@ -2,9 +2,9 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { createProgram } from '../src/cli/program.js';
-import { judging, writeFiles } from './support/policy.js';
-import { scratch } from './support/scratch.js';
+import { createProgram } from '../../src/cli/program.js';
+import { judging, writeFiles } from '../support/policy.js';
+import { scratch } from '../support/scratch.js';
 
 const allowing = (...command) => ({ extends: 'read-only', rules: [{ allow: { command } }] });
 const denying = (command) => ({ default: 'allow', rules: [{ deny: { command } }] });

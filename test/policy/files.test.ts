@@ -1,10 +1,10 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { openPolicy } from '../src/policy/open.js';
-import { policyJsonSchema } from '../src/policy/schema.js';
-import { judging, writeFiles } from './support/policy.js';
-import { scratch } from './support/scratch.js';
+import { openPolicy } from '../../src/policy/open.js';
+import { policyJsonSchema } from '../../src/policy/schema.js';
+import { judging, writeFiles } from '../support/policy.js';
+import { scratch } from '../support/scratch.js';
 
 const fileOf = (text: string, others = {}) => join(writeFiles(scratch(), { 'p.yaml': text, ...others }), 'p.yaml');
 const CALL = { namespace: 'app', tool: 't', args: {}, declared: {}, workspace: '/work' };
@@ -129,5 +129,5 @@ describe('a live policy', () => {
 });
 
 test('the published JSON Schema is current (vitest -u writes it)', async () => {
-  await expect(`${JSON.stringify(policyJsonSchema(), null, 2)}\n`).toMatchFileSnapshot('../schema/policy.json');
+  await expect(`${JSON.stringify(policyJsonSchema(), null, 2)}\n`).toMatchFileSnapshot('../../schema/policy.json');
 });

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { parseText } from '../src/policy/parse.js';
-import { judging, writeFiles } from './support/policy.js';
-import { scratch } from './support/scratch.js';
+import { parseText } from '../../src/policy/parse.js';
+import { judging, writeFiles } from '../support/policy.js';
+import { scratch } from '../support/scratch.js';
 
-vi.mock('../src/policy/parse.js', { spy: true });
+vi.mock('../../src/policy/parse.js', { spy: true });
 
 function setUp(files: Record<string, string>) {
   const [rules, state] = [writeFiles(scratch(), files), scratch()];

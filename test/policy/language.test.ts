@@ -2,8 +2,8 @@ import { symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { judging, writeFiles } from './support/policy.js';
-import { scratch } from './support/scratch.js';
+import { judging, writeFiles } from '../support/policy.js';
+import { scratch } from '../support/scratch.js';
 
 const HOUR = 3_600_000;
 

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createGate } from '../src/index.js';
-import { holdpoint } from './support/cli.js';
-import { judging, writeFiles } from './support/policy.js';
-import { scratch } from './support/scratch.js';
+import { createGate } from '../../src/index.js';
+import { holdpoint } from '../support/cli.js';
+import { judging, writeFiles } from '../support/policy.js';
+import { scratch } from '../support/scratch.js';
 
 const line = (command: string) => JSON.stringify({ tool: 'shell', args: { command } });
 const linesOf = (text: string) =>
@@ -101,7 +101,7 @@ test('policy suggest proposes what people keep approving, and policy replay meas
 });
 
 test('every example in the manual loads, and its tests pass', async () => {
-  const manual = readFileSync(new URL('../docs/policy.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/policy.md', import.meta.url), 'utf8');
   const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
   expect(examples.length).toBeGreaterThan(5);
   for (const text of examples) {
