@@ -1,5 +1,7 @@
 // What every channel that talks to an outside service needs.
+
 import { once } from 'node:events';
+import { httpUrlIn } from '../config/url.js';
 import { SECOND } from '../core/duration.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
 import { MASK } from '../core/json.js';
@@ -20,8 +22,8 @@ export function baseUrl(text: unknown, what: string): string {
 
 export function httpUrl(value: unknown, what: string): string {
   const text = required(value, what);
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return text;
+  const url = httpUrlIn(text);
+  if (url && !url.username && !url.password) return text;
   throw new HoldpointError('misuse', `${what} must begin with https:// or http://, and hold no user or password.`);
 }
 

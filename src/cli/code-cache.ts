@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
-import { configDirectory, HOOK_CACHE } from '../policy/location.js';
+import { configDirectory } from '../config/directories.js';
+import { HOOK_CACHE } from '../policy/location.js';
 import { makeDirectory } from '../store/directory.js';
 
 const SEAL_BYTES = 32;

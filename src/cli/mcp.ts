@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { httpUrlIn } from '../config/url.js';
 import { SECOND } from '../core/duration.js';
 import { HoldpointError } from '../core/errors.js';
 import type { GatewayOptions } from '../mcp/gateway.js';
@@ -22,8 +23,8 @@ function misuse(message: string): never {
 }
 
 function httpUrl(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url?.protocol !== 'http:' && url?.protocol !== 'https:') throw new InvalidArgumentError('Give an http(s) URL.');
+  const url = httpUrlIn(text);
+  if (!url) throw new InvalidArgumentError('Give an http(s) URL.');
   return url;
 }
 

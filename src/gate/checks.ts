@@ -1,6 +1,6 @@
+import { nearest } from '../config/suggest-word.js';
 import { HoldpointError } from '../core/errors.js';
 import { EFFECTS, RISKS, type ToolFacts } from '../core/verdict.js';
-import { nearest } from '../policy/suggest-word.js';
 
 export const MAX_NAME_LENGTH = 1024;
 

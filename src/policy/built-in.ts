@@ -1,8 +1,9 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { configDirectory } from '../config/directories.js';
 import { isJsonObject, type Json } from '../core/json.js';
 import type { ToolFacts } from '../core/verdict.js';
 import { type Action, isFileEffect, type Step } from './actions.js';
-import { configDirectory, HOOK_CACHE } from './location.js';
+import { HOOK_CACHE } from './location.js';
 import { type Match, some } from './match.js';
 import { escapeGlob } from './path-pattern.js';
 import { type PathTest, pathTest } from './path-test.js';

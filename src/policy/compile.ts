@@ -1,7 +1,8 @@
+import { listOf } from '../config/one-or-more.js';
 import { messageOf } from '../core/errors.js';
 import type { Attempt, Policy, ToolFacts, Verdict } from '../core/verdict.js';
 import { builtInRule, type Protected } from './built-in.js';
-import { listOf, type Matcher } from './document.js';
+import type { Matcher } from './document.js';
 import { judge } from './judge.js';
 import type { CompiledRule } from './judge-step.js';
 import { hashOf } from './limits.js';

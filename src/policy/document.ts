@@ -1,14 +1,7 @@
+import type { OneOrMore } from '../config/one-or-more.js';
 import type { Duration } from '../core/duration.js';
 import type { Json } from '../core/json.js';
 import type { Decision, Effect, Scope, ToolFacts } from '../core/verdict.js';
-
-export const DECISIONS = ['allow', 'ask', 'deny'] as const;
-
-export type OneOrMore<T> = T | readonly T[];
-
-export function listOf<T>(value: OneOrMore<T> | undefined): readonly T[] {
-  return value === undefined ? [] : Array.isArray(value) ? value : [value as T];
-}
 
 /** All that a matcher holds must match. A list matches when one of its items does. */
 export interface Matcher {
@@ -39,12 +32,12 @@ export interface Escalation {
 }
 
 /** Holds exactly one of `allow`, `ask` and `deny`. */
-export interface RuleDocument<M = Matcher> {
+export interface RuleDocument {
   name?: string;
   reason?: string;
-  allow?: OneOrMore<M>;
-  ask?: OneOrMore<M>;
-  deny?: OneOrMore<M>;
+  allow?: OneOrMore<Matcher>;
+  ask?: OneOrMore<Matcher>;
+  deny?: OneOrMore<Matcher>;
 
   limit?: LimitDocument;
   untrusted?: 'allow' | 'ask';

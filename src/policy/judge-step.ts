@@ -1,9 +1,9 @@
+import { listOf } from '../config/one-or-more.js';
 import { messageOf } from '../core/errors.js';
 import type { Decision, Likeness, Terms } from '../core/verdict.js';
 import { type Action, isFileEffect, type Step } from './actions.js';
 import { BUILT_IN, type BuiltInRule } from './built-in.js';
 import type { Expression } from './conditions.js';
-import { listOf } from './document.js';
 import { likenessesOf } from './likeness.js';
 import type { ActionTest, Scene } from './matcher.js';
 import type { Rule, RuleSet } from './rules.js';

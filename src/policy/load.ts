@@ -1,15 +1,15 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
+import { listOf } from '../config/one-or-more.js';
+import { readText } from '../config/read-text.js';
+import { suggestion } from '../config/suggest-word.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
-import { listOf, type PolicyDocument, type TestDocument } from './document.js';
+import type { PolicyDocument, TestDocument } from './document.js';
 import { PACKS } from './packs/index.js';
 import type { Parsed } from './parse.js';
 import type { ParseCache } from './parse-cache.js';
 import type { Rule, RuleSet } from './rules.js';
-import { suggestion } from './suggest-word.js';
-
-const MAX_FILE_BYTES = 1024 * 1024;
 
 /** A policy that has been read and found valid. It is plain JSON, and not yet compiled. */
 export interface Loaded {
@@ -32,15 +32,6 @@ export function stampOf(file: string): string {
 }
 
 const refuse = (message: string) => new HoldpointError('invalid_policy', message);
-
-export function readText(file: string): string {
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new Error('it is not a file');
-  if (stats.size > MAX_FILE_BYTES) throw new Error('it is larger than the limit of 1 MiB');
-  const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
-  if (text.includes('\0')) throw new Error('it is not UTF-8 text');
-  return text;
-}
 
 function merge(base: RuleSet, over: RuleSet): RuleSet {
   const tools = new Map(Object.entries(base.tools));
@@ -103,8 +94,7 @@ async function loadNamed(name: string, reach: Reach, from = ''): Promise<Loaded>
   try {
     text = readText(file);
   } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    throw refuse(`${from}${file} cannot be read as a policy: ${missing ? 'it does not exist' : messageOf(error)}.`);
+    throw refuse(`${from}${file} cannot be read as a policy: ${messageOf(error)}.`);
   }
   const inside = { ...reach, chain: [...reach.chain, file], directory: dirname(file) };
   const document = reach.cache?.get(file, text);

@@ -1,15 +1,9 @@
 import { lstatSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
+import { configDirectory } from '../config/directories.js';
 
 /** The hook's compiled code, in the config directory. It is protected by name, so that a server knows it on any machine. */
 export const HOOK_CACHE = 'compiled-holdpoint-hook';
-
-export function configDirectory(): string {
-  const base = process.env.XDG_CONFIG_HOME;
-  // A relative one would lead into the working directory, which must never choose the policy.
-  return join(base && isAbsolute(base) ? base : join(homedir(), '.config'), 'holdpoint');
-}
 
 /** Where the user's own policy belongs, whether or not it exists. */
 export function userPolicyFile(): string {

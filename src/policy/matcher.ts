@@ -1,7 +1,7 @@
+import { listOf, type OneOrMore } from '../config/one-or-more.js';
 import type { Attempt } from '../core/verdict.js';
 import { type Action, isFileEffect, type Step } from './actions.js';
 import type { Expression } from './conditions.js';
-import { listOf, type OneOrMore } from './document.js';
 import { nameTest } from './glob.js';
 import { certain, type Match, not, some } from './match.js';
 import { pathTest } from './path-test.js';

@@ -1,94 +1,30 @@
-import type * as z from 'zod';
+import type { Mistake, Place } from '../config/mistake.js';
+import { listOf, type OneOrMore } from '../config/one-or-more.js';
+import { type Hints, shapeMistakes } from '../config/shape.js';
+import { suggestion } from '../config/suggest-word.js';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
+import { DECISIONS } from '../core/verdict.js';
 import { BUILT_IN } from './built-in.js';
-import { DECISIONS, listOf, type Matcher, type OneOrMore, type PolicyDocument, type RuleDocument } from './document.js';
+import type { Matcher, PolicyDocument, RuleDocument } from './document.js';
 import { MATCHER_KEYS, policySchema } from './schema.js';
 import { parseCommandPattern } from './shell/index.js';
-import { suggestion } from './suggest-word.js';
 import { canBeMet } from './terms.js';
-
-export type Place = PropertyKey[];
-
-export interface Mistake {
-  at: Place;
-  message: string;
-}
-
-const KINDS: Record<string, string> = {
-  string: 'text',
-  number: 'a number',
-  int: 'a whole number',
-  boolean: 'true or false',
-  array: 'a list',
-  object: 'a mapping of keys to values',
-  record: 'a mapping of keys to values',
-};
 
 const ONLY_ON = {
   allow: ['limit', 'untrusted'],
   ask: ['approvers', 'quorum', 'exclude_owner', 'scopes', 'expires', 'binds', 'escalate', 'model'],
 } as const;
 
-/** What an author who wrote plain text probably meant. */
-function exampleOf(expected: string, key: string, text: string): string | undefined {
-  if (expected === 'array') return `[${text}]`;
-  return /^(allow|ask|deny|except)$/.test(key) ? `{ ${text.includes(' ') ? 'command' : 'tool'}: ${text} }` : undefined;
-}
-
-function explain(issue: z.core.$ZodIssue, above: Place, whole: string): Mistake[] {
-  const at = [...above, ...issue.path];
-  const key = String(at.findLast((step) => typeof step === 'string') ?? whole);
-  const subject = typeof at.at(-1) === 'number' ? `each item of "${key}"` : at.length > 0 ? `"${key}"` : key;
-  if (issue.code === 'unrecognized_keys') {
-    const keys = issue.message.split(' ');
-    const help = (name: string) =>
-      keys.includes('allow') && MATCHER_KEYS.includes(name)
-        ? 'It belongs inside the matcher, under "allow", "ask" or "deny".'
-        : suggestion(name, keys);
-    return issue.keys.map((name) => ({ at: [...at, name], message: `unknown key "${name}". ${help(name)}` }));
-  }
-  if (issue.input === undefined) return [{ at, message: `${subject} is missing.` }];
-  switch (issue.code) {
-    case 'invalid_union': {
-      // Of "one" and "a list of them", the branch that the author meant is the one of the right kind.
-      const wrongKind = ([first]: z.core.$ZodIssue[]) => first?.code === 'invalid_type' && first.path.length === 0;
-      const meant = Array.isArray(issue.input) ? issue.errors.at(-1) : issue.errors.find((e) => !wrongKind(e));
-      return (meant ?? issue.errors[0] ?? []).flatMap((inner) => explain(inner, at, whole));
-    }
-    case 'invalid_value': {
-      const choices = issue.values.map(String);
-      if (typeof issue.input !== 'string')
-        return [{ at, message: `${subject} must be one of: ${choices.join(', ')}.` }];
-      const noun = /^(effect|scope|risk|mode|default)s?$/.exec(key)?.[1] ?? `value for "${key}":`;
-      return [{ at, message: `unknown ${noun} "${issue.input}". ${suggestion(issue.input, choices)}` }];
-    }
-    case 'invalid_type': {
-      const example = typeof issue.input === 'string' ? exampleOf(issue.expected, key, issue.input) : undefined;
-      const hint = example ? `, such as ${example}` : '';
-      return [{ at, message: `${subject} must be ${KINDS[issue.expected] ?? issue.expected}${hint}.` }];
-    }
-    case 'too_small':
-      return [
-        {
-          at,
-          message: `${subject} must ${issue.origin === 'array' ? 'not be empty' : `be at least ${issue.minimum}`}.`,
-        },
-      ];
-    default:
-      return [{ at, message: `${subject} ${issue.message}.` }];
-  }
-}
-
-export function shapeMistakes(schema: z.ZodType, value: unknown, whole = 'the policy'): Mistake[] {
-  const result = schema.safeParse(value, {
-    reportInput: true,
-    // Only here is the object's schema at hand, so its keys ride out in the message.
-    error: (issue) =>
-      issue.code === 'unrecognized_keys' ? Object.keys((issue.inst as z.ZodObject).shape).join(' ') : undefined,
-  });
-  return result.error?.issues.flatMap((issue) => explain(issue, [], whole)) ?? [];
-}
+const HINTS: Hints = {
+  whole: 'the policy',
+  misplaced: (name, among) =>
+    among.includes('allow') && MATCHER_KEYS.includes(name)
+      ? 'It belongs inside the matcher, under "allow", "ask" or "deny".'
+      : undefined,
+  example: (key, text) =>
+    /^(allow|ask|deny|except)$/.test(key) ? `{ ${text.includes(' ') ? 'command' : 'tool'}: ${text} }` : undefined,
+};
 
 function placed<T>(items: OneOrMore<T> | undefined, at: Place): [T, Place][] {
   return listOf(items).map((item, index) => [item, Array.isArray(items) ? [...at, index] : at]);
@@ -178,7 +114,7 @@ async function* ruleMistakes(rule: RuleDocument, at: Place): AsyncGenerator<Mist
 
 /** All that is wrong with one document, leaving aside what it extends. */
 export async function mistakesIn(value: unknown): Promise<Mistake[]> {
-  const mistakes = shapeMistakes(policySchema, value);
+  const mistakes = shapeMistakes(policySchema, value, HINTS);
   if (mistakes.length > 0 || !isJsonObject(value)) return mistakes;
   const { rules = [], tools = {} } = value as PolicyDocument;
   for (const name of Object.keys(tools).filter((name) => name.includes('*'))) {

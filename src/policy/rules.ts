@@ -1,5 +1,6 @@
+import type { OneOrMore } from '../config/one-or-more.js';
 import type { ToolFacts } from '../core/verdict.js';
-import type { Matcher, OneOrMore, PolicyDocument, RuleDocument } from './document.js';
+import type { Matcher, PolicyDocument, RuleDocument } from './document.js';
 import type { Trait } from './traits.js';
 
 /** Packs may also match what only code can tell. */
@@ -8,8 +9,11 @@ export interface PackMatcher extends Matcher {
   except?: OneOrMore<PackMatcher>;
 }
 
-export interface Rule extends RuleDocument<PackMatcher> {
+export interface Rule extends RuleDocument {
   name: string;
+  allow?: OneOrMore<PackMatcher>;
+  ask?: OneOrMore<PackMatcher>;
+  deny?: OneOrMore<PackMatcher>;
   /** The author gave it no name, so `name` only says where it stands. */
   unnamed?: true;
   /** What this rule asks about is never covered by a `similar` grant. */
@@ -22,6 +26,6 @@ export interface RuleSet extends Pick<PolicyDocument, 'default' | 'mode' | 'expi
   rules: readonly Rule[];
 }
 
-export function matchersOf<M>(rule: RuleDocument<M>): OneOrMore<M> | undefined {
+export function matchersOf(rule: Rule): OneOrMore<PackMatcher> | undefined {
   return rule.deny ?? rule.ask ?? rule.allow;
 }

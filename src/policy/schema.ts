@@ -1,20 +1,8 @@
 import * as z from 'zod';
-import { parseDuration } from '../core/duration.js';
-import { EFFECTS, RISKS, SCOPES } from '../core/verdict.js';
-import { DECISIONS } from './document.js';
+import { duration, oneOrMore, text, texts } from '../config/fields.js';
+import { DECISIONS, EFFECTS, RISKS, SCOPES } from '../core/verdict.js';
 
-export const oneOrMore = <T extends z.ZodType>(item: T) => z.union([item, z.array(item).min(1)]);
-
-export const text = z.string().regex(/\S/, 'must not be empty');
-// A stray space would keep a name from ever matching, and a deny would fail without a sound.
-export const texts = oneOrMore(
-  z.string().regex(/^\S([\s\S]*\S)?$/, 'must not be empty, nor start or end with a space'),
-);
 const decision = z.enum(DECISIONS);
-export const duration = z
-  .union([z.string(), z.number()])
-  .refine((value) => Boolean(parseDuration(value)), 'must be a duration above zero, such as "90s", "4h" or "1d"');
-
 const facts = z
   .strictObject({
     effects: z.array(z.enum(EFFECTS)).describe('All that the tool does.'),

@@ -1,6 +1,7 @@
+import { listOf } from '../config/one-or-more.js';
 import { HOUR, toMilliseconds } from '../core/duration.js';
 import { SCOPES, type Terms } from '../core/verdict.js';
-import { listOf, type RuleDocument } from './document.js';
+import type { RuleDocument } from './document.js';
 import type { RuleSet } from './rules.js';
 
 const namesOf = (names: RuleDocument['approvers']) => names && [...new Set(listOf(names))];

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
+import { asBase, httpUrlIn } from '../config/url.js';
 import { SYSTEM } from '../core/actor.js';
 import { HOUR } from '../core/duration.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
@@ -65,8 +66,8 @@ export interface Server {
 }
 
 function publicUrlOf(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && /^https?:$/.test(url.protocol)) return new URL(url.pathname.replace(/\/*$/, '/'), url.origin);
+  const url = httpUrlIn(text);
+  if (url) return asBase(url);
   throw new HoldpointError('misuse', `The public URL must begin with https:// or http://, and "${text}" does not.`);
 }
 

@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
+import { stateDirectory } from '../config/directories.js';
 
 /** The store to use when none is named: `HOLDPOINT_STORE`, else one file in the user's state directory. */
 export function defaultLocation(): string {
@@ -10,11 +10,4 @@ export function defaultLocation(): string {
 export function serverUrlIn(location: unknown): string | undefined {
   const place = location ?? process.env.HOLDPOINT_STORE;
   return typeof place === 'string' && /^\s*https?:\/\//i.test(place) ? place.trim() : undefined;
-}
-
-function stateDirectory(): string {
-  const { XDG_STATE_HOME } = process.env;
-  // A relative value is invalid by the XDG specification, and would give each working directory its own queue.
-  const base = XDG_STATE_HOME && isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local', 'state');
-  return join(base, 'holdpoint');
 }

@@ -1,11 +1,13 @@
+import type { Mistake, Place } from '../../config/mistake.js';
+import { invalid } from '../../config/mistake.js';
+import { listOf } from '../../config/one-or-more.js';
+import { readText } from '../../config/read-text.js';
+import { shapeMistakes } from '../../config/shape.js';
+import { suggestion } from '../../config/suggest-word.js';
+import { readYaml } from '../../config/yaml.js';
 import { HoldpointError, isHoldpointError, messageOf } from '../../core/errors.js';
 import type { DurableChannel } from '../../gate/delivery/channel.js';
 import { Route } from '../../gate/delivery/routing.js';
-import { listOf } from '../../policy/document.js';
-import { readText } from '../../policy/load.js';
-import { type Mistake, type Place, shapeMistakes } from '../../policy/mistakes.js';
-import { invalid, readYaml } from '../../policy/parse.js';
-import { suggestion } from '../../policy/suggest-word.js';
 import { titlesOf } from '../chat/people.js';
 import { discord } from '../discord/index.js';
 import { ntfy } from '../ntfy/index.js';
@@ -88,8 +90,7 @@ function textOf(file: string): string {
   try {
     return readText(file);
   } catch (error) {
-    const why = (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'it does not exist' : messageOf(error);
-    throw new HoldpointError('invalid_config', `${file} cannot be read as a channels file: ${why}.`);
+    throw new HoldpointError('invalid_config', `${file} cannot be read as a channels file: ${messageOf(error)}.`);
   }
 }
 
@@ -98,7 +99,7 @@ export function readChannels(file: string): DurableChannel[] {
   const refuseAny = (mistakes: Mistake[]) => {
     if (mistakes.length > 0) throw invalid(locate, mistakes, KIND.code);
   };
-  refuseAny(shapeMistakes(channelsSchema, value ?? {}, 'the file'));
+  refuseAny(shapeMistakes(channelsSchema, value ?? {}, { whole: 'the file' }));
   const unset: Mistake[] = [];
   const document = expanded(value as ChannelsDocument, [], unset);
   refuseAny(unset);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { duration, oneOrMore, text, texts } from '../../config/fields.js';
 import { RISKS } from '../../core/verdict.js';
-import { duration, oneOrMore, text, texts } from '../../policy/schema.js';
 
 export const VARIABLE = /^\$\{?([A-Za-z_]\w*)\}?$/;
 

@@ -1,12 +1,12 @@
 import { createHmac, hash, randomUUID } from 'node:crypto';
+import { listOf } from '../../config/one-or-more.js';
+import { suggestion } from '../../config/suggest-word.js';
 import { SECOND } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import { EVENT_TYPES } from '../../core/event.js';
 import type { DeliveryError } from '../../gate/delivery/attempt.js';
 import type { EventChannel, Routing } from '../../gate/delivery/channel.js';
-import { listOf } from '../../policy/document.js';
 import { nameTest } from '../../policy/glob.js';
-import { suggestion } from '../../policy/suggest-word.js';
 import { httpUrl, postJson, required } from '../service.js';
 
 export interface WebhookOptions extends Pick<Routing, 'only' | 'timeout'> {

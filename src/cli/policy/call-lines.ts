@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { shapeMistakes } from '../../config/shape.js';
 import { copyJson, isJsonObject, MAX_JSON_BYTES } from '../../core/json.js';
 import type { Decision } from '../../core/verdict.js';
-import { DECISIONS } from '../../policy/document.js';
-import { shapeMistakes } from '../../policy/mistakes.js';
+import { DECISIONS } from '../../core/verdict.js';
 import { callSchema } from '../../policy/schema.js';
 import type { WrittenCall } from './subject.js';
 
@@ -20,7 +20,7 @@ function read(line: string): { call: WrittenCall; verdict?: Decision } | { probl
   if (!isJsonObject(value)) return { problem: 'it is not an object with "tool" and "args".' };
   const copied = copyJson(value.args ?? {}, 'args');
   if ('problem' in copied) return { problem: `${copied.problem}.` };
-  const [mistake] = shapeMistakes(callSchema, value);
+  const [mistake] = shapeMistakes(callSchema, value, { whole: 'the call' });
   if (mistake) return { problem: mistake.message };
   return { call: value as unknown as WrittenCall, verdict: DECISIONS.find((decision) => decision === value.verdict) };
 }

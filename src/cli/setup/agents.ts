@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { configDirectory, directoryIn } from '../../config/directories.js';
 import { MINUTE, SECOND } from '../../core/duration.js';
 import type { HostName } from '../../hooks/hosts/index.js';
-import { configDirectory } from '../../policy/location.js';
 import { type HookFormat, hookFile } from './hook-file.js';
 import { pluginFile } from './plugin-file.js';
 import type { HookOptions, Target } from './target.js';
@@ -29,11 +29,6 @@ export interface Agent {
   gaps?: string;
 }
 
-function directoryOf(variable: string, name: string): string {
-  const moved = process.env[variable];
-  return moved && isAbsolute(moved) ? moved : join(homedir(), name);
-}
-
 const COMMAND = { type: 'command' };
 const CLAUDE_LIKE = {
   before: 'PreToolUse',
@@ -46,13 +41,13 @@ const CLAUDE_LIKE = {
 
 export function agents(): Agent[] {
   const home = (path: string) => join(homedir(), path);
-  const codex = directoryOf('CODEX_HOME', '.codex');
+  const codex = directoryIn('CODEX_HOME', '.codex');
   const opencode = join(dirname(configDirectory()), 'opencode');
   const opencodeSettings = ['opencode.json', 'opencode.jsonc'];
   return [
     {
       name: 'claude-code',
-      userFile: join(directoryOf('CLAUDE_CONFIG_DIR', '.claude'), 'settings.json'),
+      userFile: join(directoryIn('CLAUDE_CONFIG_DIR', '.claude'), 'settings.json'),
       // The command holds this machine's paths, so it goes in the file that is not shared.
       projectFile: resolve('.claude/settings.local.json'),
       otherFiles: [resolve('.claude/settings.json')],

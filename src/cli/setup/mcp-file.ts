@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { configDirectory } from '../../config/directories.js';
 import type { JsonObject } from '../../core/json.js';
-import { configDirectory } from '../../policy/location.js';
 import { isHoldpoint, program } from './installation.js';
 import { listAt, objectAt, parseSettings, prepend, put, remove } from './json-text.js';
 import type { Target } from './target.js';

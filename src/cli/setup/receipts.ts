@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { diffArrays } from 'diff';
-import { configDirectory } from '../../policy/location.js';
+import { configDirectory } from '../../config/directories.js';
 import { readText, writeText } from './files.js';
 
 /** How to get a file back byte for byte, for as long as nobody else has changed it. */

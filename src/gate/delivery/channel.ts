@@ -1,10 +1,10 @@
+import type { OneOrMore } from '../../config/one-or-more.js';
 import type { AnswerResult } from '../../core/commands.js';
 import type { Duration, Instant } from '../../core/duration.js';
 import type { LedgerEvent } from '../../core/event.js';
 import type { Json } from '../../core/json.js';
 import type { Coverage, Risk, Scope } from '../../core/verdict.js';
 import type { CallView } from '../../display/view-types.js';
-import type { OneOrMore } from '../../policy/document.js';
 
 /** The person behind an answer, and how the channel knows who they are. */
 export interface Reviewer {

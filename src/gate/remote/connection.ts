@@ -1,6 +1,7 @@
 import type { Agent, request as httpRequest, IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { asBase, httpUrlIn } from '../../config/url.js';
 import { SECOND } from '../../core/duration.js';
 import { HoldpointError, messageOf } from '../../core/errors.js';
 import { errorFrom, PassingFailure } from './failure.js';
@@ -31,13 +32,13 @@ interface Attempt extends Pick<Sending, 'commandId' | 'background'> {
 type Http = { request: typeof httpRequest; Agent: typeof Agent };
 
 function baseOf(location: string): URL {
-  const url = URL.canParse(location) ? new URL(location) : undefined;
+  const url = httpUrlIn(location);
   // The location is not shown, as it may hold a password.
   if (!url) throw new HoldpointError('invalid_config', "The server's URL is not a valid URL.");
   if (url.username || url.password) {
     throw new HoldpointError('invalid_config', "The server's URL cannot hold a password. Set HOLDPOINT_TOKEN.");
   }
-  return new URL(url.pathname.replace(/\/*$/, '/'), url.origin);
+  return asBase(url);
 }
 
 function bearerOf(base: URL, given = process.env.HOLDPOINT_TOKEN): string {
