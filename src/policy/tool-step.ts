@@ -50,7 +50,7 @@ export function readingsOf(text: string, { cwd, home, disk }: Setting): { real: 
   return { real: [...real], written: real.has(tidied) ? [] : [tidied] };
 }
 
-export function isDirectory(path: string): boolean {
+function isDirectory(path: string): boolean {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
   } catch {

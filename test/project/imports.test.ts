@@ -51,3 +51,17 @@ test('the core imports nothing that could do I/O', () => {
   const outside = imports.filter(({ file, target }) => file.startsWith('src/core/') && !target);
   expect([...new Set(outside.map(({ name }) => name))]).toEqual(['canonicalize']);
 });
+
+test('loading a file never leads back to it', () => {
+  const cycles: string[] = [];
+  const visited = new Set<string>();
+  function visit(file: string, trail: string[]) {
+    if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file].join(' → '));
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const each of imports)
+      if (each.file === file && each.loads && each.target) visit(each.target, [...trail, file]);
+  }
+  for (const file of sources) visit(file, []);
+  expect(cycles).toEqual([]);
+});

@@ -1,18 +1,26 @@
 import { Changes } from './changes.js';
 import { Disk } from './disk.js';
 import type { ShellPart, ShellSetting } from './facts.js';
-import type { Scope } from './scope.js';
-import type { Span } from './site.js';
-import type { SyntaxNode } from './syntax.js';
+import type { Result, Scope } from './scope.js';
+import type { Site, Span } from './site.js';
+import type { ArithmeticExpression, ParsedScript, SyntaxNode } from './syntax.js';
 
 export const MAX_LENGTH = 1 << 18;
 const MAX_STEPS = 4000;
 const MAX_DEPTH = 64;
 const MAX_ITEMS = 10_000;
 
+/** Commands hold words, and words hold commands and arithmetic. The inner parts get back to the outer through this. */
+export interface Walker {
+  walk(node: SyntaxNode, scopes: Scope[], analysis: Analysis): Result;
+  walkScript(script: ParsedScript, scopes: Scope[], analysis: Analysis): Result;
+  checkArithmetic(node: ArithmeticExpression | undefined, site: Site): void;
+}
+
 /** What is gathered while one command is analysed. */
 export class Analysis {
   readonly setting: ShellSetting;
+  readonly walker: Walker;
   readonly disk: Disk;
   readonly changes = new Changes(this);
   readonly parts: ShellPart[] = [];
@@ -29,7 +37,8 @@ export class Analysis {
   #parsed = 0;
   #items = 0;
 
-  constructor(setting: ShellSetting) {
+  constructor(setting: ShellSetting, walker: Walker) {
+    this.walker = walker;
     this.setting = setting;
     this.disk = setting.disk ?? new Disk();
   }

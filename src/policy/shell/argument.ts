@@ -24,6 +24,9 @@ export interface Argument {
 /** What a program is given on its standard input, or prints. `undefined` is anything else. */
 export type Stream = { text: string } | { file: Argument } | { names: Argument; separator: '\n' | '\0' } | undefined;
 
+/** The plain name of a variable. */
+export const NAME = /^[A-Za-z_]\w*$/;
+
 export const NUMBER: Argument = { text: undefined, source: 'a number', numeric: true };
 
 export function literal(text: string): Argument {
@@ -33,6 +36,9 @@ export function literal(text: string): Argument {
 export function unknown(source: string): Argument {
   return { text: undefined, source };
 }
+
+/** Positional parameters of which nothing is known. */
+export const ANY_WORDS: Argument = { ...unknown('$@'), splits: true };
 
 export const HERE = literal('.');
 

@@ -1,12 +1,11 @@
-import { isNumeric, NUMBER, quoted } from './argument.js';
-import { expandQuoted, expandValue } from './expand.js';
+import { isNumeric, NAME, NUMBER } from './argument.js';
+import { checkSubscript, expandQuoted, expandValue, notANumber } from './expand.js';
 import type { Site } from './site.js';
-import type { ArithmeticExpression, TestExpression, Word } from './syntax.js';
+import type { ArithmeticExpression, TestExpression } from './syntax.js';
 
 // Bash evaluates a variable's text as an expression, and runs any `$(…)` in a subscript that it finds there.
 // So arithmetic is understood only when all that goes into it is known to be a number.
 
-const NAME = /^[A-Za-z_]\w*$/;
 const ASSIGNS = /^(?:[-+*/%&|^]|<<|>>)?=$/;
 
 export function checkArithmetic(node: ArithmeticExpression | undefined, site: Site): void {
@@ -40,12 +39,6 @@ export function checkArithmetic(node: ArithmeticExpression | undefined, site: Si
   }
 }
 
-/** A word that is evaluated as arithmetic: a subscript, an offset, or a side of `-eq`. */
-export function checkSubscript(word: Word, site: Site): void {
-  const value = expandValue(word, site);
-  if (!isNumeric(NAME.test(value.text ?? '') ? site.variable(value.text ?? '') : value)) notANumber(word.text, site);
-}
-
 export function checkTest(node: TestExpression, site: Site): void {
   switch (node.type) {
     case 'TestUnary': {
@@ -73,8 +66,4 @@ function isName(node: ArithmeticExpression): boolean {
 
 function assignTo(node: ArithmeticExpression, site: Site): void {
   if (node.type === 'ArithmeticWord' && isName(node)) site.assign(node.value, NUMBER);
-}
-
-function notANumber(text: string, site: Site): void {
-  site.unclear(`${quoted(text)} is not known to be a number, and arithmetic on other text can run commands`);
 }

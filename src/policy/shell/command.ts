@@ -1,12 +1,11 @@
-import { type Argument, literal, quoted, type Stream, unknown } from './argument.js';
+import { ANY_WORDS, type Argument, literal, quoted, type Stream, unknown } from './argument.js';
 import { markExported } from './environment.js';
 import { expandAssignment, expandWord } from './expand.js';
 import { invoke } from './invocation.js';
 import { redirect, reportSources } from './redirects.js';
-import { either, positionals, type Scope, union, withPositionals, withVariable } from './scope.js';
+import { after, either, positionals, type Result, type Scope, union, withPositionals, withVariable } from './scope.js';
 import type { Site } from './site.js';
 import type { Command, CommandArgument, SyntaxNode } from './syntax.js';
-import { after, type Result, walk } from './walk.js';
 
 /** One simple command: its words, its redirects, its assignments, and then what it names. */
 export function runCommand(node: Command, site: Site, piped: Stream): Result {
@@ -75,9 +74,11 @@ function callFunction(body: SyntaxNode, [name, ...args]: Argument[], site: Site)
   analysis.uncalled.delete(body);
   analysis.calling.add(body);
   const mark = analysis.jumps.length;
-  const ended = after(analysis.pinned(site.span, () => walk(body, [withPositionals(scope, args)], analysis)));
+  const ended = after(
+    analysis.pinned(site.span, () => analysis.walker.walk(body, [withPositionals(scope, args)], analysis)),
+  );
   analysis.calling.delete(body);
-  const outer = positionals(scope) ?? [{ ...unknown('$@'), splits: true }];
+  const outer = positionals(scope) ?? [ANY_WORDS];
   return either(
     union(ended, analysis.jumps.slice(mark)).map((left) => withPositionals(withoutLocals(left, scope), outer)),
   );

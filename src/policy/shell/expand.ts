@@ -1,5 +1,4 @@
-import { type Argument, literal, NUMBER, quoted, unknown } from './argument.js';
-import { checkArithmetic, checkSubscript } from './arithmetic.js';
+import { type Argument, isNumeric, literal, NAME, NUMBER, quoted, unknown } from './argument.js';
 import { expandBraces, MAX_ALTERNATIVES } from './braces.js';
 import { Fields } from './fields.js';
 import { positionals } from './scope.js';
@@ -63,6 +62,16 @@ export function expandAssignment({ name, value, index, append, text }: Assignmen
   if (!append) return index ? unknown(text) : assigned;
   const before = site.variable(name).text;
   return index || before === undefined || assigned.text === undefined ? unknown(text) : literal(before + assigned.text);
+}
+
+/** A word that is evaluated as arithmetic: a subscript, an offset, or a side of `-eq`. */
+export function checkSubscript(word: Word, site: Site): void {
+  const value = expandValue(word, site);
+  if (!isNumeric(NAME.test(value.text ?? '') ? site.variable(value.text ?? '') : value)) notANumber(word.text, site);
+}
+
+export function notANumber(text: string, site: Site): void {
+  site.unclear(`${quoted(text)} is not known to be a number, and arithmetic on other text can run commands`);
 }
 
 function isQuotedText(part: WordPart): boolean {
@@ -167,7 +176,7 @@ function add(part: WordPart, inQuotes: boolean, fields: Fields, site: Site): voi
       fields.value({ text: undefined, source: part.text, prefix: '/', pipe: true }, true);
       return;
     case 'ArithmeticExpansion':
-      checkArithmetic(part.expression, site);
+      site.analysis.walker.checkArithmetic(part.expression, site);
       fields.value(NUMBER, true);
       return;
     default:

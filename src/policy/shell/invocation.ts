@@ -7,9 +7,9 @@ import { PartBuilder } from './part.js';
 import { isWithin } from './paths.js';
 import type { Program } from './program.js';
 import { findProgram, UNKNOWN, unversioned } from './programs/index.js';
+import type { Result } from './scope.js';
 import { either, type Scope } from './scope.js';
 import type { Site } from './site.js';
-import type { Result } from './walk.js';
 
 const SYSTEM_DIRECTORY = /^\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin$/;
 

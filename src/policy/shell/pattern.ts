@@ -1,3 +1,4 @@
+import type { Match } from '../match.js';
 import { literal } from './argument.js';
 import type { CommandLine, ShellPart } from './facts.js';
 import { identify } from './invocation.js';
@@ -7,7 +8,6 @@ import { parse } from './syntax.js';
 import { escapeWildcard, fitsWildcard } from './wildcards.js';
 
 export type CommandPattern = CommandLine & { program: string };
-export type Match = 'yes' | 'no' | 'maybe';
 
 /** Reads the text of a `command:` matcher. Throws an error that says what is wrong with it. */
 export function parseCommandPattern(text: string): CommandPattern {

@@ -1,4 +1,4 @@
-import { type Argument, NUMBER, unknown } from './argument.js';
+import { type Argument, NUMBER, type Stream, unknown } from './argument.js';
 import type { SyntaxNode } from './syntax.js';
 
 /** One state that the shell may be in. It is never changed, so an untouched scope is the same object. */
@@ -15,6 +15,8 @@ export interface Outcome {
   ok: Scope[];
   failed: Scope[];
 }
+
+export type Result = Outcome & { output?: Stream };
 
 /** Past this many possibilities, whatever differs between them is taken as unknown. */
 const MAX_SCOPES = 8;
@@ -45,6 +47,10 @@ export function positionals(scope: Scope): Argument[] | undefined {
 
 export function either(scopes: Scope[]): Outcome {
   return { ok: scopes, failed: scopes };
+}
+
+export function after({ ok, failed }: Outcome): Scope[] {
+  return union(ok, failed);
 }
 
 export function union(a: Scope[], b: Scope[]): Scope[] {

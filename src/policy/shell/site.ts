@@ -2,9 +2,8 @@ import type { Analysis } from './analysis.js';
 import { type Argument, literal, NUMBER, quoted, unknown } from './argument.js';
 import { MODULE_PATHS, steering } from './environment.js';
 import { absolute } from './paths.js';
-import { blend, type Scope, withVariable } from './scope.js';
-import type { ParsedScript } from './syntax.js';
-import { walkScript } from './walk.js';
+import { blend, either, type Result, type Scope, withVariable } from './scope.js';
+import { type ParsedScript, parse } from './syntax.js';
 import { escapeWildcard, matchWildcard } from './wildcards.js';
 
 export interface Span {
@@ -63,13 +62,19 @@ export class Site {
     return result;
   }
 
+  /** Analyses a script that is given as text, such as that of `bash -c`. */
+  follow(text: string): Result {
+    if (!this.analysis.mayParse(text, this.span)) return either([this.scope]);
+    return this.analysis.pinned(this.span, () => this.#walk(parse(text)));
+  }
+
   /** Analyses the commands in a substitution, and gives what they print. */
   substitute(script: ParsedScript | undefined, source: string): Argument {
     if (!script) {
       this.unclear(`${quoted(source)} cannot be parsed`);
       return unknown(source);
     }
-    const walk = () => this.analysis.inSubshell(() => walkScript(script, [this.scope], this.analysis));
+    const walk = () => this.analysis.inSubshell(() => this.#walk(script));
     const { output } = script.source === undefined ? walk() : this.analysis.pinned(this.span, walk);
     if (output && 'text' in output) return { text: withoutFinalNewlines(output.text), source };
     return output && 'names' in output && output.separator === '\n'
@@ -90,6 +95,10 @@ export class Site {
     if (!names || names.some((name) => name.startsWith('-'))) return { ...unknown(source), splits: true };
     this.analysis.changes.expandsWildcard(this.span);
     return names.some((name) => /[\s*?[]/.test(name)) ? { ...argument, loose: true } : argument;
+  }
+
+  #walk(script: ParsedScript): Result {
+    return this.analysis.walker.walkScript(script, [this.scope], this.analysis);
   }
 }
 

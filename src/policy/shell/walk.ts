@@ -1,28 +1,22 @@
-import type { Analysis } from './analysis.js';
-import { isNumeric, NUMBER, quoted, type Stream, unknown } from './argument.js';
+import type { Analysis, Walker } from './analysis.js';
+import { ANY_WORDS, isNumeric, NUMBER, quoted, type Stream, unknown } from './argument.js';
 import { checkArithmetic, checkTest } from './arithmetic.js';
 import { runCommand } from './command.js';
 import { expandValue, expandWord } from './expand.js';
 import { findProgram } from './programs/index.js';
 import { redirect, reportSources } from './redirects.js';
-import { blend, either, type Outcome, type Scope, same, union, withPositionals } from './scope.js';
+import { after, blend, either, type Outcome, type Result, type Scope, same, union, withPositionals } from './scope.js';
 import { Site } from './site.js';
-import { type ParsedScript, parse, type Statement, type SyntaxNode } from './syntax.js';
+import type { ParsedScript, Statement, SyntaxNode } from './syntax.js';
 
 // Control flow. Each construct takes every state that the shell may be in, and gives every state that it may leave.
 
-export type Result = Outcome & { output?: Stream };
 type Node<Type> = Extract<SyntaxNode, { type: Type }>;
 
 /** A loop over more words than this is followed with its variable unknown. */
 const MAX_UNROLLED = 32;
 
-/** Analyses a script that is given as text, such as that of `bash -c`. */
-export function walkText(text: string, site: Site): Result {
-  const { analysis, span, scope } = site;
-  if (!analysis.mayParse(text, span)) return either([scope]);
-  return analysis.pinned(span, () => walkScript(parse(text), [scope], analysis));
-}
+export const WALKER: Walker = { walk, walkScript, checkArithmetic };
 
 export function walkScript(script: ParsedScript, scopes: Scope[], analysis: Analysis): Result {
   const result = sequence(script.commands, scopes, analysis);
@@ -31,13 +25,9 @@ export function walkScript(script: ParsedScript, scopes: Scope[], analysis: Anal
   return result;
 }
 
-export function walk(node: SyntaxNode, scopes: Scope[], analysis: Analysis, input?: Stream): Result {
+function walk(node: SyntaxNode, scopes: Scope[], analysis: Analysis, input?: Stream): Result {
   const entering = analysis.exhausted ? scopes.slice(0, 1) : scopes;
   return analysis.descend(analysis.spanOf(node), () => step(node, entering, analysis, input)) ?? either(scopes);
-}
-
-export function after({ ok, failed }: Outcome): Scope[] {
-  return union(ok, failed);
 }
 
 function step(node: SyntaxNode, scopes: Scope[], analysis: Analysis, input: Stream): Result {
@@ -214,7 +204,7 @@ function define({ name, body }: Node<'Function'>, site: Site): Result {
   if (findProgram(name.value) || /\/|^command_not_found/.test(name.value))
     site.unclear(`a function takes the place of ${quoted(name.value)}`);
   const defined = { ...scope, functions: new Map(scope.functions).set(name.value, body) };
-  const anyArguments = withPositionals(defined, [{ ...unknown('$@'), splits: true }]);
+  const anyArguments = withPositionals(defined, [ANY_WORDS]);
   analysis.uncalled.set(body, () => analysis.pinned(site.span, () => walk(body, [anyArguments], analysis)));
   return either([defined]);
 }

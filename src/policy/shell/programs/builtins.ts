@@ -1,12 +1,10 @@
 import { resolve } from 'node:path/posix';
-import { type Argument, literal, mayBeFlag, quoted, unknown } from '../argument.js';
+import { ANY_WORDS, type Argument, literal, mayBeFlag, NAME, quoted, unknown } from '../argument.js';
 import { markExported } from '../environment.js';
 import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { either, withPositionals, withVariable } from '../scope.js';
-import { walkText } from '../walk.js';
 
-const NAME = /^[A-Za-z_]\w*$/;
 /** The options of `set` and of a new shell that change nothing about what words mean. */
 export const PLAIN_OPTIONS = /^(?:[-+][euxvEC]*o?|errexit|nounset|xtrace|verbose|pipefail|errtrace|noclobber)$/;
 
@@ -89,7 +87,7 @@ function test(call: Invocation): void {
 function runText(call: Invocation, words: readonly Argument[]): void {
   const vague = words.find(({ text }) => text === undefined);
   if (vague) call.unclear(`the code ${quoted(vague.source)} is not known until it runs`);
-  const { ok, failed } = walkText(words.map(({ text }) => text ?? '$_').join(' '), call.site);
+  const { ok, failed } = call.site.follow(words.map(({ text }) => text ?? '$_').join(' '));
   call.result = { ok, failed };
 }
 
@@ -138,7 +136,7 @@ export const builtins: Programs = {
   ),
   getopts: changing({ freeForm: true }, (call) => forget(call, call.operands.slice(1, 2))),
   shift: changing({ freeForm: true }, ({ site }) => {
-    site.scope = withPositionals(site.scope, [{ ...unknown('$@'), splits: true }]);
+    site.scope = withPositionals(site.scope, [ANY_WORDS]);
   }),
   set: changing({ freeForm: true }, (call) => {
     const dashes = call.args.findIndex(({ text }) => text === '--');

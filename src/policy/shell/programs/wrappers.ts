@@ -3,7 +3,6 @@ import { markExported, steering } from '../environment.js';
 import type { Invocation } from '../invocation.js';
 import type { Programs } from '../program.js';
 import { withPositionals, withVariable } from '../scope.js';
-import { walkText } from '../walk.js';
 import { PLAIN_OPTIONS } from './builtins.js';
 
 /** What a plain POSIX shell reads differently from bash. */
@@ -32,7 +31,7 @@ export function runScript(call: Invocation, script: Argument, args: readonly Arg
   const [zero = literal(shell), ...rest] = args;
   const scope = withVariable({ cwd: call.cwd, variables, functions: new Map() }, '0', zero);
   call.site.analysis.inSubshell(() =>
-    walkText(script.text ?? '', call.site.fork(withPositionals(scope, zero.splits ? args : rest))),
+    call.site.fork(withPositionals(scope, zero.splits ? args : rest)).follow(script.text ?? ''),
   );
   call.part.transparent = call.part.effects.length === 0 && call.part.unclear === undefined;
 }
