@@ -33,7 +33,7 @@ async function fill(path: string, calls: number): Promise<string> {
   );
   await gate.close();
   const { store, keys } = await openStore(path);
-  const hash = (purpose: string, text: string) => keys.digest(purpose, text);
+  const hash = keys.digest;
   const model = unsealRecord<'call'>(keys, (await store.rows({ kind: 'call', id }))[0] as Row);
   const told = (await store.entries({ subject: id, limit: 2 })).flatMap((entry) => readEntry(keys, entry) ?? []);
   assert.ok(model && told.length === 2);

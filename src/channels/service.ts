@@ -6,6 +6,7 @@ import { SECOND } from '../core/duration.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
 import { MASK } from '../core/json.js';
 import { DeliveryError } from '../gate/delivery/attempt.js';
+import { readAtMost } from '../gate/read-at-most.js';
 
 export const TRIAL_TEXT = 'This is a trial message from Holdpoint. It needs no answer.';
 
@@ -60,12 +61,5 @@ export async function aborted(signal: AbortSignal): Promise<void> {
 
 /** The body of an answer that arrived over HTTP, unless it is longer than any real one. */
 export async function bodyOf(request: Request, maxBytes: number): Promise<string | undefined> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+  return (await readAtMost(maxBytes, request.body?.values({ preventCancel: true }) ?? []))?.toString();
 }

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { httpUrlIn } from '../config/url.js';
 import { SECOND } from '../core/duration.js';
-import { HoldpointError } from '../core/errors.js';
+import { misuse } from '../core/errors.js';
 import type { GatewayOptions } from '../mcp/gateway.js';
 import { serverUrlIn } from '../store/location.js';
 import { actorOf } from './open.js';
-import { duration, nonEmpty, optionsOf, wholeNumber } from './options.js';
+import { duration, nonEmpty, optionsOf, portNumber } from './options.js';
 import { EXIT, printError } from './output.js';
 
 interface McpOptions {
@@ -18,19 +18,10 @@ interface McpOptions {
   elicit?: boolean;
 }
 
-function misuse(message: string): never {
-  throw new HoldpointError('misuse', message);
-}
-
 function httpUrl(text: string): URL {
   const url = httpUrlIn(text);
   if (!url) throw new InvalidArgumentError('Give an http(s) URL.');
   return url;
-}
-
-function port(text: string): number {
-  if (wholeNumber(text) > 65_535) throw new InvalidArgumentError('Give a port, from 0 to 65535.');
-  return Number(text);
 }
 
 /** Variables are filled in here, so that a secret need not stand in a command line. No message repeats a value. */
@@ -96,7 +87,7 @@ export function addMcpCommand(program: Command): void {
       `send this to --url; \${NAME} is read from the environment`,
       (text, all?: string[]) => [...(all ?? []), text],
     )
-    .option('--listen <port>', 'serve Streamable HTTP at http://127.0.0.1:PORT/mcp, and not stdio', port)
+    .option('--listen <port>', 'serve Streamable HTTP at http://127.0.0.1:PORT/mcp, and not stdio', portNumber)
     .option('--elicit', 'also ask in the client, if it supports elicitation')
     .action(mcp);
 }

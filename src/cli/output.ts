@@ -1,6 +1,7 @@
 import { messageOf } from '../core/errors.js';
 import { type Look, lookOf } from '../display/look.js';
 import { visible, visibleJson } from '../display/visible.js';
+import { clipped } from '../display/words.js';
 
 export const EXIT = { done: 0, failed: 1, misuse: 2 } as const;
 
@@ -44,7 +45,7 @@ export function printTable(heading: string[], rows: string[][]): void {
       .join('');
     const last = row.at(-1) ?? '';
     const room = Math.max(width - start.length, 24);
-    const line = `${start}${last.length > room ? `${last.slice(0, room - 1).toWellFormed()}…` : last}`.trimEnd();
+    const line = `${start}${clipped(last, room)}`.trimEnd();
     print(index === 0 ? paint('quiet', line) : line);
   }
 }

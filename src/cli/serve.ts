@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { HoldpointError, messageOf } from '../core/errors.js';
 import type { TokenView } from '../core/token.js';
 import { isLoopback } from '../server/hosts.js';
 import type { JwtOptions } from '../server/jwt.js';
 import { actorOf } from './open.js';
-import { nonEmpty, optionsOf, type SharedOptions, wholeNumber } from './options.js';
+import { nonEmpty, optionsOf, portNumber, type SharedOptions, wholeNumber } from './options.js';
 import { print, printError, printJson } from './output.js';
 
 interface ServeOptions extends SharedOptions {
@@ -15,11 +15,6 @@ interface ServeOptions extends SharedOptions {
   jwt?: string;
   rateLimit?: number;
   signIn?: boolean;
-}
-
-function portNumber(text: string): number {
-  if (wholeNumber(text) > 65_535) throw new InvalidArgumentError('A port is at most 65535.');
-  return Number(text);
 }
 
 async function jwtOptionsIn(file: string): Promise<JwtOptions> {

@@ -7,10 +7,12 @@ export interface Belonging {
   principal?: string;
 }
 
+export type ActorKind = 'person' | 'agent' | 'model' | 'system';
+
 /** Who sends a command, and how that is known. */
 export interface Actor {
   name: string;
-  kind: 'person' | 'agent' | 'model' | 'system';
+  kind: ActorKind;
   /** How the actor was authenticated: `library`, `os-user`, `token`, `slack`, … */
   auth: string;
   groups?: string[];

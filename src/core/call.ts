@@ -1,7 +1,7 @@
 import type { Actor, Belonging } from './actor.js';
 import type { Instant } from './duration.js';
 import type { Json } from './json.js';
-import type { Coverage, Decision, Effect, JudgedPart, Likeness, Risk, Scope, Terms, ToolFacts } from './verdict.js';
+import type { Coverage, Decision, Likeness, Scope, Terms, ToolFacts, Verdict } from './verdict.js';
 
 export const STATUSES = [
   'pending',
@@ -17,6 +17,9 @@ export const STATUSES = [
   'blocked',
 ] as const;
 export type CallStatus = (typeof STATUSES)[number];
+
+/** The statuses from which a call can still move on. */
+export const UNSETTLED: readonly CallStatus[] = ['pending', 'approved', 'running', 'unknown'];
 
 export const CANCEL_CAUSES = ['stopped', 'superseded', 'aborted', 'interrupted', 'undeliverable', 'replaced'] as const;
 export type CancelCause = (typeof CANCEL_CAUSES)[number];
@@ -74,17 +77,10 @@ export interface Approval {
 }
 
 /** The verdict that last decided the call's path. */
-export interface Ruling {
-  decision: Decision;
-  rule?: string;
-  reason: string;
-  effects: Effect[];
-  risk: Risk;
-  untrustedOutput: boolean;
-  shell?: string;
-  parts?: JudgedPart[];
-  observed: boolean;
-}
+export type Ruling = Pick<
+  Verdict,
+  'decision' | 'rule' | 'reason' | 'effects' | 'risk' | 'untrustedOutput' | 'shell' | 'parts' | 'observed'
+>;
 
 /** What a call needs before it may run: the verdict, after the session's mark and the limits have had their say. */
 export interface Need {

@@ -41,6 +41,10 @@ export class UncertainError extends Error {
   override readonly name = 'UncertainError';
 }
 
+export function misuse(message: string): never {
+  throw new HoldpointError('misuse', message);
+}
+
 export function isHoldpointError(error: unknown, code: ErrorCode): error is HoldpointError {
   return error instanceof HoldpointError && error.code === code;
 }

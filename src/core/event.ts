@@ -1,4 +1,4 @@
-import type { Actor, Belonging } from './actor.js';
+import type { ActorKind } from './actor.js';
 import type { Instant } from './duration.js';
 import type { JsonObject } from './json.js';
 
@@ -40,13 +40,17 @@ export const EVENT_TYPES = [
 export type EventType = (typeof EVENT_TYPES)[number];
 
 /** One entry of the ledger. */
-export interface LedgerEvent extends Partial<Pick<Belonging, 'namespace' | 'tenant' | 'principal'>> {
+export interface LedgerEvent {
   seq: number;
   at: Instant;
   type: EventType;
   actor: string;
-  actorKind: Actor['kind'];
+  actorKind: ActorKind;
   auth: string;
+  namespace?: string;
+  tenant?: string;
+  /** Behind a server, the agent credential whose record it is about. */
+  principal?: string;
   /** The hash of the policy in force, where one was consulted. */
   policy?: string;
   /** The id of the call, turn or grant that it is about. */

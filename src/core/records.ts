@@ -119,7 +119,15 @@ const COLUMNS: { [K in Kind]: (record: Records[K], hash: Hash) => Partial<RowInd
 
 export const KINDS = Object.keys(COLUMNS) as Kind[];
 
-const UNINDEXED = { position: 0, namespace: null, tenant: null, session: null, status: null, digest: null, due: null };
+export const UNINDEXED = {
+  position: 0,
+  namespace: null,
+  tenant: null,
+  session: null,
+  status: null,
+  digest: null,
+  due: null,
+};
 
 /** The columns by which a record is found. */
 export function indexOf<K extends Kind>(kind: K, record: Records[K], hash: Hash): RowIndex {

@@ -28,7 +28,12 @@ export interface Token extends Identity {
   revokedAt?: Instant;
 }
 
-export interface TokenView extends Omit<Token, 'position' | 'seq' | 'principal' | 'parent'> {
+export interface TokenView extends Omit<TokenRequest, 'expires' | 'replaces'> {
+  id: string;
+  kind: TokenKind;
+  createdAt: Instant;
+  expiresAt?: Instant;
+  revokedAt?: Instant;
   status: 'active' | 'expired' | 'revoked';
 }
 

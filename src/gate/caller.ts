@@ -1,5 +1,5 @@
 import { SECOND, toMilliseconds } from '../core/duration.js';
-import { Alarm } from './alarm.js';
+import { Alarm, LONGEST_TIMER } from './alarm.js';
 import type { WaitOptions } from './tool.js';
 
 const DEFAULT_HEARTBEAT = 5 * SECOND;
@@ -73,7 +73,7 @@ export class Caller {
         // An observer cannot change what happens to a call.
       }
     };
-    this.#heartbeats = setInterval(beat, Math.min(this.#heartbeat, 2 ** 31 - 1)).unref();
+    this.#heartbeats = setInterval(beat, Math.min(this.#heartbeat, LONGEST_TIMER)).unref();
     void beat();
   }
 

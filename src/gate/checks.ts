@@ -1,12 +1,8 @@
 import { nearest } from '../config/suggest-word.js';
-import { HoldpointError } from '../core/errors.js';
+import { misuse } from '../core/errors.js';
 import { EFFECTS, RISKS, type ToolFacts } from '../core/verdict.js';
 
 export const MAX_NAME_LENGTH = 1024;
-
-function misuse(message: string): never {
-  throw new HoldpointError('misuse', message);
-}
 
 export function isName(value: unknown): value is string {
   if (typeof value !== 'string' || value === '' || value.length > MAX_NAME_LENGTH) return false;

@@ -1,4 +1,5 @@
 import type { Call } from '../core/call.js';
+import { isOpen } from '../core/call.js';
 import { HoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
 import { Alarm } from './alarm.js';
@@ -66,7 +67,7 @@ export class Flights implements GateInternals {
       }
       const { call } = progress;
       const tool = tools.get(call.tool) ?? (await this.wrappedTool?.(call));
-      if (!tool && (call.state.status === 'pending' || call.state.status === 'approved')) {
+      if (!tool && isOpen(call)) {
         throw new HoldpointError('tool_not_guarded', `Guard a tool named "${call.tool}" before resuming call ${id}.`);
       }
       return await this.#fly('call', tool ?? { name: call.tool }, options, (flight) => flight.follow(progress, true));

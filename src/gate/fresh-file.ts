@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { constants } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -42,7 +42,7 @@ async function read(path: string): Promise<Reading> {
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const chunks: Buffer[] = await file.createReadStream({ end: MAX_HASHED_BYTES }).toArray();
   const bytes = Buffer.concat(chunks);
-  const state = { target, sha256: createHash('sha256').update(bytes).digest('hex') };
+  const state = { target, sha256: hash('sha256', bytes) };
   const isText = bytes.length <= MAX_DIFFED_BYTES && isUtf8(bytes) && !bytes.includes(0);
   return isText ? { state, text: bytes.toString() } : { state };
 }

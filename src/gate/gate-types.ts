@@ -2,6 +2,7 @@ import type { AnswerResult } from '../core/commands.js';
 import type { Duration } from '../core/duration.js';
 import type { LedgerEvent } from '../core/event.js';
 import type { Outcome } from '../core/outcome.js';
+import type { Store } from '../core/store.js';
 import type { Coverage, Scope } from '../core/verdict.js';
 import type { CallView, GrantView } from '../display/view-types.js';
 import type { PolicyDocument } from '../policy/document.js';
@@ -9,12 +10,18 @@ import type { Channel } from './delivery/channel.js';
 import type { ModelReviewer } from './model-reviewer.js';
 import type { Listener } from './observe/listeners.js';
 import type { Tracer } from './observe/spans.js';
-import type { QueueOptions } from './open-queue.js';
 import type { CallFilter } from './queue.js';
 import type { CallOptions, ToolContext, ToolOptions, WaitOptions } from './tool.js';
 import type { Turn } from './turn.js';
 
-export interface GateOptions extends QueueOptions {
+export interface GateOptions {
+  /**
+   * A SQLite path, `':memory:'`, a `postgres://` URL, a server's `http(s)://` URL, or a store object.
+   * Default: `HOLDPOINT_STORE`, else a file in the user's state directory.
+   */
+  store?: string | Store;
+  /** For a server. Default: `HOLDPOINT_TOKEN`. */
+  token?: string;
   /** A YAML or JSON file, a pack's name, or a document. Default: `HOLDPOINT_POLICY`, the user's own, or `read-only`. */
   policy?: string | PolicyDocument;
   /** The application that the tools belong to. Default: `default`. */

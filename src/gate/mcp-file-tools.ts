@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { isJsonObject, type JsonObject } from '../core/json.js';
+import { type JsonObject, objectOf } from '../core/json.js';
 import type { Effect } from '../core/verdict.js';
 import type { FileChange } from './fresh-file.js';
 
@@ -24,7 +24,7 @@ function edited({ edits, dryRun }: JsonObject): FileChange['after'] {
     if (dryRun === true) return before;
     if (!Array.isArray(edits)) return undefined;
     let text = withLineFeeds(before);
-    for (const { oldText, newText } of edits.map((edit): JsonObject => (isJsonObject(edit) ? edit : {}))) {
+    for (const { oldText, newText } of edits.map(objectOf)) {
       if (typeof oldText !== 'string' || typeof newText !== 'string') return undefined;
       if (!text.includes(withLineFeeds(oldText))) return undefined;
       text = text.replace(withLineFeeds(oldText), () => withLineFeeds(newText));

@@ -1,17 +1,9 @@
-import type { Store } from '../core/store.js';
 import type { PolicyDocument } from '../policy/document.js';
 import { serverUrlIn } from '../store/location.js';
+import type { GateOptions } from './gate-types.js';
 import type { Queue } from './queue.js';
 
-export interface QueueOptions {
-  /**
-   * A SQLite path, `':memory:'`, a `postgres://` URL, a server's `http(s)://` URL, or a store object.
-   * Default: `HOLDPOINT_STORE`, else a file in the user's state directory.
-   */
-  store?: string | Store;
-  /** For a server. Default: `HOLDPOINT_TOKEN`. */
-  token?: string;
-}
+export type QueueOptions = Pick<GateOptions, 'store' | 'token'>;
 
 /** Only a queue that starts calls needs a policy. An absent `source` is the user's default one. */
 export interface Judging {

@@ -1,4 +1,4 @@
-import { SECOND } from '../core/duration.js';
+import { DAY, SECOND } from '../core/duration.js';
 
 export const NAMESPACE = 'coding-agents';
 
@@ -6,4 +6,4 @@ export const NAMESPACE = 'coding-agents';
 export const GRACE = 10 * SECOND;
 
 /** Longer than any wait that is of use, and short enough for a timer. */
-export const LONGEST_WAIT = 7 * 24 * 3600 * SECOND;
+export const LONGEST_WAIT = 7 * DAY;

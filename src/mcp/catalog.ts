@@ -1,6 +1,6 @@
 import { NotExecutedError } from '../core/errors.js';
-import { isJsonObject, type Json, type JsonObject } from '../core/json.js';
-import { METHOD_NOT_FOUND, type Message, objectOf } from './message.js';
+import { isJsonObject, type Json, type JsonObject, objectOf } from '../core/json.js';
+import { METHOD_NOT_FOUND, type Message } from './message.js';
 import { failureOf } from './results.js';
 
 /** Not every server says when its tools change. */

@@ -10,7 +10,8 @@ import { Pins } from './pins.js';
 import { Session } from './session.js';
 import type { Settings } from './settings.js';
 import { type CallContext, ToolCall } from './tool-call.js';
-import { type Client, type Connect, type UpstreamEvents, within } from './transport.js';
+import type { Client, Connect, UpstreamEvents } from './transport.js';
+import { waitAtMost } from './wait-at-most.js';
 
 const PLACE_MS = 5000;
 const SETTLE_MS = 2000;
@@ -78,7 +79,7 @@ export class Connection {
   async close(hurry: AbortSignal, last: boolean): Promise<void> {
     const context = this.#context;
     // A client may write its requests and close its end at once, and still read the answers.
-    await within(PLACE_MS, Promise.all([...this.#open].map((exchange) => exchange.placed)), hurry);
+    await waitAtMost(PLACE_MS, Promise.all([...this.#open].map((exchange) => exchange.placed)), hurry);
     context.left = true;
     context.followUps.close();
     await context.session.leave().catch((error) => warn(`The session could not be stopped. ${messageOf(error)}`));
@@ -86,7 +87,7 @@ export class Connection {
     if (last && context.settings.session !== undefined) context.settings.suspend();
     else if (context.settings.session !== undefined) for (const exchange of this.#open) exchange.cancelUnlessSent();
     await context.upstream.close(hurry);
-    await within(SETTLE_MS, Promise.all(this.#calls));
+    await waitAtMost(SETTLE_MS, Promise.all(this.#calls));
   }
 
   async #serve(exchange: Exchange): Promise<void> {

@@ -1,7 +1,9 @@
 import type { Actor } from '../core/actor.js';
 import { messageOf } from '../core/errors.js';
 import type { Json, JsonObject } from '../core/json.js';
+import { objectOf } from '../core/json.js';
 import { renderView } from '../display/text.js';
+import type { Shown } from '../gate/delivery/channel.js';
 import type { Queue } from '../gate/queue.js';
 import { warn } from './log.js';
 import {
@@ -11,7 +13,6 @@ import {
   type Message,
   messageFrom,
   metaOf,
-  objectOf,
   ownId,
   paramsOf,
   type RequestMessage,
@@ -33,12 +34,6 @@ const FORM: JsonObject = {
   },
   required: ['approve'],
 };
-
-/** A request, and the version of it that was shown. */
-interface Shown {
-  id: string;
-  digest: string;
-}
 
 function takesForms(capabilities: Json | undefined): boolean {
   const { elicitation } = objectOf(capabilities);

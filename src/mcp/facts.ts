@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../core/json.js';
+import { objectOf } from '../core/json.js';
 import type { Effect, ToolFacts } from '../core/verdict.js';
 import type { Definition } from './catalog.js';
-import { objectOf } from './message.js';
 
 function effectsOf({ readOnlyHint, destructiveHint, openWorldHint }: JsonObject): Effect[] {
   // Even a read can carry data out, in a URL or a query.

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf, NotExecutedError, UncertainError } from '../core/errors.js';
 import type { Json } from '../core/json.js';
+import { objectOf } from '../core/json.js';
 import { onlyReads } from '../core/verdict.js';
 import type { Described } from './describe.js';
 import type { Exchange } from './exchange.js';
 import type { FollowUps } from './follow-ups.js';
-import { type Message, objectOf, paramsOf, withParams } from './message.js';
+import { type Message, paramsOf, withParams } from './message.js';
 import { failureOf } from './results.js';
 import type { Upstream } from './transport.js';
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../core/json.js';
+import { isJsonObject, type Json, type JsonObject, objectOf } from '../core/json.js';
 
 export type Id = string | number;
 
@@ -53,11 +53,6 @@ export function isRequest(message: Message): message is RequestMessage {
 
 export function isResponse({ body }: Message): boolean {
   return body.method === undefined && ('result' in body || 'error' in body);
-}
-
-/** The value if it is an object, else an empty one. */
-export function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
 }
 
 export function paramsOf({ body }: Message): JsonObject {

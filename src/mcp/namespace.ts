@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 
@@ -12,8 +12,8 @@ function labelOf(word: string): string | undefined {
 }
 
 function named(label: string, identity: unknown): string {
-  const hash = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
-  return `${label.replace(/[^\w.-]+/g, '-').slice(0, 40)}-${hash.slice(0, 8)}`;
+  const digest = hash('sha256', JSON.stringify(identity));
+  return `${label.replace(/[^\w.-]+/g, '-').slice(0, 40)}-${digest.slice(0, 8)}`;
 }
 
 /**

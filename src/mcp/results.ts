@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../core/json.js';
+import { isJsonObject, type Json, objectOf } from '../core/json.js';
 import type { Outcome } from '../core/outcome.js';
 import {
   errorMessage,
@@ -7,7 +7,6 @@ import {
   INTERNAL_ERROR,
   type Message,
   messageFrom,
-  objectOf,
   paramsOf,
   type RequestMessage,
   resultMessage,

@@ -1,4 +1,5 @@
 import { messageOf } from '../core/errors.js';
+import { objectOf } from '../core/json.js';
 import { type Ask, ListingError } from './catalog.js';
 import { describe, type Sources } from './describe.js';
 import type { Elicitation } from './elicitation.js';
@@ -6,7 +7,7 @@ import type { Exchange } from './exchange.js';
 import { Forwarding, type Route } from './forwarding.js';
 import { mismatchedHeader } from './http/headers.js';
 import { warn } from './log.js';
-import { INTERNAL_ERROR, type Message, messageFrom, objectOf, ownRequest, paramsOf } from './message.js';
+import { INTERNAL_ERROR, type Message, messageFrom, ownRequest, paramsOf } from './message.js';
 import { answerFor, headerMismatch, refusal } from './results.js';
 import type { Session } from './session.js';
 import type { Settings } from './settings.js';

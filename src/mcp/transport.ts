@@ -44,17 +44,3 @@ export interface UpstreamEvents {
 }
 
 export type Connect = (events: UpstreamEvents) => Promise<Upstream>;
-
-/** Resolves when the work settles, the time is up or the signal aborts, whichever is first. */
-export function within(milliseconds: number, work: Promise<unknown>, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const done = () => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', done);
-      resolve();
-    };
-    const timer = setTimeout(done, signal?.aborted ? 0 : milliseconds);
-    signal?.addEventListener('abort', done);
-    work.then(done, done);
-  });
-}

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { toMilliseconds } from '../core/duration.js';
 import { messageOf } from '../core/errors.js';
 import { canonical, type Json } from '../core/json.js';
@@ -6,9 +6,7 @@ import type { Attempt, Limit } from '../core/verdict.js';
 import type { CompiledRule } from './judge-step.js';
 
 export function hashOf(value: unknown): string {
-  return createHash('sha256')
-    .update(canonical(value as Json))
-    .digest('hex');
+  return hash('sha256', canonical(value as Json));
 }
 
 /** What a call would spend of a rule's budget, where `uses` of its parts match the rule; or what is wrong. */

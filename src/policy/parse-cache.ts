@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import manifest from '../../package.json' with { type: 'json' };
 import type { PolicyDocument } from './document.js';
 
-const hashOf = (...texts: string[]) => createHash('sha256').update(JSON.stringify(texts)).digest('hex');
+const hashOf = (...texts: string[]) => hash('sha256', JSON.stringify(texts));
 
 /** Ties a document to the text that it came from, and to the version that found it valid. */
 const sealOf = (text: string, json: string) => hashOf(manifest.version, text, json);

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../core/json.js';
+import { type Json, objectOf } from '../core/json.js';
 import { onlyReads } from '../core/verdict.js';
 import { isFileEffect, type Step } from './actions.js';
 import type { ShellPart } from './shell/facts.js';
@@ -74,7 +74,7 @@ export function shellSteps(args: Json, name: string, setting: Setting): Step[] {
   });
   if (steps.every((step) => step.actions.length === 0)) steps.push({ actions: [{ effect: 'read' }], aliases: [] });
   const [other] =
-    Object.entries(isJsonObject(args) ? args : {}).find(
+    Object.entries(objectOf(args)).find(
       ([key, value]) => key !== name && CHANGES_MEANING.test(key) && value && value !== setting.cwd,
     ) ?? [];
   return other ? [...steps, unknown(`the argument "${other}" may change what the command does`)] : steps;

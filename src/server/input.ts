@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { HoldpointError, messageOf } from '../core/errors.js';
+import { readAtMost } from '../gate/read-at-most.js';
 import { Problem } from './problem.js';
 
 const ISSUES_NAMED = 5;
@@ -16,17 +17,10 @@ export function parsed<T>(schema: z.ZodType<T>, value: unknown, what: string): T
 }
 
 async function bytesOf(request: Request, maxBytes: number): Promise<Buffer> {
-  const tooLarge = () =>
-    new Problem('too_large', `The body is larger than the limit of ${maxBytes.toLocaleString('en')} bytes.`);
-  if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw tooLarge();
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const isTooLarge = Number(request.headers.get('content-length')) > maxBytes;
+  const bytes = !isTooLarge && (await readAtMost(maxBytes, request.body?.values({ preventCancel: true }) ?? []));
+  if (bytes) return bytes;
+  throw new Problem('too_large', `The body is larger than the limit of ${maxBytes.toLocaleString('en')} bytes.`);
 }
 
 /** A request's JSON, whatever its content type says. No body is `{}`. */

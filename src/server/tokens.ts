@@ -70,6 +70,6 @@ export class Tokens {
   }
 
   #idOf(kind: TokenKind, secret: string): string {
-    return derivedId((purpose, text) => this.#queue.keys.digest(purpose, text), 'token', kind, secret);
+    return derivedId(this.#queue.keys.digest, 'token', kind, secret);
   }
 }

@@ -7,7 +7,7 @@ import { matches } from './row-query.js';
 
 type Open = () => Promise<Store>;
 
-export interface ContractCase {
+export interface StoreCase {
   name: string;
   /** Each call of `open` gives a new connection to one store, which is empty at first. The case closes them. */
   run(open: Open): Promise<void>;
@@ -17,7 +17,7 @@ const CALLS = { kind: 'call' };
 const HINT_DEADLINE_MS = 10_000;
 
 /** What every store must do. The cases throw when they fail, so any test runner can run them. */
-export const storeContract: readonly ContractCase[] = [
+export const storeContract: readonly StoreCase[] = [
   rule('a new store is empty', async (store) => {
     assert.deepEqual(await contents(store), { rows: [], entries: [] });
     assert.equal(await store.count(CALLS), 0);
@@ -246,7 +246,7 @@ export const storeContract: readonly ContractCase[] = [
   }),
 ];
 
-function rule(name: string, check: (store: Store, open: Open) => Promise<void>): ContractCase {
+function rule(name: string, check: (store: Store, open: Open) => Promise<void>): StoreCase {
   return { name, run: (open) => closingAfter(open, async (connect) => check(await connect(), connect)) };
 }
 

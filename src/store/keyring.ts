@@ -1,4 +1,5 @@
 import { HoldpointError } from '../core/errors.js';
+import { UNINDEXED } from '../core/records.js';
 import type { Reader, Row, Store } from '../core/store.js';
 import { type Keys, sealedWith } from './keys.js';
 
@@ -40,8 +41,7 @@ export async function assertKeyIsCurrent(reader: Reader, keys: Keys): Promise<vo
 }
 
 export function sealKeyring(keys: Keys, keyring = keys.keyring): Row {
-  const unindexed = { namespace: null, tenant: null, session: null, status: null, digest: null, due: null };
-  return { ...KEYRING, ...unindexed, position: 0, sealed: keys.seal(JSON.stringify(keyring), BOUND) };
+  return { ...KEYRING, ...UNINDEXED, sealed: keys.seal(JSON.stringify(keyring), BOUND) };
 }
 
 async function keyringRow(reader: Reader): Promise<Row | undefined> {

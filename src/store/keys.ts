@@ -10,6 +10,7 @@ import {
 } from 'node:crypto';
 import { HoldpointError } from '../core/errors.js';
 import { Recent } from '../core/recent.js';
+import type { Hash } from '../core/records.js';
 import { pooledRandom } from './random.js';
 
 export const MIN_SECRET_LENGTH = 32;
@@ -87,11 +88,11 @@ export class Keys {
   }
 
   /** A keyed hash that names `text`. It comes from the store's first secret, so it is fit for ids. */
-  digest(purpose: string, text: string): string {
+  readonly digest: Hash = (purpose, text) => {
     if (text.length > LONGEST_REMEMBERED) return hmac(this.#digestKey, purpose, text);
     const name = `${purpose}\0${text}`;
     return this.#digests.get(name) ?? this.#digests.set(name, hmac(this.#digestKey, purpose, text));
-  }
+  };
 
   /** Encrypts `plain` so that it opens only with this key and the same `bound`. */
   seal(plain: string, bound: string): Buffer {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { LedgerEvent } from '../../core/event.js';
 import { visible, visibleJson } from '../../display/visible.js';
-import { shortId } from '../../display/words.js';
+import { clipped, shortId } from '../../display/words.js';
 import type { EventFilter, Queue } from '../../gate/queue.js';
 import { serverUrlIn } from '../../store/location.js';
 import { fullId, withQueue } from '../open.js';
@@ -73,7 +73,7 @@ function lineOf({ seq, at, type, actor, subject, data }: LedgerEvent): string {
     type.padEnd(15),
     shortId(subject ?? '-').padEnd(8),
     actor.padEnd(9),
-    details.length > LONGEST_DETAIL ? `${details.slice(0, LONGEST_DETAIL)}…` : details,
+    clipped(details, LONGEST_DETAIL),
   ];
   return visible(columns.join('  ').trimEnd());
 }

@@ -1,5 +1,5 @@
 import { dirname, relative } from 'node:path';
-import { isJsonObject, type Json, MASK } from '../../core/json.js';
+import { type Json, MASK, objectOf } from '../../core/json.js';
 import type { Attempt, Policy } from '../../core/verdict.js';
 import type { Matcher } from '../../policy/document.js';
 import { escapeGlob } from '../../policy/path-pattern.js';
@@ -72,7 +72,7 @@ export function matcherFor(all: [Evidence, ...Evidence[]]): Matcher | undefined 
     return { ...matcher, command: words.slice(0, differs < 0 ? undefined : differs).join(' ') };
   }
   if (matcher.path) return matcher;
-  const given = all.map(({ attempt: { args } }) => (isJsonObject(args) ? args : {}));
+  const given = all.map(({ attempt: { args } }) => objectOf(args));
   const keys = [...new Set(given.flatMap(Object.keys))].filter((key) => /^[a-z_]\w*$/i.test(key));
   const bounds = keys.flatMap(
     (key) =>

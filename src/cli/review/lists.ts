@@ -1,29 +1,17 @@
 import { HoldpointError } from '../../core/errors.js';
 import { renderField, renderView } from '../../display/text.js';
 import type { CallView } from '../../display/view-types.js';
-import { OBSERVE_NOTICE, relativeTime, shortId } from '../../display/words.js';
+import { clipped, OBSERVE_NOTICE, relativeTime, shortId } from '../../display/words.js';
 import type { CallFilter, Queue } from '../../gate/queue.js';
 import { fullId, withQueue } from '../open.js';
 import type { SharedOptions } from '../options.js';
 import { look, print, printJson, printTable } from '../output.js';
 
-const PAGE = 200;
 const LONGEST_SUMMARY = 200;
 
 /** Every pending request, oldest first. */
-export async function allPending(queue: Queue, { namespace = '*', session }: CallFilter): Promise<CallView[]> {
-  const all: CallView[] = [];
-  for (;;) {
-    const page = await queue.ask('calls', {
-      namespace,
-      session,
-      status: 'pending',
-      after: all.at(-1)?.id,
-      limit: PAGE,
-    });
-    if (page.length === 0) return all;
-    all.push(...page);
-  }
+export function allPending(queue: Queue, { namespace = '*', session }: CallFilter): Promise<CallView[]> {
+  return queue.ask('calls', { namespace, session, status: 'pending' });
 }
 
 /** Whether the latest call was made under `mode: observe`, which explains a queue that stays empty. */
@@ -34,7 +22,7 @@ export async function isObserving(queue: Queue, { namespace = '*' }: SharedOptio
 
 function summaryOf({ tool, args, command }: CallView): string {
   const summary = `${tool} ${command?.segments.map(({ text }) => text).join('') ?? JSON.stringify(args)}`;
-  return summary.length > LONGEST_SUMMARY ? `${summary.slice(0, LONGEST_SUMMARY)}…` : summary;
+  return clipped(summary, LONGEST_SUMMARY);
 }
 
 export function pending(options: SharedOptions & { session?: string }) {

@@ -3,12 +3,10 @@ import { counted, OBSERVE_NOTICE } from '../../display/words.js';
 import { masked } from '../../gate/masked.js';
 import { defaultPolicy } from '../../policy/location.js';
 import { openPolicy } from '../../policy/open.js';
-import { defaultLocation } from '../../store/location.js';
+import { defaultLocation, serverUrlIn } from '../../store/location.js';
 import { openStore } from '../../store/open.js';
 import { withQueue } from '../open.js';
 import type { Check, Finding } from './check.js';
-
-const isServer = (location: string) => /^https?:\/\//i.test(location);
 
 function keyFinding(files: string[]): Finding {
   const subject = 'Key';
@@ -31,7 +29,7 @@ export const storeCheck: Check = {
     });
     const message = `${masked(location)} works, and its ledger has ${counted(entries, 'entry', 'entries')}.`;
     yield { subject: 'Store', status: 'ok', message };
-    if (isServer(location)) return;
+    if (serverUrlIn(location)) return;
     const { store, files } = await openStore(location);
     await store.close();
     yield keyFinding(files);
@@ -41,7 +39,7 @@ export const storeCheck: Check = {
 export const policyCheck: Check = {
   subject: 'Policy',
   async *run({ store = defaultLocation(), policy = defaultPolicy() }) {
-    if (isServer(store)) {
+    if (serverUrlIn(store)) {
       yield { subject: 'Policy', status: 'ok', message: "The server's policy applies, and is not checked from here." };
       return;
     }

@@ -1,8 +1,8 @@
 import { Argument, type Command, Option } from 'commander';
 import { MINUTE } from '../../core/duration.js';
 import { HOST_NAMES, type HostName } from '../../hooks/hosts/index.js';
-import type { InitOptions } from '../init.js';
 import { duration, optionsOf } from '../options.js';
+import type { InitOptions } from './init.js';
 
 const WAIT = 'how long to hold a call before telling the agent to repeat it';
 const HOST_PROMPT = "ask in the agent's own prompt, where it has one, and not in the queue";
@@ -18,7 +18,7 @@ export function addSetupCommands(program: Command): void {
     .option('--host-prompt', HOST_PROMPT)
     .option('--undo', 'take Holdpoint out again')
     .action(async (names: HostName[], _, command: Command) => {
-      const { init } = await import('../init.js');
+      const { init } = await import('./init.js');
       await init(names, optionsOf<InitOptions>(command));
     });
 
@@ -26,7 +26,7 @@ export function addSetupCommands(program: Command): void {
     .command('doctor')
     .description('try the store, the policy and each hook, and say what is not protected')
     .action(async (_, command: Command) => {
-      const { doctor } = await import('../doctor.js');
+      const { doctor } = await import('./doctor.js');
       await doctor(optionsOf(command));
     });
 

@@ -1,9 +1,9 @@
 import type { JSONPath } from 'jsonc-parser';
 import { MINUTE, SECOND } from '../../core/duration.js';
-import { canonical, type JsonObject } from '../../core/json.js';
+import { canonical, type JsonObject, objectOf } from '../../core/json.js';
 import { HOSTS, type HostName } from '../../hooks/hosts/index.js';
 import { isHoldpoint, program, quoted, wordsOf } from './installation.js';
-import { listAt, objectAt, parseSettings, put, remove } from './json-text.js';
+import { listAt, parseSettings, put, remove } from './json-text.js';
 import { type HookOptions, hookFlags, type Target } from './target.js';
 
 /** How a host's settings list its hooks. */
@@ -42,13 +42,13 @@ export const eventsOf = ({ before, after, prompt, stop }: HookFormat) => [before
 export function findHooks(text: string, host: HostName): FoundHook[] {
   const isOurs = (command: string) =>
     wordsOf(command).some((word, at, words) => words[at + 1] === 'hook' && words[at + 2] === host && isHoldpoint(word));
-  return Object.entries(objectAt(parseSettings(text).hooks)).flatMap(([event, entries]) =>
+  return Object.entries(objectOf(parseSettings(text).hooks)).flatMap(([event, entries]) =>
     listAt(entries).flatMap((entry, index) => {
-      const { hooks, matcher } = objectAt(entry);
+      const { hooks, matcher } = objectOf(entry);
       const path = ['hooks', event, index];
       const listed = Array.isArray(hooks)
-        ? hooks.map((hook, at) => ({ hook: objectAt(hook), path: hooks.length > 1 ? [...path, 'hooks', at] : path }))
-        : [{ hook: objectAt(entry), path }];
+        ? hooks.map((hook, at) => ({ hook: objectOf(hook), path: hooks.length > 1 ? [...path, 'hooks', at] : path }))
+        : [{ hook: objectOf(entry), path }];
       return listed
         .map((one) => ({ ...one, event, command: String(one.hook.command), matcher: matcher?.toString() }))
         .filter(({ command }) => isOurs(command));
@@ -58,7 +58,7 @@ export function findHooks(text: string, host: HostName): FoundHook[] {
 
 export function isSwitchedOff(text: string): boolean {
   const { disableAllHooks, hooksConfig } = parseSettings(text);
-  const { enabled, disabled } = objectAt(hooksConfig);
+  const { enabled, disabled } = objectOf(hooksConfig);
   return disableAllHooks === true || enabled === false || [disabled].flat().includes('holdpoint');
 }
 
@@ -80,8 +80,8 @@ function strip(text: string, host: HostName): string {
   if (!last) return text;
   let rest = remove(text, last.path);
   // Only what that left empty goes with it.
-  if (listAt(objectAt(parseSettings(rest).hooks)[last.event]).length === 0) rest = remove(rest, ['hooks', last.event]);
-  if (Object.keys(objectAt(parseSettings(rest).hooks)).length === 0) rest = remove(rest, ['hooks']);
+  if (listAt(objectOf(parseSettings(rest).hooks)[last.event]).length === 0) rest = remove(rest, ['hooks', last.event]);
+  if (Object.keys(objectOf(parseSettings(rest).hooks)).length === 0) rest = remove(rest, ['hooks']);
   return strip(rest, host);
 }
 

@@ -8,7 +8,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { isJsonObject, type Json, type JsonObject } from '../../core/json.js';
+import type { Json, JsonObject } from '../../core/json.js';
 
 // The library's own `modify` lays out the neighbouring lines afresh and drops their comments, so edits are made here.
 
@@ -45,7 +45,6 @@ export function parseSettings(text: string): JsonObject {
   return tree ? getNodeValue(tree) : {};
 }
 
-export const objectAt = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
 export const listAt = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
 /** Where the comma after a node is, if it has one. */

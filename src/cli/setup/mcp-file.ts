@@ -2,8 +2,9 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { configDirectory } from '../../config/directories.js';
 import type { JsonObject } from '../../core/json.js';
+import { objectOf } from '../../core/json.js';
 import { isHoldpoint, program } from './installation.js';
-import { listAt, objectAt, parseSettings, prepend, put, remove } from './json-text.js';
+import { listAt, parseSettings, prepend, put, remove } from './json-text.js';
 import type { Target } from './target.js';
 
 export interface McpClient {
@@ -37,11 +38,11 @@ export interface Server {
 export function serversIn(text: string): Server[] {
   const settings = parseSettings(text);
   return ['mcpServers', 'servers', 'mcp'].flatMap((key) =>
-    Object.entries(objectAt(settings[key])).map(([name, server]): Server => {
-      const { command = [], args, env } = objectAt(server);
+    Object.entries(objectOf(settings[key])).map(([name, server]): Server => {
+      const { command = [], args, env } = objectOf(server);
       const words = [command, listAt(args)].flat().map(String);
       const gated = words.some((word, at) => words[at + 1] === 'mcp' && isHoldpoint(word));
-      return { name, path: [key, name], words, env: objectAt(env), gated };
+      return { name, path: [key, name], words, env: objectOf(env), gated };
     }),
   );
 }

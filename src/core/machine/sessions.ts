@@ -68,7 +68,7 @@ export function inSameSession(a: Belonging & { session?: string }, b: Belonging 
   return a.namespace === b.namespace && a.tenant === b.tenant && a.principal === b.principal && a.session === b.session;
 }
 
-export function markSession(draft: Draft, session: Session, source: string): void {
+function markSession(draft: Draft, session: Session, source: string): void {
   const seq = draft.log('session.marked', session, { source });
   draft.put('session', { ...session, mark: { source, seq }, updatedAt: draft.now });
 }

@@ -2,9 +2,9 @@ import { SYSTEM } from '../../core/actor.js';
 import type { Call } from '../../core/call.js';
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { HoldpointError, messageOf } from '../../core/errors.js';
-import { visible } from '../../display/visible.js';
 import type { LocalQueue } from '../local/local-queue.js';
 import type { Queue } from '../queue.js';
+import { emitWarning } from '../warn.js';
 import { attempt } from './attempt.js';
 import { type Attempt, type Channel, isDurable, type LocalChannel } from './channel.js';
 import { type Carried, Courier } from './courier.js';
@@ -18,10 +18,6 @@ export interface DeliveryOptions {
   channels: Channel[];
   /** Leaves a request in the queue when every channel has failed. */
   fallback?: 'inbox';
-}
-
-function report(problem: string): void {
-  process.emitWarning(visible(problem), 'HoldpointWarning');
 }
 
 /** A gate's channels. Only the gate that has a request may find it undeliverable, as only it knows all of them. */
@@ -39,7 +35,7 @@ export class Delivery {
     this.#queue = queue;
     this.#lanes = lanes;
     this.#mayCancel = fallback === undefined;
-    this.#courier = new Courier(queue, local, { report, onFailure: (request) => this.#review(request) });
+    this.#courier = new Courier(queue, local, { report: emitWarning, onFailure: (request) => this.#review(request) });
     if (!lanes || !this.#mayCancel) return;
     // Another process may be the one that tries and fails, and it tells nobody. A store that is away is read next time.
     const review = () => this.#reviewAll().catch(() => {});
@@ -59,7 +55,7 @@ export class Delivery {
     };
     await attempt(drain, FLUSH_WITHIN).catch((error) => {
       if (error instanceof HoldpointError) throw error;
-      report(`Not everything has been delivered: ${messageOf(error)}`);
+      emitWarning(`Not everything has been delivered: ${messageOf(error)}`);
     });
   }
 
@@ -96,5 +92,9 @@ export async function startDelivery(queue: Queue, options: DeliveryOptions): Pro
     const message = `This gate's store is a server, so the server delivers. Give it the channel "${durable[0].name}".`;
     throw new HoldpointError('misuse', message);
   }
-  return new Delivery(queue, options, await Lanes.open(queue, durable, { namespace: options.namespace, report }));
+  return new Delivery(
+    queue,
+    options,
+    await Lanes.open(queue, durable, { namespace: options.namespace, report: emitWarning }),
+  );
 }

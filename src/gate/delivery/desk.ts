@@ -23,8 +23,7 @@ export function deskOf(queue: Queue): Answers {
 }
 
 export function durableDeskOf(queue: LocalQueue, { name, destination }: DurableChannel, inbox?: string): DurableDesk {
-  const idOf = (secret: string) =>
-    derivedId((purpose, text) => queue.keys.digest(purpose, text), 'voucher', name, destination, secret);
+  const idOf = (secret: string) => derivedId(queue.keys.digest, 'voucher', name, destination, secret);
   return {
     ...deskOf(queue),
     inbox,

@@ -51,7 +51,7 @@ export abstract class Lane<C extends DurableChannel = DurableChannel> {
     this.queue = queue;
     this.setting = setting;
     this.route = new Route(channel.routing);
-    this.hash = (purpose, text) => queue.keys.digest(purpose, text);
+    this.hash = queue.keys.digest;
     const destination = derivedId(this.hash, 'destination', channel.name, channel.destination);
     this.beat = { destination, namespace, cursor: derivedId(this.hash, 'cursor', destination, namespace) };
   }

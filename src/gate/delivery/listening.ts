@@ -39,7 +39,7 @@ export class Listening {
     this.#leaseLasts = Math.min(Math.max(route.timeout, LEASE.least), LEASE.most);
     this.#listener = listener;
     this.#setting = setting;
-    this.#lease = derivedId((purpose, text) => setting.queue.keys.digest(purpose, text), 'listener', listener.account);
+    this.#lease = derivedId(setting.queue.keys.digest, 'listener', listener.account);
   }
 
   async run(isWanted: () => Promise<boolean>): Promise<void> {

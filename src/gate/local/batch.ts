@@ -46,7 +46,7 @@ export class Batch {
   constructor(reader: Reader, setting: Setting) {
     this.#setting = setting;
     this.#records = new WorkingSet(reader, setting.keys);
-    this.#hash = (purpose, text) => setting.keys.digest(purpose, text);
+    this.#hash = setting.keys.digest;
   }
 
   /** Runs a job and keeps nothing. */

@@ -130,7 +130,7 @@ export class LocalQueue implements Queue {
 
   #reading(actor: Actor): Reading {
     const { store, keys } = this;
-    return { store, keys, actor, hash: (purpose, text) => keys.digest(purpose, text), sweep: (id) => this.sweep(id) };
+    return { store, keys, actor, hash: keys.digest, sweep: (id) => this.sweep(id) };
   }
 
   #assertOpen(): void {

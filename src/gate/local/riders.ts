@@ -7,6 +7,7 @@ import { submit } from '../../core/machine/submit.js';
 import type { Store } from '../../core/store.js';
 import { onlyReads, type Policy } from '../../core/verdict.js';
 import type { Keys } from '../../store/keys.js';
+import { emitWarning } from '../warn.js';
 import { Batch, type Job } from './batch.js';
 import type { Committer } from './committer.js';
 
@@ -67,8 +68,7 @@ export class Riders {
     try {
       await this.#parts.committer.submit({ ...job, rides: true });
     } catch (error) {
-      if (!this.#failing)
-        process.emitWarning(`A read ran and was not recorded. ${messageOf(error)}`, 'HoldpointWarning');
+      if (!this.#failing) emitWarning(`A read ran and was not recorded. ${messageOf(error)}`);
       this.#failing = true;
     } finally {
       this.#uncommitted--;

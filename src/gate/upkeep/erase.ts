@@ -78,7 +78,7 @@ async function eraseEntries(upkeep: Upkeep, erasure: Erasure): Promise<number> {
     data !== undefined &&
     !type.startsWith('store.') &&
     (session !== undefined || data.owner === person || data.by === person || (by === person && actorKind === 'person'));
-  const tag = session && sessionTag((purpose, text) => keys.digest(purpose, text), session);
+  const tag = session && sessionTag(keys.digest, session);
   let count = 0;
   for await (const page of entryPages(store, { session: tag, before: (await store.lastSeq()) + 1 })) {
     const erase = page.flatMap((stored) => {

@@ -1,4 +1,5 @@
 import type { Call } from '../../core/call.js';
+import { UNSETTLED } from '../../core/call.js';
 import type { Instant } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import type { Draft } from '../../core/machine/draft.js';
@@ -11,7 +12,6 @@ import { chore, type Upkeep } from './chore.js';
 
 const RECORDS_AT_ONCE = 200;
 const ENTRIES_AT_ONCE = 20_000;
-const UNSETTLED = ['pending', 'approved', 'running', 'unknown'];
 
 export interface Pruned {
   entries: number;

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Json } from '../../core/json.js';
-import { type Message, objectOf, paramsOf, statelessVersionOf } from '../message.js';
+import { objectOf } from '../../core/json.js';
+import { type Message, paramsOf, statelessVersionOf } from '../message.js';
 
 export const SESSION_HEADER = 'mcp-session-id';
 export const VERSION_HEADER = 'mcp-protocol-version';

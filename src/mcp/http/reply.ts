@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import { objectOf } from '../../core/json.js';
 import {
   HEADER_MISMATCH,
   isResponse,
   METHOD_NOT_FOUND,
   type Message,
   MISSING_CAPABILITY,
-  objectOf,
   statelessVersionOf,
   UNSUPPORTED_VERSION,
 } from '../message.js';

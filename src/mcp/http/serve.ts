@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { HoldpointError, messageOf } from '../../core/errors.js';
+import { readAtMost } from '../../gate/read-at-most.js';
 import { warn } from '../log.js';
 import {
   errorMessage,
@@ -47,14 +48,9 @@ async function bodyOf(request: IncomingMessage): Promise<string> {
   if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
     throw new Refused(415, 'The body must be application/json.');
   }
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > MAX_MESSAGE_BYTES) throw new Refused(413, 'The body is larger than the limit of 16 MiB.');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString().trim();
+  const bytes = await readAtMost(MAX_MESSAGE_BYTES, request.iterator({ destroyOnReturn: false }));
+  if (!bytes) throw new Refused(413, 'The body is larger than the limit of 16 MiB.');
+  return bytes.toString().trim();
 }
 
 /** Without a session, only their credentials tell clients apart. */

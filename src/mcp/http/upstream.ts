@@ -2,25 +2,18 @@ import { setMaxListeners } from 'node:events';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, NotExecutedError, UncertainError } from '../../core/errors.js';
-import { isJsonObject, type Json } from '../../core/json.js';
+import { isJsonObject, type Json, objectOf } from '../../core/json.js';
 import {
   cancellation,
   errorMessage,
   isResponse,
   type Message,
   messageFrom,
-  objectOf,
   type RequestMessage,
   statelessVersionOf,
 } from '../message.js';
-import {
-  type Client,
-  type Connect,
-  type RequestOptions,
-  type Upstream,
-  type UpstreamEvents,
-  within,
-} from '../transport.js';
+import type { Client, Connect, RequestOptions, Upstream, UpstreamEvents } from '../transport.js';
+import { waitAtMost } from '../wait-at-most.js';
 import { endToEnd, mirrorHeaders, SESSION_HEADER, VERSION_HEADER, withoutMirrors } from './headers.js';
 import { type Bookmark, isEventStream, messagesIn, send } from './send.js';
 
@@ -74,7 +67,7 @@ class HttpUpstream implements Upstream {
       // From 2026-07-28, hanging up is the cancellation.
       if (statelessVersionOf(request) !== undefined) return abort();
       const quiet = { send() {}, http: client.http && { headers: client.http.headers } };
-      within(GOODBYE_MS, this.tell(cancellation(request.body.id, signal?.reason), quiet)).then(abort);
+      waitAtMost(GOODBYE_MS, this.tell(cancellation(request.body.id, signal?.reason), quiet)).then(abort);
     };
     if (this.#closing.signal.aborted) throw new NotExecutedError('The connection to the MCP server is closed.');
     signal?.addEventListener('abort', cancel);
@@ -103,11 +96,11 @@ class HttpUpstream implements Upstream {
   }
 
   async close(hurry: AbortSignal): Promise<void> {
-    await within(FINISH_MS, Promise.allSettled(this.#open), hurry);
+    await waitAtMost(FINISH_MS, Promise.allSettled(this.#open), hurry);
     this.#closing.abort();
     if (this.#session[SESSION_HEADER] === undefined) return;
     const sending = { method: 'DELETE', headers: this.#headersFor(), signal: AbortSignal.timeout(GOODBYE_MS) };
-    await within(
+    await waitAtMost(
       GOODBYE_MS,
       send(this.#endpoint.url, sending).then((response) => response.resume()),
     );

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Actor } from '../../core/actor.js';
+import { UNSETTLED } from '../../core/call.js';
 import { SECOND } from '../../core/duration.js';
 import { Recent } from '../../core/recent.js';
 import type { LocalQueue } from '../../gate/local/local-queue.js';
@@ -10,7 +11,6 @@ const PAGE = 500;
 /** How far back the first scrape looks, at most. */
 const FIRST_LOOK = 10_000;
 const MOST_AUDIENCES = 1000;
-const UNSETTLED = ['pending', 'approved', 'running', 'unknown'];
 
 /** The counters for all the tokens that are bound alike. */
 interface Audience {

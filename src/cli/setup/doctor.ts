@@ -1,12 +1,12 @@
-import { messageOf } from '../core/errors.js';
-import { visible } from '../display/visible.js';
-import { counted } from '../display/words.js';
-import type { SharedOptions } from './options.js';
-import { EXIT, look, print, printJson } from './output.js';
-import type { Check, Finding } from './setup/check.js';
-import { agentsCheck, mcpClientsCheck } from './setup/check-agents.js';
-import { channelsCheck } from './setup/check-channels.js';
-import { policyCheck, storeCheck } from './setup/check-store.js';
+import { messageOf } from '../../core/errors.js';
+import { visible } from '../../display/visible.js';
+import { counted } from '../../display/words.js';
+import type { SharedOptions } from '../options.js';
+import { EXIT, look, print, printJson } from '../output.js';
+import type { Check, Finding } from './check.js';
+import { agentsCheck, mcpClientsCheck } from './check-agents.js';
+import { channelsCheck } from './check-channels.js';
+import { policyCheck, storeCheck } from './check-store.js';
 
 const CHECKS: Check[] = [
   // One line for each check, in the order of the report.

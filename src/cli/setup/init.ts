@@ -1,18 +1,18 @@
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { HoldpointError, messageOf } from '../core/errors.js';
-import { visible } from '../display/visible.js';
-import { counted } from '../display/words.js';
-import { masked } from '../gate/masked.js';
-import { HOST_NAMES, type HostName } from '../hooks/hosts/index.js';
-import { LONGEST_WAIT } from '../hooks/limits.js';
-import { loadPolicy } from '../policy/load.js';
-import { PACKS } from '../policy/packs/index.js';
-import type { SharedOptions } from './options.js';
-import { EXIT, look, print, printError } from './output.js';
-import { program } from './setup/installation.js';
-import { apply, type Change, planFor, type Wishes } from './setup/plan.js';
+import { HoldpointError, messageOf } from '../../core/errors.js';
+import { visible } from '../../display/visible.js';
+import { counted } from '../../display/words.js';
+import { masked } from '../../gate/masked.js';
+import { HOST_NAMES, type HostName } from '../../hooks/hosts/index.js';
+import { LONGEST_WAIT } from '../../hooks/limits.js';
+import { loadPolicy } from '../../policy/load.js';
+import { PACKS } from '../../policy/packs/index.js';
+import type { SharedOptions } from '../options.js';
+import { EXIT, look, print, printError } from '../output.js';
+import { program } from './installation.js';
+import { apply, type Change, planFor, type Wishes } from './plan.js';
 
 export interface InitOptions extends SharedOptions {
   wait: number;
