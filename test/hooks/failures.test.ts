@@ -115,7 +115,7 @@ test('a native module that does not load is denied', async () => {
   const { hook, shell, root } = await desk();
   const cli = withDamagedAddon(root);
   await forEachHost(async (host) => {
-    expect(await hook(host, shell(host, 'ls'), [], { cli })).toEqual(host.denied(saying('better_sqlite3.node')));
+    expect(await hook(host, shell(host, 'ls'), [], { cli })).toEqual(host.denied(saying('npm rebuild better-sqlite3')));
   });
 });
 

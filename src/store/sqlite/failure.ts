@@ -36,9 +36,17 @@ const FAILURES: [cause: RegExp, code: ErrorCode, state: string, remedy: string][
   [/^(SQLITE_|E[A-Z]+$)/, 'store_unreachable', 'cannot be used', 'Check the disk that it is on, and try again.'],
 ];
 
+function addonFailure(cause: unknown): HoldpointError {
+  const message =
+    "SQLite's addon, better_sqlite3.node, is missing, damaged or built for another version of Node. " +
+    'Run `npm rebuild better-sqlite3` where Holdpoint is installed, with -g for a global install.';
+  return new HoldpointError('invalid_config', message, { cause });
+}
+
 /** Whatever SQLite or the file system threw, as an error that names the file, the cause and the remedy. */
 export function storeFailure(path: string, cause: unknown): HoldpointError {
   if (cause instanceof HoldpointError) return cause;
+  if (messageOf(cause).includes('better_sqlite3.node')) return addonFailure(cause);
   const given = String((cause as { code?: unknown } | undefined)?.code);
   const known = FAILURES.find(([pattern]) => pattern.test(given));
   if (!known) return new HoldpointError('misuse', `The store ${path} failed: ${messageOf(cause)}`, { cause });
