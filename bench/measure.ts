@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** The built package is what is measured. */
-export const DIST = fileURLToPath(new URL('../dist/', import.meta.url));
+const DIST = fileURLToPath(new URL('../dist/', import.meta.url));
 export const CLI = join(DIST, 'cli.cjs');
 export const { createGate }: typeof import('../src/index.js') = await import(join(DIST, 'index.js'));
 

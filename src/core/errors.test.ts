@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HoldpointError, isHoldpointError, messageOf, NotExecutedError, UncertainError } from './errors.js';
+import { HoldpointError, isHoldpointError, messageOf, misuse, NotExecutedError, UncertainError } from './errors.js';
 import { peer } from './peer.js';
 
 test('errors are known by their names and codes', () => {
@@ -29,4 +29,8 @@ test('a missing peer says how to install it, and any other failure is passed on'
   expect([error.code, error.cause]).toEqual(['missing_peer', missing]);
   expect(error.message).toBe('Postgres needs a package that is missing. Install it with: npm install pg');
   expect(await failure(broken)).toBe(broken);
+});
+
+test('a misuse is thrown under its code', () => {
+  expect(() => misuse('Name one.')).toThrow(expect.objectContaining({ code: 'misuse', message: 'Name one.' }));
 });

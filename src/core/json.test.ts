@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { canonical, copyJson, isJsonObject } from './json.js';
+import { canonical, copyJson, isJsonObject, objectOf } from './json.js';
 
 const LIMIT = 8 * 1024 * 1024;
 const tooLarge = { problem: 'args is larger than the limit of 8 MiB' };
@@ -61,4 +61,8 @@ test('the text may take 8 MiB, escapes included', () => {
 
 test('a value is refused as soon as it is too large, before the rest is read', () => {
   expect(copy(['x'.repeat(LIMIT - 3), undefined]).problem).toBe(tooLarge.problem);
+});
+
+test('anything but an object is taken for an empty one', () => {
+  expect([{ a: 1 }, [1], 'a', null, undefined].map(objectOf)).toEqual([{ a: 1 }, {}, {}, {}, {}]);
 });

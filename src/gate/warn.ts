@@ -2,6 +2,11 @@ import { messageOf } from '../core/errors.js';
 import { visible } from '../display/visible.js';
 import { masked } from './masked.js';
 
+/** For the gateway and the server, whose standard output carries a protocol or belongs to a host. */
+export function log(text: string): void {
+  process.stderr.write(`holdpoint: ${visible(text)}\n`);
+}
+
 export function emitWarning(problem: string): void {
   process.emitWarning(visible(problem), 'HoldpointWarning');
 }

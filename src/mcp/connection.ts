@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../core/errors.js';
+import { log } from '../gate/warn.js';
 import { Catalog } from './catalog.js';
 import { Elicitation } from './elicitation.js';
 import { Exchange } from './exchange.js';
 import { FollowUps } from './follow-ups.js';
-import { warn } from './log.js';
 import { isRequest, type Message, paramsOf } from './message.js';
 import { Pins } from './pins.js';
 import { Session } from './session.js';
@@ -82,7 +82,7 @@ export class Connection {
     await waitAtMost(PLACE_MS, Promise.all([...this.#open].map((exchange) => exchange.placed)), hurry);
     context.left = true;
     context.followUps.close();
-    await context.session.leave().catch((error) => warn(`The session could not be stopped. ${messageOf(error)}`));
+    await context.session.leave().catch((error) => log(`The session could not be stopped. ${messageOf(error)}`));
     // What is still held must not be claimed now, when its server is going. A named session keeps it for the next client.
     if (last && context.settings.session !== undefined) context.settings.suspend();
     else if (context.settings.session !== undefined) for (const exchange of this.#open) exchange.cancelUnlessSent();

@@ -5,7 +5,7 @@ import { objectOf } from '../core/json.js';
 import { renderView } from '../display/text.js';
 import type { Shown } from '../gate/delivery/channel.js';
 import type { Queue } from '../gate/queue.js';
-import { warn } from './log.js';
+import { log } from '../gate/warn.js';
 import {
   cancellation,
   isResponse,
@@ -43,7 +43,7 @@ function takesForms(capabilities: Json | undefined): boolean {
 
 /** The request then stays in the queue, as if nobody had answered. */
 function warnUnrecorded(error: unknown): void {
-  warn(`The answer given in the client could not be recorded. ${messageOf(error)}`);
+  log(`The answer given in the client could not be recorded. ${messageOf(error)}`);
 }
 
 /** Asks the person at the client about held calls. Their answer is one more way to answer the request in the queue. */

@@ -1,12 +1,12 @@
 import { messageOf } from '../core/errors.js';
 import { objectOf } from '../core/json.js';
+import { log } from '../gate/warn.js';
 import { type Ask, ListingError } from './catalog.js';
 import { describe, type Sources } from './describe.js';
 import type { Elicitation } from './elicitation.js';
 import type { Exchange } from './exchange.js';
 import { Forwarding, type Route } from './forwarding.js';
 import { mismatchedHeader } from './http/headers.js';
-import { warn } from './log.js';
 import { INTERNAL_ERROR, type Message, messageFrom, ownRequest, paramsOf } from './message.js';
 import { answerFor, headerMismatch, refusal } from './results.js';
 import type { Session } from './session.js';
@@ -70,7 +70,7 @@ export class ToolCall {
 
     let asked = false;
     const ask = (id: string) => {
-      if (!asked) elicitation?.askDuring(exchange, id).catch((error) => warn(messageOf(error)));
+      if (!asked) elicitation?.askDuring(exchange, id).catch((error) => log(messageOf(error)));
       asked = true;
     };
     const turn = await session.turn();
@@ -109,7 +109,7 @@ export class ToolCall {
     const { exchange, started } = this.#forwarding;
     const { request } = exchange;
     const why = messageOf(error);
-    warn(why);
+    log(why);
     if (error instanceof ListingError && objectOf(error.response.body.error).code !== INTERNAL_ERROR) {
       // The fault is in the client's request, such as its version or its credentials, and it knows that error.
       return messageFrom({ ...error.response.body, id: request.body.id });

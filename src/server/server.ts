@@ -7,12 +7,12 @@ import { HOUR } from '../core/duration.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
 import type { Store } from '../core/store.js';
 import type { TokenDesk, TokenRequest } from '../core/token.js';
-import { visible } from '../display/visible.js';
 import { refuseMisspelt } from '../gate/checks.js';
 import type { DurableChannel } from '../gate/delivery/channel.js';
 import { Lanes } from '../gate/delivery/lanes.js';
 import { openLocalQueue } from '../gate/local/open.js';
 import { consultant, type ModelReviewer } from '../gate/model-reviewer.js';
+import { log } from '../gate/warn.js';
 import type { PolicyDocument } from '../policy/document.js';
 import { createApp } from './app.js';
 import { Callers } from './callers.js';
@@ -71,13 +71,9 @@ function publicUrlOf(text: string): URL {
   throw new HoldpointError('misuse', `The public URL must begin with https:// or http://, and "${text}" does not.`);
 }
 
-function printError(error: unknown): void {
-  process.stderr.write(`holdpoint: ${visible(messageOf(error))}\n`);
-}
-
 export async function createServer(options: ServerOptions = {}): Promise<Server> {
   refuseMisspelt(options, ['store', 'policy', 'channels']);
-  const { rateLimit = DEFAULT_RATE_LIMIT, onError: report = printError } = options;
+  const { rateLimit = DEFAULT_RATE_LIMIT, onError: report = (error) => log(messageOf(error)) } = options;
   if (!(rateLimit >= 1)) throw new HoldpointError('misuse', 'The rate limit must be at least 1 request a second.');
   const publicUrl = options.publicUrl === undefined ? undefined : publicUrlOf(options.publicUrl);
   const checkJwt = options.jwt && (await import('./jwt.js')).jwtChecker(options.jwt);

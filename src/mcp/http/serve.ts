@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { HoldpointError, messageOf } from '../../core/errors.js';
 import { readAtMost } from '../../gate/read-at-most.js';
-import { warn } from '../log.js';
+import { log } from '../../gate/warn.js';
 import {
   errorMessage,
   type Id,
@@ -189,7 +189,7 @@ export async function serveHttp({ port, connect, endpoint }: Listening, settings
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
     throw new HoldpointError('invalid_config', `Cannot listen on port ${port}: ${messageOf(error)}.`);
   });
-  warn(`The gateway is at http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`);
+  log(`The gateway is at http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`);
 
   if (!stop.aborted) await once(stop, 'abort');
   server.close();

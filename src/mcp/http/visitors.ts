@@ -1,5 +1,5 @@
+import { log } from '../../gate/warn.js';
 import { Connection } from '../connection.js';
-import { warn } from '../log.js';
 import type { Message } from '../message.js';
 import type { Settings } from '../settings.js';
 import type { Connect } from '../transport.js';
@@ -26,7 +26,7 @@ export class Visitor {
     this.connection = Connection.open(connect, settings, {
       message: (message) => this.#tell(message),
       lost(why) {
-        warn(why);
+        log(why);
         leave();
       },
     });

@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.js';
+import { log } from '../../gate/warn.js';
 import { Connection } from '../connection.js';
-import { warn } from '../log.js';
 import { errorMessage, INTERNAL_ERROR, isRequest } from '../message.js';
 import { MAX_MESSAGE_BYTES, type Screened, screen, tooLarge } from '../screen.js';
 import type { Settings } from '../settings.js';
@@ -22,10 +22,10 @@ export async function serveStdio(connect: Connect, settings: Settings, stop: Abo
       const { message } = screened;
       connection.receive(message, client).catch((error) => {
         if (isRequest(message)) client.send(errorMessage(message.body.id, INTERNAL_ERROR, messageOf(error)));
-        else warn(messageOf(error));
+        else log(messageOf(error));
       });
     } else {
-      warn(`A message from the client was refused: ${screened.problem}.`);
+      log(`A message from the client was refused: ${screened.problem}.`);
       client.send(screened.reply);
     }
   }
@@ -33,7 +33,7 @@ export async function serveStdio(connect: Connect, settings: Settings, stop: Abo
   readLines(stdin, {
     maxBytes: MAX_MESSAGE_BYTES,
     line: (text) => take(screen(text)),
-    overflow: () => warn('A line from the client has passed the limit of 16 MiB. Skipping to its end.'),
+    overflow: () => log('A line from the client has passed the limit of 16 MiB. Skipping to its end.'),
     skipped: (edges) => take(tooLarge(edges)),
   });
   const leave = () => end();

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { HoldpointError, messageOf, NotExecutedError, UncertainError } from '../../core/errors.js';
-import { warn } from '../log.js';
+import { log } from '../../gate/warn.js';
 import { parseMessage } from '../message.js';
 import type { Connect } from '../transport.js';
 import { waitAtMost } from '../wait-at-most.js';
@@ -39,7 +39,7 @@ export function stdioUpstream([program = '', ...args]: readonly string[]): Conne
       maxBytes: MAX_LINE_BYTES,
       line(text) {
         const message = parseMessage(text);
-        if (!message) warn('The MCP server wrote a line that is not a JSON-RPC message. It was dropped.');
+        if (!message) log('The MCP server wrote a line that is not a JSON-RPC message. It was dropped.');
         else if (!router.deliver(message)) events.message(message);
       },
       overflow() {
