@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { backends } from '../support/backends.js';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Masker } from '../../src/display/mask.js';
+import { backends, sqlite } from '../support/backends.js';
 import { ada, guarded, ledger, rig } from '../support/rig.js';
 
 describe.each(backends)('G12 discreet, on $name', (backend) => {
@@ -29,4 +30,21 @@ describe.each(backends)('G12 discreet, on $name', (backend) => {
       expect(readFileSync(join(directory, file.name)).includes('PLANTED'), file.name).toBe(false);
     }
   });
+});
+
+test('G12: a call whose secrets cannot be masked is shown to nobody, and does not run', async () => {
+  // No known input makes masking fail, so the failure is planted.
+  const { secretsIn } = Masker.prototype;
+  const failing = vi.spyOn(Masker.prototype, 'secretsIn').mockImplementation(function (text) {
+    if (text.includes('PLANTED')) throw new RangeError('Maximum call stack size exceeded');
+    return secretsIn.call(this, text);
+  });
+  onTestFinished(() => failing.mockRestore());
+  const { gate, refund, runs } = await rig(sqlite);
+  const outcome = await refund({ note: 'PLANTED' });
+  expect(outcome).toMatchObject({ status: 'cancelled', cause: 'undeliverable' });
+  expect(await gate.approve(outcome.id, ada)).toEqual({ accepted: false, reason: 'cancelled' });
+  const shown = [outcome, await gate.calls(), await ledger(gate, ({ type }) => type === 'answer.refused')];
+  expect(JSON.stringify(shown)).not.toContain('PLANTED');
+  expect(runs).toEqual([]);
 });
