@@ -18,6 +18,7 @@ const harmless = new Recent<true>(1024);
 const LONGEST_REMEMBERED = 128;
 
 export function replaceSpans(text: string, spans: readonly Span[]): string {
+  if (spans.length === 0) return text;
   const kept = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start));
   return [...kept, text.slice(spans.at(-1)?.end ?? 0)].join(MASK);
 }

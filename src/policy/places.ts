@@ -14,14 +14,25 @@ export function segmentsOf(path: string): string[] {
 /** The disk as one verdict sees it. Nothing that is learnt from it is kept for the next. */
 export class Places {
   readonly disk = new Disk();
-  /** The directories that patterns start from, with links resolved. */
-  readonly workspace: string;
-  readonly home: string;
+  readonly #named: string;
   readonly #known = new Map<object, unknown>();
+  #workspace: string | undefined;
+  #home: string | undefined;
 
   constructor(workspace: string) {
-    this.workspace = this.disk.resolve(resolve(workspace));
-    this.home = this.disk.resolve(resolve(homedir()));
+    this.#named = workspace;
+  }
+
+  // The directories that patterns start from, with links resolved. A call that has no path never looks at the disk.
+
+  get workspace(): string {
+    this.#workspace ??= this.disk.resolve(resolve(this.#named));
+    return this.#workspace;
+  }
+
+  get home(): string {
+    this.#home ??= this.disk.resolve(resolve(homedir()));
+    return this.#home;
   }
 
   remember<T>(key: object, work: (places: Places) => T): T {

@@ -7,8 +7,14 @@ import { shellSteps } from './shell-steps.js';
 import { toolStep } from './tool-step.js';
 
 /** What a call would do. The steps of a shell command begin with its parts, in order. */
-export function stepsOf({ args, workspace, cwd = '.' }: Attempt, facts: ToolFacts, { home, disk }: Places): Step[] {
-  const setting = { cwd: resolve(workspace, cwd), home, disk };
+export function stepsOf({ args, workspace, cwd = '.' }: Attempt, facts: ToolFacts, places: Places): Step[] {
+  const setting = {
+    cwd: resolve(workspace, cwd),
+    disk: places.disk,
+    get home() {
+      return places.home;
+    },
+  };
   if (facts.shell !== undefined) return shellSteps(args, facts.shell, setting);
   return [{ ...toolStep(args, facts, setting), guesses: undeclaredPaths(args, facts, setting) }];
 }
