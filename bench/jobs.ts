@@ -1,8 +1,9 @@
 /** What a benchmark's other process can be asked to do. See child.ts. */
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cycler } from './cycle.js';
-import { createGate, megabytesOf, perSecond } from './measure.js';
+import { createGate, peakMegabytes, perSecond } from './measure.js';
 
 const IDLE_MS = 5000;
 const WAITERS = 10_000;
@@ -33,7 +34,7 @@ const jobs = {
     const before = process.cpuUsage();
     await sleep(IDLE_MS);
     const { user, system } = process.cpuUsage(before);
-    const megabytes = megabytesOf(process.resourceUsage().maxRSS);
+    const megabytes = peakMegabytes(readFileSync('/proc/self/status', 'utf8'));
     assert.equal((await gate.pending()).length, WAITERS);
     return { megabytes, cpuPercent: (user + system) / 10 / IDLE_MS };
   },

@@ -26,7 +26,8 @@ export interface Setting {
 
 export type Benchmark = (setting: Setting) => Promise<Comparison[]>;
 
-export const megabytesOf = (kibibytes: number) => (kibibytes * 1024) / 1e6;
+/** The peak memory in the text of /proc/self/status. `maxRSS` will not do: a process inherits its parent's. */
+export const peakMegabytes = (status: string) => (Number(/^VmHWM:\s*(\d+)/m.exec(status)?.[1]) * 1024) / 1e6;
 
 export function median(samples: number[]): number {
   const sorted = samples.toSorted((a, b) => a - b);

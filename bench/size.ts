@@ -14,8 +14,8 @@ import {
   type Comparison,
   createGate,
   interleave,
-  megabytesOf,
   milliseconds,
+  peakMegabytes,
   perSecond,
   typical,
 } from './measure.js';
@@ -88,7 +88,8 @@ export const stored: Benchmark = async ({ directory, stored }) => {
   ];
 };
 
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const REPORT_MEMORY = `data:text/javascript,import { readFileSync } from 'node:fs';
+  process.on('exit', () => console.error(readFileSync('/proc/self/status', 'utf8')))`;
 
 export const audit: Benchmark = async ({ directory }) => {
   const [small, large] = [
@@ -103,7 +104,7 @@ export const audit: Benchmark = async ({ directory }) => {
         const args = ['--import', REPORT_MEMORY, CLI, 'audit', command, '--store', store];
         const { status, stderr } = spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'pipe'] });
         assert.equal(status, 0);
-        peaks.get(store)?.push(megabytesOf(Number(stderr)));
+        peaks.get(store)?.push(peakMegabytes(String(stderr)));
       });
     const times = await interleave(2, { small: time(small), large: time(large) });
     const [work, baseline] = [`audit ${command}, 300,000 entries`, '30,000 entries'];
