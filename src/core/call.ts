@@ -18,7 +18,7 @@ export const STATUSES = [
 ] as const;
 export type CallStatus = (typeof STATUSES)[number];
 
-/** The statuses from which a call can still move on. */
+/** The statuses from which a call can still move on. A handed-off one is not among them, since its host may never report. */
 export const UNSETTLED: readonly CallStatus[] = ['pending', 'approved', 'running', 'unknown'];
 
 export const CANCEL_CAUSES = ['stopped', 'superseded', 'aborted', 'interrupted', 'undeliverable', 'replaced'] as const;
