@@ -1,24 +1,17 @@
-import type { Call } from '../core/call.js';
 import { isOpen } from '../core/call.js';
 import { HoldpointError } from '../core/errors.js';
 import type { Outcome } from '../core/outcome.js';
 import { Alarm } from './alarm.js';
 import { asItStands, Flight, type Home, tamperedOrThrow } from './flight.js';
 import type { Called, GateInternals } from './internals.js';
-import type { Consult } from './model-reviewer.js';
-import type { Stage, Trace } from './observe/trace.js';
+import type { Stage } from './observe/trace.js';
 import type { Queue } from './queue.js';
 import { submissionOf } from './submission.js';
 import type { EntryOptions, Tool, WaitOptions } from './tool.js';
 
-export interface GateSettings {
+export interface GateSettings extends Omit<Home, 'queue' | 'onRun'> {
   namespace: string;
   workspace: string;
-  leaseMs: number;
-  /** Hears of each pending request that this gate makes or waits on. */
-  onRequest?(call: Call): void;
-  consult?: Consult;
-  trace: Trace;
 }
 
 /** The calls that a gate has in the air. */
@@ -26,8 +19,7 @@ export class Flights implements GateInternals {
   readonly queue: Queue;
   readonly namespace: string;
   wrappedTool: GateInternals['wrappedTool'];
-  readonly #settings: GateSettings;
-  readonly #home: Home;
+  readonly #home: Home & GateSettings;
   /** The flights whose tools have not started, and those whose tools have. */
   readonly #held = new Set<Flight>();
   readonly #running = new Set<Flight>();
@@ -37,7 +29,6 @@ export class Flights implements GateInternals {
   constructor(queue: Queue, settings: GateSettings) {
     this.queue = queue;
     this.namespace = settings.namespace;
-    this.#settings = settings;
     const onRun = (flight: Flight) => {
       this.#held.delete(flight);
       this.#running.add(flight);
@@ -48,13 +39,13 @@ export class Flights implements GateInternals {
 
   call(tool: Tool, args: unknown, options: EntryOptions = {}): Promise<Called> {
     return this.#fly('call', tool, options, (flight) =>
-      submissionOf(this.#settings, tool, args, options).then((input) => flight.call(input)),
+      submissionOf(this.#home, tool, args, options).then((input) => flight.call(input)),
     );
   }
 
   probe(tool: Tool, args: unknown, options: EntryOptions = {}): Promise<Called | undefined> {
     return this.#fly('probe', tool, options, (flight) =>
-      submissionOf(this.#settings, tool, args, options).then((input) => flight.probe(input)),
+      submissionOf(this.#home, tool, args, options).then((input) => flight.probe(input)),
     );
   }
 
