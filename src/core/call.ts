@@ -179,8 +179,8 @@ export function isOpen(call: Call): call is RequestedCall {
 }
 
 /** Whether a model reviewer said no to it. A person may have overridden that since. */
-export function wasTurnedDown({ request }: Pick<Call, 'request'>): boolean {
-  return request?.advice?.decision === 'deny';
+export function wasTurnedDown(call: Pick<Call, 'request'>): call is { request: Request & { advice: Advice } } {
+  return call.request?.advice?.decision === 'deny';
 }
 
 /** When time alone will change the call's status, if it will. */

@@ -1,4 +1,5 @@
 import {
+  type Advice,
   type BlockCause,
   type Call,
   type CallState,
@@ -125,8 +126,7 @@ function fieldsOf(state: CallState): object {
 export type Told = Pick<Call, 'id' | 'callId' | 'context' | 'resolution' | 'original' | 'request'> & { args?: Json };
 
 /** The request stays pending, so that a person can override the model, but the agent is not kept waiting for that. */
-function turnedDown({ request }: Told): object {
-  const reason = request?.advice?.reason;
+function turnedDown({ reason }: Advice): object {
   const message = sentences(
     `${NOT_RUN} a model reviewer turned it down. No person has denied it. Do not work around it.`,
     'Tell the user, and make the same call again only once a person has approved it.',
@@ -153,7 +153,7 @@ export function outcomeOf(
       call.resolution?.conflict && `The tool's own report and ${call.resolution.by}'s finding disagree: tell the user.`,
       call.original && `A reviewer edited the arguments${shown ? ` to ${shown}` : ''}.`,
     ),
-    ...(state.status === 'pending' && wasTurnedDown(call) && turnedDown(call)),
+    ...(state.status === 'pending' && wasTurnedDown(call) && turnedDown(call.request.advice)),
     ...(call.context !== undefined && { context: structuredClone(call.context) }),
     ...(call.original && { editedArgs: structuredClone(call.args) }),
   } as Outcome;

@@ -41,8 +41,8 @@ const HANDLERS: { [Name in CommandName]: (draft: Draft, input: Input<Name>) => S
 /** Far longer than any sender goes on repeating a command. */
 export const RECEIPT_LIFETIME = 6 * HOUR;
 
-function isProgress(reply: unknown): reply is Progress {
-  return typeof reply === 'object' && reply !== null && 'call' in reply;
+function isProgress(reply: object | null): reply is Progress {
+  return reply !== null && 'call' in reply;
 }
 
 /** The state machine: one command, from any surface, applied to the records that it looks up. */

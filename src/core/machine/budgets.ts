@@ -13,8 +13,8 @@ const ROUNDING = 1e-12;
 function* budgetOf(draft: Draft, call: Call, limit: Limit): Step<Omit<Budget, 'until'>> {
   const owner = limit.byOwner ? call.owner : undefined;
   const id = derivedId(draft.hash, 'budget', call.namespace, call.tenant, limit.key, owner);
-  const uses = (yield* get('budget', id))?.uses ?? [];
-  return { id, uses: uses.filter(([at]) => draft.now - at < limit.per) };
+  const budget = yield* get('budget', id);
+  return { id, uses: budget?.uses.filter(([at]) => draft.now - at < limit.per) ?? [] };
 }
 
 /** The first limit that this call would go past. */

@@ -22,10 +22,11 @@ export function* grantsFor(draft: Draft, call: Call, need: Need, session?: Sessi
     ...(yield* grantsIn(draft, call, { workspace: call.workspace })),
   ];
   const covering = coveringGrants(grants, { call, need, session, now: draft.now });
-  for (const grant of covering ?? []) {
+  if (!covering) return undefined;
+  for (const grant of covering) {
     if (!(yield* isLatest(grant))) return undefined;
   }
-  return covering?.map(({ id }) => id);
+  return covering.map(({ id }) => id);
 }
 
 function* approveCovered(draft: Draft, grant: Grant): Step<void> {

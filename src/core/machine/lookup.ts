@@ -24,7 +24,7 @@ type Query<K extends Kind> = RowQuery & { kind: K };
 type Found<K extends Kind> = (Records[K] | typeof UNREADABLE)[];
 
 /** One record. If it cannot be read, that is an error and not an absence. */
-export function* get<K extends Kind>(kind: K, id: string): Step<Records[K] | undefined> {
+export function* get<K extends Kind>(kind: K, id: string | undefined): Step<Records[K] | undefined> {
   if (!isId(id)) return undefined;
   const [record] = (yield { find: { kind, id } }) as Found<K>;
   if (record === UNREADABLE) throw new TamperedError(kind, id);

@@ -29,7 +29,7 @@ export function belongingFor({ bound }: Actor, named: Omit<Belonging, 'principal
   return { namespace, tenant, owner, principal: bound?.principal };
 }
 
-export function* loadPlace(draft: Draft, turnId: string): Step<Place | undefined> {
+export function* loadPlace(draft: Draft, turnId: string | undefined): Step<Place | undefined> {
   const turn = yield* get('turn', turnId);
   if (!turn || !sees(draft.actor, turn)) return undefined;
   const session = yield* get('session', turn.sessionId);

@@ -96,7 +96,7 @@ function* earlierCall(draft: Draft, call: Call, input: Submit): Step<{ id: strin
 }
 
 function* admit(draft: Draft, input: Submit): Step<Submitted> {
-  const found = input.turn === undefined ? undefined : yield* loadPlace(draft, input.turn);
+  const found = yield* loadPlace(draft, input.turn);
   const place = found?.turn.namespace === input.namespace ? found : undefined;
   const call = newCall(draft, input, place);
   const unknownTurn = input.turn !== undefined && !place;

@@ -68,8 +68,9 @@ function* newSession(draft: Draft, id: string, input: BeginTurn, named: Belongin
 
 /** The session's latest turn, if the whole session has been stopped since it began. */
 function* stoppedTurn({ lastTurn, stoppedSeq }: Session): Step<TurnRecord | undefined> {
-  const turn = lastTurn === undefined || stoppedSeq === undefined ? undefined : yield* get('turn', lastTurn);
-  return turn && turn.position <= (stoppedSeq ?? 0) ? turn : undefined;
+  if (stoppedSeq === undefined) return undefined;
+  const turn = yield* get('turn', lastTurn);
+  return turn && turn.position <= stoppedSeq ? turn : undefined;
 }
 
 export function* beginTurn(draft: Draft, input: BeginTurn): Step<Reply<'beginTurn'>> {
@@ -108,7 +109,7 @@ function* stopSession(draft: Draft, session: Session, { turn, turnOnly }: Stop):
 }
 
 export function* stop(draft: Draft, input: Stop): Step<Reply<'stop'>> {
-  const call = input.request === undefined ? undefined : yield* get('call', input.request);
+  const call = yield* get('call', input.request);
   if (input.request !== undefined && !(call && sees(draft.actor, call))) noSuchCall(input.request);
   const found = yield* find({ kind: 'session', session: sessionTag(draft.hash, input.session) });
   const sessions = found.filter(
