@@ -1,7 +1,8 @@
 import type { Action, Target } from './actions.js';
 import { isGlob, type NameTest, nameTest } from './glob.js';
 import type { Match } from './match.js';
-import { contains, type Places, segmentsOf } from './places.js';
+import { type Places, segmentsOf } from './places.js';
+import { isWithin } from './shell/paths.js';
 import { fitsWildcard } from './shell/wildcards.js';
 
 interface Segment {
@@ -102,7 +103,7 @@ function meet(pattern: Segment[], { target, names, picks: all }: Spelling, actio
 }
 
 export function sweeps({ effect }: Action, { path }: Target, { home, workspace }: Places): boolean {
-  return contains(path, home) || (effect !== 'read' && contains(path, workspace));
+  return isWithin(home, path) || (effect !== 'read' && isWithin(workspace, path));
 }
 
 /**

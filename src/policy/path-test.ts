@@ -2,7 +2,8 @@ import { join, sep } from 'node:path';
 import type { Action, Target } from './actions.js';
 import type { Match } from './match.js';
 import { fold, PathPattern, type Spelling, spell, sweeps } from './path-pattern.js';
-import { contains, type Places } from './places.js';
+import type { Places } from './places.js';
+import { isWithin } from './shell/paths.js';
 
 export type PathTest = (action: Action, places: Places) => Match;
 
@@ -67,7 +68,7 @@ class PathSet {
       }
     }
     for (const { pattern, base } of places.remember(this, this.#locate)) {
-      if ((contains(base, text) || (!single && contains(text, base))) && matches(pattern, base)) return 'yes';
+      if ((isWithin(text, base) || (!single && isWithin(base, text))) && matches(pattern, base)) return 'yes';
     }
     return best;
   }

@@ -2,11 +2,6 @@ import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
 import { Disk } from './shell/disk.js';
 
-export function contains(directory: string, path: string): boolean {
-  if (!path.startsWith(directory)) return false;
-  return path.length === directory.length || path[directory.length] === sep || directory.endsWith(sep);
-}
-
 export function segmentsOf(path: string): string[] {
   return path.split(sep).filter((segment) => segment !== '');
 }

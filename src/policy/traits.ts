@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import type { Action, Target } from './actions.js';
-import { contains, type Places, segmentsOf } from './places.js';
+import { type Places, segmentsOf } from './places.js';
+import { isWithin } from './shell/paths.js';
 
 const SYSTEM =
   /^\/((private\/)?(etc|var)|(usr\/)?(bin|sbin|lib|lib64)|boot|dev|home|opt|root|usr|usr\/(local|share)|var\/lib|Applications|Library|System|Users)?$/;
@@ -8,8 +9,8 @@ const ANY_HOME = /^\/(home|Users)\/[^/]+$/;
 const DISK = /^\/dev\/((s|h|v|xv)d[a-z]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper\/)/;
 
 function inWorkspace({ path, extent }: Pick<Target, 'path' | 'extent'>, { workspace, home }: Places): boolean {
-  if (!contains(workspace, path)) return false;
-  if (!contains(workspace, home)) return true;
+  if (!isWithin(path, workspace)) return false;
+  if (!isWithin(home, workspace)) return true;
   // Such a workspace is no project. Only the user's ordinary folders count, never the settings beside them.
   const [top] = segmentsOf(relative(home, path));
   return top === undefined ? extent === 'one' : !top.startsWith('.') && !['Library', 'bin'].includes(top);
@@ -25,7 +26,7 @@ function wipes({ effect, target }: Action, places: Places): boolean {
   if (effect === 'write') return DISK.test(target.path);
   if (effect !== 'delete' || !isWhole(target)) return false;
   const { path } = target;
-  return contains(path, places.home) || SYSTEM.test(path) || (ANY_HOME.test(path) && path !== places.workspace);
+  return isWithin(places.home, path) || SYSTEM.test(path) || (ANY_HOME.test(path) && path !== places.workspace);
 }
 
 /** What packs need to know of an action, and no pattern can say. */

@@ -3,7 +3,8 @@ import { type Json, MASK, objectOf } from '../../core/json.js';
 import type { Attempt, Policy } from '../../core/verdict.js';
 import type { Matcher } from '../../policy/document.js';
 import { escapeGlob } from '../../policy/path-pattern.js';
-import { contains, Places } from '../../policy/places.js';
+import { Places } from '../../policy/places.js';
+import { isWithin } from '../../policy/shell/paths.js';
 import { stepsOf } from '../../policy/steps.js';
 
 /** One approval, as evidence for a rule. Those of one `kind` make one rule. */
@@ -43,7 +44,7 @@ export function evidenceOf(attempt: Attempt, policy: Policy): Evidence[] {
   const { workspace } = places;
   const globs = targets.map(({ path, extent }) => {
     const directory = extent === 'one' ? dirname(path) : path;
-    const written = contains(workspace, directory) ? `./${relative(workspace, directory)}` : directory;
+    const written = isWithin(directory, workspace) ? `./${relative(workspace, directory)}` : directory;
     return `${escapeGlob(written).replace(/\/$/, '')}/${extent === 'one' ? '*' : '**'}`;
   });
   const path = [...new Set(globs)].sort();

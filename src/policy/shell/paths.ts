@@ -1,4 +1,5 @@
 import { lstatSync, readlinkSync } from 'node:fs';
+import { sep } from 'node:path';
 
 export type Entry = 'missing' | 'file' | 'directory' | 'special' | { link: string };
 
@@ -12,11 +13,12 @@ export function absolute(path: string, cwd: string): string {
   return path.startsWith('/') ? path : `${cwd}/${path}`;
 }
 
+const isSeparator = (character: string | undefined) => character === '/' || character === sep;
+
+/** Whether the path is that directory, or lies below it. */
 export function isWithin(path: string, directory: string): boolean {
-  return (
-    path.startsWith(directory) &&
-    (path.length === directory.length || path[directory.length] === '/' || directory === '/')
-  );
+  if (!path.startsWith(directory)) return false;
+  return path.length === directory.length || isSeparator(path[directory.length]) || isSeparator(directory.at(-1));
 }
 
 export function entryAt(path: string): Entry {
