@@ -1,6 +1,7 @@
 import type { CallStatus } from '../core/call.js';
 import { DAY, HOUR, type Instant, MINUTE } from '../core/duration.js';
 import type { LedgerEvent } from '../core/event.js';
+import { callEntryOf } from './call-entry.js';
 
 const ENDINGS: readonly string[] = ['succeeded', 'failed', 'unknown', 'denied', 'expired', 'cancelled', 'blocked'];
 const BUCKET_SIZES = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY];
@@ -72,12 +73,6 @@ function entryIn<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value):
   return map.get(key) as Value;
 }
 
-function answerIn({ type, data = {} }: LedgerEvent): keyof Answers | undefined {
-  if (type === 'call.pending' || data.basis === 'host' || (data.observed && data.verdict === 'ask')) return 'asks';
-  if (data.waitedMs === undefined) return undefined;
-  return type === 'call.approved' ? 'approved' : type === 'call.denied' ? 'denied' : 'unanswered';
-}
-
 /** Folds ledger entries into figures, in any order and in bounded memory. An erased entry counts for nothing. */
 export class Tally {
   readonly #since: Instant;
@@ -97,15 +92,16 @@ export class Tally {
   }
 
   add(event: LedgerEvent): void {
-    const { type, at, data } = event;
-    if (!data || !type.startsWith('call.') || at < this.#since || at > this.#until) return;
-    const answer = answerIn(event);
-    const byPerson = (answer === 'approved' && !data.grants && event.actorKind !== 'model') || answer === 'denied';
+    const { at, data = {} } = event;
+    const entry = callEntryOf(event);
+    if (!entry || at < this.#since || at > this.#until) return;
+    const { status, cause, verdict, wait } = entry;
+    const isAsk = status === 'pending' || data.basis === 'host' || (data.observed && verdict === 'ask');
+    const answer = isAsk ? 'asks' : wait?.answer;
     for (const counts of [this.#total, entryIn(this.#buckets, Math.floor(at / this.#bucketMs), noCalls)]) {
-      // Only a call's first entry has its verdict.
-      if (data.verdict !== undefined) counts.calls++;
+      if (verdict !== undefined) counts.calls++;
       if (answer) counts[answer]++;
-      if (byPerson) counts.waits.add(Number(data.waitedMs));
+      if (wait?.by === 'person') counts.waits.add(wait.milliseconds);
     }
     if (answer === 'asks' && data.observed) this.#observedAsks++;
 
@@ -113,8 +109,6 @@ export class Tally {
     if (answer && (this.#rules.has(rule) || this.#rules.size < RULES_KEPT))
       entryIn(this.#rules, rule, noAnswers)[answer]++;
 
-    const status = type.slice('call.'.length) as CallStatus;
-    const cause = data.resolved ? 'resolved' : (data.cause as string | undefined);
     if (!ENDINGS.includes(status)) return;
     entryIn(this.#outcomes, `${status} ${cause}`, () => ({ status, ...(cause && { cause }), count: 0 })).count++;
   }

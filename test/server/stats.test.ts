@@ -4,7 +4,13 @@ import { Tally } from '../../src/display/stats.js';
 import { statsOf } from '../../src/gate/local/stats.js';
 import { served } from '../support/server.js';
 
-const entry = (seq: number, at: number, type: string, data: object): any => ({ seq, at, type, data });
+const entry = (seq: number, at: number, type: string, data: object, actorKind = 'person'): any => ({
+  seq,
+  at,
+  type,
+  data,
+  actorKind,
+});
 
 test("the figures count what happened, and only in the caller's tenant", async () => {
   const rules = [{ allow: { tool: 'look' } }, { name: 'refunds', ask: { tool: 'refund' } }, { deny: { tool: 'wipe' } }];
@@ -48,10 +54,11 @@ test("only people's answers within the period are timed", () => {
   tally.add(entry(11, DAY, 'call.approved', { waitedMs: HOUR, grants: ['g'] }));
   tally.add(entry(12, DAY, 'call.expired', { waitedMs: HOUR }));
   tally.add(entry(13, DAY - 1, 'call.denied', { waitedMs: HOUR }));
+  tally.add(entry(14, DAY, 'call.approved', { waitedMs: HOUR }, 'model'));
   const { timeToAnswer, buckets } = tally.stats();
   expect(timeToAnswer).toEqual({ count: 10, median: 5000, p90: 9000 });
   expect(buckets.slice(0, 2)).toMatchObject([
-    { start: DAY, approved: 1, unanswered: 1, medianWait: null },
+    { start: DAY, approved: 2, unanswered: 1, medianWait: null },
     { start: DAY + HOUR, approved: 10, medianWait: 5000 },
   ]);
 });

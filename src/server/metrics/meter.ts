@@ -3,6 +3,7 @@ import { REFUSALS } from '../../core/commands.js';
 import { SECOND } from '../../core/duration.js';
 import type { LedgerEvent } from '../../core/event.js';
 import { DECISIONS } from '../../core/verdict.js';
+import { callEntryOf } from '../../display/call-entry.js';
 import { counter, histogram } from './exposition.js';
 
 const each = (label: string, values: readonly string[], fixed = {}) =>
@@ -35,23 +36,20 @@ export class Meter {
     advice: counter('model_advice_total', "The model reviewer's advice.", each('decision', DECISIONS)),
   };
 
-  add({ type, actorKind, data }: LedgerEvent): void {
+  add(event: LedgerEvent): void {
     const { calls, requests, answers, waits, outcomes, refusals, advice } = this.#metrics;
-    if (!data) return;
-    if (type === 'answer.refused') refusals.add({ reason: data.reason });
-    if (type === 'answer.advised') advice.add({ decision: data.decision });
-    if (!type.startsWith('call.')) return;
+    const { type, data } = event;
+    if (data && type === 'answer.refused') refusals.add({ reason: data.reason });
+    if (data && type === 'answer.advised') advice.add({ decision: data.decision });
+    const entry = callEntryOf(event);
+    if (!entry) return;
 
-    const status = type.slice('call.'.length);
-    if (data.verdict !== undefined) calls.add({ verdict: data.verdict });
+    const { status, cause, verdict, wait } = entry;
+    if (verdict !== undefined) calls.add({ verdict });
     if (status === 'pending') requests.add();
-    outcomes.add({ status, cause: data.resolved ? 'resolved' : data.cause });
-    if (typeof data.waitedMs !== 'number') return;
-
-    const answered = status === 'approved' || status === 'denied';
-    const by = data.grants ? 'grant' : actorKind;
-    answers.add(answered ? { answer: status, by } : { answer: 'none' });
-    if (answered && by === 'person') waits.add(data.waitedMs / SECOND);
+    outcomes.add({ status, cause });
+    if (wait) answers.add(wait.by ? { answer: wait.answer, by: wait.by } : { answer: 'none' });
+    if (wait?.by === 'person') waits.add(wait.milliseconds / SECOND);
   }
 
   text(): string {
