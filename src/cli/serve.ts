@@ -1,6 +1,5 @@
-import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { HoldpointError, messageOf } from '../core/errors.js';
+import { HoldpointError } from '../core/errors.js';
 import type { TokenView } from '../core/token.js';
 import { isLoopback } from '../server/hosts.js';
 import type { JwtOptions } from '../server/jwt.js';
@@ -18,12 +17,9 @@ interface ServeOptions extends SharedOptions {
 }
 
 async function jwtOptionsIn(file: string): Promise<JwtOptions> {
-  const { parse } = await import('yaml');
-  try {
-    return parse(await readFile(file, 'utf8')) ?? {};
-  } catch (cause) {
-    throw new HoldpointError('invalid_config', `${file} cannot be read: ${messageOf(cause)}`, { cause });
-  }
+  const { readSettingsFile } = await import('../config/settings-file.js');
+  const { jwtSchema } = await import('../server/jwt.js');
+  return readSettingsFile(file, 'JWT settings file', jwtSchema).settings;
 }
 
 /** A link is a credential in a log, so one is printed only on the first start, or when nobody else could get in. */

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { type Instant, SECOND } from '../core/duration.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
 import { ID_LENGTH } from '../core/records.js';
-import { type Identity, ROLES, type Role } from '../core/token.js';
+import type { Identity, Role } from '../core/token.js';
 import { isName } from '../gate/checks.js';
 import { name } from './fields.js';
 import { isLoopback } from './hosts.js';
@@ -27,13 +27,15 @@ export type JwtChecker = (jwt: string) => Promise<{ identity: Identity; subject:
 
 const isSafe = ({ protocol, hostname }: URL) => protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname));
 
-const settings = z.strictObject({
+const groups = z.array(name).optional();
+
+export const jwtSchema = z.strictObject({
   jwks: z.string().refine((url) => URL.canParse(url) && isSafe(new URL(url)), 'must be an https URL'),
   issuer: name,
   audience: name,
   roles: z
-    .partialRecord(z.enum(ROLES), z.array(name))
-    .refine((roles) => Object.values(roles).flat().length > 0, 'must give some group a role'),
+    .strictObject({ agent: groups, reviewer: groups, auditor: groups, admin: groups } satisfies Record<Role, unknown>)
+    .refine((roles) => Object.values(roles).some((members) => members?.length), 'must give some group a role'),
   claims: z
     .strictObject({
       name: name.default('sub'),
@@ -64,7 +66,7 @@ function isOutage(error: unknown): boolean {
 }
 
 export function jwtChecker(options: JwtOptions): JwtChecker {
-  const { jwks, issuer, audience, roles, claims } = parsed(settings, options, 'jwt');
+  const { jwks, issuer, audience, roles, claims } = parsed(jwtSchema, options, 'jwt');
   const keys = createRemoteJWKSet(new URL(jwks));
   const demands = { issuer, audience, requiredClaims: ['exp', 'sub'], clockTolerance: CLOCK_TOLERANCE };
 

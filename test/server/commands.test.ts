@@ -51,10 +51,12 @@ test('a link is printed on the first start, and after someone has got in only wh
 test('serve says why it cannot start', async () => {
   const { url, store } = await served();
   const jwt = join(scratch(), 'jwt.yaml');
-  writeFileSync(jwt, '\uFEFFjwks: https://id.example/keys\r\nissuer: i\r\n\r\nroles: { admin: [ops] }\r\n');
+  writeFileSync(jwt, '\uFEFFjwks: https://id.example/keys\r\nissuer: i\r\n\r\nroles: { admins: [ops] }\r\n');
   const cases = [
     [['--store', store, '--port', new URL(url).port], 'it is in use'],
-    [['--store', store, '--port', '0', '--jwt', jwt], 'holdpoint: jwt.audience'],
+    [['--store', store, '--port', '0', '--jwt', jwt], 'jwt.yaml:1: "audience" is missing.'],
+    [['--store', store, '--port', '0', '--jwt', jwt], 'jwt.yaml:4: unknown key "admins". Did you mean "admin"?'],
+    [['--store', store, '--port', '0', '--jwt', `${jwt}.old`], 'as a JWT settings file: it does not exist.'],
     [['--store', url, '--port', '0'], 'not through a server'],
   ] as const;
   for (const [args, cause] of cases) {

@@ -1,11 +1,8 @@
 import type { Mistake, Place } from '../../config/mistake.js';
-import { invalid } from '../../config/mistake.js';
 import { listOf } from '../../config/one-or-more.js';
-import { readText } from '../../config/read-text.js';
-import { shapeMistakes } from '../../config/shape.js';
+import { readSettingsFile } from '../../config/settings-file.js';
 import { suggestion } from '../../config/suggest-word.js';
-import { readYaml } from '../../config/yaml.js';
-import { HoldpointError, isHoldpointError, messageOf } from '../../core/errors.js';
+import { isHoldpointError } from '../../core/errors.js';
 import type { DurableChannel } from '../../gate/delivery/channel.js';
 import { Route } from '../../gate/delivery/routing.js';
 import { titlesOf } from '../chat/people.js';
@@ -16,7 +13,6 @@ import { telegram } from '../telegram/index.js';
 import { webhook } from '../webhook/webhook.js';
 import { type ChannelDocument, type ChannelsDocument, channelsSchema, SERVICES, VARIABLE } from './schema.js';
 
-const KIND = { code: 'invalid_config', noun: 'channels file' } as const;
 const CHATS = ['slack', 'telegram', 'discord'] as const;
 
 /** The value with each `$NAME` replaced from the environment. */
@@ -86,22 +82,13 @@ function channelOf(name: string, written: ChannelDocument, { inbox, people }: Ch
   return webhook({ ...common, url, secret, events: events === undefined ? events : listOf(events) });
 }
 
-function textOf(file: string): string {
-  try {
-    return readText(file);
-  } catch (error) {
-    throw new HoldpointError('invalid_config', `${file} cannot be read as a channels file: ${messageOf(error)}.`);
-  }
-}
-
 export function readChannels(file: string): DurableChannel[] {
-  const { value, locate } = readYaml(textOf(file), file, KIND);
+  const { settings, refuse } = readSettingsFile(file, 'channels file', channelsSchema);
   const refuseAny = (mistakes: Mistake[]) => {
-    if (mistakes.length > 0) throw invalid(locate, mistakes, KIND.code);
+    if (mistakes.length > 0) throw refuse(mistakes);
   };
-  refuseAny(shapeMistakes(channelsSchema, value ?? {}, { whole: 'the file' }));
   const unset: Mistake[] = [];
-  const document = expanded(value as ChannelsDocument, [], unset);
+  const document = expanded(settings, [], unset);
   refuseAny(unset);
   refuseAny([...mistakesIn(document)]);
   return Object.entries(document.channels ?? {}).map(([name, written]) => {
@@ -112,7 +99,7 @@ export function readChannels(file: string): DurableChannel[] {
       return channel;
     } catch (error) {
       if (!isHoldpointError(error, 'misuse')) throw error;
-      throw invalid(locate, [{ at: ['channels', name], message: error.message }], KIND.code);
+      throw refuse([{ at: ['channels', name], message: error.message }]);
     }
   });
 }
