@@ -11,6 +11,7 @@ const FRAMEWORK_FREE = ['', '/ai', '/mastra', '/claude-agent', '/messages', '/ch
 const NEEDING = [
   ['holdpoint/openai-agents', '@openai/agents'],
   ['holdpoint/langchain', '@langchain/langgraph'],
+  ['holdpoint/react', 'react'],
 ];
 
 let imported: Record<string, string>;
@@ -32,4 +33,13 @@ test.each(FRAMEWORK_FREE)('%s loads no framework', (entry) => {
 
 test.each(NEEDING)('%s says what to install', (entry, name) => {
   expect(imported[entry]).toMatch(new RegExp(`^missing_peer: .*npm install .*${name}`));
+});
+
+test('holdpoint/react gives Node the same exports as bundlers, which get static imports', () => {
+  const script = `console.log(JSON.stringify([import.meta.resolve('holdpoint/react'), Object.keys(await import('holdpoint/react'))]))`;
+  const [node, bundler] = [[], ['--conditions=module']].map((flags) =>
+    JSON.parse(execFileSync(process.execPath, [...flags, '--input-type=module', '-e', script], { encoding: 'utf8' })),
+  );
+  expect(bundler).toEqual([expect.stringMatching(/dist\/react\.js$/), ['ApprovalCard', 'useApprovals']]);
+  expect(node).toEqual([expect.stringMatching(/dist\/react-node\.js$/), bundler[1]]);
 });

@@ -11,9 +11,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-/** React is imported statically, as bundlers need, so the message for it is Node's own. */
 const WITHOUT_PEERS = {
-  'holdpoint/react': /Cannot find package 'react'/,
+  'holdpoint/react': /npm install react/,
   'holdpoint/openai-agents': /npm install @openai\/agents/,
   'holdpoint/langchain': /npm install @langchain\/core @langchain\/langgraph/,
 };
