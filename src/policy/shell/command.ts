@@ -1,4 +1,4 @@
-import { ANY_WORDS, type Argument, literal, quoted, type Stream, unknown } from './argument.js';
+import { ANY_WORDS, type Argument, literal, perhaps, quoted, type Stream, unknown } from './argument.js';
 import { markExported } from './environment.js';
 import { expandAssignment, expandWord } from './expand.js';
 import { invoke } from './invocation.js';
@@ -21,7 +21,7 @@ export function runCommand(node: Command, site: Site, piped: Stream): Result {
     }
   };
   if (words.length === 0) assign(site);
-  const { input, sources, sink, printsOn } = redirect(node.redirects, piped, site);
+  const { input, sources, sink, printsOn, mayFail } = redirect(node.redirects, piped, site);
   if (words.length === 0) {
     reportSources(sources, site);
     return either([site.scope]);
@@ -46,11 +46,12 @@ export function runCommand(node: Command, site: Site, piped: Stream): Result {
       : assignments.reduce((left, { name }) => withVariable(left, name, unknown(`$${name}`)), scope);
   const [succeeded, unsuccessful] =
     inner.scope === site.scope || assignments.length === 0 ? [ok, failed] : [ok.map(undo), failed.map(undo)];
+  const printed = mayFail || assignments.length > 0 ? perhaps(output) : output;
   // A redirect that fails keeps the command from running.
   return {
     ok: succeeded,
     failed: node.redirects.length > 0 ? union(unsuccessful, [site.scope]) : unsuccessful,
-    output: printsOn ? output : undefined,
+    output: printsOn ? printed : undefined,
   };
 }
 

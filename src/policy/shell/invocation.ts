@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path/posix';
-import { type Argument, literal, quoted, type Stream } from './argument.js';
+import { type Argument, literal, perhaps, quoted, type Stream } from './argument.js';
+import { MODULE_PATHS } from './environment.js';
 import type { Code, CommandLine } from './facts.js';
 import { commandLikeness } from './likeness.js';
 import { fillLine, type Options, parseOptions } from './options.js';
@@ -83,6 +84,11 @@ function runByPath(call: Invocation, file: Argument, start: Start): void {
   }
 }
 
+/** Whether a flag that slipped in among its last operands could make it write or run something. */
+function heedsStrayFlags({ flags = '', anyFlags, onlyReads, freeForm, flagsFirst }: Program): boolean {
+  return !onlyReads && !freeForm && !flagsFirst && (!anyFlags || /=(?:write|tree)/.test(flags));
+}
+
 /** A program being analysed. An entry's `refine` reads its arguments here, and says what they make it do. */
 export class Invocation extends PartBuilder {
   readonly name: string;
@@ -164,11 +170,17 @@ export class Invocation extends PartBuilder {
     );
   }
 
+  /** A program that is written in Python or JavaScript runs the project's code if it is told to look for modules there. */
+  loadsModules(): void {
+    if (MODULE_PATHS.some((name) => this.site.scope.variables.has(name))) this.runProject();
+  }
+
   runFile(script: Argument, args: readonly Argument[]): void {
     this.read(script);
     this.mention(args);
     const path = this.locate(script);
-    if (path !== undefined && !/^\/(?:dev|proc)\//.test(path)) this.runs({ kind: 'file', path });
+    const isAddress = script.text?.includes('://');
+    if (path !== undefined && !isAddress && !/^\/(?:dev|proc)\//.test(path)) this.runs({ kind: 'file', path });
     else {
       this.runUnseen('foreign');
       if (!script.pipe && path === undefined)
@@ -207,7 +219,9 @@ export class Invocation extends PartBuilder {
   wrap(words: readonly Argument[], start: Start = {}): void {
     this.part.transparent = words.length > 0 && this.part.effects.length === 0;
     this.kind = [];
-    this.result = this.start(words, { input: this.input, ...start })?.result ?? this.result;
+    const inner = this.start(words, { input: this.input, ...start });
+    // A wrapper may fail to start it.
+    if (inner) this.result = { ...inner.result, output: perhaps(inner.result.output) };
   }
 
   /** Does what the program's entry says. */
@@ -216,7 +230,10 @@ export class Invocation extends PartBuilder {
     if (problem) this.unclear(problem);
     // Asked only for its version, even a program that writes does not, but a project's tools load its code first.
     const asksAbout = this.args.length === 1 && this.has('--version', '--help') && program !== UNKNOWN && !program.code;
-    if (asksAbout && !program.builtin) return;
+    if (asksAbout && !program.builtin) {
+      this.loadsModules();
+      return;
+    }
     for (const { takes, value } of flags) if (value && takes === 'cd') this.enter(value);
     for (const { takes, value, mark } of flags) {
       if (!value || value.text === '-') continue;
@@ -224,12 +241,7 @@ export class Invocation extends PartBuilder {
       if (mark === '?' && !program.code && program !== UNKNOWN) this.mention([value]);
       if (takes === 'write' || takes === 'tree') this.write(value, takes === 'tree' ? 'tree' : 'one');
     }
-    if (
-      !program.anyFlags &&
-      !program.freeForm &&
-      !program.flagsFirst &&
-      this.operands.some((operand) => operand.found && operand.loose && operand.splits)
-    ) {
+    if (heedsStrayFlags(program) && this.operands.some(({ found, loose, splits }) => found && loose && splits)) {
       this.unclear('an odd name among the files found could be taken for a flag');
     }
     if (program.effects) this.does(...program.effects);
@@ -241,7 +253,8 @@ export class Invocation extends PartBuilder {
       if (odd) this.unclear(`${quoted(odd.source)} is not known until it runs`);
       this.wrap(this.operands.slice(program.wraps));
     }
-    const unmatched = program.subcommands && this.operands.length > 0 && !program.operands && !program.refine;
+    const lists = program.listsAlone && this.operands.length === 0;
+    const unmatched = program.subcommands && !lists && !program.operands && !program.refine;
     if (program === UNKNOWN || unmatched || (program.subcommands && subcommands.length === 0 && problem))
       this.unlisted();
     program.refine?.(this);

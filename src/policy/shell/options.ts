@@ -1,4 +1,4 @@
-import { type Argument, literal, mayBeFlag, quoted } from './argument.js';
+import { type Argument, isNumeric, literal, mayBeFlag, quoted } from './argument.js';
 import type { CommandLine } from './facts.js';
 import { lookUp, type Program } from './program.js';
 
@@ -38,21 +38,33 @@ export function parseOptions(program: Program, args: readonly Argument[]): Optio
   const rest = args.toReversed();
   let ended = false;
   let afterUnlisted = false;
+  let endMayBeValue = false;
   for (let argument = rest.pop(); argument; argument = rest.pop()) {
     const current = options.program;
     const lead = argument.text ?? (argument.splits ? '' : (argument.prefix ?? ''));
     const open = !ended && !current.freeForm;
+    const [flagsBefore, wordsLeft] = [options.flags.length, rest.length];
     if (open && argument.text === '--') {
       ended = true;
+      endMayBeValue = afterUnlisted;
     } else if (open && lead.length > 1 && lead.startsWith('-') && readFlags(argument, lead, rest, options)) {
       const last = options.flags.at(-1);
+      const maybeValue = afterUnlisted || options.flags.slice(flagsBefore).some(({ mark }) => mark === '?');
+      if (last?.value && rest.length < wordsLeft) checkTaken(last.value, maybeValue, options);
       ended = last?.takes === 'rest';
       afterUnlisted = last?.mark === '?' && !last.value;
       continue;
-    } else if (current.subcommands && options.operands.length === 0 && enter(argument, current.subcommands, options)) {
+    } else if (
+      open &&
+      current.subcommands &&
+      options.operands.length === 0 &&
+      enter(argument, current.subcommands, options)
+    ) {
       if (afterUnlisted) options.problem ??= `${quoted(argument.source)} may be the value of the flag before it`;
     } else {
       if (open && mayBeFlag(argument)) doubt(argument, options);
+      if (endMayBeValue && looksLikeFlag(argument) && flagsMatter(current))
+        options.problem ??= `"--" may be the value of the flag before it, and ${quoted(argument.source)} a flag`;
       if (afterUnlisted) options.doubtful.push(argument);
       options.operands.push(argument);
       ended ||= current.flagsFirst === true;
@@ -92,16 +104,28 @@ function enter(
   return true;
 }
 
+/** Whether a flag that was overlooked could change what the program does. */
+function flagsMatter(program: Program): boolean {
+  if (!program.anyFlags || program.code) return true;
+  return [...tableOf(program).values()].some((flag) => flag.mark || flag.takes?.match(/\w/));
+}
+
 function doubt({ source }: Argument, options: Options): void {
   options.moreFlags = true;
-  const { program } = options;
-  if (
-    program.anyFlags &&
-    !program.code &&
-    ![...tableOf(program).values()].some((flag) => flag.mark || flag.takes?.match(/\w/))
-  )
-    return;
-  options.problem ??= `${quoted(source)} is not known until it runs, and could be a flag`;
+  if (flagsMatter(options.program))
+    options.problem ??= `${quoted(source)} is not known until it runs, and could be a flag`;
+}
+
+const looksLikeFlag = (argument: Argument) => argument.text?.startsWith('-') ?? mayBeFlag(argument);
+
+/**
+ * A flag has taken the next word for its value. Where flags are left unlisted, one of those may in turn have taken that
+ * flag, and the word is then a file or a flag that would go unseen.
+ */
+function checkTaken(word: Argument, afterUnlisted: boolean, options: Options): void {
+  const { anyFlags, code } = options.program;
+  if (anyFlags && !code && !isNumeric(word) && (afterUnlisted || looksLikeFlag(word)))
+    options.problem ??= `whether ${quoted(word.source)} is the value of a flag is not known`;
 }
 
 /** Reads one word of flags. Gives false if too little of it is known. */

@@ -8,6 +8,7 @@ export interface Program {
    * After them may come:
    *
    * - `=` takes a value; `=?` only if it is attached; `=rest` and no flags follow it
+   * - `-u,--update --update=?` if only the long spelling takes one
    * - `=read`, `=write`, `=tree` (writes a whole directory) or `=cd` takes a path
    * - `+` makes it another kind of command, which a grant for the plain one does not cover
    * - `!` runs or writes something that is not followed, so the command is unclear
@@ -15,6 +16,8 @@ export interface Program {
   flags?: string;
   /** No flag that is left out above can write, run or read a file. Otherwise such a flag is unclear. */
   anyFlags?: boolean;
+  /** No flag, listed or not, makes it write or run anything. */
+  onlyReads?: boolean;
   /** Flags end at the first operand. */
   flagsFirst?: boolean;
   /** Its arguments do not follow the usual conventions, and are all operands. */
@@ -36,6 +39,8 @@ export interface Program {
   /** It is part of the shell, and so can change the shell's state. */
   builtin?: boolean;
   subcommands?: Programs;
+  /** Without a subcommand it only lists. Otherwise nothing is known of it then: `yarn` alone installs. */
+  listsAlone?: boolean;
   /** Looked at before any of its subcommands. */
   always?(call: Invocation): void;
   /** For what the fields above cannot say. */

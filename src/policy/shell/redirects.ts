@@ -12,13 +12,15 @@ export interface Plumbing {
   sink?: string;
   /** Whether what the command prints is still all that comes out of it. */
   printsOn: boolean;
+  /** Whether one of them could fail, and keep the command from running. */
+  mayFail: boolean;
 }
 
 const SOCKET = /^\/dev\/(?:tcp|udp)\//;
 
 /** Follows a command's redirects. Each one that writes or connects becomes a part of its own. */
 export function redirect(redirections: readonly Redirection[], input: Stream, site: Site): Plumbing {
-  const plumbing: Plumbing = { input, sources: [], printsOn: true };
+  const plumbing: Plumbing = { input, sources: [], printsOn: true, mayFail: false };
   for (const redirection of redirections) {
     const { descriptor, operator } = redirection;
     if (descriptor?.type === 'FileDescriptorVariable') site.assign(descriptor.name, unknown(descriptor.name));
@@ -36,9 +38,12 @@ export function redirect(redirections: readonly Redirection[], input: Stream, si
           ? expandHereDocument(redirection, site)
           : line(redirection.target && expandValue(redirection.target, site));
       if (number === 0 && text !== undefined) plumbing.input = { text };
+      plumbing.mayFail ||= number !== 0 || text === undefined;
       continue;
     }
     const targets = redirection.target ? expandWord(redirection.target, site) : [];
+    const hidesErrors = number === 2 && operator === '>' && targets.length === 1 && targets[0]?.text === '/dev/null';
+    plumbing.mayFail ||= !hidesErrors;
     if (number === 1 || (number !== 0 && targets[0]?.text !== '/dev/null')) {
       plumbing.printsOn = false;
       plumbing.sink = undefined;

@@ -62,14 +62,20 @@ const TAR: Program = {
     -O,--to-stdout -f,--file= -C,--directory= --exclude= --strip-components=`,
 };
 
+/** A first word with no dash is a cluster of flags, and their values are the words that follow it, in order. */
+function withDashes(call: Invocation): readonly Argument[] {
+  const [first, ...rest] = call.args;
+  if (!first || (first.text ?? first.prefix)?.startsWith('-')) return call.args;
+  if (first.text === undefined) call.unclear(`the flags ${quoted(first.source)} are not known until it runs`);
+  const flags = [...(first.text ?? '')].flatMap((letter) => [
+    literal(`-${letter}`),
+    ...rest.splice(0, /[fC]/.test(letter) ? 1 : 0),
+  ]);
+  return [...flags, ...rest];
+}
+
 function tar(call: Invocation): void {
-  // The first word is a cluster of flags even without a dash.
-  const [first, ...others] = call.args;
-  const bare = /^[a-zA-Z]+$/.test(first?.text ?? '');
-  const { flags, operands, problem } = parseOptions(
-    TAR,
-    bare ? [literal(`-${first?.text?.replace(/f(.+)/, '$1f')}`), ...others] : call.args,
-  );
+  const { flags, operands, problem } = parseOptions(TAR, withDashes(call));
   if (problem) call.unclear(problem);
   Object.assign(call.part, { flags: flags.map(({ name }) => name), words: operands.map(({ text }) => text) });
   const given = (wanted: string) => flags.flatMap(({ name, value }) => (name === wanted && value ? [value] : []));
@@ -86,6 +92,14 @@ function tar(call: Invocation): void {
   if (call.has('--extract') && !call.has('--to-stdout')) extract(call, HERE);
 }
 
+const UNZIP: Program = { flags: '-l -t -p -o -n -q -j -d=', flagsFirst: true };
+
+function unzip(call: Invocation): void {
+  // After the archive's name, `-l` is the name of a file in it.
+  const onlyLooks = parseOptions(UNZIP, call.args).flags.some(({ name }) => /^-[ltp]$/.test(name));
+  if (!onlyLooks) extract(call, call.value('-d') ?? HERE);
+}
+
 export const archives: Programs = {
   tar: { freeForm: true, refine: tar },
   patch: {
@@ -98,11 +112,7 @@ export const archives: Programs = {
       if (!call.has('--dry-run')) applyPatch(call, file ?? call.value('--input'), call.value('--strip'), only);
     },
   },
-  unzip: {
-    flags: '-l -t -p -o -n -q -j -d=',
-    operands: 'read',
-    refine: (call) => call.has('-l', '-t', '-p') || extract(call, call.value('-d') ?? HERE),
-  },
+  unzip: { flags: UNZIP.flags, operands: 'read', refine: unzip },
   zip: {
     flags: '-r -q -j -NUM',
     refine(call) {

@@ -64,11 +64,12 @@ function declare(call: Invocation): void {
       const earlier = site.scope.variables.get(name);
       if (text === undefined && earlier) site.assign(name, earlier);
     }
-    // It may fail, as `local` does outside a function.
-    const mayFail = call.name === 'local' && site.analysis.calling.size === 0;
+    // It may not assign: `local` fails outside a function, `-p` only prints, and `-g` passes over a local.
+    const mayFail =
+      (call.name === 'local' && site.analysis.calling.size === 0) || call.part.flags.some((flag) => flag !== '-x');
     if (text !== undefined && !mayFail)
       site.assign(name, operand.text === undefined ? (operand.assigns ?? unknown(operand.source)) : literal(text));
-    else if (call.name !== 'export') forget(call, [literal(name)]);
+    else if (call.name !== 'export' || text !== undefined) forget(call, [literal(name)]);
   }
 }
 

@@ -28,7 +28,11 @@ function readScript(script: string, call: Invocation): boolean {
     take(opening ? /[ \tIM]*/y : /(?:\$|[+~]?\d+(?:~\d+)?)?[ \t]*/y);
     return true;
   };
-  const file = () => literal(take(/[^\n]*/y)?.replace(/^[ \t]+/, '') ?? '');
+  const file = (access: 'read' | 'write'): boolean => {
+    const name = take(/[^\n]*/y)?.replace(/^[ \t]+/, '');
+    if (name) call.access(access, literal(name));
+    return Boolean(name);
+  };
 
   for (take(/[\s;]*/y); at < script.length; take(/[\s;]*/y)) {
     if (!address() || (take(/,[ \t]*/y) && !address())) return false;
@@ -36,18 +40,20 @@ function readScript(script: string, call: Invocation): boolean {
     const command = script[at++] ?? '';
     if (/[{}=dDgGhHnNpPxzF]/.test(command)) continue;
     if (/[lqQ]/.test(command)) take(/[ \t]*\d*/y);
-    else if (/[:btT]/.test(command)) take(/[ \t]*[\w.-]*(?=[\s;}]|$)/y);
-    else if (command === '#') take(/[^\n]*/y);
+    else if (/[:btT]/.test(command)) {
+      take(/[ \t]*/y);
+      // Versions disagree about where any other label ends.
+      if (take(/[\w.-]*(?=[ \t\n;}]|$)/y) === undefined) return false;
+    } else if (command === '#') take(/[^\n]*/y);
     else if (/[aic]/.test(command)) take(/(?:\\.|[^\n])*/sy);
-    else if (/[rR]/.test(command)) call.read(file());
-    else if (/[wW]/.test(command)) call.write(file());
-    else if (command === 's' || command === 'y') {
+    else if (/[rRwW]/.test(command)) {
+      if (!file(/[rR]/.test(command) ? 'read' : 'write')) return false;
+    } else if (command === 's' || command === 'y') {
       const delimiter = script[at++];
       if (!upTo(delimiter, command === 's') || !upTo(delimiter, false)) return false;
       take(/[gpiImM\d \t]*/y);
-      if (take(/w/y)) call.write(file());
-      else if (take(/[;}#\n]|$/y) === undefined) return false;
-      else if (script[at - 1] === '#') take(/[^\n]*/y);
+      const ends = take(/w/y) ? file('write') : take(/#[^\n]*|[;}\n]|$/y) !== undefined;
+      if (!ends) return false;
     } else return false;
   }
   return true;
@@ -56,8 +62,12 @@ function readScript(script: string, call: Invocation): boolean {
 function sed(call: Invocation): void {
   const files = [...call.operands];
   const inPlace = call.has('--in-place');
-  // On macOS the suffix is a word of its own.
-  if (inPlace && files[0]?.text === '') files.shift();
+  // On macOS the suffix is a word of its own. GNU sed takes it for the script, and rewrites a file named like the script.
+  if (inPlace && files[0]?.text === '') {
+    files.shift();
+    const namesake = files[0] && call.locate(files[0]);
+    if (namesake && call.site.analysis.disk.entry(namesake) === 'file') call.write(literal(namesake));
+  }
   const pieces = call.has('--expression', '--file') ? call.values('--expression') : files.splice(0, 1);
   const vague = pieces.find(({ text }) => text === undefined);
   if (vague) call.unclear(`the script ${quoted(vague.source)} is not known until it runs`);

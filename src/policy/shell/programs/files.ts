@@ -7,7 +7,7 @@ import type { Programs } from '../program.js';
 import { escapeWildcard } from '../wildcards.js';
 
 const PLACING =
-  '-f,--force -i,--interactive=? -n,--no-clobber -v,--verbose -t,--target-directory= -T,--no-target-directory';
+  '-f,--force -i,--interactive -n,--no-clobber -v,--verbose -t,--target-directory= -T,--no-target-directory';
 
 /** Each source of a copy, move or link, with each place where it may end up. */
 function placements(call: Invocation): [source: Argument, destination: Argument][] {
@@ -96,7 +96,7 @@ function changeAttributes(call: Invocation): void {
   const modeIsFlag = call.has('--reference', '-r', '-w', '-x') || call.operands[0]?.splits;
   for (const file of call.operands.slice(modeIsFlag ? 0 : 1))
     call.write(file, call.has('--recursive') ? 'tree' : 'one');
-  if (call.name !== 'chmod' || /[+=][rwxXt]*s|^0*[2-7][0-7]{3}$/.test(call.operands[0]?.text ?? '+s'))
+  if (call.name !== 'chmod' || /[+=][rwxXt]*s|(?:^|[+=])0*[2-7][0-7]{3}/.test(call.operands[0]?.text ?? '+s'))
     call.does('admin');
 }
 
@@ -128,7 +128,7 @@ export const files: Programs = {
   unlink: { operands: 'delete' },
   rmdir: { flags: '-v,--verbose --ignore-fail-on-non-empty', operands: 'delete' },
   shred: {
-    flags: '-f -u,--remove=? -v -z -n= -s=',
+    flags: '-f -u,--remove --remove=? -v -z -n= -s=',
     operands: 'write',
     effects: ['delete'],
     unique: true,
@@ -144,14 +144,14 @@ export const files: Programs = {
     },
   },
   cp: {
-    flags: `${PLACING} -r,-R,--recursive -a,--archive -p --preserve=? -u,--update=? -d -P,--no-dereference -L,--dereference -l,--link! -s,--symbolic-link!`,
+    flags: `${PLACING} -r,-R,--recursive -a,--archive -p --preserve=? -u,--update --update=? -d -P,--no-dereference -L,--dereference -l,--link! -s,--symbolic-link!`,
     refine(call) {
       const recursive = call.has('--recursive', '--archive');
       transfer(call, () => (recursive ? 'tree' : 'one'), recursive || call.has('-d', '--no-dereference', '--preserve'));
     },
   },
   mv: {
-    flags: `${PLACING} -u,--update=?`,
+    flags: `${PLACING} -u,--update --update=?`,
     refine: (call) => transfer(call, (source) => movedExtent(call, source), true),
   },
   ln: { flags: `${PLACING} -s,--symbolic -r,--relative -n,--no-dereference`, refine: link },

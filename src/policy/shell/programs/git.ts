@@ -2,6 +2,7 @@ import { type Argument, HERE, literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { applyPatch } from './archives.js';
+import { SEARCHING, SYNTAXES } from './readers.js';
 import { findRepository } from './repository.js';
 import { runScript } from './wrappers.js';
 
@@ -13,7 +14,7 @@ function readNamed(call: Invocation, operands: Argument[] = call.operands): void
     const text = operand.text?.replace(/^:\([^)]*\)|^:\d:|^[^:]*:\/?/, '');
     if (text === undefined) call.read(operand);
     else if (/[*?[]/.test(text)) call.access('read', literal('.'), 'some', text.split('/').at(-1));
-    else call.read(literal(text), call.has('--no-index') ? 'tree' : 'one');
+    else call.read(literal(text), call.has('--no-index') || call.isDirectory(literal(text)) ? 'tree' : 'one');
   }
 }
 
@@ -22,12 +23,17 @@ function listing(flags: string, changes: (call: Invocation) => boolean): Program
   return { flags, refine: (call) => changes(call) && call.does('write') };
 }
 
-const HISTORY: Program = {
-  anyFlags: true,
-  flags:
-    '-NUM,-n,--max-count= --output=write --output-indicator-new= --ext-diff! --show-signature! --no-index --cached -S=? -G=? -O=read -L= --contents=read --ignore-revs-file=read',
-  refine: (call) => readNamed(call, [...call.operands, ...call.values('-L')]),
-};
+function history(flags: string): Program {
+  return {
+    anyFlags: true,
+    flags: `--output=write --output-indicator-new= --ext-diff! --show-signature! --no-index --cached -O=read -L= ${flags}`,
+    refine: (call) => readNamed(call, [...call.operands, ...call.values('-L')]),
+  };
+}
+
+/** The usual flags that take no value, so that what follows one is beyond doubt. */
+const PLAIN_LOG = '--oneline --graph --all --reverse --follow --no-merges --name-only --name-status -p -i -w --stat=?';
+const HISTORY = history(`${PLAIN_LOG} -NUM,-n,--max-count= -S= -G=`);
 const WRITES: Program = { anyFlags: true, effects: ['write'] };
 const DISCARDS: Program = { anyFlags: true, effects: ['delete'], unique: true };
 const FETCHES: Program = {
@@ -99,22 +105,28 @@ function listFiles(call: Invocation): void {
 
 const FILTERS = '--contains=? --no-contains=? --merged=? --no-merged=? --points-at=?';
 const isFiltered = (call: Invocation) =>
-  call.has('--list', '--contains', '--no-contains', '--merged', '--no-merged', '--points-at');
+  call.has('--list', '-n', '--contains', '--no-contains', '--merged', '--no-merged', '--points-at');
 const LOOKS = '--sort= --format= --color=? --no-color --column=? --no-column -i,--ignore-case';
 
 const subcommands: Programs = {
-  'log show diff whatchanged shortlog blame annotate rev-list diff-tree diff-index diff-files range-diff cat-file':
-    HISTORY,
+  'log show diff whatchanged rev-list diff-tree diff-index diff-files range-diff': HISTORY,
+  'blame annotate': history('-e -l -n -s -w --porcelain -S=read --contents=read --ignore-revs-file=read'),
+  'shortlog cat-file': history(''),
   'status rev-parse describe ls-tree merge-base name-rev show-ref show-branch for-each-ref count-objects check-ignore check-attr check-ref-format cherry var version':
     { anyFlags: true },
   'ls-files': { anyFlags: true, flags: '-X,--exclude-from=read --exclude=', refine: listFiles },
   'symbolic-ref': listing('-q,--quiet --short', (call) => call.operands.length > 1 || !!call.operands[0]?.splits),
   fsck: { flags: '--full --strict --unreachable --dangling --no-dangling --no-reflogs --connectivity-only' },
-  notes: { subcommands: { 'list show': {}, '*': { ...WRITES, unique: true } } },
+  notes: { listsAlone: true, subcommands: { 'list show': {}, '*': { ...WRITES, unique: true } } },
   grep: {
-    anyFlags: true,
-    flags: '-O,--open-files-in-pager=?! -f=read -e= --no-index --untracked! --or',
-    refine: (call) => readNamed(call, call.operands.slice(call.has('-e', '-f') ? 0 : 1)),
+    flags: `${SEARCHING} ${SYNTAXES} -NUM,-C,--context= -r -h -I -L -p -W -z --name-only --full-name --heading --break --color=? --no-color
+      --max-depth= --cached --no-index --and --or --not --all-match -O,--open-files-in-pager=?! --untracked!`,
+    refine(call) {
+      const [pattern] = call.has('--regexp', '--file') ? [] : call.operands;
+      const named = call.operands.slice(pattern && !pattern.splits ? 1 : 0);
+      // What is named may all be revisions.
+      readNamed(call, [HERE, ...named]);
+    },
   },
   branch: {
     flags: `-a,--all -r,--remotes -v,--verbose -l,--list --show-current ${FILTERS} ${LOOKS} -d,--delete+ -D+ -f,--force+ -m,--move+ -M+ -u,--set-upstream-to=+`,
@@ -156,6 +168,7 @@ const subcommands: Programs = {
   },
   remote: {
     flags: '-v,--verbose',
+    listsAlone: true,
     subcommands: { 'get-url': {}, 'show update prune': { effects: ['network'] }, '*': { ...WRITES, unique: true } },
   },
   reflog: { ...HISTORY, subcommands: { show: HISTORY, 'expire delete drop write': DISCARDS } },
@@ -236,7 +249,10 @@ const subcommands: Programs = {
   'fetch pull': FETCHES,
   'ls-remote': { flags: '--heads --tags', effects: ['network'], named: 1 },
   clone: { ...CLONES, refine: (call) => fills(call, call.operands.slice(1)) },
-  submodule: { subcommands: { status: { flags: '--recursive --cached' }, foreach: FOR_EACH, '*': CLONES } },
+  submodule: {
+    listsAlone: true,
+    subcommands: { status: { flags: '--recursive --cached' }, foreach: FOR_EACH, '*': CLONES },
+  },
   push: {
     flags:
       '-u,--set-upstream -q -v --tags+ --all+ -n,--dry-run -f,--force+ --force-with-lease=?+ -d,--delete+ --mirror+ --prune+ --no-verify+',

@@ -1,5 +1,4 @@
 import { literal, quoted } from '../argument.js';
-import { MODULE_PATHS } from '../environment.js';
 import type { Invocation } from '../invocation.js';
 import { isWithin } from '../paths.js';
 import type { Program, Programs } from '../program.js';
@@ -54,7 +53,7 @@ const INSTALLS: Program = {
 const PUBLISHES: Program = { anyFlags: true, effects: ['network', 'send'], unique: true };
 const QUERIES: Program = {
   flags: '-a,--all -g,--global -v,--verbose -f --json --depth= --format=',
-  refine: (call) => MODULE_PATHS.some((name) => call.site.scope.variables.has(name)) && call.runProject(),
+  refine: (call) => call.loadsModules(),
 };
 const SCRIPT: Program = {
   flags: '-s,--silent --if-present -w,--workspace=+ --prefix=cd',
@@ -102,15 +101,23 @@ const nodePackages: Programs = {
   'run,run-script': { ...SCRIPT, named: 1 },
   'test,t start build lint': SCRIPT,
   'install,i,add ci update,up,upgrade uninstall,remove,rm rebuild link': INSTALLS,
-  'list,ls why explain root prefix': QUERIES,
-  'view,info outdated search': { ...QUERIES, effects: ['network'] },
   'publish unpublish deprecate login owner': PUBLISHES,
   'exec,x': launcher(false),
   dlx: launcher(true),
 };
+
+function queries(more: Program = {}): Programs {
+  return {
+    'list,ls why explain root prefix': { ...QUERIES, ...more },
+    'view,info outdated search': { ...QUERIES, ...more, effects: ['network'] },
+  };
+}
+
 /** Unlike npm, these run a script or a package's program by its bare name, and hand it the flags that follow. */
 const shorthands: Programs = {
   ...nodePackages,
+  // Which of these names is built in, and which is left to a script, depends on the program and its version.
+  ...queries({ code: 'project' }),
   'typecheck type-check format fmt dev test:unit test:e2e lint:fix vitest jest tsc eslint prettier biome': tool(
     '--fix+ --write+',
     { refine: checks },
@@ -151,7 +158,7 @@ export const projects: Programs = {
   }),
   'django-admin': tool('', { named: 1 }),
   'make gmake just ninja rake': tasks('-C,--directory=cd -j,--jobs=? -k -s -B -n,--dry-run'),
-  npm: { flags: PACKAGE_FLAGS, subcommands: nodePackages },
+  npm: { flags: PACKAGE_FLAGS, subcommands: { ...nodePackages, ...queries() } },
   'pnpm yarn bun': { flags: PACKAGE_FLAGS, subcommands: shorthands },
   'npx bunx': launcher(false),
   'pnpx uvx': launcher(true),

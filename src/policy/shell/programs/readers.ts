@@ -4,6 +4,12 @@ import { expandBraces } from '../braces.js';
 import type { Invocation } from '../invocation.js';
 import type { Programs } from '../program.js';
 
+/** The flags that every program of the grep family has. Each lists all its own, since which operand is the pattern hangs on them. */
+export const SEARCHING = `-e,--regexp= -f,--file=read -A,--after-context= -B,--before-context= -m,--max-count= -l,--files-with-matches
+  -i,--ignore-case -v,--invert-match -n,--line-number -w,--word-regexp -x,--line-regexp -F,--fixed-strings -o,--only-matching -c,--count
+  -q,--silent,--quiet -a,--text -H,--with-filename`;
+export const SYNTAXES = '-E,--extended-regexp -G,--basic-regexp -P,--perl-regexp';
+
 /** The files of a search, whose first operand is the pattern unless a flag gave one. */
 function search(call: Invocation, recursive: boolean, patternGiven: boolean): Argument[] {
   const [first] = call.operands;
@@ -54,8 +60,13 @@ function readsThenWrites(call: Invocation): void {
 export const readers: Programs = {
   'basename dirname seq sleep yes tr expr factor uname arch whoami id groups nproc uptime free ps pgrep pidof printenv locale tty which whereis who w getconf clear cal lscpu sw_vers netstat':
     { anyFlags: true },
-  'tac rev nl od paste comm join fold fmt expand unexpand column cmp cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum stat readlink realpath df zcat bzcat xzcat':
+  'tac rev nl od paste comm join fold fmt expand unexpand column cmp cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum stat readlink realpath df':
     { anyFlags: true, operands: 'read' },
+  'zcat bzcat xzcat': {
+    onlyReads: true,
+    flags: '-f -q',
+    operands: 'read',
+  },
   'strings nm': {
     flags: '-a -g -u -C -D -n= -t= -e= -NUM',
     operands: 'read',
@@ -83,12 +94,16 @@ export const readers: Programs = {
     },
   },
   'head tail': {
-    anyFlags: true,
-    flags: '-NUM,-n,--lines= -c,--bytes= -f --follow=?',
+    onlyReads: true,
+    flags: '-NUM,-n,--lines= -c,--bytes= -q,--silent,--quiet -v,--verbose -z -f -F --follow=? --retry --pid= -s=',
     operands: 'read',
     refine: (call) => passesNames(call, call.operands, /^--lines$/),
   },
-  cut: { anyFlags: true, flags: '-d,--delimiter= -f,--fields= -c,--characters= -b,--bytes=', operands: 'read' },
+  cut: {
+    onlyReads: true,
+    flags: '-d,--delimiter= -f,--fields= -c,--characters= -b,--bytes= -n -s -z --complement --output-delimiter=',
+    operands: 'read',
+  },
   wc: { anyFlags: true, flags: '--files0-from=!', operands: 'read' },
   'less more': {
     flags: '-N -R -S -F -X -n -r',
@@ -111,41 +126,49 @@ export const readers: Programs = {
   },
   hostname: { flags: '-f -s -i -I -d', refine: (call) => call.operands.length > 0 && call.does('admin') },
   sort: {
-    flags: `-b -d -f,--ignore-case -g -h,--human-numeric-sort -i -M -n,--numeric-sort -R -r,--reverse -V,--version-sort -c,--check=? -C -m -s,--stable
+    flags: `-b -d -f,--ignore-case -g -h,--human-numeric-sort -i -M -n,--numeric-sort -R -r,--reverse -V,--version-sort -c,--check --check=? -C -m -s,--stable
       -u,--unique -z -k,--key= -t,--field-separator= -S= --parallel= -o,--output=write -T=tree --compress-program=! --files0-from=!`,
     operands: 'read',
     refine: (call) => passesNames(call, call.operands, /^--(?:unique|reverse|version-sort|ignore-case)$/),
   },
   uniq: { flags: '-c,--count -d,--repeated -D -i,--ignore-case -u,--unique -z -f= -s= -w=', refine: readsThenWrites },
-  xxd: { wholeFlags: true, flags: '-a -b -e -i -p -ps -r -u -c= -g= -l= -s=', refine: readsThenWrites },
+  xxd: {
+    wholeFlags: true,
+    flagsFirst: true,
+    flags: '-a -b -e -i -p -ps -r -u -c= -g= -l= -s=',
+    refine: readsThenWrites,
+  },
   diff: {
-    anyFlags: true,
-    flags:
-      '-r,--recursive -U= -C= -I= -x,--exclude= -X,--exclude-from=read --from-file=read --to-file=read -L,--label=',
+    onlyReads: true,
+    flags: `-r,--recursive -N,--new-file -q,--brief -s -u,--unified --unified=? -U= -c -C= -y,--side-by-side -W,--width= -p -a,--text -t -d
+      -i,--ignore-case -b,--ignore-space-change -w,--ignore-all-space -B,--ignore-blank-lines -E -Z -I= --strip-trailing-cr --color=?
+      --suppress-common-lines -x,--exclude= -X,--exclude-from=read --from-file= --to-file= -L,--label=`,
     refine(call) {
-      for (const operand of call.operands)
+      for (const operand of [...call.operands, ...call.values('--from-file', '--to-file')])
         if (operand.text !== '-')
           call.read(operand, call.has('--recursive') || call.isDirectory(operand) ? 'tree' : 'one');
     },
   },
   'grep egrep fgrep': {
-    anyFlags: true,
-    flags: `-e,--regexp= -f,--file=read -r,--recursive -R,--dereference-recursive -d,--directories= -D,--devices= -A,--after-context=
-      -B,--before-context= -NUM,-C,--context= -m,--max-count= --include= --exclude= --exclude-dir= --exclude-from=read --label=
-      --binary --binary-files= --colour,--color=? -l,--files-with-matches -Z,--null -i,--ignore-case -v,--invert-match -n,--line-number`,
+    onlyReads: true,
+    flags: `${SEARCHING} ${SYNTAXES} -r,--recursive -R,--dereference-recursive -d,--directories= -D,--devices= -NUM,-C,--context= --include=
+      --exclude= --exclude-dir= --exclude-from=read --label= -U,--binary --binary-files= --colour,--color=? -Z,--null -z,--null-data
+      -L,--files-without-match -h,--no-filename -s,--no-messages -b,--byte-offset -I -T -V --group-separator= --no-group-separator --line-buffered`,
     refine(call) {
       const recursive = call.has('--recursive', '--dereference-recursive', '--directories');
       const files = search(call, recursive, call.has('--regexp', '--file'));
       if (call.has('--files-with-matches') && !call.has('--color')) printsNames(call, files);
       // Picking names out by a pattern could single out credentials. Leaving some out is a search like any other.
-      if (call.has('--invert-match')) passesNames(call, files, /^(?:--invert-match|--ignore-case|--regexp|-[EF])$/);
+      if (call.has('--invert-match'))
+        passesNames(call, files, /^(?:--invert-match|--ignore-case|--regexp|--extended-regexp|--fixed-strings)$/);
     },
   },
   rg: {
-    anyFlags: true,
-    flags: `-e,--regexp= -f,--file=read --ignore-file=read -g,--glob= --iglob= -t,--type= -T,--type-not= -A,--after-context= -B,--before-context=
-      -C,--context= -m,--max-count= -M,--max-columns= -d,--max-depth= -r,--replace= -j,--threads= -E,--encoding= --color= --sort= --files
-      -l,--files-with-matches -0,--null --ignore --pre=! --hostname-bin=! -z,--search-zip!`,
+    flags: `${SEARCHING} --ignore-file=read -g,--glob= --iglob= -t,--type= -T,--type-not= --type-list -C,--context= -M,--max-columns=
+      -d,--max-depth= --max-filesize= -r,--replace= -j,--threads= -E,--encoding= --color= --sort= --sortr= --files --files-without-match
+      -0,--null -P,--pcre2 -S,--smart-case -s,--case-sensitive -U,--multiline --multiline-dotall -L,--follow -.,--hidden -u,--unrestricted
+      --no-ignore --no-ignore-vcs --heading --no-heading -N,--no-line-number -I,--no-filename --no-messages --no-config --column --vimgrep
+      --json --stats --count-matches --trim --passthru -p,--pretty -b,--byte-offset -V --pre=! --hostname-bin=! -z,--search-zip!`,
     refine(call) {
       const files = search(call, true, call.has('--regexp', '--file', '--files'));
       if (call.has('--files-with-matches', '--files') && !call.has('--color')) printsNames(call, files);
@@ -158,8 +181,11 @@ export const readers: Programs = {
       // A flag such as --arg takes two values, so which operand is the filter is left open.
       const named = call.has('--arg', '--argjson', '--slurpfile', '--rawfile');
       for (const operand of call.operands.slice(named || call.operands[0]?.splits ? 0 : 1)) call.read(operand);
-      if (call.operands.some(({ text }) => /\b(?:import|include)\s*"/.test(text ?? '')))
-        call.unclear('its filter loads other files');
+      const loads = ({ text, prefix = '', wildcard, found }: Argument) =>
+        text === undefined
+          ? !wildcard && !found && !/^\s*[.[{]/.test(prefix)
+          : /\b(?:import|include)\s*["#@]/.test(text);
+      if (call.operands.some(loads)) call.unclear('its filter may load other files');
     },
   },
 };

@@ -148,7 +148,7 @@ export const wrappers: Programs = {
   },
   'sudo doas pkexec': {
     flags:
-      '-u,--user= -g,--group= -E,--preserve-env=? -H -n,--non-interactive -S -k -b -D,--chdir=cd -i,--login! -s,--shell! -e,--edit!',
+      '-u,--user= -g,--group= -E,--preserve-env --preserve-env=? -H -n,--non-interactive -S -k -b -D,--chdir=cd -i,--login! -s,--shell! -e,--edit!',
     flagsFirst: true,
     effects: ['admin'],
     refine: withEnvironment,
