@@ -6,6 +6,8 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Preview } from '../core/call.js';
 import type { Json } from '../core/json.js';
+import { lookalikeOf } from '../policy/lookalike.js';
+import { Disk } from '../policy/shell/disk.js';
 import type { Tool } from './tool.js';
 
 const MAX_HASHED_BYTES = 32 * 1024 * 1024;
@@ -28,7 +30,8 @@ interface Reading {
   text?: string;
 }
 
-async function read(path: string): Promise<Reading> {
+async function read(named: string): Promise<Reading> {
+  const path = lookalikeOf(named, new Disk()) ?? named;
   const info = await stat(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
   });

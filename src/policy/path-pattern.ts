@@ -21,7 +21,7 @@ export interface Spelling {
   picks: string[];
 }
 
-export const fold = (text: string, wary: boolean) => (wary ? text.toLowerCase() : text);
+export const fold = (text: string, wary: boolean) => (wary ? text.normalize().toLowerCase() : text);
 
 export function spell(target: Target, wary: boolean): Spelling {
   return { target, names: segmentsOf(fold(target.path, wary)), picks: segmentsOf(fold(target.glob ?? '', wary)) };
@@ -108,7 +108,7 @@ export function sweeps({ effect }: Action, { path }: Target, { home, workspace }
 
 /**
  * A pattern starts at `/`, at `~`, anywhere (`**`) or in the workspace, and one that ends in a plain name covers what
- * is under it. A `wary` pattern holds calls back, so it also matches in other letter case.
+ * is under it. A `wary` pattern holds calls back, so it also matches in other letter case and Unicode form.
  */
 export class PathPattern {
   readonly root: 'root' | 'home' | 'workspace';

@@ -1,11 +1,13 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isJsonObject, type Json } from '../core/json.js';
 import { type Effect, onlyReads, type ToolFacts } from '../core/verdict.js';
 import type { Action, Step } from './actions.js';
+import { lookalikeOf } from './lookalike.js';
 import { type Disk, PER_PROCESS, PROCESS_FACT } from './shell/disk.js';
 import { absolute } from './shell/paths.js';
+import { escapeWildcard, splitWildcard, toGlob } from './shell/wildcards.js';
 
 const MAX_PATHS = 1000;
 const MAX_PATH_LENGTH = 4096;
@@ -41,13 +43,28 @@ function isAmbiguous(text: string, real: string[], changes: boolean): boolean {
   return real.some((path) => PER_PROCESS.test(path) && (changes || !PROCESS_FACT.test(path)));
 }
 
-/** Everywhere that a tool might take this text to mean. Some expand `~`, and some tidy `..` before following links. */
+/**
+ * Everywhere that a tool might take this text to mean. Some expand `~`, some tidy `..` before following links, and some
+ * make do with a lookalike.
+ */
 export function readingsOf(text: string, { cwd, home, disk }: Setting): { real: string[]; written: string[] } {
   const expanded = pathOfUrl(text) ?? text.replace(/^~(?=\/|$)/, () => home);
   const tidied = resolve(cwd, expanded);
   const real = new Set([disk.resolve(absolute(expanded, cwd))]);
   if (expanded.includes('..')) real.add(disk.resolve(tidied));
+  const lookalike = lookalikeOf(tidied, disk);
+  if (lookalike) real.add(lookalike);
   return { real: [...real], written: real.has(tidied) ? [] : [tidied] };
+}
+
+/** A search may take its path for a wildcard, and so single out files that a rule protects. */
+function picksOf(text: string, setting: Setting): Action[] {
+  const { base, rest } = splitWildcard(text.startsWith('/') || text.startsWith('~') ? text : `./${text}`);
+  if (rest.length === 0) return [];
+  return readingsOf(base, setting).real.map((path) => {
+    const glob = toGlob(posix.join(escapeWildcard(path), ...rest));
+    return { effect: 'read', target: { path, extent: 'some', glob } };
+  });
 }
 
 function isDirectory(path: string): boolean {
@@ -83,6 +100,7 @@ export function toolStep(args: Json, facts: ToolFacts, setting: Setting): Step {
       if (isAmbiguous(text, real, changes)) step.unclear ??= `where the path in "${name}" leads depends on the tool`;
       step.actions.push(...real.flatMap(actionsOn));
       step.aliases.push(...written.flatMap(actionsOn));
+      if (facts.recursive && !changes) step.aliases.push(...picksOf(text, setting));
     }
   }
 

@@ -65,6 +65,20 @@ test('a relative path is judged from where the server starts it', async () => {
   }
 });
 
+test('a file that the server finds by its other Unicode form is the one that is shown and watched', async () => {
+  const { gate, gateway, filesystem, files, held } = await setUp();
+  const onDisk = join(files, 'café'.normalize('NFD'));
+  writeFileSync(onDisk, 'first\n');
+  const { call } = await connect('v1', gateway(filesystem));
+  const writing = call('write_file', { path: onDisk.normalize('NFC'), content: 'written\n' });
+  const [{ id, previews }] = await held();
+  expect(previews[0].diff).toContain('-first\n+written');
+  writeFileSync(onDisk, 'second\n');
+  await gate.approve(id, { by });
+  expect(textOf(await writing)).toContain('has changed');
+  expect(readFileSync(onDisk, 'utf8')).toBe('second\n');
+});
+
 test("the server's own error reaches the client, and the call is recorded as failed", async () => {
   const { gateway, filesystem, files, statuses } = await setUp();
   const { call } = await connect('v1', gateway(filesystem));

@@ -2,14 +2,13 @@ import { MINUTE } from '../../core/duration.js';
 import type { JsonObject } from '../../core/json.js';
 import type { HookEvent, Host } from '../host.js';
 import { object, optionalText, text, unknownEvent } from '../payload.js';
-import { reachOf } from '../tools/globs.js';
-import { type Spelling, spellings } from '../tools/spelling.js';
+import { namesIn, reachOf } from '../tools/globs.js';
+import { leavesSandboxBy, type Spelling, spellings } from '../tools/spelling.js';
 
 const FILE = { file_path: 'path' };
 
 // A policy asks about any command that comes with a `shell` or an `environment`, and still denies what it recognises.
-const unsandboxed = ({ dangerouslyDisableSandbox }: JsonObject): JsonObject =>
-  dangerouslyDisableSandbox ? { environment: 'outside the sandbox' } : {};
+const unsandboxed = leavesSandboxBy('dangerouslyDisableSandbox');
 const BASH: Spelling = { as: 'shell', derive: unsandboxed };
 
 const tools = spellings(
@@ -19,7 +18,7 @@ const tools = spellings(
     PowerShell: { as: 'shell', derive: (args) => ({ shell: 'powershell', ...unsandboxed(args) }) },
     Read: { as: 'read', rename: FILE },
     Glob: { as: 'search', derive: reachOf('pattern'), recursive: false },
-    Grep: { as: 'search' },
+    Grep: { as: 'search', derive: namesIn('glob') },
     Write: { as: 'write', rename: FILE },
     Edit: { as: 'edit', rename: FILE },
     MultiEdit: { as: 'edit', rename: FILE },

@@ -1,7 +1,7 @@
 import { MINUTE } from '../../core/duration.js';
 import type { Host } from '../host.js';
 import { filesOfPatch } from '../tools/patch.js';
-import { spellings } from '../tools/spelling.js';
+import { leavesSandboxBy, spellings } from '../tools/spelling.js';
 import { permission, readClaudeEvent } from './claude-code.js';
 
 export const codex: Host = {
@@ -9,8 +9,12 @@ export const codex: Host = {
   defaultWait: 9 * MINUTE,
   tools: spellings(
     {
-      Bash: { as: 'shell', directory: 'workdir' },
-      apply_patch: { as: 'patch', rename: { command: 'patch' }, derive: filesOfPatch },
+      Bash: {
+        as: 'shell',
+        directory: 'workdir',
+        derive: leavesSandboxBy('sandbox_permissions', 'with_escalated_permissions'),
+      },
+      apply_patch: { as: 'patch', directory: 'workdir', rename: { command: 'patch' }, derive: filesOfPatch },
       view_image: { as: 'read' },
     },
     'update_plan request_user_input tool_search spawn_agent send_input wait_agent resume_agent close_agent list_agents',

@@ -3,7 +3,8 @@ import type { JsonObject } from '../../core/json.js';
 import type { Host, Place } from '../host.js';
 import { object, optionalText, parseObject, text, unknownEvent } from '../payload.js';
 import { textsIn } from '../tools/canonical.js';
-import { spellings } from '../tools/spelling.js';
+import { namesIn } from '../tools/globs.js';
+import { leavesSandboxBy, spellings } from '../tools/spelling.js';
 
 const FILE = { file_path: 'path' };
 
@@ -34,9 +35,9 @@ export const cursor: Host = {
   defaultWait: 45 * SECOND,
   tools: spellings(
     {
-      Shell: { as: 'shell', directory: 'cwd' },
+      Shell: { as: 'shell', directory: 'cwd', derive: leavesSandboxBy('required_permissions') },
       Read: { as: 'read', rename: FILE },
-      Grep: { as: 'search', rename: FILE },
+      Grep: { as: 'search', rename: FILE, derive: namesIn('glob') },
       Write: { as: 'write', rename: FILE },
       Delete: { as: 'delete', rename: FILE },
       WebFetch: { as: 'web_fetch' },

@@ -3,12 +3,12 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Host } from '../host.js';
 import { object, optionalText, text, unknownEvent } from '../payload.js';
 import { textsIn } from '../tools/canonical.js';
-import { baseOf, reachOf } from '../tools/globs.js';
-import { type Spelling, spellings } from '../tools/spelling.js';
+import { baseOf, namesIn, reachOf } from '../tools/globs.js';
+import { leavesSandboxBy, type Spelling, spellings } from '../tools/spelling.js';
 
 const FILE = { file_path: 'path' };
 const DIRECTORY = { dir_path: 'path' };
-const GREP: Spelling = { as: 'search', rename: DIRECTORY };
+const GREP: Spelling = { as: 'search', rename: DIRECTORY, derive: namesIn('include_pattern', 'include') };
 
 /** Gemini fetches every address in the prompt. Several stay a list, so that a rule about one cannot pass the rest. */
 function urlsInPrompt({ prompt, url }: JsonObject): JsonObject {
@@ -17,9 +17,11 @@ function urlsInPrompt({ prompt, url }: JsonObject): JsonObject {
   return { url: urls.length === 1 ? (urls[0] as string) : urls };
 }
 
-function basesOfIncluded({ include, paths }: JsonObject): JsonObject {
-  const bases = textsIn(include, paths).map(baseOf);
-  return { path: bases.length > 0 ? [...new Set(bases)] : '.' };
+function basesOfIncluded(args: JsonObject): JsonObject {
+  const patterns = textsIn(args.include, args.paths);
+  const bases = patterns.map(baseOf);
+  const wild = patterns.filter((pattern) => baseOf(pattern) !== pattern);
+  return { path: bases.length > 0 ? [...new Set(bases)] : '.', ...namesIn('wild')({ wild }) };
 }
 
 function toolOf(payload: JsonObject): string {
@@ -45,7 +47,7 @@ export const gemini: Host = {
         as: 'shell',
         directory: 'dir_path',
         rename: { is_background: 'run_in_background' },
-        derive: (args): JsonObject => (args.additional_permissions ? { environment: 'a wider sandbox' } : {}),
+        derive: leavesSandboxBy('additional_permissions'),
       },
       read_file: { as: 'read', rename: FILE },
       read_many_files: { as: 'read', derive: basesOfIncluded, recursive: true },

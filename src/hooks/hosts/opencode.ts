@@ -1,7 +1,7 @@
 import { MINUTE } from '../../core/duration.js';
 import type { Host } from '../host.js';
 import { object, optionalText, text, unknownEvent } from '../payload.js';
-import { reachOf } from '../tools/globs.js';
+import { namesIn, reachOf } from '../tools/globs.js';
 import { filesOfPatch } from '../tools/patch.js';
 import { type Spelling, spellings } from '../tools/spelling.js';
 
@@ -19,7 +19,7 @@ export const opencode: Host = {
       read: { as: 'read', rename: FILE },
       list: { as: 'search', recursive: false },
       glob: { as: 'search', derive: reachOf('pattern'), recursive: false },
-      grep: { as: 'search' },
+      grep: { as: 'search', derive: namesIn('include') },
       write: { as: 'write', rename: FILE },
       edit: { as: 'edit', rename: EDIT },
       apply_patch: PATCH,

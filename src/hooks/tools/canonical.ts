@@ -32,8 +32,8 @@ const WEB: ToolFacts = { effects: ['read', 'network'], output: 'untrusted' };
 /** The tools that every host's own are mapped to, so that one policy and one grant serve them all. */
 export const CANONICAL = {
   shell: { needs: 'command', facts: { shell: 'command', ignore: ['description', 'timeout'] } },
-  read: { needs: 'path', facts: { effects: ['read'], paths: ['path'] } },
-  search: { facts: { effects: ['read'], paths: ['path', 'reaches'], recursive: true } },
+  read: { needs: 'path', facts: { effects: ['read'], paths: ['path', 'seeks'] } },
+  search: { facts: { effects: ['read'], paths: ['path', 'reaches', 'seeks'], recursive: true } },
   write: {
     needs: 'path',
     facts: { effects: ['write'], paths: ['path'] },

@@ -1,5 +1,6 @@
-import { isAbsolute } from 'node:path';
+import { isAbsolute, posix } from 'node:path';
 import type { JsonObject } from '../../core/json.js';
+import { expandBraces } from '../../policy/shell/braces.js';
 import { textsIn } from './canonical.js';
 
 const WILD = /[*?[\]{}()!\\]/;
@@ -23,5 +24,18 @@ export function reachOf(argument: string): (args: JsonObject) => JsonObject {
       .filter((base) => base !== '.')
       .map((base) => (/^[/~]/.test(base) || args.path === '.' ? base : `${args.path}/${base}`));
     return reaches.length > 0 ? { reaches } : ({} as JsonObject);
+  };
+}
+
+/** The names of the files that these arguments narrow a search to. One that looks in `.env` on purpose is no ordinary search. */
+export function namesIn(...filters: string[]): (args: JsonObject) => JsonObject {
+  return (args) => {
+    const patterns = textsIn(...filters.map((filter) => args[filter]))
+      .flatMap((text) => expandBraces(text) ?? text.replace(/[{}]/g, ''))
+      .flatMap((text) => text.split(/[\s,]+/))
+      .filter((pattern) => pattern !== '' && !pattern.startsWith('!'));
+    const roots = textsIn(args.path ?? '.');
+    const seeks = new Set(roots.flatMap((root) => patterns.map((pattern) => `${root}/**/${posix.basename(pattern)}`)));
+    return seeks.size > 0 ? { seeks: [...seeks] } : ({} as JsonObject);
   };
 }

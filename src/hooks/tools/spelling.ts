@@ -24,3 +24,11 @@ export function spellings(known: Record<string, Spelling>, bookkeeping: string):
   const harmless = bookkeeping.split(/\s+/);
   return (tool) => (Object.hasOwn(known, tool) ? known[tool] : harmless.includes(tool) ? BOOKKEEPING : undefined);
 }
+
+/** Marks a command that asks, with one of these arguments, to leave the host's sandbox. The policy then asks about it. */
+export function leavesSandboxBy(...names: string[]): (args: JsonObject) => JsonObject {
+  return (args): JsonObject => {
+    const leaves = names.flatMap((name) => args[name]).some((value) => value && value !== 'use_default');
+    return leaves ? { environment: 'outside the sandbox' } : {};
+  };
+}

@@ -26,6 +26,10 @@ test.each([
   ['claude-code', 'Glob', { pattern: '*/../../**' }, 'ask'],
   ['claude-code', 'Grep', { pattern: 'x', path: 'src' }, 'allow'],
   ['claude-code', 'Grep', { pattern: 'x', path: '~/.aws' }, 'ask'],
+  ['claude-code', 'Grep', { pattern: 'x', glob: '*.{ts,js}' }, 'allow'],
+  ['claude-code', 'Grep', { pattern: 'x', glob: '**/*' }, 'allow'],
+  ['claude-code', 'Grep', { pattern: 'x', glob: '.env' }, 'ask'],
+  ['claude-code', 'Grep', { pattern: 'x', path: 'src', glob: '*.ts,**/*.pem' }, 'ask'],
   ['claude-code', 'Edit', { file_path: 'src/a.ts', old_string: 'a', new_string: 'b' }, 'allow'],
   ['claude-code', 'Write', { file_path: '../a.ts', content: '' }, 'ask'],
   ['claude-code', 'Write', { file_path: '.claude/settings.json', content: '' }, 'deny'],
@@ -41,9 +45,18 @@ test.each([
   ['codex', 'apply_patch', { command: patch('*** Add File: a', '+x', '\u0085 *** Delete File: ../a\r') }, 'ask'],
   ['gemini', 'read_many_files', { include: ['src/**/*.ts'] }, 'allow'],
   ['gemini', 'read_many_files', { include: ['src/*.ts', '.env'] }, 'ask'],
+  ['gemini', 'read_many_files', { include: ['.env*'] }, 'ask'],
+  ['gemini', 'read_many_files', { include: ['{.env,x}'] }, 'ask'],
+  ['gemini', 'grep_search', { pattern: 'x', include_pattern: '.env' }, 'ask'],
   ['gemini', 'list_directory', { dir_path: '.' }, 'allow'],
   ['gemini', 'grep_search', { pattern: 'x', dir_path: '~/.ssh' }, 'ask'],
   ['cursor', 'Delete', { file_path: 'src' }, 'ask'],
+  ['cursor', 'Grep', { pattern: 'x', glob: '.env' }, 'ask'],
+  ['cursor', 'Shell', { command: 'ls', required_permissions: ['all'] }, 'ask'],
+  ['cursor', 'Shell', { command: 'ls', required_permissions: [] }, 'allow'],
+  ['codex', 'Bash', { command: 'ls', sandbox_permissions: 'require_escalated' }, 'ask'],
+  ['codex', 'Bash', { command: 'ls', sandbox_permissions: 'use_default' }, 'allow'],
+  ['opencode', 'grep', { pattern: 'x', include: '.env' }, 'ask'],
   ['opencode', 'write', { filePath: 'src/b.ts', content: '' }, 'allow'],
   ['opencode', 'apply_patch', { patchText: patch('*** Add File: .git/hooks/pre-commit', '+x') }, 'ask'],
 ])('under the coding pack, %s %s %j is %s', async (host, tool, input, decision) => {
@@ -54,6 +67,10 @@ test.each([
   const policy = await (await openPolicy('coding', { protect: [] })).current();
   const verdict = policy.judge({ namespace: 'coding-agents', tool: name, args, declared: facts, workspace });
   expect(verdict.decision, verdict.reason).toBe(decision);
+});
+
+test('a directory that only some hosts would expand is refused', () => {
+  expect(() => translated('opencode', 'bash', { command: 'ls', workdir: '~' })).toThrow('"workdir" starts with "~"');
 });
 
 test('the same edit is the same call from every host', () => {

@@ -57,6 +57,8 @@ function known(spelling: Spelling, input: JsonObject): Translation {
   const { facts, changes }: CanonicalTool = CANONICAL[as];
   const { args, derived } = argumentsOf(spelling, input);
   const where = directory && optionalText(input, directory);
+  // Only some hosts expand it.
+  if (where?.startsWith('~')) throw new Error(`The tool's "${directory}" starts with "~". Give the whole path.`);
   const back = Object.entries(rename)
     .filter(([, name]) => !Object.hasOwn(input, name))
     .map(([hosts, name]): [string, string] => [name, hosts]);
