@@ -51,7 +51,7 @@ export type CallState =
   | { status: 'failed'; error: ToolError; noEffect?: boolean }
   | { status: 'denied'; by: string; feedback?: string /** The request whose no this repeats. */; repeats?: string }
   | { status: 'expired'; unused: boolean }
-  | { status: 'cancelled'; cause: CancelCause; detail?: string }
+  | { status: 'cancelled'; cause: CancelCause; detail?: string; mayHaveRun?: true }
   | {
       status: 'blocked';
       cause: BlockCause;

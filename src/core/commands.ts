@@ -88,7 +88,7 @@ export type Result =
   | { kind: 'returned'; value?: Json; unstored?: string }
   | { kind: 'threw' | 'not_executed' | 'uncertain'; error: ToolError }
   /** The caller gave up after the claim and before the tool started. */
-  | { kind: 'abandoned'; cause: 'aborted' | 'interrupted' };
+  | { kind: 'abandoned'; cause: 'aborted' | 'interrupted' | 'stopped' | 'superseded' };
 
 /** A host's word on a call that was handed to it, named by the host's id for it or else by what ran. */
 export interface Report {

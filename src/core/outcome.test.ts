@@ -25,6 +25,11 @@ test.each([
     {},
     'It is not known whether the call took effect. Lost. The error was: Declined.\n Do not retry it: a person must check.',
   ],
+  [
+    { status: 'cancelled', cause: 'stopped', detail: 'It may have run.', mayHaveRun: true },
+    { cause: 'stopped' },
+    'The call was cancelled. It may have run. Do not retry it: a person must check.',
+  ],
   [{ status: 'succeeded', value: null }, { value: null }, 'The call ran.'],
   [{ status: 'succeeded', unstored: 'too large' }, {}, 'The call ran. Its result is not available: too large.'],
   [{ status: 'failed', error }, { error }, 'The call failed: Declined.'],

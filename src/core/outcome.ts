@@ -96,6 +96,8 @@ function describe(state: CallState, resolution: Call['resolution']): string {
         ? `${NOT_RUN} its approval was not used in time. Call again to ask afresh.`
         : `${NOT_RUN} nobody answered in time. That is not a denial. Tell the user that it still needs approval.`;
     case 'cancelled':
+      if (state.mayHaveRun)
+        return sentences('The call was cancelled.', state.detail, 'Do not retry it: a person must check.');
       return sentences(NOT_RUN, CANCELLED[state.cause], state.detail);
     case 'blocked':
       return sentences(NOT_RUN, `${BLOCKED[state.cause][0]}.`, state.detail, BLOCKED[state.cause][1]);

@@ -7,12 +7,13 @@ export const OBSERVE_NOTICE = 'Observe mode: nothing is enforced. The verdict is
 export const REFUSAL_WORDS: Record<Refusal, string> = {
   not_found: 'there is no such record',
   not_authorized: 'you are not among those who may answer it',
-  already_decided: 'it is not waiting for this answer',
+  already_decided: 'it is not waiting for an answer, or has yours already',
   expired: 'it has expired',
   cancelled: 'it was cancelled',
   digest_mismatch: 'the call is no longer the one that you saw',
   not_offered: 'that choice is not on offer',
-  invalid_args: 'those arguments cannot be used: they must be JSON within the limits, with no [masked] left in them',
+  invalid_args:
+    'those arguments cannot be used: they must be JSON within the limits, an object if the original is one, with no [masked] left in them',
   tampered: 'its record was altered without the key',
 };
 

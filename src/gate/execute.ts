@@ -91,6 +91,8 @@ async function stillHolds({ queue, call, runner, claimedAt }: Execution): Promis
 
 async function perform(execution: Execution): Promise<{ result: Result; value?: unknown; thrown?: unknown }> {
   const { queue, call, run, runner, signal } = execution;
+  // The reply to a claim that had to be sent again can bring news of a stop.
+  if (call.lease?.abort) return { result: { kind: 'abandoned', cause: call.lease.abort } };
   if (!(await stillHolds(execution))) return { result: { kind: 'abandoned', cause: 'interrupted' } };
   if (signal?.aborted) return { result: { kind: 'abandoned', cause: 'aborted' } };
 

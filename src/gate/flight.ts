@@ -244,7 +244,7 @@ function unstarted({ callId, context }: Submit, reply: Submitted): Called {
 }
 
 function vanished(id: string): never {
-  throw new HoldpointError('tampered', `The stored call ${id} has been removed.`);
+  throw new HoldpointError('tampered', `The stored call ${id} has been removed, by \`holdpoint erase\` or by hand.`);
 }
 
 export function tamperedOrThrow(call: Told, error: unknown): Called {

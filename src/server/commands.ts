@@ -60,7 +60,7 @@ const facts = z.strictObject({
 const result = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('returned'), value: json.optional(), unstored: prose.optional() }),
   z.strictObject({ kind: z.enum(['threw', 'not_executed', 'uncertain']), error }),
-  z.strictObject({ kind: z.literal('abandoned'), cause: z.enum(['aborted', 'interrupted']) }),
+  z.strictObject({ kind: z.literal('abandoned'), cause: z.enum(['aborted', 'interrupted', 'stopped', 'superseded']) }),
 ]);
 
 export const approval = {

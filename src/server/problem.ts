@@ -32,6 +32,7 @@ const STATUSES: Partial<Record<ProblemCode, number>> = {
   closed: 503,
   store_locked: 503,
   store_unreachable: 503,
+  wrong_key: 503,
 };
 
 const REFUSAL_STATUSES: Partial<Record<Refusal, number>> = {

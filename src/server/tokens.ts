@@ -6,6 +6,7 @@ import { derivedId } from '../core/records.js';
 import { type Token, type TokenKind, type TokenView, tokenStatus } from '../core/token.js';
 import { Batch } from '../gate/local/batch.js';
 import type { LocalQueue } from '../gate/local/local-queue.js';
+import { assertKeyIsCurrent } from '../store/keyring.js';
 import { unsealRecord } from '../store/sealed-records.js';
 
 export const TOKEN_PREFIX = 'hpt_';
@@ -42,7 +43,10 @@ export class Tokens {
     const { store, keys } = this.#queue;
     const reading = new Batch(store, { keys, policy: undefined, now: await store.now(), head: 0 });
     const id = this.#idOf(kind, secret);
-    return (await reading.attempt({ actor: SYSTEM, step: (draft) => liveToken(draft, id) })).value;
+    const token = (await reading.attempt({ actor: SYSTEM, step: (draft) => liveToken(draft, id) })).value;
+    // After a rotation no token can be read, and their holders are not to blame.
+    if (!token) await assertKeyIsCurrent(store, keys);
+    return token;
   }
 
   async spendLink(code: string, lifetime: number): Promise<Issued | undefined> {

@@ -261,3 +261,24 @@ describe('a denial', () => {
     expect([7, 8].map((order) => m.call({ turn, args: { order } }).state.repeats)).toEqual([call.id, call.id]);
   });
 });
+
+test('an edit of nothing but an ignored argument puts it into the digest', () => {
+  const m = new Machine({ terms: { quorum: 2 } });
+  m.facts = { ignore: ['note'] };
+  const [noted, ordered] = [7, 8].map((order) => m.call({ args: { order, note: 'a' } }));
+  m.approve(noted, { args: { order: 7, note: 'b' } });
+  m.approve(ordered, { args: { order: 9, note: 'b' } });
+  expect([m.stored(noted).ignored, m.stored(ordered).ignored]).toEqual([[], ['note']]);
+  expect(m.approve(noted, { digest: noted.digest }, grace)).toEqual(refused('digest_mismatch'));
+});
+
+test('a no to a request that binds its session is remembered once in its own turn and in the live one', () => {
+  const m = new Machine({ terms: { binds: 'session' } });
+  const first = m.begin();
+  const [early, late] = [1, 2].map((args) => m.call({ turn: first, args }));
+  m.deny(early);
+  const second = m.begin();
+  m.deny(late);
+  expect([first, second].map((turn) => m.get('turn', turn).denials.count)).toEqual([2, 1]);
+  expect(m.call({ turn: second, args: 2 }).state).toMatchObject({ status: 'denied', repeats: late.id });
+});

@@ -151,12 +151,13 @@ describe('an unknown call', () => {
     expect(reconcile(3)).toEqual(settled);
   });
 
-  test('does not take back a key that another call has taken since', () => {
+  test('takes back a key that another call has taken since, which then cannot free it', () => {
     const { m, call, resolve } = unknown();
     resolve(false);
     const second = m.call({ effectKey: 'k' });
     m.finish(call);
-    expect(m.all('effect')).toMatchObject([{ call: second.id }]);
+    m.finish(second, { kind: 'abandoned', cause: 'aborted' });
+    expect(m.call({ effectKey: 'k' }).state).toMatchObject({ cause: 'duplicate', repeats: call.id });
   });
 });
 

@@ -4,6 +4,18 @@ import { backends } from '../support/backends.js';
 import { ada, guarded, requests, rig } from '../support/rig.js';
 
 describe.each(backends)('G1 exact, on $name', (backend) => {
+  test('an edit to an ignored argument is an edit too, to whoever read the call before it', async () => {
+    const { gate, ask } = await rig(backend, { rules: [{ ask: { tool: 'pay' }, quorum: 2 }] });
+    const { call, runs } = guarded(gate, 'pay', { ignore: ['note'] });
+    const id = await ask({ order: 7, note: 'a' }, {}, call);
+    const { digest } = await gate.get(id);
+    await gate.approve(id, { ...ada, args: { order: 7, note: 'b' } });
+    expect(await gate.approve(id, { by: 'grace', digest })).toEqual({ accepted: false, reason: 'digest_mismatch' });
+    await gate.approve(id, { by: 'grace', digest: (await gate.get(id)).digest });
+    await gate.resume(id);
+    expect(runs).toEqual([{ order: 7, note: 'b' }]);
+  });
+
   test('changing the arguments after the call changes nothing', async () => {
     const { gate, turn, refund, runs } = await rig(backend);
     const args = { order: 7, lines: [{ amount: 19.5 }] };

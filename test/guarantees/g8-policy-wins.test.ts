@@ -3,6 +3,17 @@ import { backends } from '../support/backends.js';
 import { ada, guarded, rig } from '../support/rig.js';
 
 describe.each(backends)('G8 policy wins, on $name', (backend) => {
+  test('a request that new terms bind to a turn that is over is cancelled, and not asked again', async () => {
+    const { gate, runs, approved, setPolicy } = await rig(backend, {
+      rules: [{ ask: { tool: 'refund' }, binds: 'session' }],
+    });
+    const id = await approved();
+    await gate.beginTurn('chat');
+    setPolicy({ rules: [{ ask: { tool: 'refund' }, quorum: 2 }] });
+    expect(await gate.resume(id, { wait: 0 })).toMatchObject({ status: 'cancelled', cause: 'superseded' });
+    expect([await gate.pending(), runs]).toEqual([[], []]);
+  });
+
   test('a deny added after the approval blocks the claim', async () => {
     const { gate, runs, approved, setPolicy } = await rig(backend);
     const id = await approved();

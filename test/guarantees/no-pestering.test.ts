@@ -16,6 +16,15 @@ describe.each(backends)('no pestering, on $name', (backend) => {
     await ask({}, { turn: await gate.beginTurn('chat') });
   });
 
+  test('a no to a request that outlived its turn holds in the live one, whatever is granted there', async () => {
+    const { gate, refund, runs, ask } = await rig(backend, { rules: [{ ask: { tool: 'refund' }, binds: 'session' }] });
+    const id = await ask({ n: 1 });
+    const turn = await gate.beginTurn('chat');
+    await gate.deny(id, ada);
+    await gate.approve(await ask({ n: 2 }, { turn }), { ...ada, scope: 'session', covers: 'tool' });
+    expect([(await refund({ n: 1 }, { turn })).status, runs]).toEqual(['denied', []]);
+  });
+
   test('a no also cancels an unspent approval of the same call', async () => {
     const { gate, runs, ask, approved } = await rig(backend);
     const [twin, other] = [await approved({ n: 1 }, { callId: 'c1' }), await approved({ n: 2 })];

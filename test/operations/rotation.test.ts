@@ -7,6 +7,7 @@ import { openStore } from '../../src/store/open.js';
 import { sqlite } from '../support/backends.js';
 import { holdpoint } from '../support/cli.js';
 import { guarded } from '../support/rig.js';
+import { served } from '../support/server.js';
 import { operated, stores } from './support.js';
 
 const actor = { name: 'ada', kind: 'person', auth: 'library' } as const;
@@ -17,6 +18,15 @@ async function beginRotation(store: string, makeNext: () => Keys) {
   const opened = await openStore(store);
   await switchKey({ ...opened, actor }, makeNext).finally(() => opened.store.close());
 }
+
+test("a server with the old key says so, and blames nobody's token", async () => {
+  const { store, api, token } = await served();
+  const reviewer = await token('reviewer');
+  expect((await holdpoint(['rotate-key', '--store', store])).code).toBe(0);
+  for (const route of ['GET /healthz', 'GET /v1/requests']) {
+    expect(await api(route, reviewer)).toMatchObject({ status: 503, body: { code: 'wrong_key' } });
+  }
+});
 
 test('rotations that race never lose the key', async () => {
   const { store, approved, open, cli } = await operated(sqlite);

@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, readFileSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { sqlite } from '../support/backends.js';
 import { holdpoint } from '../support/cli.js';
 import { postgresStore, postgresUrl } from '../support/postgres.js';
-import { ada, guarded } from '../support/rig.js';
+import { ada, guarded, requests } from '../support/rig.js';
+import { served } from '../support/server.js';
 import { operated, stores } from './support.js';
 
 const keyed = { effectKey: ({ order }) => `refund:${order}` };
@@ -39,6 +41,26 @@ describe.each(stores)('upkeep, on $name', (backend) => {
     expect(runs.map(({ order }) => order)).toEqual([1, 2, 3]);
     await done('prune', '--older-than', '0');
     await done('audit', 'verify');
+  });
+
+  test("prune ends an idle turn's grants with it", async () => {
+    const { gate, ask, done } = await operated(backend);
+    const id = await ask();
+    await gate.approve(id, { ...ada, scope: 'turn' });
+    await gate.resume(id);
+    expect(await gate.grants()).toHaveLength(1);
+    await done('prune', '--older-than', '0');
+    expect(await gate.grants()).toEqual([]);
+  });
+
+  test('erase leaves a call whose effect key could otherwise never be freed', async () => {
+    const { gate, approved, cli, done } = await operated(backend);
+    const { call } = guarded(gate, 'pay', keyed, () => Promise.reject(new Error('Cut off.')));
+    const { id } = await gate.resume(await approved({ order: 1 }, {}, call));
+    expect((await cli('erase', '--session', 'chat')).stderr).toContain(`whether call ${id} ran`);
+    await done('resolve', id, '--not-run');
+    await done('erase', '--session', 'chat');
+    expect((await call({ order: 1 }, { wait: 0 })).status).toBe('pending');
   });
 
   test.each([1, 2])('prune does not drop the sign that entry %i was removed, unless it is forced', async (seq) => {
@@ -145,6 +167,26 @@ test('after a restore, an approval that was spent since the backup does not run 
   expect(await restored.approve(ids[2], ada)).toEqual({ accepted: false, reason: 'cancelled' });
   for (const id of ids) expect((await restored.resume(id)).message).toContain('may have run');
   expect(again.runs).toEqual([]);
+});
+
+test('erase wakes a caller whose request has no session', async () => {
+  const { store, gate, token } = await served();
+  const agent = await gate(await token('agent', { owner: 'grace' }));
+  const { call, runs } = guarded(agent);
+  const waiting = call({ order: 1 });
+  await requests(agent);
+  expect((await holdpoint(['erase', '--person', 'grace', '--store', store])).code).toBe(0);
+  expect([(await waiting).message, runs]).toEqual([expect.stringContaining('holdpoint erase'), []]);
+});
+
+test('after a restore, an approval that has since run out is not said to be unused', async () => {
+  const { gate, approved, done } = await operated(sqlite, { rules: [{ ask: { tool: 'refund' }, expires: '1s' }] });
+  const id = await approved();
+  await sleep(1100);
+  expect((await done('after-restore', '--json')).json()).toEqual({ cancelled: 1 });
+  const { message } = await gate.resume(id);
+  expect(message).toContain('may have run');
+  expect(message).not.toContain('did not run');
 });
 
 test('a backup made while a gate writes verifies and resumes, and overwrites nothing', async () => {

@@ -35,6 +35,21 @@ test.each<Fault>(['drop request', 'drop reply', 'cut reply', 'bad gateway', 'rep
   },
 );
 
+test('a tool does not start if its turn was stopped while the reply to its claim was lost', async () => {
+  const { url, gate, token } = await served();
+  let stopped = false;
+  const store = await lossyProxy(url, (path) => (path.endsWith('/claim') && !stopped ? 'drop reply' : 'none'));
+  const [agent, reviewer] = [await gate(await token('agent'), { store }), await gate(await token('reviewer'))];
+  const { call: refund, runs } = guarded(agent);
+  const outcome = refund({ order: 7 }, { turn: await agent.beginTurn('chat') });
+  await reviewer.approve((await requests(reviewer))[0].id, ada);
+  await ledger(reviewer, ({ type }) => type === 'call.running');
+  await reviewer.stop('chat');
+  stopped = true;
+  expect([await outcome, runs]).toMatchObject([{ status: 'cancelled', cause: 'stopped' }, []]);
+  expect(await reviewer.calls()).toMatchObject([{ status: 'cancelled' }]);
+});
+
 test('behind a proxy that holds streams back, its own stop shows at once, and an answer still arrives', async () => {
   const { url, gate, token } = await served();
   let streams = 0;

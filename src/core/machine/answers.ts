@@ -7,13 +7,14 @@ import type { Instant } from '../duration.js';
 import { HoldpointError } from '../errors.js';
 import { canonical, isJsonObject, type Json, MASK } from '../json.js';
 import { sessionTag } from '../records.js';
+import type { TurnRecord } from '../session.js';
 import { mayAnswer, mayApprove, waitedBy } from '../terms.js';
 import { enter, findCalls, loadCall, noSuchCall, progress, save } from './calls.js';
 import { withNo } from './denials.js';
 import type { Details, Draft } from './draft.js';
 import { freeEffect } from './effects.js';
 import { makeGrant } from './grants.js';
-import { type Step, TamperedError } from './lookup.js';
+import { get, type Step, TamperedError } from './lookup.js';
 import { lapsed, placeOf } from './sessions.js';
 
 type Verb = 'approve' | 'deny' | 'resolve';
@@ -75,10 +76,12 @@ function editRefusal(call: RequestedCall, args: Json, { scope = 'once' }: Approv
 
 /** The others approved other arguments, so their approvals go. */
 function edit(draft: Draft, call: RequestedCall, args: Json): RequestedCall {
-  const digest = digestOf(draft.hash, { ...call, args });
+  // An edit must change the digest, by which others show what they read, even if only an ignored argument differs.
+  const ignored = digestOf(draft.hash, { ...call, args }) === call.digest ? [] : call.ignored;
+  const digest = digestOf(draft.hash, { ...call, args, ignored });
   const original = call.original ?? { args: call.args, digest: call.digest };
   const request = { ...call.request, approvals: [], previews: undefined };
-  const edited = { ...call, args, digest, original, request, ruling: { ...call.ruling, parts: undefined } };
+  const edited = { ...call, args, ignored, digest, original, request, ruling: { ...call.ruling, parts: undefined } };
   return save(draft, edited, 'answer.edited', { editedArgs: args, digest });
 }
 
@@ -110,10 +113,10 @@ export function approve(draft: Draft, input: Approve): Step<AnswerResult> {
 }
 
 /** A no to a call is also a no to its twins that were approved and have not run. */
-function* cancelApprovedTwins(draft: Draft, denied: Call, session: string): Step<void> {
+function* cancelApprovedTwins(draft: Draft, denied: Call, { id: turn, session }: TurnRecord): Step<void> {
   const versions = (call: Call) => [call.digest, originalDigest(call)];
   const isTwin = (call: Call) =>
-    call.turn === denied.turn && versions(call).some((digest) => versions(denied).includes(digest));
+    call.turn === turn && versions(call).some((digest) => versions(denied).includes(digest));
   const query = { session: sessionTag(draft.hash, session), status: ['approved'] };
   const state: CallState = {
     status: 'cancelled',
@@ -132,15 +135,19 @@ export function deny(draft: Draft, { id, feedback, digest }: Input<'deny'>): Ste
     const place = yield* placeOf(draft, call);
     enter(draft, call, { status: 'denied', by, feedback });
     if (!place) return undefined;
-    draft.put('turn', withNo(place.turn, call, { request: id, by, feedback, until: call.state.due }, draft.now));
-    yield* cancelApprovedTwins(draft, call, place.session.session);
+    // A request that binds its session can outlive its turn, and the no then holds in the live one too.
+    const live = yield* get('turn', place.session.turn);
+    for (const turn of live && live.id !== place.turn.id ? [place.turn, live] : [place.turn]) {
+      draft.put('turn', withNo(turn, call, { request: id, by, feedback, until: call.state.due }, draft.now));
+      yield* cancelApprovedTwins(draft, call, turn);
+    }
     return undefined;
   });
 }
 
-function settle(draft: Draft, call: Call, { by, ran }: { by: string; ran: boolean }, details: Details): Call {
+function* settle(draft: Draft, call: Call, { by, ran }: { by: string; ran: boolean }, details: Details): Step<Call> {
   const error = { name: 'NotExecutedError', message: `${by} found that nothing took effect.` };
-  if (!ran) freeEffect(draft, call);
+  if (!ran) yield* freeEffect(draft, call);
   const state: CallState = ran ? { status: 'succeeded' } : { status: 'failed', error, noEffect: true };
   return enter(draft, { ...call, resolution: { by, ran } }, state, details);
 }
@@ -149,7 +156,7 @@ export function resolve(draft: Draft, { id, ran }: Input<'resolve'>): Step<Answe
   return answer(draft, 'resolve', id, function* (call) {
     const { status } = call.state;
     if (status !== 'unknown') return isOpen(call) || status === 'running' ? 'not_offered' : 'already_decided';
-    settle(draft, call, { by: draft.actor.name, ran }, { resolved: true });
+    yield* settle(draft, call, { by: draft.actor.name, ran }, { resolved: true });
     return undefined;
   });
 }
@@ -160,5 +167,5 @@ export function* reconcile(draft: Draft, { id, seq, ran }: Input<'reconcile'>): 
   const call = (yield* loadCall(draft, id)) ?? noSuchCall(id);
   // A late report from the tool may have outdated the finding.
   if (call.state.status !== 'unknown' || call.seq !== seq) return progress(draft, call);
-  return progress(draft, settle(draft, call, { by: `tool:${call.tool}`, ran }, { cause: 'reconciled' }));
+  return progress(draft, yield* settle(draft, call, { by: `tool:${call.tool}`, ran }, { cause: 'reconciled' }));
 }

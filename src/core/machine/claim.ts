@@ -36,8 +36,10 @@ function* spendApproval(draft: Draft, approved: RequestedCall, input: Claim): St
   const grants = answered ? undefined : yield* grantsFor(draft, approved, need, place?.session);
   if (!answered && !grants) {
     const again = { ...request, ...need, approvals, askedAt: draft.now, grants: undefined, stale: undefined };
-    const due = draft.now + need.terms.expires;
-    return enter(draft, { ...approved, ruling, request: again }, { status: 'pending', due }, { reason: ruling.reason });
+    const call = { ...approved, ruling, request: again };
+    // The new terms may bind it to a turn that is over.
+    const state = lapsed(call, place) ?? { status: 'pending', due: draft.now + need.terms.expires };
+    return enter(draft, call, state, { reason: ruling.reason });
   }
 
   const stale = staleness(draft, request.fingerprint, input.world);

@@ -20,10 +20,12 @@ export function* duplicateOf(effect: string | undefined): Step<CallState | undef
   };
 }
 
-export function* takeEffect(draft: Draft, call: Call): Step<void> {
-  if (call.effect && !(yield* get('effect', call.effect))) draft.put('effect', { id: call.effect, call: call.id });
+/** A late report takes the key back from a call that has had it since, so that that call cannot free it. */
+export function takeEffect(draft: Draft, call: Call): void {
+  if (call.effect) draft.put('effect', { id: call.effect, call: call.id });
 }
 
-export function freeEffect(draft: Draft, call: Call): void {
-  if (call.effect) draft.remove('effect', call.effect);
+export function* freeEffect(draft: Draft, call: Call): Step<void> {
+  const taken = yield* get('effect', call.effect);
+  if (taken?.call === call.id) draft.remove('effect', taken.id);
 }

@@ -23,7 +23,7 @@ interface Start {
 /** The one place where a call becomes free to run. */
 export function* start(draft: Draft, call: Call, { basis, grants, runner, hostCallId, limits }: Start): Step<Call> {
   yield* spend(draft, call, limits);
-  yield* takeEffect(draft, call);
+  takeEffect(draft, call);
   const lease: Lease = { holder: runner.holder, startedAt: draft.now, basis, hostCallId: hostCallId ?? call.callId };
   const state: CallState = runner.handOff
     ? { status: 'handed_off' }
@@ -74,7 +74,7 @@ export function* finish(draft: Draft, { id, holder, result }: Input<'finish'>): 
   const state = stateAfter(call, result);
   if (call.resolution) {
     const conflict = call.resolution.ran ? noEffect : state.status === 'succeeded';
-    if (!noEffect) yield* takeEffect(draft, call);
+    if (!noEffect) takeEffect(draft, call);
     const details = { reported: state.status, resolvedAsRun: call.resolution.ran };
     // A call that ran must never be reported as one that did not, whoever said so.
     const truth = conflict && !noEffect ? state : call.state;
@@ -85,7 +85,7 @@ export function* finish(draft: Draft, { id, holder, result }: Input<'finish'>): 
       details,
     );
   } else if (call.state.status === 'running' || call.state.status === 'unknown') {
-    if (noEffect) freeEffect(draft, call);
+    if (noEffect) yield* freeEffect(draft, call);
     call = enter(draft, call, state);
   }
   if (result.kind !== 'abandoned') yield* markAfter(draft, call);

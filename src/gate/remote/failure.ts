@@ -20,7 +20,7 @@ export class Refused extends HoldpointError {
 
 const PASSING = [408, 429, 502, 503, 504];
 
-/** For the codes that only HTTP has. */
+/** For the codes that only HTTP has, or that are the server's own trouble. */
 const NEAREST: Record<string, ErrorCode> = {
   too_large: 'misuse',
   wrong_method: 'misuse',
@@ -29,6 +29,7 @@ const NEAREST: Record<string, ErrorCode> = {
   closed: 'store_unreachable',
   rate_limited: 'store_unreachable',
   internal: 'store_unreachable',
+  wrong_key: 'store_unreachable',
 };
 
 function problemIn(response: IncomingMessage, body: string) {

@@ -1,5 +1,6 @@
 import { isOpen } from '../../core/call.js';
-import { enter, findCalls } from '../../core/machine/calls.js';
+import { enter } from '../../core/machine/calls.js';
+import { find } from '../../core/machine/lookup.js';
 import { chore, type Upkeep } from './chore.js';
 
 const CALLS_AT_ONCE = 200;
@@ -14,8 +15,9 @@ export async function cancelOpenCalls(upkeep: Upkeep): Promise<number> {
     const last = page.at(-1);
     if (!last) return cancelled;
     cancelled += await chore(upkeep, function* (draft) {
-      const open = (yield* findCalls(draft, query, isOpen)).filter(isOpen);
-      for (const call of open) enter(draft, call, { status: 'cancelled', cause: 'stopped', detail });
+      // Not `findCalls`, which would expire the older ones and so tell their callers that they did not run.
+      const open = (yield* find({ kind: 'call', ...query })).filter(isOpen);
+      for (const call of open) enter(draft, call, { status: 'cancelled', cause: 'stopped', detail, mayHaveRun: true });
       return open.length;
     });
     upkeep.onProgress?.(page.length);

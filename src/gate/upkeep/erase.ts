@@ -1,7 +1,8 @@
 import { sees } from '../../core/actor.js';
-import type { Call } from '../../core/call.js';
+import { type Call, isOpen } from '../../core/call.js';
 import { HoldpointError } from '../../core/errors.js';
 import type { LedgerEvent } from '../../core/event.js';
+import { enter } from '../../core/machine/calls.js';
 import type { Draft } from '../../core/machine/draft.js';
 import { find, type Step } from '../../core/machine/lookup.js';
 import { stop } from '../../core/machine/turns.js';
@@ -71,6 +72,20 @@ async function forEach<K extends Personal>(
   return count;
 }
 
+/** Ends a call that is about to be deleted, or says why it must stay for now. */
+function letGo(draft: Draft, call: Call): void {
+  const { id, state, effect } = call;
+  if (state.status === 'running' && draft.now < state.due) {
+    throw new HoldpointError('store_locked', `Call ${id} is still running. Erase again when it has ended.`);
+  }
+  // Its effect key would stay taken, with nothing left to resolve.
+  if (effect && (state.status === 'running' || state.status === 'unknown')) {
+    throw new HoldpointError('misuse', `It is not known whether call ${id} ran. Resolve it, then erase again.`);
+  }
+  // One with no session was not stopped, and its caller is woken only by an entry.
+  if (isOpen(call)) enter(draft, call, { status: 'cancelled', cause: 'stopped' });
+}
+
 async function eraseEntries(upkeep: Upkeep, erasure: Erasure): Promise<number> {
   const { store, keys, actor } = upkeep;
   const { session, person } = erasure;
@@ -111,9 +126,7 @@ export async function erase(operator: Upkeep, erasure: Erasure): Promise<Erased>
   // Sessions go last: until then a call that is still running can find its own.
   for (const kind of ['call', 'grant', 'turn', 'session'] as const) {
     records += await forEach(upkeep, erasure, kind, function* (draft, record) {
-      if ('state' in record && record.state.status === 'running' && draft.now < record.state.due) {
-        throw new HoldpointError('store_locked', `Call ${record.id} is still running. Erase again when it has ended.`);
-      }
+      if ('state' in record) letGo(draft, record);
       const cleaned = withoutWords(person, record);
       if (isTheirs(erasure, record)) draft.remove(kind, record.id);
       else if (cleaned) draft.put(kind, cleaned);

@@ -3,6 +3,7 @@ import { UNSETTLED } from '../../core/call.js';
 import type { Instant } from '../../core/duration.js';
 import { HoldpointError } from '../../core/errors.js';
 import type { Draft } from '../../core/machine/draft.js';
+import { endTurnGrants } from '../../core/machine/grants.js';
 import { count, find, type Step } from '../../core/machine/lookup.js';
 import { type Kind, type Records, sessionTag } from '../../core/records.js';
 import type { TurnRecord } from '../../core/session.js';
@@ -47,7 +48,7 @@ function* dropTurn(draft: Draft, turn: TurnRecord, through: number): Step<boolea
   if (turn.ended) return true;
   if ((yield* count({ ...inSession, after: through, limit: 1 })) > 0) return false;
   const [session] = yield* find({ kind: 'session', id: turn.sessionId });
-  if (session?.turn === turn.id) draft.put('session', { ...session, turn: undefined });
+  if (session?.turn === turn.id) yield* endTurnGrants(draft, draft.put('session', { ...session, turn: undefined }));
   return true;
 }
 

@@ -1,3 +1,4 @@
+import { assertKeyIsCurrent } from '../../store/keyring.js';
 import { openApiOf } from '../openapi.js';
 import { openRoute, type Route } from '../route.js';
 import { channelRoute } from './channels.js';
@@ -30,7 +31,7 @@ export const ROUTES: Route[] = [
     path: '/healthz',
     summary: 'Whether the server can read its store',
     async handle({ queue }) {
-      await queue.ask('head', null);
+      await assertKeyIsCurrent(queue.store, queue.keys);
       return { ok: true };
     },
   }),
