@@ -98,6 +98,9 @@ function meet(pattern: Segment[], { target, names, picks: all }: Spelling, actio
   // every search, so only those count that look for such a name, sweep the home, or change the whole workspace.
   const last = pattern.at(open ? -2 : -1);
   const sought = picks.at(-1) ?? '*';
+  // To read every file of a type is an ordinary search, unless the pattern is about that type.
+  if (last && action.effect === 'read' && /^\*\.\w+$/.test(sought) && !sweeps(action, target, places))
+    return isNamed(last, sought) || isNamed(last, sought.slice(1)) ? 'maybe' : 'no';
   if (last && !/^\*+$/.test(sought)) return couldBe(last, sought) ? 'maybe' : 'no';
   return sweeps(action, target, places) ? 'maybe' : 'no';
 }

@@ -74,12 +74,97 @@ test.each([
   ['zcat -rf ~', ASKS],
   ['jq -n \'import #\n"credentials" as $c; $c\'', ASKS],
   ["jq '.include' *.json", READS],
+  ['jq -R . --arg a --arg .env', ASKS],
+  ["jq --arg k x '.key' package.json", READS],
+  ['rg -g=.env x', ASKS],
+  ["grep -r x --include='*.pem' .", ASKS],
+  ["grep -r x --include='*.env' .", ASKS],
+  ["grep -rn x --include=*.py --include='*.json' .; git diff -- . ':!*.pem'; ls -la -I dist", READS],
+
+  ['node --test a.ts ../other/b.js', ASKS],
+  ['echo id | xargs -I% -itrue sh -c true', ASKS],
+  ['env -C a/b -C .. cat x', ASKS],
+  ['git stash list -- --output=../a', ASKS],
+  ['npm --filter test ls', ASKS],
+  ['npm --pre test ls', ASKS],
+  ['yarn --v', ASKS],
+  ["ruby -ve'system(1)'", RUNS],
+  ["find a.ts -fprintf /dev/stdout '.env' | xargs cat", ASKS],
+  ["tar cf - '.en\\166'", ASKS],
+  ["git rm '.cl\\aude/settings.json'", ASKS],
+  ['sed -i.json s/x/y/ .mc?', ASKS],
+  ['awk 1 1=/../.env', ASKS],
+  ['sort -o - a.ts', EDITS],
+  ['mkdir -p ../new/../work/a', ASKS],
+  ["git apply <<'E'\ndiff --git a/l b/l\nnew file mode 120644\n--- /dev/null\n+++ b/l\nE", ASKS],
+  ["git apply <<'E'\ndiff --git a/l b/l\nnew file mode 100644\n--- /dev/null\n+++ b/l\nE", EDITS],
+  ["git apply <<'E'\n--- a.ts\n+++ a.ts\n--- .claude/settings.json\n+++ .claude/settings.json\nE", DENIED],
+  ["patch -p1 a.ts <<'E'\ndiff --git a/a.ts b/b\ncopy from a.ts\ncopy to .claude/settings.json\nE", ASKS],
+
+  // Bash expands these a second time.
+  ["echo hi >&'/dev/$(id)/../null'", ASKS],
+  ["a='b[$(id)]'; echo ${!a[@]:-x}", ASKS],
+  [": {a['$(id)']}>/dev/null", ASKS],
+  ['c=(1); read x; declare c="$x"', ASKS],
+  ["n='a[$(id)]'; echo $((n=1, $n))", ASKS],
+  ["set -- 1 '+a[$(id)]'; echo $(( ${@} ))", ASKS],
+  ['for ((i = 0; i < 3; i++)); do echo $((i * 2)); done', READS],
+
+  // An error drops the rest of its line, and no more.
+  ['f=.env\n: $((1/0)); f=a.ts\ncat $f', ASKS],
+  ['f=.env\n: $((1/0)); \\\nf=a.ts\ncat $f', ASKS],
+  ['f=.env\ng() { local f=a.ts; : ${1:=x}; }; g; f=a.ts\ncat $f', ASKS],
+  ["f=.env; eval ': $((1/0)); f=a.ts'; cat $f", ASKS],
+  ['f=.env\nUID=1 f=a.ts\ncat $f', ASKS],
+  ['f=.env\n: $((1/0))\nf=a.ts\ncat $f', READS],
+  ['f=.env; : $((1/0)); f=a.ts; cat $f', READS],
+
+  // What looks sure to happen may not.
+  ['cd nowhere/../.git; touch ../a', ASKS],
+  ['pushd -L .git; touch ../a', ASKS],
+  ['cd .git; touch ../a', EDITS],
+  ['while false; do deploy() { :; }; done; deploy', ASKS],
+  ["'deploy'() { :; }; deploy", ASKS],
+  ['deploy() { :; }; for a in *; do deploy; done', READS],
+  ['x=<(:); false || x=/$(printf etc/passwd); echo hi > "$x"', ASKS],
+  ['$(/sbin/echo echo) rm a.ts', ASKS],
+  ['set -u; $(echo echo $PYTHONPATH) rm a.ts', ASKS],
+  ['ulimit -n 4; $(echo echo) rm a.ts', ASKS],
+  ['$(echo echo | cat $(read | echo)) rm a.ts', ASKS],
+  ["f() { bash -c 'c=rm; local c=echo; $c a.ts'; }; f", ASKS],
+  ["c='echo '; f() { local c+='rm a.ts'; $c; }; f", ASKS],
+  ['c=rm; eval --help c=echo; $c a.ts', ASKS],
+  ['c=rm; builtin -p export c=echo; $c a.ts', ASKS],
+  ['c=rm; for i in 1; do c=echo break; c=echo; done; $c a.ts', ASKS],
+  ["c=rm; for 'c' in echo; do :; done; $c a.ts", ASKS],
+  ['c=echo; case a in a) c=rm;;& $($c a.ts)) ;; esac', ASKS],
+  ["bash <<'E'\nod -N5\necho rm a.ts\nE", ASKS],
+  ['getopts -- x PATH -x; ls', ASKS],
+  ['read x; printf -- $x; ls', ASKS],
+  ['env -u $! echo rm a.ts', ASKS],
+  ['sleep 1 & wait $!', READS],
+  ['set --; e=; env -u "$e$@" echo rm a.ts', ASKS],
+  ["env -i bash -c 'env -u $HOME echo rm a.ts'", ASKS],
+  ["sh -c 'c=rm; declare c=echo; $c a.ts'", ASKS],
+  ['echo hi | tee .?/a', ASKS],
 ])('%j: %s', async (command, expected) => {
   const workspace = writeFiles(scratch(), { 'a.ts': '', '.git/HEAD': '' });
   const packs = await Promise.all(
     ['read-only', 'coding', 'coding-trusted'].map((pack) => judging(pack, { workspace })),
   );
   expect(packs.map(({ shell }) => shell(command).decision).join(' ')).toBe(expected);
+});
+
+test.each([
+  ['rg x -g "secrets/**"', 'ask'],
+  ['rg x -g "**/secrets/*.txt"', 'ask'],
+  ['rg x -g "src/**/*.ts" -g "!secrets/**"', 'allow'],
+])('a filter that names a denied directory is seen: %s', async (command, decision) => {
+  const { shell } = await judging(
+    { default: 'allow', rules: [{ deny: { path: '**/secrets' } }] },
+    { workspace: scratch() },
+  );
+  expect(shell(command).decision).toBe(decision);
 });
 
 test('a name in its other Unicode form gets round no rule', async () => {

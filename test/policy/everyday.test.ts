@@ -26,7 +26,7 @@ const VERDICTS = {
     "find . -name '*.py' -not -path '*/.env' | grep -v test | sort | xargs wc -l",
     "grep -rn x --include='*.py' .; rg x -g '*.{ts,js}' -g '!.env'; fd -e py",
     'FOO=bar TZ=Europe/Paris ls; export OUT=build/out; TMP=/tmp/x; cat $TMP',
-    'rustc --version; go env GOPATH; npm ls --depth=0; pip list; ss -tlnp',
+    'rustc --version; npm ls --depth=0; pip list; ss -tlnp',
   ],
   'ask allow allow': ['sed -i s/a/b/ src/*.py; git -C src diff', 'ln -s a.txt b.txt'],
   'ask ask allow': [

@@ -1,6 +1,7 @@
-import { isAbsolute, posix } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { JsonObject } from '../../core/json.js';
 import { expandBraces } from '../../policy/shell/braces.js';
+import { namesInFilter } from '../../policy/shell/wildcards.js';
 import { textsIn } from './canonical.js';
 
 const WILD = /[*?[\]{}()!\\]/;
@@ -30,12 +31,12 @@ export function reachOf(argument: string): (args: JsonObject) => JsonObject {
 /** The names of the files that these arguments narrow a search to. One that looks in `.env` on purpose is no ordinary search. */
 export function namesIn(...filters: string[]): (args: JsonObject) => JsonObject {
   return (args) => {
-    const patterns = textsIn(...filters.map((filter) => args[filter]))
+    const names = textsIn(...filters.map((filter) => args[filter]))
       .flatMap((text) => expandBraces(text) ?? text.replace(/[{}]/g, ''))
       .flatMap((text) => text.split(/[\s,]+/))
-      .filter((pattern) => pattern !== '' && !pattern.startsWith('!'));
+      .flatMap((pattern) => (pattern.startsWith('!') ? [] : namesInFilter(pattern)));
     const roots = textsIn(args.path ?? '.');
-    const seeks = new Set(roots.flatMap((root) => patterns.map((pattern) => `${root}/**/${posix.basename(pattern)}`)));
+    const seeks = new Set(roots.flatMap((root) => names.map((name) => `${root}/**/${name}`)));
     return seeks.size > 0 ? { seeks: [...seeks] } : ({} as JsonObject);
   };
 }

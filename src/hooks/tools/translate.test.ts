@@ -30,6 +30,8 @@ test.each([
   ['claude-code', 'Grep', { pattern: 'x', glob: '**/*' }, 'allow'],
   ['claude-code', 'Grep', { pattern: 'x', glob: '.env' }, 'ask'],
   ['claude-code', 'Grep', { pattern: 'x', path: 'src', glob: '*.ts,**/*.pem' }, 'ask'],
+  ['claude-code', 'Grep', { pattern: 'x', glob: '.env.d/**' }, 'ask'],
+  ['claude-code', 'Grep', { pattern: 'x', glob: 'src/**/*.ts' }, 'allow'],
   ['claude-code', 'Edit', { file_path: 'src/a.ts', old_string: 'a', new_string: 'b' }, 'allow'],
   ['claude-code', 'Write', { file_path: '../a.ts', content: '' }, 'ask'],
   ['claude-code', 'Write', { file_path: '.claude/settings.json', content: '' }, 'deny'],

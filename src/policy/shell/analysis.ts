@@ -13,7 +13,7 @@ const MAX_ITEMS = 10_000;
 /** Commands hold words, and words hold commands and arithmetic. The inner parts get back to the outer through this. */
 export interface Walker {
   walk(node: SyntaxNode, scopes: Scope[], analysis: Analysis): Result;
-  walkScript(script: ParsedScript, scopes: Scope[], analysis: Analysis): Result;
+  walkScript(script: ParsedScript, scopes: Scope[], analysis: Analysis, text?: string): Result;
   checkArithmetic(node: ArithmeticExpression | undefined, site: Site): void;
 }
 
@@ -26,6 +26,8 @@ export class Analysis {
   readonly parts: ShellPart[] = [];
   /** The states in which a `break`, `continue` or `return` was reached. */
   readonly jumps: Scope[] = [];
+  /** The states in which an expansion could fail. Bash then drops the rest of the line, and goes on with the next. */
+  readonly slips: Scope[] = [];
   /** The bodies of functions that have not been called, each with a way to analyse it anyway. */
   readonly uncalled = new Map<SyntaxNode, () => void>();
   /** The bodies of the functions that are being followed. */
@@ -95,10 +97,28 @@ export class Analysis {
     return result;
   }
 
-  inSubshell<T>(step: () => T): T {
-    const before = this.jumps.length;
+  /** Does something whose end changes the shell's state, by whichever way it is left. */
+  leaving<T>(change: (scope: Scope) => Scope, step: () => T): T {
+    const [jumps, slips] = [this.jumps.length, this.slips.length];
     const result = step();
-    this.jumps.length = before;
+    this.jumps.push(...this.jumps.splice(jumps).map(change));
+    this.slips.push(...this.slips.splice(slips).map(change));
+    return result;
+  }
+
+  /** A new shell is inside none of the functions that started it. */
+  inNewShell(step: () => void): void {
+    const outer = [...this.calling];
+    this.calling.clear();
+    this.inSubshell(step);
+    for (const body of outer) this.calling.add(body);
+  }
+
+  inSubshell<T>(step: () => T): T {
+    const [jumps, slips] = [this.jumps.length, this.slips.length];
+    const result = step();
+    this.jumps.length = jumps;
+    this.slips.length = slips;
     return result;
   }
 }

@@ -1,4 +1,4 @@
-import { isNumeric, NAME, NUMBER } from './argument.js';
+import { isNumeric, NAME, NUMBER, unknown } from './argument.js';
 import { checkSubscript, expandQuoted, expandValue, notANumber } from './expand.js';
 import type { Site } from './site.js';
 import type { ArithmeticExpression, TestExpression } from './syntax.js';
@@ -65,5 +65,8 @@ function isName(node: ArithmeticExpression): boolean {
 }
 
 function assignTo(node: ArithmeticExpression, site: Site): void {
-  if (node.type === 'ArithmeticWord' && isName(node)) site.assign(node.value, NUMBER);
+  if (node.type !== 'ArithmeticWord' || !isName(node)) return;
+  // It may come later than it seems, or fail, or be in another process, and earlier text would then still be there.
+  const earlier = site.scope.variables.get(node.value);
+  site.assign(node.value, !earlier || isNumeric(earlier) ? NUMBER : unknown(node.value));
 }

@@ -1,7 +1,7 @@
 import { ANY_WORDS, type Argument, literal, perhaps, quoted, type Stream, unknown } from './argument.js';
 import { markExported } from './environment.js';
 import { expandAssignment, expandWord } from './expand.js';
-import { invoke } from './invocation.js';
+import { type Invocation, invoke } from './invocation.js';
 import { redirect, reportSources } from './redirects.js';
 import { after, either, positionals, type Result, type Scope, union, withPositionals, withVariable } from './scope.js';
 import type { Site } from './site.js';
@@ -9,6 +9,7 @@ import type { Command, CommandArgument, SyntaxNode } from './syntax.js';
 
 /** One simple command: its words, its redirects, its assignments, and then what it names. */
 export function runCommand(node: Command, site: Site, piped: Stream): Result {
+  const partsBefore = site.analysis.parts.length;
   const words = node.name ? expandWord(node.name, site) : [];
   for (const word of node.args) words.push(...expandArgument(word, site));
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');
@@ -21,7 +22,9 @@ export function runCommand(node: Command, site: Site, piped: Stream): Result {
     }
   };
   if (words.length === 0) assign(site);
-  const { input, sources, sink, printsOn, mayFail } = redirect(node.redirects, piped, site);
+  // A command in one of its words may have read from the pipe first.
+  const left = site.analysis.parts.length === partsBefore ? piped : perhaps(piped);
+  const { input, sources, sink, printsOn, mayFail } = redirect(node.redirects, left, site);
   if (words.length === 0) {
     reportSources(sources, site);
     return either([site.scope]);
@@ -32,21 +35,25 @@ export function runCommand(node: Command, site: Site, piped: Stream): Result {
   const reported = parts.length;
   assign(inner);
   const steered = parts.slice(reported).find((part) => part.unclear)?.unclear;
-  const body = site.scope.functions.get(words[0]?.text ?? '');
-  const call = body ? undefined : invoke(words, inner, { input, steered });
-  const { ok, failed, output }: Result =
-    call?.result ?? (body ? callFunction(body, words, inner) : either([site.scope]));
+  const name = words[0]?.text ?? '';
+  const body = site.scope.functions.get(name);
+  if (body && site.scope.variables.has(`doubtful ${name}`))
+    site.unclear(`whether ${quoted(name)} is this function is not known`);
+  const forget = (scope: Scope) =>
+    assignments.reduce((left, { name }) => withVariable(left, name, unknown(`$${name}`)), scope);
+  const [call, { ok, failed, output }] = site.analysis.leaving(forget, (): [Invocation | undefined, Result] => {
+    if (body) return [undefined, callFunction(body, words, inner)];
+    const invoked = invoke(words, inner, { input, steered });
+    return [invoked, invoked.result];
+  });
   reportSources(sources, site, call?.innermost.part.transparent ? undefined : call?.innermost);
   if (sink !== undefined && output && 'text' in output) site.analysis.changes.fills(sink, output.text);
 
   // An assignment before a command is undone after it, but not after every builtin in every shell.
-  const undo = (scope: Scope) =>
-    scope === inner.scope && call?.inShell !== true
-      ? site.scope
-      : assignments.reduce((left, { name }) => withVariable(left, name, unknown(`$${name}`)), scope);
+  const undo = (scope: Scope) => (scope === inner.scope && call?.inShell !== true ? site.scope : forget(scope));
   const [succeeded, unsuccessful] =
     inner.scope === site.scope || assignments.length === 0 ? [ok, failed] : [ok.map(undo), failed.map(undo)];
-  const printed = mayFail || assignments.length > 0 ? perhaps(output) : output;
+  const printed = mayFail || assignments.length > 0 || name.includes('/') ? perhaps(output) : output;
   // A redirect that fails keeps the command from running.
   return {
     ok: succeeded,
@@ -57,7 +64,9 @@ export function runCommand(node: Command, site: Site, piped: Stream): Result {
 
 function expandArgument(word: CommandArgument, site: Site): Argument[] {
   if (word.type === 'Word') return expandWord(word, site);
-  const value = expandAssignment(word, site);
+  const assigned = expandAssignment(word, site);
+  // A new local starts empty, whatever its name holds outside.
+  const value = word.append ? unknown(word.text) : assigned;
   const prefix = `${word.name}=`;
   return [
     value.text === undefined
@@ -75,14 +84,12 @@ function callFunction(body: SyntaxNode, [name, ...args]: Argument[], site: Site)
   analysis.uncalled.delete(body);
   analysis.calling.add(body);
   const mark = analysis.jumps.length;
-  const ended = after(
-    analysis.pinned(site.span, () => analysis.walker.walk(body, [withPositionals(scope, args)], analysis)),
-  );
-  analysis.calling.delete(body);
   const outer = positionals(scope) ?? [ANY_WORDS];
-  return either(
-    union(ended, analysis.jumps.slice(mark)).map((left) => withPositionals(withoutLocals(left, scope), outer)),
-  );
+  const leave = (left: Scope) => withPositionals(withoutLocals(left, scope), outer);
+  const run = () => analysis.walker.walk(body, [withPositionals(scope, args)], analysis);
+  const ended = after(analysis.leaving(leave, () => analysis.pinned(site.span, run)));
+  analysis.calling.delete(body);
+  return either(union(ended.map(leave), analysis.jumps.slice(mark)));
 }
 
 /** `local` leaves a note beside each variable, which goes back to what it was outside when the function ends. */

@@ -12,6 +12,8 @@ const SPECIAL = /[~\\*?[{$`]/;
 
 /** The arguments that a word becomes. Commands inside it are analysed on the way. */
 export function expandWord(word: Word, site: Site): Argument[] {
+  // Before a redirect it names an array's element, which the parser does not see.
+  if (/^\{\w+\[.*\]\}$/s.test(word.text)) site.unclear(`the subscript in ${quoted(word.text)} can run commands`);
   const words = wordsOf(word, site);
   site.analysis.spend(words.length);
   return words;
@@ -45,11 +47,13 @@ export function expandHereDocument({ body, delimiter, operator }: HereDoc, site:
 export function expandQuoted(parts: readonly WordPart[], site: Site): Argument {
   const fields = new Fields(parts.map((part) => part.text).join(''), true);
   for (const part of parts) add(part, true, fields, site);
-  return fields.finish()[0] ?? literal('');
+  const [first = literal(''), ...more] = fields.finish();
+  return more.length > 0 ? unknown(first.source) : first;
 }
 
 /** The value that an assignment leaves in its variable. Arrays are not followed. */
 export function expandAssignment({ name, value, index, append, text }: Assignment, site: Site): Argument {
+  if (index || value.type === 'ArrayValue') site.maySlip();
   if (index) checkSubscript(index, site);
   if (value.type === 'ArrayValue') {
     for (const element of value.elements) {
@@ -176,6 +180,7 @@ function add(part: WordPart, inQuotes: boolean, fields: Fields, site: Site): voi
       fields.value({ text: undefined, source: part.text, prefix: '/', pipe: true }, true);
       return;
     case 'ArithmeticExpansion':
+      site.maySlip();
       site.analysis.walker.checkArithmetic(part.expression, site);
       fields.value(NUMBER, true);
       return;
@@ -192,7 +197,8 @@ function addVariable(name: string, inQuotes: boolean, fields: Fields, site: Site
     return;
   }
   const values = positionals(site.scope);
-  if (!values?.length) fields.value(values ? literal('') : unknown('$@'), false);
+  // An empty list takes the word away, even if other empty things are quoted with it.
+  if (!values?.length) fields.value(unknown('$@'), false);
   for (const [index, value] of (values ?? []).entries()) {
     if (index > 0) fields.end();
     fields.value(value, inQuotes);
@@ -201,8 +207,10 @@ function addVariable(name: string, inQuotes: boolean, fields: Fields, site: Site
 
 function parameter({ parameter: name, prefix, index, operation, text }: ParameterExpansionPart, site: Site): Argument {
   const listsKeys = index?.text === '@' || index?.text === '*';
+  site.maySlip();
   if (index && !listsKeys) checkSubscript(index, site);
-  if (prefix === '!' && !listsKeys && operation?.type !== 'Names') site.unclear(`${quoted(text)} can run commands`);
+  if (prefix === '!' && (operation ? operation.type !== 'Names' : !listsKeys))
+    site.unclear(`${quoted(text)} can run commands`);
   switch (operation?.type) {
     case 'Default': {
       const fallback = operand(operation.operand, site);

@@ -26,7 +26,7 @@ test.each([
   ['save() { touch "$1"; }; save a', 'write a'],
   ['rm *.pyc', 'delete *.pyc'],
   ['sort -uoout in', 'read in, write out'],
-  ['sort --out=out in', 'read in, write out'],
+  ['sort --output=out in', 'read in, write out'],
   ["sed -n '/[/]w x/p;1,5p' a", 'read a'],
   ["sed -e 's/a/b/w out' -e 'r in' a", 'read a, read in, write out'],
   ["sed -i.bak '1a w x' a", 'read a, write a, write a.bak'],

@@ -14,7 +14,7 @@ export function analyseShell(command: string, setting: ShellSetting): ShellPart[
   if (command.includes('\0')) analysis.unclear(whole, 'it holds a NUL character, which shells treat in different ways');
   try {
     const scope = { cwd: setting.cwd, variables: new Map(), functions: new Map() };
-    walkScript(parse(command.slice(0, MAX_LENGTH)), [scope], analysis);
+    walkScript(parse(command.slice(0, MAX_LENGTH)), [scope], analysis, command);
     for (const analyse of analysis.uncalled.values()) if (!analysis.exhausted) analyse();
     analysis.changes.review();
   } catch (error) {

@@ -229,14 +229,20 @@ export class Invocation extends PartBuilder {
     const { program, flags, problem, subcommands } = this.options;
     if (problem) this.unclear(problem);
     // Asked only for its version, even a program that writes does not, but a project's tools load its code first.
-    const asksAbout = this.args.length === 1 && this.has('--version', '--help') && program !== UNKNOWN && !program.code;
-    if (asksAbout && !program.builtin) {
+    const asks = this.has('--version', '--help');
+    const isPlain = this.args.length === 1 && /^(?:-.|--version|--help)$/.test(this.args[0]?.text ?? '');
+    if (asks && program.builtin) this.unclear('what the shell does when it is asked for help is not followed');
+    else if (asks && isPlain && program !== UNKNOWN && !program.code) {
       this.loadsModules();
       return;
     }
-    for (const { takes, value } of flags) if (value && takes === 'cd') this.enter(value);
+    const directories = flags.flatMap(({ takes, value }) => (takes === 'cd' && value) || []);
+    // Git goes to each in turn, and others only to the last.
+    if (directories.length > 1 && this.name !== 'git') this.unclear('it is given more than one directory to run in');
+    for (const directory of directories) this.enter(directory);
     for (const { takes, value, mark } of flags) {
-      if (!value || value.text === '-') continue;
+      // Some programs write a file of that name.
+      if (!value || (value.text === '-' && (takes === 'read' || program.effects?.includes('network')))) continue;
       if (takes === 'read') this.read(value);
       if (mark === '?' && !program.code && program !== UNKNOWN) this.mention([value]);
       if (takes === 'write' || takes === 'tree') this.write(value, takes === 'tree' ? 'tree' : 'one');

@@ -135,6 +135,10 @@ function readFlags(argument: Argument, lead: string, rest: Argument[], options: 
   const from = (at: number): Argument =>
     whole ? literal(lead.slice(at)) : { text: undefined, source: argument.source, prefix: lead.slice(at) };
   const add = (spelling: string, flag: Flag | undefined, attached?: Argument) => {
+    if (flag?.takes === 'pair') {
+      const name = rest.pop();
+      if (name?.splits) doubt(name, options);
+    }
     const value = attached ?? (flag?.takes === undefined || flag.takes === '?' ? undefined : rest.pop());
     if (value?.splits && !attached) {
       // Only its first word is the value.
@@ -165,6 +169,8 @@ function readFlags(argument: Argument, lead: string, rest: Argument[], options: 
   for (let at = 1; at < lead.length; at++) {
     const flag = table.get(`-${lead[at]}`);
     const attached = flag?.takes !== undefined && (at + 1 < lead.length || !whole);
+    if (attached && lead[at + 1] === '=' && at + 2 < lead.length)
+      options.problem ??= `only some programs drop the "=" in ${quoted(lead)}`;
     add(`-${lead[at]}`, flag, attached ? from(at + 1) : undefined);
     if (flag?.takes !== undefined) return true;
   }
@@ -177,8 +183,8 @@ function abbreviated(spelling: string, table: Map<string, Flag>, options: Option
   const candidates = new Set([...table].filter(([name]) => name.startsWith(spelling)).map(([, flag]) => flag));
   const [flag] = candidates;
   if (candidates.size > 1) options.moreFlags = true;
-  // Where flags are left unlisted, this may be the whole name of one, which takes no value.
-  if (candidates.size > 1 || (options.program.anyFlags && flag?.takes !== undefined && flag.takes !== '?')) {
+  // This may be the start or the whole of a flag that is not listed, and which takes no value.
+  if (candidates.size > 1 || (flag?.takes !== undefined && flag.takes !== '?')) {
     options.problem ??= `the flag ${quoted(spelling)} may be short for ${quoted(flag?.name ?? '')}`;
   }
   return candidates.size === 1 ? flag : undefined;

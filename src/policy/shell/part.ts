@@ -5,7 +5,7 @@ import { PER_PROCESS, PROCESS_FACT } from './disk.js';
 import type { PathAccess, ShellPart } from './facts.js';
 import { absolute } from './paths.js';
 import type { Site, Span } from './site.js';
-import { escapeWildcard, matchWildcard, splitWildcard, toGlob } from './wildcards.js';
+import { escapeWildcard, matchWildcard, mayGoUp, splitWildcard, toGlob } from './wildcards.js';
 
 export type Access = PathAccess['access'];
 export type Extent = PathAccess['extent'];
@@ -112,7 +112,10 @@ export class PartBuilder {
   #pick(access: Access, wildcard: string, extent: Extent): void {
     const pattern = absolute(wildcard, escapeWildcard(this.cwd ?? ''));
     const { base, rest } = splitWildcard(pattern);
-    if (rest.includes('..')) this.unclear(`where ${quoted(wildcard)} leads is not known until it runs`);
+    // To list or print a directory tells little.
+    const passed = access === 'read' && extent === 'one' ? rest.slice(0, -1) : rest;
+    if (rest.includes('..') || passed.some(mayGoUp))
+      this.unclear(`where ${quoted(wildcard)} leads is not known until it runs`);
     const picks = rest.filter(Boolean).join('/');
     this.#record(access, `${base}/`, 'some', extent === 'one' ? picks : `${picks}/**`);
     const matches = matchWildcard(pattern, this.site.analysis.disk);

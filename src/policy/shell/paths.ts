@@ -13,6 +13,13 @@ export function absolute(path: string, cwd: string): string {
   return path.startsWith('/') ? path : `${cwd}/${path}`;
 }
 
+/** Whether it goes into a directory and out again, which works only if that directory is there. */
+export function backtracks(path: string): boolean {
+  const names = path.split('/');
+  const first = names.findIndex((name) => !['', '.', '..'].includes(name));
+  return first >= 0 && names.includes('..', first);
+}
+
 const isSeparator = (character: string | undefined) => character === '/' || character === sep;
 
 /** Whether the path is that directory, or lies below it. */

@@ -7,7 +7,7 @@ export interface Program {
    * Its flags, with spaces between them. Commas join the spellings of one flag, and the last is the one reported.
    * After them may come:
    *
-   * - `=` takes a value; `=?` only if it is attached; `=rest` and no flags follow it
+   * - `=` takes a value; `=?` only if it is attached; `=rest` and no flags follow it; `=pair` after a name
    * - `-u,--update --update=?` if only the long spelling takes one
    * - `=read`, `=write`, `=tree` (writes a whole directory) or `=cd` takes a path
    * - `+` makes it another kind of command, which a grant for the plain one does not cover

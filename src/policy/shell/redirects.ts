@@ -1,4 +1,4 @@
-import { type Argument, quoted, type Stream, unknown } from './argument.js';
+import { type Argument, NAME, quoted, type Stream, unknown } from './argument.js';
 import { expandHereDocument, expandValue, expandWord } from './expand.js';
 import { PartBuilder } from './part.js';
 import type { Site } from './site.js';
@@ -23,7 +23,10 @@ export function redirect(redirections: readonly Redirection[], input: Stream, si
   const plumbing: Plumbing = { input, sources: [], printsOn: true, mayFail: false };
   for (const redirection of redirections) {
     const { descriptor, operator } = redirection;
-    if (descriptor?.type === 'FileDescriptorVariable') site.assign(descriptor.name, unknown(descriptor.name));
+    if (descriptor?.type === 'FileDescriptorVariable') {
+      if (!NAME.test(descriptor.name)) site.unclear(`${quoted(descriptor.name)} is not the plain name of a variable`);
+      site.assign(descriptor.name, unknown(descriptor.name));
+    }
     const number = descriptor
       ? descriptor.type === 'FileDescriptor'
         ? descriptor.value
@@ -55,6 +58,8 @@ export function redirect(redirections: readonly Redirection[], input: Stream, si
         site.unclear(`${quoted(target.source)} is opened for reading where it could be written`);
       }
       if (copies) continue;
+      if (operator.endsWith('&') && !/^[\w./-]+$/.test(target.text ?? ''))
+        site.unclear(`${quoted(target.source)} is expanded a second time`);
       if (operator === '<' && !SOCKET.test(target.text ?? '')) {
         plumbing.sources.push(target);
         if (number === 0) plumbing.input = { file: target };

@@ -68,7 +68,7 @@ export function same(a: Scope, b: Scope): boolean {
   return true;
 }
 
-/** One scope that knows only what all of these agree on. */
+/** One scope that knows only what all of these agree on. It notes each function on which they differ. */
 export function blend(scopes: Scope[]): Scope {
   return scopes.reduce((a, b) => {
     const variables = new Map<string, Argument>();
@@ -80,10 +80,14 @@ export function blend(scopes: Scope[]): Scope {
     if (!a.variables.has('@') || !b.variables.has('@') || positionals(a)?.length !== positionals(b)?.length) {
       variables.delete('@');
     }
+    const functions = new Map([...a.functions, ...b.functions]);
+    for (const name of functions.keys()) {
+      if (a.functions.get(name) !== b.functions.get(name)) variables.set(`doubtful ${name}`, unknown(name));
+    }
     return {
       cwd: a.cwd === b.cwd ? a.cwd : undefined,
       variables,
-      functions: new Map([...a.functions, ...b.functions]),
+      functions,
     };
   });
 }
@@ -100,6 +104,8 @@ function sameValue(a: Argument, b: Argument | undefined): boolean {
     a.wildcard === b.wildcard &&
     a.found === b.found &&
     a.loose === b.loose &&
-    a.numeric === b.numeric
+    a.numeric === b.numeric &&
+    a.splits === b.splits &&
+    a.pipe === b.pipe
   );
 }

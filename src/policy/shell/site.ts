@@ -4,14 +4,14 @@ import { MODULE_PATHS, steering } from './environment.js';
 import { absolute } from './paths.js';
 import { blend, either, type Result, type Scope, withVariable } from './scope.js';
 import { type ParsedScript, parse } from './syntax.js';
-import { escapeWildcard, matchWildcard } from './wildcards.js';
+import { escapeWildcard, matchWildcard, unescapeWildcard } from './wildcards.js';
 
 export interface Span {
   start: number;
   end: number;
 }
 
-const NUMBERS = new Set(['?', '#', '$', '!', 'RANDOM', 'SECONDS', 'LINENO', 'UID', 'EUID', 'PPID']);
+const NUMBERS = new Set(['?', '#', '$', 'RANDOM', 'SECONDS', 'LINENO', 'UID', 'EUID', 'PPID']);
 /** The shell sets these by itself, whatever was assigned to them. */
 const VOLATILE =
   /^(?:_|REPLY|OPTARG|MAPFILE|PIPESTATUS|FUNCNAME|DIRSTACK|GROUPS|UID|EUID|PPID|COPROC.*|EPOCH.*|BASH.*)$/;
@@ -42,8 +42,15 @@ export class Site {
     if (value) return value;
     if (name === 'HOME') return literal(this.analysis.setting.home);
     if (name === 'PWD' && this.scope.cwd !== undefined) return literal(this.scope.cwd);
+    // As it does under `set -u`.
+    this.maySlip();
     // What was inherited is trusted, so adding to a module path is judged by what is added.
     return MODULE_PATHS.includes(name) ? literal('') : unknown(`$${name}`);
+  }
+
+  /** Notes that an expansion or an assignment may fail here. */
+  maySlip(): void {
+    this.analysis.slips.push(this.scope);
   }
 
   assign(name: string, value: Argument): void {
@@ -51,7 +58,8 @@ export class Site {
     this.analysis.spend(this.scope.variables.size / 50);
     const problem = steering(name, value, this);
     if (problem) this.unclear(problem);
-    this.scope = withVariable(this.scope, name, value);
+    // A pipe is closed once its command has ended.
+    this.scope = withVariable(this.scope, name, value.pipe ? unknown(value.source) : value);
   }
 
   /** Does what the shell may or may not get to. */
@@ -65,7 +73,7 @@ export class Site {
   /** Analyses a script that is given as text, such as that of `bash -c`. */
   follow(text: string): Result {
     if (!this.analysis.mayParse(text, this.span)) return either([this.scope]);
-    return this.analysis.pinned(this.span, () => this.#walk(parse(text)));
+    return this.analysis.pinned(this.span, () => this.#walk(parse(text), text));
   }
 
   /** Analyses the commands in a substitution, and gives what they print. */
@@ -94,11 +102,13 @@ export class Site {
     );
     if (!names || names.some((name) => name.startsWith('-'))) return { ...unknown(source), splits: true };
     this.analysis.changes.expandsWildcard(this.span);
+    // As in `--include=*.py`, which is passed on as it stands.
+    if (names.length === 0 && /^--[\w-]+=/.test(wildcard)) return { text: unescapeWildcard(wildcard), source };
     return names.some((name) => /[\s*?[]/.test(name)) ? { ...argument, loose: true } : argument;
   }
 
-  #walk(script: ParsedScript): Result {
-    return this.analysis.walker.walkScript(script, [this.scope], this.analysis);
+  #walk(script: ParsedScript, text?: string): Result {
+    return this.analysis.walker.walkScript(script, [this.scope], this.analysis, text);
   }
 }
 

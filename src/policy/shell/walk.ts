@@ -1,11 +1,22 @@
 import type { Analysis, Walker } from './analysis.js';
-import { ANY_WORDS, isNumeric, NUMBER, quoted, type Stream, unknown } from './argument.js';
+import { ANY_WORDS, isNumeric, NAME, NUMBER, perhaps, quoted, type Stream, unknown } from './argument.js';
 import { checkArithmetic, checkTest } from './arithmetic.js';
 import { runCommand } from './command.js';
 import { expandValue, expandWord } from './expand.js';
 import { findProgram } from './programs/index.js';
 import { redirect, reportSources } from './redirects.js';
-import { after, blend, either, type Outcome, type Result, type Scope, same, union, withPositionals } from './scope.js';
+import {
+  after,
+  blend,
+  either,
+  type Outcome,
+  type Result,
+  type Scope,
+  same,
+  union,
+  withPositionals,
+  withVariable,
+} from './scope.js';
 import { Site } from './site.js';
 import type { ParsedScript, Statement, SyntaxNode } from './syntax.js';
 
@@ -18,11 +29,28 @@ const MAX_UNROLLED = 32;
 
 export const WALKER: Walker = { walk, walkScript, checkArithmetic };
 
-export function walkScript(script: ParsedScript, scopes: Scope[], analysis: Analysis): Result {
-  const result = sequence(script.commands, scopes, analysis);
+/** Without the script's `text`, any of its commands may be the first on a line. */
+export function walkScript(script: ParsedScript, scopes: Scope[], analysis: Analysis, text?: string): Result {
+  const mark = analysis.slips.length;
+  const slipped = ({ pos }: Statement): Scope[] => {
+    const start = text === undefined ? 'perhaps' : lineStartAt(text, pos);
+    return start === 'yes' ? analysis.slips.splice(mark) : start === 'perhaps' ? analysis.slips.slice(mark) : [];
+  };
+  const ended = sequence(script.commands, scopes, analysis, slipped);
+  const last = analysis.slips.splice(mark);
+  const result =
+    last.length === 0 ? ended : { ok: ended.ok, failed: union(ended.failed, last), output: perhaps(ended.output) };
   const [error] = script.errors ?? [];
   if (error) analysis.unclear(analysis.spanOf(script), `it cannot be parsed (${error.message.slice(0, 80)})`);
   return result;
+}
+
+/** Whether a line starts here. After a backslash, it may go on instead. */
+function lineStartAt(text: string, position: number): 'yes' | 'perhaps' | 'no' {
+  let at = position - 1;
+  while (text[at] === ' ' || text[at] === '\t') at--;
+  if (text[at] !== '\n') return 'no';
+  return text[at - 1] === '\\' ? 'perhaps' : 'yes';
 }
 
 function walk(node: SyntaxNode, scopes: Scope[], analysis: Analysis, input?: Stream): Result {
@@ -100,13 +128,22 @@ function orElse(scopes: Scope[], fallback: Scope[]): Scope[] {
   return scopes.length > 0 ? scopes : fallback;
 }
 
-function sequence(statements: readonly Statement[], scopes: Scope[], analysis: Analysis): Result {
+/** `slipped` gives the further states in which a statement may be reached. */
+function sequence(
+  statements: readonly Statement[],
+  scopes: Scope[],
+  analysis: Analysis,
+  slipped?: (statement: Statement) => Scope[],
+): Result {
   let result: Result = either(scopes);
   let entering = scopes;
-  for (const { command, background } of statements) {
-    entering = orElse(after(result), entering);
+  for (const statement of statements) {
+    const { command, background } = statement;
+    entering = union(orElse(after(result), entering), slipped?.(statement) ?? []);
     if (background) analysis.inSubshell(() => walk(command, entering, analysis));
-    result = background ? either(entering) : walk(command, entering, analysis);
+    result = background
+      ? either(entering.map((scope) => withVariable(scope, '!', NUMBER)))
+      : walk(command, entering, analysis);
   }
   return statements.length === 1 ? result : { ok: result.ok, failed: result.failed };
 }
@@ -155,6 +192,8 @@ function cases({ word, items }: Node<'Case'>, site: Site): Result {
   let ends: Scope[] = [];
   let fallen: Scope[] = [];
   for (const { pattern, body, terminator } of items) {
+    // After `;;&` the patterns are expanded in whatever state the last branch left.
+    if (fallen.length > 0) site.scope = blend([site.scope, ...fallen]);
     for (const choice of pattern) site.perhaps(() => expandValue(choice, site));
     const left = after(walk(body, union([site.scope], fallen), site.analysis));
     if (terminator !== ';;') fallen = union(fallen, left);
@@ -165,6 +204,7 @@ function cases({ word, items }: Node<'Case'>, site: Site): Result {
 
 function forLoop({ type, name, wordlist, body }: Node<'For' | 'Select'>, site: Site): Result {
   const { analysis } = site;
+  if (!NAME.test(name.text)) site.unclear(`${quoted(name.text)} is not the plain name of a variable`);
   const listed = wordlist?.flatMap((word) => expandWord(word, site));
   const turn = (entering: Scope[], value = unknown(`$${name.value}`)) => {
     const assigned = entering.map((scope) => {
@@ -203,6 +243,7 @@ function define({ name, body }: Node<'Function'>, site: Site): Result {
   // The shell may outlive this command, and the next one would be judged by the name alone.
   if (findProgram(name.value) || /\/|^command_not_found/.test(name.value))
     site.unclear(`a function takes the place of ${quoted(name.value)}`);
+  if (!/^[\w:.-]+$/.test(name.text)) site.unclear(`${quoted(name.text)} is not the plain name of a function`);
   const defined = { ...scope, functions: new Map(scope.functions).set(name.value, body) };
   const anyArguments = withPositionals(defined, [ANY_WORDS]);
   analysis.uncalled.set(body, () => analysis.pinned(site.span, () => walk(body, [anyArguments], analysis)));

@@ -6,7 +6,7 @@ export function escapeWildcard(text: string): string {
   return text.replace(/[\\*?[\]]/g, '\\$&');
 }
 
-function unescapeWildcard(pattern: string): string {
+export function unescapeWildcard(pattern: string): string {
   return pattern.replace(/\\(.)/gs, '$1');
 }
 
@@ -41,6 +41,11 @@ export function fitsWildcard(pattern: string, name: string): boolean {
   return tokens.slice(token).every(isStar);
 }
 
+/** Whether a name in a wildcard can stand for `..`, as `.?` does in every shell but the latest bash. */
+export function mayGoUp(name: string): boolean {
+  return /^\\?\.(?!\[[!^]\.\])/.test(name) && fitsWildcard(name, '..');
+}
+
 /** The paths that an absolute wildcard matches now, unresolved, or `undefined` if there are too many to look at. */
 export function matchWildcard(pattern: string, disk: Disk): string[] | undefined {
   const { base, rest } = splitWildcard(pattern);
@@ -65,4 +70,9 @@ export function matchWildcard(pattern: string, disk: Disk): string[] | undefined
 /** The same wildcard for a glob library, in which more characters are special. */
 export function toGlob(pattern: string): string {
   return pattern.replace(/\\.|[(){}|!+@]/gs, (text) => (text.length > 1 ? text : `\\${text}`));
+}
+
+/** The names of files and directories that a search's filter singles out, at whatever depth. */
+export function namesInFilter(filter: string): string[] {
+  return filter.split('/').filter((name) => !/^(?:\.{0,2}|\*\*)$/.test(name));
 }

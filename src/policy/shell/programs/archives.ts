@@ -21,7 +21,10 @@ export function applyPatch(
   if (only) call.write(only);
   if (texts.length === 0 || (strip && !/^\d+$/.test(strip.text ?? '')))
     call.unclear('what the patch changes is not known until it runs');
-  if (/mode 120000|^index \S+ 120000/m.test(text)) call.unclear('the patch makes a link');
+  if (/(?:(?:file|old|new) mode|^[ \tX]*index \S+)[ \t]+(?!100(?:644|755)\s)\d/m.test(`${text}\n`))
+    call.unclear('the patch may make a link');
+  if (only && /(?:rename|copy) (?:to|new) /.test(text))
+    call.unclear('the patch makes files other than the one that is named');
   if (only) return;
   const headers = [
     ...text.matchAll(
@@ -43,6 +46,8 @@ export function applyPatch(
       // Git takes some names from the top of the repository, and others from where it is run.
       const target = literal(segments.slice(Math.min(dropped, segments.length - 1)).join('/'));
       call.write(target);
+      // Given no number, git guesses one from the first file.
+      if (call.name === 'git' && !call.has('-p') && !/^[ab]\//.test(name)) call.write(literal(name));
       if (kind.startsWith('copy')) call.read(target);
       if (removes) call.access('delete', target);
     }
@@ -81,9 +86,11 @@ function tar(call: Invocation): void {
   const given = (wanted: string) => flags.flatMap(({ name, value }) => (name === wanted && value ? [value] : []));
   const packs = call.has('--create', '--append', '--update');
   for (const archive of given('--file')) {
-    if (archive.text?.includes(':')) call.does('network');
+    if (archive.text?.includes(':') !== false) call.does('network');
     if (archive.text !== '-') call.access(packs ? 'write' : 'read', archive);
   }
+  if (call.args.some(({ text, wildcard }) => (text ?? wildcard)?.includes('\\')))
+    call.unclear('it takes a backslash in a name for an escape');
   if (packs) for (const operand of operands) call.read(operand, 'tree');
   for (const directory of given('--directory')) {
     call.enter(directory);

@@ -2,6 +2,7 @@ import { resolve } from 'node:path/posix';
 import { ANY_WORDS, type Argument, literal, mayBeFlag, NAME, quoted, unknown } from '../argument.js';
 import { markExported } from '../environment.js';
 import type { Invocation } from '../invocation.js';
+import { backtracks } from '../paths.js';
 import type { Program, Programs } from '../program.js';
 import { either, withPositionals, withVariable } from '../scope.js';
 
@@ -32,13 +33,18 @@ function changeDirectory(call: Invocation): void {
   const [target = call.name === 'cd' ? call.site.variable('HOME') : unknown('the stack')] = call.operands;
   const text = call.name === 'popd' || /^[-+]\d*$/.test(target.text ?? '') ? undefined : target.text;
   const physical = text === undefined ? undefined : call.locate(target);
-  const logical = physical === undefined || call.has('-P') ? physical : resolve(scope.cwd ?? '/', text ?? '');
+  const logical =
+    physical === undefined || call.options.flags.at(-1)?.name === '-P'
+      ? physical
+      : resolve(scope.cwd ?? '/', text ?? '');
   // The shell takes `link/..` by its spelling, and as the kernel does only if that fails.
   const agree = logical === undefined || analysis.disk.resolve(logical) === physical;
   const certain =
     agree &&
     physical !== undefined &&
     call.operands.length < 2 &&
+    call.options.flags.length === 0 &&
+    !backtracks(text ?? '') &&
     analysis.disk.canEnter(physical) &&
     !analysis.changes.touches(physical) &&
     !analysis.parts.some((part) => part.code);
@@ -56,7 +62,9 @@ function declare(call: Invocation): void {
       continue;
     }
     // Given to an array, text in brackets is expanded again.
-    const hidden = operand.text === undefined && call.has('-a', '-A') && !/^\w+=\(/.test(operand.source);
+    const mayBeArray =
+      call.has('-a', '-A') || (call.name !== 'export' && (site.scope.variables.has(name) || /^[A-Z_]+$/.test(name)));
+    const hidden = operand.text === undefined && mayBeArray && !/^\w+=\(/.test(operand.source);
     if (text?.startsWith('(') || hidden) call.unclear(`${quoted(operand.source)} may be expanded a second time`);
     if (call.name !== 'export') site.scope = withVariable(site.scope, `local ${name}`, literal(''));
     if (call.name === 'export' || call.has('-x')) {
@@ -96,7 +104,13 @@ export const builtins: Programs = {
   ': true false': { freeForm: true },
   'jobs dirs times type help': { flags: '-a -l -p -r -s -t -v -P -f' },
   wait: { flags: '-n -f' },
-  'disown umask ulimit': { anyFlags: true },
+  'disown umask': { anyFlags: true },
+  ulimit: {
+    anyFlags: true,
+    refine: (call) =>
+      call.args.every(({ text }) => /^-[a-zA-Z]+$/.test(text ?? '')) ||
+      call.unclear('a limit can make the shell itself fail'),
+  },
   pwd: {
     flags: '-L -P',
     refine: (call) =>
@@ -113,7 +127,10 @@ export const builtins: Programs = {
   printf: changing({ flags: '-v=', flagsFirst: true }, (call) => {
     forget(call, call.values('-v'));
     const [format, ...rest] = call.operands;
-    if (rest.length > 0 && (format?.text === undefined || /%[^a-zA-Z%]*[hjlLtz]*n/.test(format.text)))
+    if (
+      (rest.length > 0 || format?.splits) &&
+      (format?.text === undefined || /%[^a-zA-Z%]*[hjlLtz]*n/.test(format.text))
+    )
       call.unclear('its format may set a variable');
   }),
   'test [': { freeForm: true, refine: test },
@@ -135,7 +152,11 @@ export const builtins: Programs = {
   'mapfile readarray': changing({ flags: '-t -d= -n= -s= -u= -O=', flagsFirst: true }, (call) =>
     forget(call, call.operands),
   ),
-  getopts: changing({ freeForm: true }, (call) => forget(call, call.operands.slice(1, 2))),
+  getopts: changing({ freeForm: true }, (call) => {
+    const [letters, ...names] = call.operands;
+    if (letters?.text?.startsWith('-') !== false) call.unclear('which variable it sets is not known');
+    forget(call, names.slice(0, 1));
+  }),
   shift: changing({ freeForm: true }, ({ site }) => {
     site.scope = withPositionals(site.scope, [ANY_WORDS]);
   }),
@@ -201,11 +222,12 @@ export const builtins: Programs = {
       }
     },
   },
-  'command builtin': {
+  builtin: { builtin: true, flagsFirst: true, refine: (call) => call.wrap(call.operands, { external: !call.inShell }) },
+  command: {
     builtin: true,
     flags: '-p -v -V',
     flagsFirst: true,
     refine: (call) => call.has('-v', '-V') || call.wrap(call.operands, { external: !call.inShell }),
   },
-  exec: { flags: '-c -l! -a=!', flagsFirst: true, wraps: 0 },
+  exec: { flags: '-c! -l! -a=!', flagsFirst: true, wraps: 0 },
 };

@@ -79,7 +79,10 @@ function sed(call: Invocation): void {
   for (const file of files) {
     if (file.text !== '-' || inPlace) call.access(inPlace ? 'write' : 'read', file);
     if (inPlace) call.read(file);
-    if (suffix?.text && file.text !== undefined) call.write(literal(file.text + suffix.text));
+    if (!suffix?.text) continue;
+    if (file.text !== undefined) call.write(literal(file.text + suffix.text));
+    else if (!/^(?:\.bak|\.orig|~)$/.test(suffix.text))
+      call.unclear('the names of its backups are not known until it runs');
   }
 }
 
@@ -93,7 +96,7 @@ function awk(call: Invocation): void {
     call.unclear('its script may run a command or open other files');
   for (const file of files) {
     if (file.text?.startsWith('/inet')) call.does('network');
-    if (file.text !== '-' && !/^\w+=/.test(file.text ?? '')) call.read(file);
+    if (file.text !== '-' && !/^[A-Za-z_]\w*=/.test(file.text ?? '')) call.read(file);
   }
 }
 

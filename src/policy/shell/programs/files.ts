@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import { type Argument, HERE, literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Extent } from '../part.js';
-import { absolute } from '../paths.js';
+import { absolute, backtracks } from '../paths.js';
 import type { Programs } from '../program.js';
 import { escapeWildcard } from '../wildcards.js';
 
@@ -96,7 +96,11 @@ function changeAttributes(call: Invocation): void {
   const modeIsFlag = call.has('--reference', '-r', '-w', '-x') || call.operands[0]?.splits;
   for (const file of call.operands.slice(modeIsFlag ? 0 : 1))
     call.write(file, call.has('--recursive') ? 'tree' : 'one');
-  if (call.name !== 'chmod' || /[+=][rwxXt]*s|(?:^|[+=])0*[2-7][0-7]{3}/.test(call.operands[0]?.text ?? '+s'))
+  if (
+    call.name !== 'chmod' ||
+    call.has('--reference') ||
+    /[+=][rwxXt]*s|(?:^|[+=])0*[2-7][0-7]{3}/.test(call.operands[0]?.text ?? '+s')
+  )
     call.does('admin');
 }
 
@@ -120,7 +124,13 @@ function makeTemporary(call: Invocation): void {
 
 export const files: Programs = {
   touch: { flags: '-a -c,--no-create -m -h -d,--date= -t= -r,--reference=', operands: 'write' },
-  mkdir: { flags: '-p,--parents -v,--verbose -m,--mode=', operands: 'write' },
+  mkdir: {
+    flags: '-p,--parents -v,--verbose -m,--mode=',
+    operands: 'write',
+    refine: (call) =>
+      call.operands.some(({ text }) => backtracks(text ?? '')) &&
+      call.unclear('it may make directories on its way elsewhere'),
+  },
   mkfifo: { flags: '-m,--mode=', operands: 'write' },
   mktemp: { flags: '-d,--directory -q -p=', refine: makeTemporary },
   tee: { flags: '-a,--append -i -p', operands: 'write' },

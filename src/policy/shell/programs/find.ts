@@ -57,7 +57,7 @@ function find(call: Invocation): void {
     call.start(filled(call, words, '{}', item));
     call.cwd = call.site.scope.cwd;
   }
-  if (commands.length === 0 && !call.has('-printf', '-ls'))
+  if (commands.length === 0 && !flags.some((flag) => /^-(?:printf|ls|fprint|fls)/.test(flag)))
     call.prints({ names: item, separator: call.has('-print0') && !call.has('-print') ? '\0' : '\n' });
 }
 

@@ -8,9 +8,15 @@ import { runScript } from './wrappers.js';
 
 const INDEX = literal('.git/index');
 
+function checkEscapes(call: Invocation, { text, source }: Argument): void {
+  if (text?.includes('\\')) call.unclear(`git takes the backslashes out of ${quoted(source)}`);
+}
+
 /** An operand may be a revision, a path, a pattern of paths, or `revision:path`. Each is taken as read. */
 function readNamed(call: Invocation, operands: Argument[] = call.operands): void {
   for (const operand of operands) {
+    if (/^:(?:[!^]|\(exclude\))/.test(operand.text ?? '')) continue;
+    checkEscapes(call, operand);
     const text = operand.text?.replace(/^:\([^)]*\)|^:\d:|^[^:]*:\/?/, '');
     if (text === undefined) call.read(operand);
     else if (/[*?[]/.test(text)) call.access('read', literal('.'), 'some', text.split('/').at(-1));
@@ -27,12 +33,18 @@ function history(flags: string): Program {
   return {
     anyFlags: true,
     flags: `--output=write --output-indicator-new= --ext-diff! --show-signature! --no-index --cached -O=read -L= ${flags}`,
-    refine: (call) => readNamed(call, [...call.operands, ...call.values('-L')]),
+    refine(call) {
+      // `blame` and `stash list` hand their words on, less the `--`.
+      const odd = call.operands.find(({ text }) => text?.startsWith('-'));
+      if (odd) call.unclear(`${quoted(odd.source)} may be taken for a flag`);
+      readNamed(call, [...call.operands, ...call.values('-L')]);
+    },
   };
 }
 
 /** The usual flags that take no value, so that what follows one is beyond doubt. */
-const PLAIN_LOG = '--oneline --graph --all --reverse --follow --no-merges --name-only --name-status -p -i -w --stat=?';
+const PLAIN_LOG =
+  '--oneline --decorate=? --first-parent --graph --all --reverse --follow --no-merges --name-only --name-status -p -i -w --stat=?';
 const HISTORY = history(`${PLAIN_LOG} -NUM,-n,--max-count= -S= -G=`);
 const WRITES: Program = { anyFlags: true, effects: ['write'] };
 const DISCARDS: Program = { anyFlags: true, effects: ['delete'], unique: true };
@@ -110,11 +122,13 @@ const LOOKS = '--sort= --format= --color=? --no-color --column=? --no-column -i,
 
 const subcommands: Programs = {
   'log show diff whatchanged rev-list diff-tree diff-index diff-files range-diff': HISTORY,
-  'blame annotate': history('-e -l -n -s -w --porcelain -S=read --contents=read --ignore-revs-file=read'),
+  'blame annotate': history(
+    '-e -l -n -s -w -C=? -M=? --porcelain --line-porcelain -S=read --contents=read --ignore-revs-file=read',
+  ),
   'shortlog cat-file': history(''),
   'status rev-parse describe ls-tree merge-base name-rev show-ref show-branch for-each-ref count-objects check-ignore check-attr check-ref-format cherry var version':
     { anyFlags: true },
-  'ls-files': { anyFlags: true, flags: '-X,--exclude-from=read --exclude=', refine: listFiles },
+  'ls-files': { anyFlags: true, flags: '-o -m -z -X,--exclude-from=read --exclude=', refine: listFiles },
   'symbolic-ref': listing('-q,--quiet --short', (call) => call.operands.length > 1 || !!call.operands[0]?.splits),
   fsck: { flags: '--full --strict --unreachable --dangling --no-dangling --no-reflogs --connectivity-only' },
   notes: { listsAlone: true, subcommands: { 'list show': {}, '*': { ...WRITES, unique: true } } },
@@ -224,6 +238,7 @@ const subcommands: Programs = {
     refine(call) {
       call.write(INDEX);
       for (const operand of call.has('--cached') ? [] : call.operands) {
+        checkEscapes(call, operand);
         if (/^:|[*?[]/.test(operand.text ?? '')) call.access('delete', literal('.'), 'some');
         else call.access('delete', operand, call.has('-r') ? 'tree' : 'one');
       }

@@ -32,7 +32,7 @@ function interpret(call: Invocation, inline: string[]): void {
 function python(call: Invocation): void {
   const module = call.value('-m');
   if (!module) {
-    if (call.args.length > 1 || !call.has('--version')) interpret(call, ['-c']);
+    interpret(call, ['-c']);
   } else if (PROGRAM_MODULE.test(module.text ?? '')) {
     launch(call, module);
   } else if (module.text === 'json.tool') {
@@ -63,7 +63,7 @@ function filtering(flags: string): Program {
     flags,
     flagsFirst: true,
     refine(call) {
-      if (call.args.length === 1 && call.has('-v')) return;
+      if (call.args.length === 1 && call.args[0]?.text === '-v') return;
       interpret(call, ['-e']);
       if (call.has('-i')) for (const file of call.operands.slice(call.has('-e') ? 0 : 1)) call.write(file);
     },
@@ -81,8 +81,12 @@ export const interpreters: Programs = {
       '-v,--version -e,--eval= -p,--print= -c,--check --test --no-warnings --enable-source-maps --experimental-strip-types --input-type= --max-old-space-size= --env-file=! -r,--require=! --import=!',
     flagsFirst: true,
     refine(call) {
-      if (!call.has('--test') || call.operands.length > 0) interpret(call, ['--eval', '--print']);
-      else {
+      const [, ...further] = call.operands;
+      if (!call.has('--test') || call.operands.length > 0) {
+        interpret(call, ['--eval', '--print']);
+        // The test runner runs every file that it is given, and a part names only one.
+        if (call.has('--test')) for (const file of further) call.start([literal(call.name), literal('--test'), file]);
+      } else {
         call.kind.push('--test');
         call.runProject();
       }

@@ -52,7 +52,7 @@ const INSTALLS: Program = {
 };
 const PUBLISHES: Program = { anyFlags: true, effects: ['network', 'send'], unique: true };
 const QUERIES: Program = {
-  flags: '-a,--all -g,--global -v,--verbose -f --json --depth= --format=',
+  flags: '-a,--all -g,--global -v,--verbose -f --json --depth= --format= --omit= --local',
   refine: (call) => call.loadsModules(),
 };
 const SCRIPT: Program = {
@@ -123,7 +123,6 @@ const shorthands: Programs = {
     { refine: checks },
   ),
 };
-const PACKAGE_FLAGS = '-v,--version -s,--silent -C,--dir,--cwd,--prefix=cd -r+ -w+ --filter=+';
 const pip: Program = {
   flags: '-q -V,--version',
   subcommands: { 'install uninstall download wheel sync': INSTALLS, 'list show freeze check': QUERIES },
@@ -158,8 +157,14 @@ export const projects: Programs = {
   }),
   'django-admin': tool('', { named: 1 }),
   'make gmake just ninja rake': tasks('-C,--directory=cd -j,--jobs=? -k -s -B -n,--dry-run'),
-  npm: { flags: PACKAGE_FLAGS, subcommands: { ...nodePackages, ...queries() } },
-  'pnpm yarn bun': { flags: PACKAGE_FLAGS, subcommands: shorthands },
+  // They share no flag that takes a value: one that a program does not know takes none, and its subcommand comes next.
+  npm: {
+    flags: '-v,--version -s,--silent -C,--prefix=cd -w,--workspace=+',
+    subcommands: { ...nodePackages, ...queries() },
+  },
+  pnpm: { flags: '-v,--version -s,--silent -C,--dir=cd -r+ -w+ --filter=+', subcommands: shorthands },
+  yarn: { flags: '-v,--version -s,--silent --cwd=cd', subcommands: shorthands },
+  bun: { flags: '-v,--version --silent --cwd=cd --filter=+', subcommands: shorthands },
   'npx bunx': launcher(false),
   'pnpx uvx': launcher(true),
   pip,
@@ -202,10 +207,10 @@ export const projects: Programs = {
             ? call.runProject()
             : call.runUnseen('foreign'),
       },
-      env: { flags: '-json', wholeFlags: true },
+      // Even these fetch and run the toolchain that the project names.
+      'env version': { flags: '-json', wholeFlags: true, code: 'project' },
       'get install': INSTALLS,
       mod: { ...INSTALLS, named: 1 },
-      version: {},
     },
   },
   'apt apt-get dnf yum apk brew conda gem': {

@@ -1,8 +1,8 @@
-import { basename } from 'node:path/posix';
 import { type Argument, HERE } from '../argument.js';
 import { expandBraces } from '../braces.js';
 import type { Invocation } from '../invocation.js';
 import type { Programs } from '../program.js';
+import { namesInFilter } from '../wildcards.js';
 
 /** The flags that every program of the grep family has. Each lists all its own, since which operand is the pattern hangs on them. */
 export const SEARCHING = `-e,--regexp= -f,--file=read -A,--after-context= -B,--before-context= -m,--max-count= -l,--files-with-matches
@@ -27,7 +27,7 @@ function soughtNames(call: Invocation): string[] {
   return call
     .values('--include', '--glob', '--iglob')
     .flatMap(({ text }) => (text === undefined || text.startsWith('!') ? [] : (expandBraces(text) ?? [text])))
-    .map((pattern) => basename(pattern));
+    .flatMap(namesInFilter);
 }
 
 /** A filter that prints whole lines of its input prints names if it is given names. */
@@ -58,7 +58,7 @@ function readsThenWrites(call: Invocation): void {
 }
 
 export const readers: Programs = {
-  'basename dirname seq sleep yes tr expr factor uname arch whoami id groups nproc uptime free ps pgrep pidof printenv locale tty which whereis who w getconf clear cal lscpu sw_vers netstat':
+  'basename dirname seq sleep yes tr expr numfmt factor uname arch whoami id groups nproc uptime free ps pgrep pidof printenv locale tty which whereis who w getconf clear cal lscpu sw_vers netstat':
     { anyFlags: true },
   'tac rev nl od paste comm join fold fmt expand unexpand column cmp cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum stat readlink realpath df':
     { anyFlags: true, operands: 'read' },
@@ -113,8 +113,12 @@ export const readers: Programs = {
   },
   hexdump: { flags: '-C -b -c -d -o -v -x -e= -n= -s=', operands: 'read' },
   file: { flags: '-b,--brief -i,--mime --mime-type --mime-encoding -L,--dereference -h -k -s', operands: 'read' },
-  'ls dir': { anyFlags: true, flags: '-I,--ignore= -w,--width=', refine: list },
-  du: { anyFlags: true, flags: '-d,--max-depth= --exclude= -X,--exclude-from=read --files0-from=!', refine: list },
+  'ls dir': { anyFlags: true, flags: '-a -A -h -l -R -t -1 -I,--ignore= -w,--width=', refine: list },
+  du: {
+    anyFlags: true,
+    flags: '-a -c -h -s -d,--max-depth= --exclude= -X,--exclude-from=read --files0-from=!',
+    refine: list,
+  },
   tree: {
     flags:
       '-a -d -f -i -h -s -p -C -F -J -n -t -L= -I= -P= -o=write --dirsfirst --noreport --prune --gitignore --charset= --filelimit= --du',
@@ -168,7 +172,7 @@ export const readers: Programs = {
       -d,--max-depth= --max-filesize= -r,--replace= -j,--threads= -E,--encoding= --color= --sort= --sortr= --files --files-without-match
       -0,--null -P,--pcre2 -S,--smart-case -s,--case-sensitive -U,--multiline --multiline-dotall -L,--follow -.,--hidden -u,--unrestricted
       --no-ignore --no-ignore-vcs --heading --no-heading -N,--no-line-number -I,--no-filename --no-messages --no-config --column --vimgrep
-      --json --stats --count-matches --trim --passthru -p,--pretty -b,--byte-offset -V --pre=! --hostname-bin=! -z,--search-zip!`,
+      --json --stats --count-matches --trim --passthru -p,--pretty -b,--byte-offset -h -V --binary --pre=! --hostname-bin=! -z,--search-zip!`,
     refine(call) {
       const files = search(call, true, call.has('--regexp', '--file', '--files'));
       if (call.has('--files-with-matches', '--files') && !call.has('--color')) printsNames(call, files);
@@ -176,11 +180,10 @@ export const readers: Programs = {
   },
   jq: {
     flags: `-r,--raw-output -c,--compact-output -n,--null-input -e,--exit-status -s,--slurp -S,--sort-keys -R,--raw-input -j -a -C -M --tab
-      --indent= --arg= --argjson= --slurpfile= --rawfile=`,
+      --indent= --join-output --arg=pair --argjson=pair --slurpfile=pair --rawfile=pair`,
     refine(call) {
-      // A flag such as --arg takes two values, so which operand is the filter is left open.
-      const named = call.has('--arg', '--argjson', '--slurpfile', '--rawfile');
-      for (const operand of call.operands.slice(named || call.operands[0]?.splits ? 0 : 1)) call.read(operand);
+      const files = call.operands.slice(call.operands[0]?.splits ? 0 : 1);
+      for (const file of [...files, ...call.values('--slurpfile', '--rawfile')]) call.read(file);
       const loads = ({ text, prefix = '', wildcard, found }: Argument) =>
         text === undefined
           ? !wildcard && !found && !/^\s*[.[{]/.test(prefix)

@@ -6,7 +6,9 @@ import { withPositionals, withVariable } from '../scope.js';
 import { PLAIN_OPTIONS } from './builtins.js';
 
 /** What a plain POSIX shell reads differently from bash. */
-const BASH_ONLY = /\$['"[]|&>|\[\[|\(\(|\{[^}\s]{0,200}(?:,|\.\.)|=~|\+=/;
+const BASH_ONLY =
+  /\$['"[]|&>|\[\[|\(\(|\{[^}\s]{0,200}(?:,|\.\.)|=~|\+=|<<<|\\\n|\b(?:time|function|select|coproc|E?UID|RANDOM|SECONDS|LINENO)\b/;
+const BASH_BUILTINS = /^(?:declare|typeset|pushd|popd|builtin|source|mapfile|readarray)$/;
 
 /** Analyses a script for a new shell, which has the directory and the environment but none of the functions. */
 export function runScript(call: Invocation, script: Argument, args: readonly Argument[] = [], shell = 'sh'): void {
@@ -30,9 +32,13 @@ export function runScript(call: Invocation, script: Argument, args: readonly Arg
   );
   const [zero = literal(shell), ...rest] = args;
   const scope = withVariable({ cwd: call.cwd, variables, functions: new Map() }, '0', zero);
-  call.site.analysis.inSubshell(() =>
+  const { analysis } = call.site;
+  const from = analysis.parts.length;
+  analysis.inNewShell(() =>
     call.site.fork(withPositionals(scope, zero.splits ? args : rest)).follow(script.text ?? ''),
   );
+  if (shell !== 'bash' && analysis.parts.slice(from).some(({ program }) => BASH_BUILTINS.test(program ?? '')))
+    call.unclear(`${shell} may not have the builtins that this script uses`);
   call.part.transparent = call.part.effects.length === 0 && call.part.unclear === undefined;
 }
 
@@ -46,20 +52,17 @@ function shell(call: Invocation): void {
   if (call.has('-c')) runScript(call, first ?? literal(''), rest, call.name);
   else if (first && !call.has('-s')) call.runFile(first, rest);
   else if (input && 'text' in input) {
-    const from = call.site.analysis.parts.length;
-    runScript(call, literal(input.text), [literal(call.name), ...call.operands], call.name);
     // A command that reads its input takes some of the script, and the shell goes on from wherever that stops.
-    const takesInput = call.site.analysis.parts
-      .slice(from)
-      .some(({ program }) => /^(?:read|head|dd|mapfile|readarray|sed)$/.test(program ?? ''));
-    if (takesInput) call.unclear('a command in the script may read part of the script itself');
+    call.unclear('a command in the script may read part of the script itself');
+    runScript(call, literal(input.text), [literal(call.name), ...call.operands], call.name);
   } else call.runUnseen('foreign');
 }
 
 /** Starts the command that follows any `NAME=value` operands. */
 function withEnvironment(call: Invocation): void {
   const words = [...call.operands];
-  if (words[0]?.text === '-') words.shift();
+  const clears = words[0]?.text === '-' ? words.shift() : call.has('--ignore-environment');
+  if (clears) call.site.scope = withVariable(call.site.scope, 'HOME', unknown('$HOME'));
   let steered: string | undefined;
   for (const { text = '' } of call.values('--unset')) steered ??= steering(text, unknown(text), call.site);
   for (let word = words[0]; word && !word.splits && (word.text ?? word.prefix)?.includes('='); word = words[0]) {
@@ -87,7 +90,8 @@ function xargs(call: Invocation): void {
   if (placeholder && !placeholder.text)
     call.unclear(`the placeholder ${quoted(placeholder.source)} is not known until it runs`);
   // A later flag for the number of items switches the placeholder off.
-  if (placeholder && call.has('--max-args', '-L', '--max-lines'))
+  const placeholders = call.options.flags.filter(({ name }) => name === '-I' || name === '--replace');
+  if (placeholders.length > 1 || (placeholder && call.has('--max-args', '-L', '--max-lines')))
     call.unclear('its flags disagree about where the items go');
   call.wrap(placeholder ? filled(call, words, placeholder.text ?? '{}', item) : [...words, item], { input: undefined });
   call.prints(undefined);
