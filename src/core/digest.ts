@@ -9,10 +9,23 @@ interface Digestible {
   cwd?: string;
 }
 
+function pick(args: Json, wanted: (name: string) => boolean): Json | undefined {
+  return isJsonObject(args) ? Object.fromEntries(Object.entries(args).filter(([name]) => wanted(name))) : undefined;
+}
+
 /** What makes two calls the same call. It is keyed, so that it cannot be used to guess at masked arguments. */
 export function digestOf(hash: Hash, { namespace, tool, args, ignored, cwd }: Digestible): string {
-  const kept = isJsonObject(args)
-    ? Object.fromEntries(Object.entries(args).filter(([name]) => !ignored.includes(name)))
-    : args;
+  const kept = pick(args, (name) => !ignored.includes(name)) ?? args;
   return hash('call', canonical({ namespace, tool, args: kept, cwd: cwd ?? null }));
+}
+
+/**
+ * The digest of a call that a reviewer has edited. Others name the version that they read by its digest, so two versions
+ * share one only if every argument is the same, the ignored ones too.
+ */
+export function editedDigestOf(hash: Hash, edited: Digestible, original: { args: Json; digest: string }): string {
+  const ignoredIn = (args: Json) => canonical(pick(args, (name) => edited.ignored.includes(name)) ?? null);
+  return ignoredIn(edited.args) === ignoredIn(original.args)
+    ? digestOf(hash, edited)
+    : hash('edit', canonical([original.digest, edited.args]));
 }

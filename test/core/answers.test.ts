@@ -233,22 +233,26 @@ describe('a denial', () => {
     expect(m.entries).toEqual([{ type: 'call.denied', ...about(call), by: 'ada', feedback: 'No.', waitedMs: 0 }]);
   });
 
-  test.each([false, true])("cancels the turn's unspent approvals of that call (index rewritten: %s)", (indexLies) => {
-    const { m, turn } = inTurn({ terms: { binds: 'session' } });
-    const earlierTurns = m.approved({ turn, callId: 'a' });
-    const now = { turn: m.begin() };
-    const [twin, other] = [m.approved({ ...now, callId: 'b' }), m.approved({ ...now, args: 1 })];
-    const [editedFrom, editedTo] = [m.call({ ...now, callId: 'c' }), m.call({ ...now, args: { order: 9 } })];
-    m.approve(editedFrom, { args: { order: 8 } });
-    m.approve(editedTo, { args: { order: 7 } });
-    const running = m.claim(m.approved({ ...now, callId: 'd' }));
-    const denied = m.call({ ...now, callId: 'e' });
-    m.indexLies = indexLies;
-    m.deny(denied);
-    const state = { status: 'cancelled', cause: 'replaced', detail: 'A person has since denied the same call.' };
-    expect([twin, editedFrom, editedTo].map((call) => m.stored(call).state)).toEqual([state, state, state]);
-    expect([earlierTurns, other, running].map((call) => m.status(call))).toEqual(['approved', 'approved', 'running']);
-  });
+  test.each([false, true])(
+    "cancels the session's unspent approvals of that call (index rewritten: %s)",
+    (indexLies) => {
+      const { m, turn } = inTurn({ terms: { binds: 'session' } });
+      const earlierTurns = m.approved({ turn, callId: 'a' });
+      const now = { turn: m.begin() };
+      const [twin, other] = [m.approved({ ...now, callId: 'b' }), m.approved({ ...now, args: 1 })];
+      const [editedFrom, editedTo] = [m.call({ ...now, callId: 'c' }), m.call({ ...now, args: { order: 9 } })];
+      m.approve(editedFrom, { args: { order: 8 } });
+      m.approve(editedTo, { args: { order: 7 } });
+      const running = m.claim(m.approved({ ...now, callId: 'd' }));
+      const elsewhere = m.approved({ turn: m.begin({ session: 'other' }) });
+      const denied = m.call({ ...now, callId: 'e' });
+      m.indexLies = indexLies;
+      m.deny(denied);
+      const state = { status: 'cancelled', cause: 'replaced', detail: 'A person has since denied the same call.' };
+      for (const call of [twin, editedFrom, editedTo, earlierTurns]) expect(m.stored(call).state).toEqual(state);
+      expect([elsewhere, other, running].map((call) => m.status(call))).toEqual(['approved', 'approved', 'running']);
+    },
+  );
 
   test('of an edited call is a no to both versions', () => {
     const { m, turn } = inTurn();
@@ -262,14 +266,19 @@ describe('a denial', () => {
   });
 });
 
-test('an edit of nothing but an ignored argument puts it into the digest', () => {
+test('versions of a request share a digest only if all their arguments are the same', () => {
   const m = new Machine({ terms: { quorum: 2 } });
   m.facts = { ignore: ['note'] };
-  const [noted, ordered] = [7, 8].map((order) => m.call({ args: { order, note: 'a' } }));
-  m.approve(noted, { args: { order: 7, note: 'b' } });
-  m.approve(ordered, { args: { order: 9, note: 'b' } });
-  expect([m.stored(noted).ignored, m.stored(ordered).ignored]).toEqual([[], ['note']]);
-  expect(m.approve(noted, { digest: noted.digest }, grace)).toEqual(refused('digest_mismatch'));
+  const call = m.call({ args: { order: 7, note: 'a' } });
+  const digestAfter = (args) => {
+    expect(m.approve(call, { args })).toEqual(accepted);
+    return m.stored(call).digest;
+  };
+  const versions = [{ order: 7 }, { order: 7, note: 'b' }, { order: 9, note: 'b' }, { order: 9, note: 'a' }];
+  const digests = versions.map(digestAfter);
+  expect(new Set([call.digest, ...digests]).size).toBe(5);
+  expect(digests[3]).toBe(m.call({ args: { order: 9 } }).digest);
+  expect(digestAfter({ order: 7, note: 'a' })).toBe(call.digest);
 });
 
 test('a no to a request that binds its session is remembered once in its own turn and in the live one', () => {

@@ -207,7 +207,7 @@ describe('a call that is handed to its host', () => {
   test('is looked for among the latest 64 of its session', () => {
     const { m, turn } = inTurn(allow);
     const call = m.call({ turn, runner: host });
-    const later = (n, more = {}) => m.plant('call', { ...call, id: `later ${n}`, position: 9, digest: '', ...more });
+    const later = (n, more = {}) => m.plant('call', { ...call, id: `later ${n}`, position: 9, args: n, ...more });
     for (let n = 0; n < 64; n++) later(n);
     expect(report(m)).toBeNull();
     later(0, { state: { status: 'succeeded' } });

@@ -25,6 +25,28 @@ describe.each(backends)('no pestering, on $name', (backend) => {
     expect([(await refund({ n: 1 }, { turn })).status, runs]).toEqual(['denied', []]);
   });
 
+  test('a no reaches the twins that an earlier turn left, approved or pending', async () => {
+    const { gate, runs, ask, approved } = await rig(backend, {
+      rules: [{ ask: { tool: 'refund' }, binds: 'session' }],
+    });
+    const [spare, waiting] = [await approved({ n: 1 }, { callId: 'c1' }), await ask({ n: 1 }, { callId: 'c2' })];
+    const turn = await gate.beginTurn('chat');
+    await gate.deny(await ask({ n: 1 }, { turn, callId: 'c3' }), ada);
+    await gate.approve(await ask({ n: 2 }, { turn }), { ...ada, scope: 'session', covers: 'tool' });
+    expect(await gate.resume(spare)).toMatchObject({ status: 'cancelled', cause: 'replaced' });
+    expect([(await gate.get(waiting)).status, runs]).toEqual(['pending', []]);
+  });
+
+  test("a yes to an earlier turn's request ends the live turn's run of denials", async () => {
+    const { gate, refund, ask } = await rig(backend, { rules: [{ ask: { tool: 'refund' }, binds: 'session' }] });
+    const waiting = await ask({ n: 50 });
+    const turn = await gate.beginTurn('chat');
+    for (const n of [1, 2, 3]) await gate.deny(await ask({ n }, { turn }), ada);
+    expect(await refund({ n: 4 }, { turn })).toMatchObject({ cause: 'too_many_denials' });
+    await gate.approve(waiting, ada);
+    expect(await refund({ n: 4 }, { turn, wait: 0 })).toMatchObject({ status: 'pending' });
+  });
+
   test('a no also cancels an unspent approval of the same call', async () => {
     const { gate, runs, ask, approved } = await rig(backend);
     const [twin, other] = [await approved({ n: 1 }, { callId: 'c1' }), await approved({ n: 2 })];

@@ -2,20 +2,19 @@ import type { Actor } from '../actor.js';
 import { type Answerer, type Call, type CallState, isOpen, originalDigest, type RequestedCall } from '../call.js';
 import { GRANT_LIFETIMES, offers } from '../choices.js';
 import type { AnswerResult, Approve, Input, Progress, Refusal } from '../commands.js';
-import { digestOf } from '../digest.js';
+import { editedDigestOf } from '../digest.js';
 import type { Instant } from '../duration.js';
 import { HoldpointError } from '../errors.js';
 import { canonical, isJsonObject, type Json, MASK } from '../json.js';
 import { sessionTag } from '../records.js';
-import type { TurnRecord } from '../session.js';
 import { mayAnswer, mayApprove, waitedBy } from '../terms.js';
 import { enter, findCalls, loadCall, noSuchCall, progress, save } from './calls.js';
 import { withNo } from './denials.js';
 import type { Details, Draft } from './draft.js';
 import { freeEffect } from './effects.js';
 import { makeGrant } from './grants.js';
-import { get, type Step, TamperedError } from './lookup.js';
-import { lapsed, placeOf } from './sessions.js';
+import { type Step, TamperedError } from './lookup.js';
+import { inSameSession, lapsed, placeOf, turnsConcerned } from './sessions.js';
 
 type Verb = 'approve' | 'deny' | 'resolve';
 
@@ -76,12 +75,10 @@ function editRefusal(call: RequestedCall, args: Json, { scope = 'once' }: Approv
 
 /** The others approved other arguments, so their approvals go. */
 function edit(draft: Draft, call: RequestedCall, args: Json): RequestedCall {
-  // An edit must change the digest, by which others show what they read, even if only an ignored argument differs.
-  const ignored = digestOf(draft.hash, { ...call, args }) === call.digest ? [] : call.ignored;
-  const digest = digestOf(draft.hash, { ...call, args, ignored });
   const original = call.original ?? { args: call.args, digest: call.digest };
+  const digest = editedDigestOf(draft.hash, { ...call, args }, original);
   const request = { ...call.request, approvals: [], previews: undefined };
-  const edited = { ...call, args, ignored, digest, original, request, ruling: { ...call.ruling, parts: undefined } };
+  const edited = { ...call, args, digest, original, request, ruling: { ...call.ruling, parts: undefined } };
   return save(draft, edited, 'answer.edited', { editedArgs: args, digest });
 }
 
@@ -99,7 +96,9 @@ export function approve(draft: Draft, input: Approve): Step<AnswerResult> {
 
     const place = yield* placeOf(draft, found);
     if (lapsed(found, place)) return 'cancelled';
-    if (place?.turn.denials) draft.put('turn', { ...place.turn, denials: undefined });
+    for (const turn of yield* turnsConcerned(place)) {
+      if (turn.denials) draft.put('turn', { ...turn, denials: undefined });
+    }
     const edited = args === undefined ? found : edit(draft, found, args);
     const approvals = [...edited.request.approvals, { by, at: draft.now, scope, covers }];
     const call = { ...edited, request: { ...edited.request, approvals } };
@@ -113,10 +112,10 @@ export function approve(draft: Draft, input: Approve): Step<AnswerResult> {
 }
 
 /** A no to a call is also a no to its twins that were approved and have not run. */
-function* cancelApprovedTwins(draft: Draft, denied: Call, { id: turn, session }: TurnRecord): Step<void> {
+function* cancelApprovedTwins(draft: Draft, denied: Call, session: string): Step<void> {
   const versions = (call: Call) => [call.digest, originalDigest(call)];
   const isTwin = (call: Call) =>
-    call.turn === turn && versions(call).some((digest) => versions(denied).includes(digest));
+    inSameSession(call, denied) && versions(call).some((digest) => versions(denied).includes(digest));
   const query = { session: sessionTag(draft.hash, session), status: ['approved'] };
   const state: CallState = {
     status: 'cancelled',
@@ -134,13 +133,10 @@ export function deny(draft: Draft, { id, feedback, digest }: Input<'deny'>): Ste
     const by = draft.actor.name;
     const place = yield* placeOf(draft, call);
     enter(draft, call, { status: 'denied', by, feedback });
-    if (!place) return undefined;
-    // A request that binds its session can outlive its turn, and the no then holds in the live one too.
-    const live = yield* get('turn', place.session.turn);
-    for (const turn of live && live.id !== place.turn.id ? [place.turn, live] : [place.turn]) {
+    for (const turn of yield* turnsConcerned(place)) {
       draft.put('turn', withNo(turn, call, { request: id, by, feedback, until: call.state.due }, draft.now));
-      yield* cancelApprovedTwins(draft, call, turn);
     }
+    if (place) yield* cancelApprovedTwins(draft, call, place.session.session);
     return undefined;
   });
 }

@@ -10,6 +10,7 @@ import { enter, findCalls } from './calls.js';
 import { earlierNo } from './denials.js';
 import type { Draft } from './draft.js';
 import { find, get, isLatest, type Step } from './lookup.js';
+import { turnsConcerned } from './sessions.js';
 
 function* grantsIn(draft: Draft, of: Call | Session, where: Parameters<typeof grantPlace>[2]): Step<Grant[]> {
   return yield* find({ kind: 'grant', digest: grantPlace(draft.hash, of, where) });
@@ -38,9 +39,10 @@ function* approveCovered(draft: Draft, grant: Grant): Step<void> {
   )) {
     if (!isOpen(call) || call.state.status !== 'pending') continue;
     const [turn] = call.turn ? yield* find({ kind: 'turn', id: call.turn }) : [];
-    // As for a new call, a person's no comes before any grant.
-    if (turn && earlierNo(turn, call.digest, draft.now)) continue;
     const [itsSession] = turn ? yield* find({ kind: 'session', id: turn.sessionId }) : [];
+    // As for a new call, a person's no comes before any grant.
+    const turns = yield* turnsConcerned(turn && itsSession && { turn, session: itsSession });
+    if (turns.some((one) => earlierNo(one, call.digest, draft.now))) continue;
     const grants = yield* grantsFor(draft, call, call.request, itsSession);
     if (!grants) continue;
     const due = draft.now + call.request.terms.expires;

@@ -115,7 +115,7 @@ export function* report(draft: Draft, input: Report): Step<Reply<'report'>> {
     call.session === session &&
     call.tool === input.tool &&
     (hostCallId === undefined
-      ? digestOf(draft.hash, { ...call, args }) === call.digest
+      ? digestOf(draft.hash, { ...call, args }) === digestOf(draft.hash, call)
       : call.lease?.hostCallId === hostCallId);
   const found = (yield* recentHandOffs(draft, input)).find(isReported);
   const [call] = found ? yield* findCalls(draft, { id: found.id }, isReported) : [];

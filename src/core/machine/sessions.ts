@@ -5,7 +5,7 @@ import { HoldpointError } from '../errors.js';
 import { derivedId, type Hash } from '../records.js';
 import type { Session, TurnRecord } from '../session.js';
 import type { Draft } from './draft.js';
-import { get, type Step, TamperedError } from './lookup.js';
+import { find, get, type Step, TamperedError } from './lookup.js';
 
 /** A turn and its session. */
 export interface Place {
@@ -49,6 +49,15 @@ export function* placeOf(draft: Draft, call: Call): Step<Place | undefined> {
   const place = yield* loadPlace(draft, call.turn);
   if (!place) throw new TamperedError('turn', call.turn);
   return place;
+}
+
+/** A request that binds its session can outlive its turn, and what a person says of it then counts in the live one too. */
+export function* turnsConcerned(place: Place | undefined): Step<TurnRecord[]> {
+  if (!place) return [];
+  const { turn, session } = place;
+  return session.turn && session.turn !== turn.id
+    ? [turn, ...(yield* find({ kind: 'turn', id: session.turn }))]
+    : [turn];
 }
 
 /** Why the turn is over, if it is. */
