@@ -15,13 +15,13 @@ function Line({ line }: { line: string }) {
 
 export function Diff({ path, diff }: Preview) {
   // The caption already names the file.
-  const body = diff.replace(/^(Index: .*\n)?(=+\n)?--- .*\n\+\+\+ .*\n(?=@@)/, '');
-  const lines = body.replace(/\n$/, '').split('\n');
+  const [header = '', remark] = /^(?:Index: .*\n)?(?:=+\n)?--- [^\t\n]*(?:\t(.*))?\n\+\+\+ .*\n(?=@@)/.exec(diff) ?? [];
+  const lines = diff.slice(header.length).replace(/\n$/, '').split('\n');
   const countOf = (sign: string) => lines.filter((line) => line.startsWith(sign)).length;
   return (
     <figure class="diff">
       <figcaption>
-        <Text text={path} />
+        <Text text={remark ? `${path} (${remark})` : path} />
         <span class="good">+{countOf('+')}</span>
         <span class="bad">−{countOf('-')}</span>
       </figcaption>

@@ -28,10 +28,16 @@ interface Reading {
   state: Json;
   /** Absent for what cannot be shown as lines. */
   text?: string;
+  /** The name is missing, and this is of the file that a tool may take for it. */
+  lookalike?: boolean;
 }
 
 async function read(named: string): Promise<Reading> {
-  const path = lookalikeOf(named, new Disk()) ?? named;
+  const lookalike = lookalikeOf(named, new Disk());
+  return lookalike ? { ...(await readAt(lookalike)), lookalike: true } : readAt(named);
+}
+
+async function readAt(path: string): Promise<Reading> {
   const info = await stat(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
   });
@@ -50,7 +56,7 @@ async function read(named: string): Promise<Reading> {
   return isText ? { state, text: bytes.toString() } : { state };
 }
 
-async function diffOf({ path, after }: Required<FileChange>, { state, text }: Reading): Promise<string> {
+async function diffOf({ path, after }: Required<FileChange>, { state, text, lookalike }: Reading): Promise<string> {
   if (text === undefined) return 'No diff: what is there now is not a text file of at most 1 MiB.';
   const changed = after(text);
   if (changed === undefined) return 'No diff: the change does not apply exactly to the file as it is now.';
@@ -58,8 +64,9 @@ async function diffOf({ path, after }: Required<FileChange>, { state, text }: Re
   const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
   const options = { context: 3, maxEditLength: MAX_CHANGED_LINES, headerOptions: FILE_HEADERS_ONLY };
   const from = state === 'absent' ? '/dev/null' : path;
+  const remark = lookalike ? 'found under another Unicode form of this name' : undefined;
   const diff =
-    changed.length <= MAX_DIFFED_BYTES && createTwoFilesPatch(from, path, text, changed, undefined, undefined, options);
+    changed.length <= MAX_DIFFED_BYTES && createTwoFilesPatch(from, path, text, changed, remark, undefined, options);
   return diff || `No diff: more than ${MAX_CHANGED_LINES} lines or 1 MiB would change.`;
 }
 

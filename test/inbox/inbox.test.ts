@@ -296,7 +296,7 @@ describe.skipIf(!CHROMIUM)('what is shown', () => {
     const command = `echo ${'a'.repeat(400)}${' '.repeat(400)}; rm -rf ../../everything`;
     const shell = await gate.guard('shell', async () => {})({ command }, { turn, wait: 0 });
     const args = { [MARKUP]: [MARKUP], to: 'ada\u202e@example.com\n', count: '7', api_token: 'hunter2hunter2' };
-    const preview = () => [{ path: MARKUP, diff: `@@ -1 +1 @@\n-old\n+${MARKUP}\n` }];
+    const preview = () => [{ path: MARKUP, diff: `--- a\ta remark\n+++ a\n@@ -1 +1 @@\n-old\n+${MARKUP}\n` }];
     const tool = { name: '<b>save</b>', run() {}, precondition: () => 1, preview };
     const { outcome } = await internalsOf(gate).call(tool, args, { turn, wait: 0, agent: MARKUP });
     const long = await gate.guard('post', async () => {})(
@@ -310,6 +310,7 @@ describe.skipIf(!CHROMIUM)('what is shown', () => {
     expect((await card.innerText()).split(MARKUP)).toHaveLength(6);
     expect(await card.locator('img, script, b').count()).toBe(0);
     expect(await card.locator('ins').innerText()).toContain(MARKUP);
+    expect(await card.locator('figcaption').innerText()).toContain('(a remark)');
     expect(await card.locator('.quoted').allInnerTexts()).toEqual(['7']);
     expect(await page.content()).not.toContain('hunter2');
 

@@ -72,7 +72,7 @@ test('a file that the server finds by its other Unicode form is the one that is 
   const { call } = await connect('v1', gateway(filesystem));
   const writing = call('write_file', { path: onDisk.normalize('NFC'), content: 'written\n' });
   const [{ id, previews }] = await held();
-  expect(previews[0].diff).toContain('-first\n+written');
+  expect(previews[0].diff).toMatch(/another Unicode form.*-first\n\+written/s);
   writeFileSync(onDisk, 'second\n');
   await gate.approve(id, { by });
   expect(textOf(await writing)).toContain('has changed');
