@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { loadPlace, turnsConcerned } from '../../src/core/machine/sessions.js';
 import {
   accepted,
   ada,
@@ -6,6 +7,7 @@ import {
   boundTo,
   grace,
   HOUR,
+  hash,
   inTurn,
   Machine,
   MINUTE,
@@ -277,6 +279,7 @@ test('versions of a request share a digest only if all their arguments are the s
   const versions = [{ order: 7 }, { order: 7, note: 'b' }, { order: 9, note: 'b' }, { order: 9, note: 'a' }];
   const digests = versions.map(digestAfter);
   expect(new Set([call.digest, ...digests]).size).toBe(5);
+  expect(digests[0]).toBe(hash('edit', JSON.stringify([call.digest, versions[0]])));
   expect(digests[3]).toBe(m.call({ args: { order: 9 } }).digest);
   expect(digestAfter({ order: 7, note: 'a' })).toBe(call.digest);
 });
@@ -290,4 +293,25 @@ test('a no to a request that binds its session is remembered once in its own tur
   m.deny(late);
   expect([first, second].map((turn) => m.get('turn', turn).denials.count)).toEqual([2, 1]);
   expect(m.call({ turn: second, args: 2 }).state).toMatchObject({ status: 'denied', repeats: late.id });
+});
+
+test('an answer concerns the turn of its request and the live one, each once', () => {
+  const { m, turn } = inTurn({ terms: { binds: 'session' } });
+  m.begin({ session: 'other' });
+  const concerned = () =>
+    m.run(function* (draft) {
+      return (yield* turnsConcerned(yield* loadPlace(draft, turn))).map(({ id }) => id);
+    });
+  expect(concerned()).toEqual([turn]);
+  const next = m.begin();
+  expect(concerned()).toEqual([turn, next]);
+  m.stop({ turnOnly: true });
+  expect(concerned()).toEqual([turn]);
+});
+
+test('a yes does not rewrite a turn that has had no denial', () => {
+  const { m, turn } = inTurn();
+  const before = m.get('turn', turn);
+  m.approved({ turn });
+  expect(m.get('turn', turn)).toBe(before);
 });

@@ -222,6 +222,14 @@ describe('a grant', () => {
 });
 
 describe('a new grant', () => {
+  test("is made though another request's session is damaged, and that request does not run", () => {
+    const { m, turn } = inTurn();
+    const other = m.call({ turn: m.begin({ session: 'b' }) });
+    m.damage('session', m.get('turn', other.turn).sessionId);
+    expect(m.approve(m.call({ turn }), { scope: 'always' })).toEqual(accepted);
+    expect(() => m.claim(other)).toThrow('altered without the key');
+  });
+
   test.each([false, true])('approves the pending requests that it covers (index rewritten: %s)', (indexLies) => {
     const { m, turn } = inTurn();
     const [call, covered] = [m.call({ turn }), m.call({ turn, args: 1 })];
