@@ -81,7 +81,31 @@ test.each([
   ["grep -r x --include='*.env' .", ASKS],
   ["grep -rn x --include=*.py --include='*.json' .; git diff -- . ':!*.pem'; ls -la -I dist", READS],
 
+  ['git worktree remove --force trees/a', ASKS],
+  ['git worktree add -b a "../$NAME"', ASKS],
+  ['git worktree add -B main trees/a HEAD~5', ASKS],
+  ['git worktree add -b a trees/a main', EDITS],
+  ['git commit -m a .env', ASKS],
+  ['echo a > .lefthook.yml', ASKS],
+
+  // A tool is what it is, however it is started.
   ['node --test a.ts ../other/b.js', ASKS],
+  ['node --test a.ts test/*.js', RUNS],
+  ['bun run /tmp/a.ts', ASKS],
+  ['npm run lint -- --fix ../other', ASKS],
+  ['pnpm -F a lint --fix; npm run build --workspaces; cargo clippy --all-targets -- -D warnings', RUNS],
+  ['python -m hatch publish', ASKS],
+  ['python -m app.main; python -m unittest', RUNS],
+  ['.venv/bin/twine upload dist/a', ASKS],
+  ['.venv/bin/pytest -q; scripts/twine', RUNS],
+  ['node_modules/.bin/prettier --write .claude/settings.json', DENIED],
+  ['prettier --write .github/workflows/*.yml', ASKS],
+  ['eslint --fix .git', ASKS],
+  ['pnpm lint --fix .claude/settings.json', DENIED],
+  ['black .claude/hooks/a.py', ASKS],
+  ['ruff format .claude/hooks/a.py', ASKS],
+  ['black --check .claude/hooks/a.py; black . app; prettier --write . app/*.py', RUNS],
+
   ['echo id | xargs -I% -itrue sh -c true', ASKS],
   ['env -C a/b -C .. cat x', ASKS],
   ['git stash list -- --output=../a', ASKS],
@@ -148,7 +172,7 @@ test.each([
   ["sh -c 'c=rm; declare c=echo; $c a.ts'", ASKS],
   ['echo hi | tee .?/a', ASKS],
 ])('%j: %s', async (command, expected) => {
-  const workspace = writeFiles(scratch(), { 'a.ts': '', '.git/HEAD': '' });
+  const workspace = writeFiles(scratch(), { 'a.ts': '', 'app/main.py': '', '.git/HEAD': '' });
   const packs = await Promise.all(
     ['read-only', 'coding', 'coding-trusted'].map((pack) => judging(pack, { workspace })),
   );
@@ -164,6 +188,19 @@ test.each([
     { default: 'allow', rules: [{ deny: { path: '**/secrets' } }] },
     { workspace: scratch() },
   );
+  expect(shell(command).decision).toBe(decision);
+});
+
+test.each([
+  ['find . -name __pycache__ -type d -exec rm -rf {} +', 'ask'],
+  ["find . -name dist -not -path './node_modules/*' | xargs rm -rf", 'ask'],
+  ['find . -type f -name settings.json -exec rm -rf {} +', 'ask'],
+  ["find . -name '*' -exec rm -rf {} +", 'deny'],
+  ['find . -exec rm -rf {} +', 'deny'],
+])("a clean-up by name beside an agent's settings is left to a person: %s", async (command, decision) => {
+  const { shell } = await judging('coding-trusted', {
+    workspace: writeFiles(scratch(), { '.claude/settings.json': '' }),
+  });
   expect(shell(command).decision).toBe(decision);
 });
 

@@ -21,7 +21,7 @@ export const SAMPLES = [...under('**', '.env.example .env.sample .env.template .
 /** What a shell, git, an editor, a build server or an agent runs or obeys without being asked. */
 export const RUN_LATER = [
   ...under('**', '.git/hooks .git/config .git/config.worktree .git/modules .git/info/attributes .gitconfig'),
-  ...under('**', '.husky .githooks .pre-commit-config.yaml lefthook.yml .envrc .devcontainer'),
+  ...under('**', '.husky .githooks .pre-commit-config.yaml lefthook.* .lefthook.* .envrc .devcontainer'),
   ...under('**', '.vscode/tasks.json .vscode/settings.json .vscode/mcp.json .github/workflows .gitlab-ci.yml'),
   ...under('**', '.github/actions .circleci .gitmodules mise.toml .mise.toml .venv/bin venv/bin'),
   // Each can name a program that even `--version` runs.

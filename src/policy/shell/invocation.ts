@@ -16,6 +16,8 @@ const SYSTEM_DIRECTORY = /^\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin$/;
 
 /** What these do is all in their arguments, wherever the program itself is kept. */
 const RUNNER = /^(?:python|pypy|pip|uv|node|nodejs|npm|npx|tsx|ts-node|perl|ruby|php|lua|env|(?:ba|da|z|k)?sh)$/;
+/** Where a project keeps the tools that it has installed, which are what their names say. */
+const INSTALLED = /\/(?:\.?venv\/bin|node_modules\/\.bin)\/[^/]+$/;
 const UNLISTED_RUNNER = /^(?:deno|java|julia|ipython|osascript|pwsh|fish|t?csh|R|irb|dotnet|erl|elixir|tclsh|gdb)$/;
 
 export interface Start {
@@ -78,7 +80,8 @@ function runByPath(call: Invocation, file: Argument, start: Start): void {
   call.boundless = UNLISTED_RUNNER.test(name) || UNLISTED_RUNNER.test(realName);
   for (const candidate of new Set([name, realName])) {
     const known = findProgram(candidate);
-    if (!known || known.builtin || (ours(real) && !RUNNER.test(candidate))) continue;
+    const isOwnScript = ours(real) && !RUNNER.test(candidate) && !(candidate === name && INSTALLED.test(place ?? ''));
+    if (!known || known.builtin || isOwnScript) continue;
     const word = literal(candidate === name ? call.name : candidate);
     invoke([word, ...args], site.fork(), { ...start, external: true }).part.calledAs = part.calledAs;
   }

@@ -87,7 +87,11 @@ export class PartBuilder {
     if (found) {
       if (argument.loose && access !== 'read')
         this.unclear('a link or an odd name among the files found could lead elsewhere');
-      for (const root of found.under) this.access(access, root, extent === 'tree' ? 'tree' : 'some', found.name);
+      // What is under a file found may have any name. Even so, to remove what has a name is not to remove everything.
+      const named = [found.name ?? '', ...(found.sought ?? [])].some((name) => /[^*]/.test(name));
+      const whole = extent === 'tree' && !(access === 'delete' && named);
+      for (const root of found.under)
+        this.access(access, root, whole ? 'tree' : 'some', extent === 'tree' ? undefined : found.name);
       for (const root of found.under) for (const name of found.sought ?? []) this.access(access, root, 'some', name);
       return;
     }

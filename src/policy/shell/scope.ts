@@ -56,8 +56,11 @@ export function after({ ok, failed }: Outcome): Scope[] {
 export function union(a: Scope[], b: Scope[]): Scope[] {
   if (a === b || b.length === 0 || (b.length === 1 && a[0] === b[0])) return a;
   const all = [...a];
-  for (const scope of b) if (!all.some((other) => same(scope, other))) all.push(scope);
-  return all.length > MAX_SCOPES ? [blend(all)] : all;
+  for (const scope of b) {
+    if (!all.some((other) => same(scope, other))) all.push(scope);
+    if (all.length > MAX_SCOPES) return [blend([...a, ...b])];
+  }
+  return all;
 }
 
 export function same(a: Scope, b: Scope): boolean {

@@ -34,7 +34,10 @@ export function walkScript(script: ParsedScript, scopes: Scope[], analysis: Anal
   const mark = analysis.slips.length;
   const slipped = ({ pos }: Statement): Scope[] => {
     const start = text === undefined ? 'perhaps' : lineStartAt(text, pos);
-    return start === 'yes' ? analysis.slips.splice(mark) : start === 'perhaps' ? analysis.slips.slice(mark) : [];
+    const states = start === 'no' ? [] : union([], analysis.slips.splice(mark));
+    // The line may yet start at a later command.
+    if (start === 'perhaps') analysis.slips.push(...states);
+    return states;
   };
   const ended = sequence(script.commands, scopes, analysis, slipped);
   const last = analysis.slips.splice(mark);

@@ -100,7 +100,7 @@ function checkSetUp(call: Invocation): void {
 
 /** Writes a directory that one of its operands names. */
 function fills(call: Invocation, operands: Argument[]): void {
-  for (const operand of operands) if (operand.text !== undefined) call.write(operand);
+  for (const operand of operands) call.write(operand);
 }
 
 function listFiles(call: Invocation): void {
@@ -194,7 +194,12 @@ const subcommands: Programs = {
   worktree: {
     subcommands: {
       list: { anyFlags: true },
-      '*': { ...WRITES, unique: true, refine: (call) => fills(call, call.operands) },
+      add: {
+        flags: '-b= -d,--detach -q,--quiet --track',
+        unique: true,
+        refine: (call) => fills(call, call.operands.slice(0, 1)),
+      },
+      '*': { ...DISCARDS, refine: discardsNamed },
     },
   },
   'add,stage': {
@@ -210,6 +215,7 @@ const subcommands: Programs = {
       '-m,--message= -a,--all -q,--quiet -v -s,--signoff -F,--file=read --author= --date= --allow-empty --no-gpg-sign --no-edit --fixup= --amend+ -n,--no-verify+',
     code: 'project',
     refine(call) {
+      readNamed(call);
       call.write(INDEX);
       if (call.has('--amend')) call.does('delete');
     },

@@ -6,6 +6,7 @@ import { staysHome } from './projects.js';
 
 /** Modules that are programs in their own right. */
 const PROGRAM_MODULE = /^(?:pip|pytest|tox|nox|mypy|ruff|black|isort|flake8|pylint|twine|uv|poetry|coverage)$/;
+const TESTING_MODULE = /^(?:unittest|doctest|compileall|py_compile)$/;
 /** Modules of Python's own that serve, fetch, install, unpack, or run what their arguments say. */
 const POWERFUL_MODULE =
   /^(?:http|smtpd|smtplib|imaplib|poplib|xmlrpc|asyncio|IPython|zipapp|ftplib|telnetlib|urllib|webbrowser|ensurepip|pip|venv|zipfile|tarfile|gzip|json|timeit|pdb|code|runpy|cProfile|profile|trace|pydoc|sqlite3)\b/;
@@ -45,10 +46,22 @@ function python(call: Invocation): void {
     call.runUnseen('foreign');
   } else {
     call.kind = ['python', '-m', module.text];
-    call.runProject();
     call.mention(call.operands);
-    if (/^(?:unittest|doctest|compileall|py_compile)$/.test(module.text)) staysHome(call);
+    if (TESTING_MODULE.test(module.text)) {
+      call.runProject();
+      staysHome(call);
+    } else if (isProjects(module.text, call)) call.runProject();
+    else call.runs({ kind: 'foreign' });
   }
+}
+
+/** Any other module was installed, and may publish or install as `hatch` and `pipx` do. */
+function isProjects(module: string, call: Invocation): boolean {
+  const [top] = module.split('.');
+  return [top, `${top}.py`, `src/${top}`].some((name = '') => {
+    const path = call.locate(literal(name));
+    return path !== undefined && call.site.analysis.disk.entry(path) !== 'missing';
+  });
 }
 
 function launch(call: Invocation, module: Argument): void {
@@ -81,14 +94,14 @@ export const interpreters: Programs = {
       '-v,--version -e,--eval= -p,--print= -c,--check --test --no-warnings --enable-source-maps --experimental-strip-types --input-type= --max-old-space-size= --env-file=! -r,--require=! --import=!',
     flagsFirst: true,
     refine(call) {
-      const [, ...further] = call.operands;
-      if (!call.has('--test') || call.operands.length > 0) {
-        interpret(call, ['--eval', '--print']);
-        // The test runner runs every file that it is given, and a part names only one.
-        if (call.has('--test')) for (const file of further) call.start([literal(call.name), literal('--test'), file]);
-      } else {
+      if (!call.has('--test') || call.has('--eval', '--print')) interpret(call, ['--eval', '--print']);
+      else {
         call.kind.push('--test');
         call.runProject();
+        call.mention(call.operands);
+        staysHome(call);
+        // After a file, these may be taken for flags all the same.
+        if (call.operands.some(({ text }) => text?.startsWith('-'))) call.unclear('a flag follows its files');
       }
     },
   },

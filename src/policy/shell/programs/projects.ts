@@ -22,12 +22,21 @@ function tool(flags = '', more: Program = {}): Program {
   return { anyFlags: true, flags, code: 'project', operands: 'mention', refine: staysHome, ...more };
 }
 
-/** A checker that can be told to rewrite the files that it is given. */
+function rewrites(call: Invocation): boolean {
+  const formats = /^(?:black|isort|rustfmt)$/.test(call.name) || call.part.words.some((word) => word === 'format');
+  return call.has('--fix', '--write', '-w') || (formats && !call.has('--check', '--diff'));
+}
+
+/** A checker or a formatter, which may rewrite the files that it is given. */
 function checks(call: Invocation): void {
   staysHome(call);
-  if (!call.has('--fix', '--write', '-w')) return;
-  for (const operand of call.operands)
-    if (/[./]/.test(operand.text ?? '') && !call.isDirectory(operand)) call.write(operand);
+  const { disk, setting } = call.site.analysis;
+  for (const operand of rewrites(call) ? call.operands : []) {
+    // To format the whole project singles out no file.
+    if (call.isDirectory(operand))
+      call.write(operand, call.locate(operand) === disk.resolve(setting.cwd) ? 'one' : 'tree');
+    else if (operand.text === undefined || /[./]/.test(operand.text)) call.write(operand);
+  }
 }
 
 /** Its operands are tasks, and each is a command of its own. */
@@ -56,9 +65,10 @@ const QUERIES: Program = {
   refine: (call) => call.loadsModules(),
 };
 const SCRIPT: Program = {
-  flags: '-s,--silent --if-present -w,--workspace=+ --prefix=cd',
+  flags: '-s,--silent --if-present -w,--workspace=+ --workspaces+ --prefix=cd --fix+ --run --coverage',
   code: 'project',
   operands: 'mention',
+  refine: checks,
 };
 
 /** Runs a package's program: the project's own copy if there is one, else one that is downloaded. */
@@ -134,7 +144,9 @@ export const projects: Programs = {
     --no-header --disable-warnings --capture= --ignore= --cov=? --basetemp=! --junitxml,--junit-xml=write --log-file=write --pastebin=! -c=+ -p=+ -o=+`),
   'jest vitest mocha rspec phpunit': tool('-t= -g= -u --run --coverage --verbose --silent --outputFile=write'),
   'tsc eslint prettier biome mypy pyright ruff black isort flake8 pylint rubocop tox nox gofmt golangci-lint rustfmt':
-    tool('-e= -q -v -l -w+ --check --noEmit --fix+ --write+ --outDir=tree -o,--output-file=write', { refine: checks }),
+    tool('-e= -q -v -l -w+ --check --diff --noEmit --fix+ --write+ --outDir=tree -o,--output-file=write', {
+      refine: checks,
+    }),
   coverage: {
     subcommands: {
       'report html xml json combine erase': tool('-m -o=write -d,--directory=tree'),
@@ -162,7 +174,7 @@ export const projects: Programs = {
     flags: '-v,--version -s,--silent -C,--prefix=cd -w,--workspace=+',
     subcommands: { ...nodePackages, ...queries() },
   },
-  pnpm: { flags: '-v,--version -s,--silent -C,--dir=cd -r+ -w+ --filter=+', subcommands: shorthands },
+  pnpm: { flags: '-v,--version -s,--silent -C,--dir=cd -r+ -w+ -F,--filter=+', subcommands: shorthands },
   yarn: { flags: '-v,--version -s,--silent --cwd=cd', subcommands: shorthands },
   bun: { flags: '-v,--version --silent --cwd=cd --filter=+', subcommands: shorthands },
   'npx bunx': launcher(false),
@@ -181,7 +193,7 @@ export const projects: Programs = {
   cargo: {
     subcommands: {
       'build,b check,c test,t clippy fmt run,r bench doc tree metadata nextest': tool(
-        '-p= -q --release --all --workspace --features= --config=! --target-dir=tree',
+        '-p= -q --release --all --workspace --lib --tests --all-targets --all-features --locked --features= --config=! --target-dir=tree',
       ),
       'add install update fetch': INSTALLS,
       publish: PUBLISHES,
