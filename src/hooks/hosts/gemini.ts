@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Host } from '../host.js';
 import { object, optionalText, text, unknownEvent } from '../payload.js';
 import { textsIn } from '../tools/canonical.js';
-import { baseOf, namesIn, reachOf } from '../tools/globs.js';
+import { baseOf, namesIn, reachOf, seeksOf } from '../tools/globs.js';
 import { leavesSandboxBy, type Spelling, spellings } from '../tools/spelling.js';
 
 const FILE = { file_path: 'path' };
@@ -17,11 +17,11 @@ function urlsInPrompt({ prompt, url }: JsonObject): JsonObject {
   return { url: urls.length === 1 ? (urls[0] as string) : urls };
 }
 
-function basesOfIncluded(args: JsonObject): JsonObject {
-  const patterns = textsIn(args.include, args.paths);
+function basesOfIncluded({ include, paths }: JsonObject): JsonObject {
+  const patterns = textsIn(include, paths);
   const bases = patterns.map(baseOf);
   const wild = patterns.filter((pattern) => baseOf(pattern) !== pattern);
-  return { path: bases.length > 0 ? [...new Set(bases)] : '.', ...namesIn('wild')({ wild }) };
+  return { path: bases.length > 0 ? [...new Set(bases)] : '.', ...seeksOf(wild, ['.']) };
 }
 
 function toolOf(payload: JsonObject): string {

@@ -28,15 +28,17 @@ export function reachOf(argument: string): (args: JsonObject) => JsonObject {
   };
 }
 
-/** The names of the files that these arguments narrow a search to. One that looks in `.env` on purpose is no ordinary search. */
+/** The names that filters narrow a search to. One that looks in `.env` on purpose is no ordinary search. */
+export function seeksOf(filters: string[], roots: string[]): JsonObject {
+  const names = filters
+    .flatMap((text) => expandBraces(text) ?? text.replace(/[{}]/g, ''))
+    .flatMap((text) => text.split(/[\s,]+/))
+    .flatMap((pattern) => (pattern.startsWith('!') ? [] : namesInFilter(pattern)));
+  const seeks = new Set(roots.flatMap((root) => names.map((name) => `${root}/**/${name}`)));
+  return seeks.size > 0 ? { seeks: [...seeks] } : {};
+}
+
+/** What the filters in these arguments seek under a search's `path`. */
 export function namesIn(...filters: string[]): (args: JsonObject) => JsonObject {
-  return (args) => {
-    const names = textsIn(...filters.map((filter) => args[filter]))
-      .flatMap((text) => expandBraces(text) ?? text.replace(/[{}]/g, ''))
-      .flatMap((text) => text.split(/[\s,]+/))
-      .flatMap((pattern) => (pattern.startsWith('!') ? [] : namesInFilter(pattern)));
-    const roots = textsIn(args.path ?? '.');
-    const seeks = new Set(roots.flatMap((root) => names.map((name) => `${root}/**/${name}`)));
-    return seeks.size > 0 ? { seeks: [...seeks] } : ({} as JsonObject);
-  };
+  return (args) => seeksOf(textsIn(...filters.map((filter) => args[filter])), textsIn(args.path ?? '.'));
 }

@@ -62,3 +62,7 @@ export function mayBeFlag(argument: Argument): boolean {
 export function quoted(text: string): string {
   return `"${text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text}"`;
 }
+
+export function notAName(source: string): string {
+  return `${quoted(source)} is not the plain name of a variable`;
+}

@@ -49,8 +49,10 @@ export function parseOptions(program: Program, args: readonly Argument[]): Optio
       endMayBeValue = afterUnlisted;
     } else if (open && lead.length > 1 && lead.startsWith('-') && readFlags(argument, lead, rest, options)) {
       const last = options.flags.at(-1);
-      const maybeValue = afterUnlisted || options.flags.slice(flagsBefore).some(({ mark }) => mark === '?');
-      if (last?.value && rest.length < wordsLeft) checkTaken(last.value, maybeValue, options);
+      if (last?.value && rest.length < wordsLeft) {
+        const maybeValue = afterUnlisted || options.flags.slice(flagsBefore).some(({ mark }) => mark === '?');
+        checkTaken(last.value, maybeValue, options);
+      }
       ended = last?.takes === 'rest';
       afterUnlisted = last?.mark === '?' && !last.value;
       continue;

@@ -3,7 +3,7 @@ import type { Effect } from '../../core/verdict.js';
 import { type Argument, quoted } from './argument.js';
 import { PER_PROCESS, PROCESS_FACT } from './disk.js';
 import type { PathAccess, ShellPart } from './facts.js';
-import { absolute } from './paths.js';
+import { absolute, type Entry } from './paths.js';
 import type { Site, Span } from './site.js';
 import { escapeWildcard, matchWildcard, mayGoUp, splitWildcard, toGlob } from './wildcards.js';
 
@@ -64,9 +64,14 @@ export class PartBuilder {
     return spelt === undefined ? undefined : this.site.analysis.disk.resolve(spelt, followLast);
   }
 
-  isDirectory(argument: Argument): boolean {
+  /** What is now at the place that an argument names, if that place can be known. */
+  entryOf(argument: Argument): Entry | undefined {
     const path = this.locate(argument);
-    return path !== undefined && this.site.analysis.disk.entry(path) === 'directory';
+    return path === undefined ? undefined : this.site.analysis.disk.entry(path);
+  }
+
+  isDirectory(argument: Argument): boolean {
+    return this.entryOf(argument) === 'directory';
   }
 
   enter(directory: Argument): void {

@@ -1,4 +1,4 @@
-import { type Argument, NAME, quoted, type Stream, unknown } from './argument.js';
+import { type Argument, NAME, notAName, quoted, type Stream, unknown } from './argument.js';
 import { expandHereDocument, expandValue, expandWord } from './expand.js';
 import { PartBuilder } from './part.js';
 import type { Site } from './site.js';
@@ -24,7 +24,7 @@ export function redirect(redirections: readonly Redirection[], input: Stream, si
   for (const redirection of redirections) {
     const { descriptor, operator } = redirection;
     if (descriptor?.type === 'FileDescriptorVariable') {
-      if (!NAME.test(descriptor.name)) site.unclear(`${quoted(descriptor.name)} is not the plain name of a variable`);
+      if (!NAME.test(descriptor.name)) site.unclear(notAName(descriptor.name));
       site.assign(descriptor.name, unknown(descriptor.name));
     }
     const number = descriptor

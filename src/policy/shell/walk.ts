@@ -1,5 +1,5 @@
 import type { Analysis, Walker } from './analysis.js';
-import { ANY_WORDS, isNumeric, NAME, NUMBER, perhaps, quoted, type Stream, unknown } from './argument.js';
+import { ANY_WORDS, isNumeric, NAME, NUMBER, notAName, perhaps, quoted, type Stream, unknown } from './argument.js';
 import { checkArithmetic, checkTest } from './arithmetic.js';
 import { runCommand } from './command.js';
 import { expandValue, expandWord } from './expand.js';
@@ -207,7 +207,7 @@ function cases({ word, items }: Node<'Case'>, site: Site): Result {
 
 function forLoop({ type, name, wordlist, body }: Node<'For' | 'Select'>, site: Site): Result {
   const { analysis } = site;
-  if (!NAME.test(name.text)) site.unclear(`${quoted(name.text)} is not the plain name of a variable`);
+  if (!NAME.test(name.text)) site.unclear(notAName(name.text));
   const listed = wordlist?.flatMap((word) => expandWord(word, site));
   const turn = (entering: Scope[], value = unknown(`$${name.value}`)) => {
     const assigned = entering.map((scope) => {

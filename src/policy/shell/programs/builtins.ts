@@ -1,5 +1,5 @@
 import { resolve } from 'node:path/posix';
-import { ANY_WORDS, type Argument, literal, mayBeFlag, NAME, quoted, unknown } from '../argument.js';
+import { ANY_WORDS, type Argument, literal, mayBeFlag, NAME, notAName, quoted, unknown } from '../argument.js';
 import { markExported } from '../environment.js';
 import type { Invocation } from '../invocation.js';
 import { backtracks } from '../paths.js';
@@ -24,7 +24,7 @@ function changing(program: Program, change: (call: Invocation) => void): Program
 function forget(call: Invocation, names: Argument[]): void {
   for (const { text, source } of names) {
     if (NAME.test(text ?? '')) call.site.assign(text ?? '', unknown(`$${text}`));
-    else call.unclear(`${quoted(source)} is not the plain name of a variable`);
+    else call.unclear(notAName(source));
   }
 }
 
@@ -58,7 +58,7 @@ function declare(call: Invocation): void {
     const [, name, text] =
       /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(operand.text ?? (operand.splits ? '' : (operand.prefix ?? ''))) ?? [];
     if (name === undefined || (operand.text === undefined && text === undefined)) {
-      call.unclear(`${quoted(operand.source)} is not the plain name of a variable`);
+      call.unclear(notAName(operand.source));
       continue;
     }
     // Given to an array, text in brackets is expanded again.

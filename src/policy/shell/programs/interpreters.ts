@@ -57,11 +57,8 @@ function python(call: Invocation): void {
 
 /** Any other module was installed, and may publish or install as `hatch` and `pipx` do. */
 function isProjects(module: string, call: Invocation): boolean {
-  const [top] = module.split('.');
-  return [top, `${top}.py`, `src/${top}`].some((name = '') => {
-    const path = call.locate(literal(name));
-    return path !== undefined && call.site.analysis.disk.entry(path) !== 'missing';
-  });
+  const [top = ''] = module.split('.');
+  return [top, `${top}.py`, `src/${top}`].some((name) => (call.entryOf(literal(name)) ?? 'missing') !== 'missing');
 }
 
 function launch(call: Invocation, module: Argument): void {

@@ -23,7 +23,7 @@ function tool(flags = '', more: Program = {}): Program {
 }
 
 function rewrites(call: Invocation): boolean {
-  const formats = /^(?:black|isort|rustfmt)$/.test(call.name) || call.part.words.some((word) => word === 'format');
+  const formats = /^(?:black|isort|rustfmt)$/.test(call.name) || call.part.words.includes('format');
   return call.has('--fix', '--write', '-w') || (formats && !call.has('--check', '--diff'));
 }
 
