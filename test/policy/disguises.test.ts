@@ -171,6 +171,11 @@ test.each([
   ["env -i bash -c 'env -u $HOME echo rm a.ts'", ASKS],
   ["sh -c 'c=rm; declare c=echo; $c a.ts'", ASKS],
   ['echo hi | tee .?/a', ASKS],
+
+  // Harmless as they stand, but not told apart from what is not.
+  ['go env GOPATH', RUNS],
+  ['sort --out=out a.ts', ASKS],
+  ['ls -d .*', ASKS],
 ])('%j: %s', async (command, expected) => {
   const workspace = writeFiles(scratch(), { 'a.ts': '', 'app/main.py': '', '.git/HEAD': '' });
   const packs = await Promise.all(
