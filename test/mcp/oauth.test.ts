@@ -103,11 +103,14 @@ test('for a client on stdio the gateway logs in, refreshes, asks for more scope,
 });
 
 test('through --listen the official clients share one login, and one with a token of its own keeps that', async () => {
-  const { gateway } = await setUp({ default: 'allow' });
+  const { gateway, gate } = await setUp({ default: 'allow' });
   const { server, pages, consent } = await protectedServer();
   const url = await listening(gateway(['--url', server.url], '--listen', '0'));
   const [first, second] = await Promise.all([connect('v1', url), connect('v2 negotiating', url), consent()]);
   expect([textOf(await first.call('pay')), textOf(await second.call('pay'))]).toEqual(['paid 1', 'paid 2']);
+  server.during = ({ requestInfo }) => Promise.reject(new Error(`Bad: ${requestInfo.headers.authorization.slice(7)}`));
+  expect(textOf(await first.call('pay'))).toBe('Bad: [token]');
+  expect(JSON.stringify(await gate.calls())).toContain('Bad: [token]');
   await first.transport.terminateSession();
   await expect(connect('v1', url, { headers: { authorization: 'Bearer mine' } })).rejects.toMatchObject({ code: 401 });
   expect(pages()).toHaveLength(1);
