@@ -160,7 +160,7 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
     );
   expect(await outcome('sslmode=prefer')).toBe('opened');
   const demands =
-    'sslmode=require sslmode=disable&sslmode=require sslmode=prefer&ssl=true requiressl=1 channel_binding=require';
+    'sslmode=require sslmode=disable&sslmode=require sslmode=prefer&ssl=true requiressl=1 channel_binding=require ssl=0&channel_binding=require sslmode=prefer&ssl=require';
   for (const demand of demands.split(' '))
     expect(await outcome(demand), demand).toMatch(/invalid_config.*offers no TLS/);
   for (const slip of ['sslMode=require', 'ssl-mode=REQUIRED', 'tls=true', 'amp;sslmode=require', 'a=b?sslmode=require'])
@@ -190,6 +190,9 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
     ['sslmode=require&sslrootcert=system', /Use sslmode=verify-full/],
     [`sslrootcert=${ca}.missing`, /sslrootcert cannot be read/],
     ['sslmode=required', /not an sslmode/],
+    ['ssl=no-verify', /^opened/],
+    ['sslmode=no-verify&channel_binding=require', untrusted],
+    ['gssencmode=require', /not supported/],
     ['sslmode=', /not an sslmode/],
     [`sslmode=require&sslrootcert=${empty}`, /sslrootcert cannot be read.*empty/],
     [`sslmode=require&sslrootcert=${ca}&sslrootcert=${other}`, untrusted],
@@ -206,4 +209,6 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
   expect(await outcome('', 'localhost')).toMatch(untrusted);
   vi.stubEnv('PGSSLROOTCERT', ca);
   expect(await outcome('', 'localhost')).toBe('opened');
+  vi.stubEnv('PGSSLCRLDIR', data);
+  expect(await outcome('', 'localhost')).toMatch(/PGSSLCRLDIR is not supported/);
 });

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import type { ConnectionOptions, SecureVersion } from 'node:tls';
 import { HoldpointError, messageOf } from '../../core/errors.js';
 
-/** `no-verify` is the driver's own word for `require` with no root certificate. */
-const MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full', 'no-verify'];
+/** Weakest first. `no-verify` is the driver's own word for `require` with no root certificate. */
+const MODES = ['disable', 'allow', 'prefer', 'no-verify', 'require', 'verify-ca', 'verify-full'];
 const FILES = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl'];
 const SETTINGS = [
   ...FILES,
@@ -22,7 +22,7 @@ const PASSED_ON = ['sslnegotiation', 'sslsni', 'sslcompression'];
 
 export interface ConnectionPlan {
   connectionString: string;
-  ssl?: ConnectionOptions | false;
+  ssl: ConnectionOptions | false;
 }
 
 function invalid(message: string): never {
@@ -36,6 +36,8 @@ function settingIn(query: URLSearchParams, name: string): string | undefined {
 
 /** The driver ignores what it does not know, and would connect in the clear. */
 function refuseUnknown(query: URLSearchParams): void {
+  if (settingIn(query, 'gssencmode') === 'require')
+    invalid('gssencmode=require is not supported. Use sslmode=verify-full.');
   for (const [name, value] of query) {
     const isKnown = SETTINGS.includes(name) || PASSED_ON.includes(name);
     const stray = /ssl|tls/i.test(name) && !isKnown ? name : /[?;]ssl\w*(?==)/i.exec(value)?.[0];
@@ -46,11 +48,23 @@ function refuseUnknown(query: URLSearchParams): void {
   }
 }
 
+/** `sslmode`, or else what the driver's own `ssl` and `sslnegotiation` mean to it. */
+function namedMode(query: URLSearchParams): string {
+  const mode = settingIn(query, 'sslmode');
+  if (FILES.some((name) => query.has(name)) || settingIn(query, 'sslrootcert') === 'system')
+    return mode ?? 'verify-full';
+  const ssl = query.has('sslmode') ? undefined : query.getAll('ssl').at(-1);
+  if (ssl) return ssl === '0' ? 'disable' : ssl === 'no-verify' ? ssl : 'verify-full';
+  return mode ?? (query.get('sslnegotiation') === 'direct' ? 'verify-full' : 'allow');
+}
+
 /** The weakest mode that the settings beside `sslmode` allow. */
 function leastMode(query: URLSearchParams): string {
   // The driver cannot insist on channel binding. A checked certificate keeps out the same attacker.
   if (settingIn(query, 'channel_binding') === 'require') return 'verify-ca';
-  return settingIn(query, 'requiressl') === '1' || /^(true|1)$/.test(query.get('ssl') ?? '') ? 'require' : 'disable';
+  return settingIn(query, 'requiressl') === '1' || !/^(0|false|)$/.test(query.getAll('ssl').at(-1) ?? '')
+    ? 'no-verify'
+    : 'disable';
 }
 
 /** The file that a setting names, or else libpq's usual one if that exists. */
@@ -74,6 +88,7 @@ function tlsOptions(query: URLSearchParams, mode: string): ConnectionOptions {
     );
   }
   const ca = usesSystemRoots || mode === 'no-verify' ? undefined : fileIn(query, 'sslrootcert', 'root.crt');
+  if (ca && process.env.PGSSLCRLDIR) invalid('PGSSLCRLDIR is not supported. Unset it, and name one file with sslcrl.');
   const cert = fileIn(query, 'sslcert', 'postgresql.crt');
   const options = {
     ca,
@@ -81,8 +96,8 @@ function tlsOptions(query: URLSearchParams, mode: string): ConnectionOptions {
     key: cert && fileIn(query, 'sslkey', 'postgresql.key'),
     passphrase: settingIn(query, 'sslpassword'),
     crl: ca || query.has('sslcrl') ? fileIn(query, 'sslcrl', 'root.crl') : undefined,
-    minVersion: settingIn(query, 'ssl_min_protocol_version') as SecureVersion | undefined,
-    maxVersion: settingIn(query, 'ssl_max_protocol_version') as SecureVersion | undefined,
+    minVersion: (settingIn(query, 'ssl_min_protocol_version') || undefined) as SecureVersion | undefined,
+    maxVersion: (settingIn(query, 'ssl_max_protocol_version') || undefined) as SecureVersion | undefined,
   };
   if (mode === 'verify-full') return options;
   if (ca) return { ...options, checkServerIdentity: () => undefined };
@@ -95,12 +110,9 @@ export function connectionPlans(connectionString: string): ConnectionPlan[] {
   const [, base = '', parameters = ''] = /^([^?]*)\??(.*)$/s.exec(connectionString) ?? [];
   const query = new URLSearchParams(parameters);
   refuseUnknown(query);
-  const namesFile = FILES.some((name) => query.has(name)) || settingIn(query, 'sslrootcert') === 'system';
-  if (!query.has('sslmode') && !namesFile && (query.has('ssl') || query.has('sslnegotiation'))) {
-    return [{ connectionString }];
-  }
-  const named = settingIn(query, 'sslmode') ?? (namesFile ? 'verify-full' : 'allow');
-  if (!MODES.includes(named)) invalid(`"${named}" is not an sslmode. Use one of ${MODES.slice(0, -1).join(', ')}.`);
+  const named = namedMode(query);
+  if (!MODES.includes(named))
+    invalid(`"${named}" is not an sslmode. Use one of ${MODES.filter((mode) => mode !== 'no-verify').join(', ')}.`);
   const least = leastMode(query);
   const mode = MODES.indexOf(named) < MODES.indexOf(least) ? least : named;
 
