@@ -94,19 +94,15 @@ export class SandboxedCommand {
     }
   };
 
-  /** Notes how the workspace stands, and protects what the command must not change there. */
-  async begin(): Promise<void> {
-    this.#hidden = hiddenPaths(this.directories.workspace, this.#options.policy.hide);
-    return this.guard.begin(this.#hidden);
-  }
-
   /**
-   * Follows `begin`, and resolves once the program is running, confined. The sandbox is set up at once, and the program
-   * waits until `after` has resolved. If it rejects, nothing ran.
+   * Resolves once the program is running, confined. If it rejects, nothing ran. The program waits for `save`, which is
+   * called when the placeholders are there, so that they are no change of the command's.
    */
-  async start(after: Promise<unknown>): Promise<{ status: Promise<number> }> {
+  async start<Saved>(save: () => Promise<Saved>): Promise<{ status: Promise<number>; saved: Saved }> {
     const { confinement, policy, calls, program, cwd, stdin, stdout, stderr } = this.#options;
     const { directories, guard, say } = this;
+    this.#hidden = hiddenPaths(directories.workspace, policy.hide);
+    await guard.protect(this.#hidden);
     const { git, settings, repository, privateCopy, agent } = guard;
     const shared = { directories, programs: this.#programs, writable: this.#writable, git, settings, repository };
     const words = [cwd, ...('argv' in program ? program.argv : [program.script])];
@@ -139,22 +135,27 @@ export class SandboxedCommand {
         onFetched: (tips: Set<string>) => guard.versions.addFetched(tips),
         say,
       };
-      const opening = openDoors(context, sandbox).then((doors) => {
-        this.#doors = doors;
-      });
+      let saved!: Saved;
+      const steps = [
+        async () => (saved = await save()),
+        async () => (this.#doors = await openDoors(context, sandbox)),
+        async () => guard.watch(),
+      ];
+      async function meanwhile(): Promise<void> {
+        const running = steps.map((step) => step());
+        // If one fails, the others must have ended before all is closed.
+        await Promise.allSettled(running);
+        await Promise.all(running);
+      }
       const paths = {
         support: directories.support,
         inside: confinement.supportPath(directories),
         cwdFile: this.#cwdFile,
       };
       const stdio: Start['stdio'] = [stdin, ...output.descriptors];
-      const ready = Promise.all([opening, after]);
-      const starting = start(sandbox, { program, cwd, plan, env, stdio, ...paths, after: ready });
-      // If one fails, the others must have ended before all is closed.
-      await Promise.allSettled([opening, ready, starting]);
-      const started = await starting;
+      const { status } = await start(sandbox, { program, cwd, plan, env, stdio, ...paths, meanwhile });
       this.hasStarted = true;
-      return started;
+      return { status, saved };
     } finally {
       output.handedOver();
     }
@@ -216,7 +217,6 @@ export class SandboxedCommand {
   async #shut(): Promise<void> {
     await this.#doors?.close();
     const sandbox = await this.#opening.catch(() => undefined);
-    sandbox?.proxy.close();
     await sandbox?.close();
   }
 

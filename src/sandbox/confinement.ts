@@ -29,7 +29,8 @@ export interface Plan {
 export interface PrivateNetwork {
   /** Its `/proc/net/`, which lists its sockets. */
   readonly tables: string;
-  listen(host: string, port: number): Promise<Server>;
+  /** Listens at all of its addresses. */
+  listen(port: number): Promise<Server>;
   connect(host: string, port: number): Promise<Socket>;
 }
 
@@ -45,7 +46,9 @@ export interface Launch {
 /** The sandbox of one command. */
 export interface Sandbox {
   /** Where the command finds its HTTP proxy. */
-  readonly proxy: Server;
+  readonly proxyPort: number;
+  /** Listens there. It rejects if the network could not be set up, so the program must wait for it. */
+  readonly proxy: Promise<Server>;
   readonly network?: PrivateNetwork;
   spawn(launch: Launch): Promise<ChildProcess>;
   /** Does what is left of a plan once the script is running, and before it starts the program. */

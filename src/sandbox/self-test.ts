@@ -68,7 +68,6 @@ export async function selfTest(): Promise<void> {
       });
       await within(TIME_ALLOWED, status);
     } finally {
-      sandbox.proxy.close();
       await sandbox.close();
     }
     const said = readFileSync(report, 'utf8');

@@ -1,6 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { type Duplex, pipeline, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -22,8 +21,8 @@ export interface Start {
   inside: string;
   /** A file to which a shell writes the directory in which it ends. */
   cwdFile: string;
-  /** The sandbox is set up meanwhile, but the program starts only once this has resolved. */
-  after?: Promise<unknown>;
+  /** Called while the sandbox sets itself up. The program starts only once it has resolved. */
+  meanwhile?(): Promise<unknown>;
 }
 
 /** The script is read from a file, so that `pkill -f` in it does not find its own shell. */
@@ -50,7 +49,7 @@ export async function start(
     `exec ${commandLine(commandFor(options))}`,
   ];
   writeFileSync(join(support, 'start'), `${lines.join('\n')}\n`);
-  const env = options.env((sandbox.proxy.address() as AddressInfo).port);
+  const env = options.env(sandbox.proxyPort);
   const child = await sandbox.spawn({
     plan,
     env,
@@ -62,16 +61,18 @@ export async function start(
   status.catch(() => {});
   const [errors, signal] = [child.stdio[2] as Readable, child.stdio[3] as Duplex];
   const complaint = text(errors).catch(() => '');
-  const isReady = await new Promise((resolve) =>
+  const isReady = new Promise((resolve) =>
     signal
       .once('data', resolve)
       .once('close', () => resolve(false))
       .on('error', () => {}),
   );
-  if (!isReady) throw new SandboxUnavailable((await complaint).trim() || `It ended with status ${await status}.`);
   try {
+    await options.meanwhile?.();
+    await sandbox.proxy;
+    if (!(await isReady))
+      throw new SandboxUnavailable((await complaint).trim() || `It ended with status ${await status}.`);
     await sandbox.complete?.(plan);
-    await options.after;
     if (await new Promise((resolve) => signal.write('\n', resolve)))
       throw new SandboxUnavailable('It was ended while it was being set up.');
   } finally {

@@ -82,12 +82,7 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
     return change;
   }
 
-  // First, so that a placeholder is in both snapshots, and no change of the command's.
-  await command.begin();
-  const saving = save();
-  const starting = command.start(saving);
-  await Promise.allSettled([saving, starting]);
-  const [change, { status: exiting }] = [await saving, await starting];
+  const { status: exiting, saved: change } = await command.start(save);
 
   async function tick(): Promise<void> {
     const entry = {

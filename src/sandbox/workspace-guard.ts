@@ -50,10 +50,15 @@ export class WorkspaceGuard {
     this.agent = new AgentSettings(host, directories);
   }
 
-  async begin(hidden: string[]): Promise<void> {
+  /** Sets up what the command sees in place of git's and the agent's settings. */
+  async protect(hidden: string[]): Promise<void> {
     this.settings.begin();
     await this.syncGit({ hidden });
     await this.agent.protect(this.repository, this.#setting.writable, this.#setting.canMount);
+  }
+
+  /** Notes how the files that run by themselves stand. It follows `protect`, and the command waits for it. */
+  watch(): void {
     this.#files = new SelfRunningFiles(this.#setting, this);
   }
 

@@ -63,8 +63,7 @@ function guardTool(guard: Guard<ToolRun>, tool: OwnTool): StructuredToolInterfac
   });
 
   const func: Call = async (given, manager, run = {}) => {
-    // Some providers give every call an empty id.
-    const callId = run.toolCall?.id || undefined;
+    const callId = run.toolCall?.id;
     const invocation: ToolInvocation<ToolRun> = {
       tool: known,
       input: takesString ? { input: given } : given,

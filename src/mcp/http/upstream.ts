@@ -10,7 +10,6 @@ import {
   type Message,
   messageFrom,
   notification,
-  ownId,
   type RequestMessage,
   statelessVersionOf,
 } from '../message.js';
@@ -60,7 +59,7 @@ class HttpUpstream implements Upstream {
   async request(
     request: RequestMessage,
     client: Client,
-    { signal, ...options }: RequestOptions = {},
+    { signal, inputSchema }: RequestOptions = {},
   ): Promise<Message> {
     const hangUp = new AbortController();
     const abort = () => hangUp.abort();
@@ -73,7 +72,7 @@ class HttpUpstream implements Upstream {
     if (this.#closing.signal.aborted) throw new NotExecutedError('The connection to the MCP server is closed.');
     signal?.addEventListener('abort', cancel);
     this.#closing.signal.addEventListener('abort', abort);
-    const responding = this.#deliver(request, client, options, hangUp.signal);
+    const responding = this.#deliver(request, client, inputSchema, hangUp.signal);
     this.#open.add(responding);
     try {
       return await responding;
@@ -129,31 +128,15 @@ class HttpUpstream implements Upstream {
     return response;
   }
 
-  /** Some servers also answer 404 when a tool that ran found nothing. Only a session that is gone refuses a ping too. */
-  async #isSessionGone(sent: IncomingHttpHeaders, signal: AbortSignal): Promise<boolean> {
-    const body = JSON.stringify({ jsonrpc: '2.0', id: ownId(), method: 'ping' });
-    const headers = { ...sent, 'content-type': 'application/json' };
-    const response = await this.#server.send({ method: 'POST', headers, body, signal }).catch(() => undefined);
-    return response?.resume().statusCode === 404;
-  }
-
-  /** A server that has forgotten a session has not looked at the request, so it is safe to send in a new one. */
-  async #deliver(
-    request: RequestMessage,
-    client: Client,
-    { inputSchema, inNewSession }: RequestOptions,
-    signal: AbortSignal,
-  ) {
-    const madeIn = this.#session.id;
+  /** A server that answers 404 to a session has not looked at the request, so it is safe to send in a new one. */
+  async #deliver(request: RequestMessage, client: Client, inputSchema: Json | undefined, signal: AbortSignal) {
     for (let isRepeat = false; ; isRepeat = true) {
       await Promise.all([this.#initialized, this.#renewing]);
-      if (this.#session.id !== madeIn) await inNewSession?.();
       if (signal.aborted) throw new NotExecutedError('It was cancelled before it was sent.');
       const headers = this.#headersFor(client);
       const response = await this.#post(request, client, inputSchema, signal);
       const session = client.http ? undefined : headers[SESSION_HEADER];
-      const mayRepeat = response.statusCode === 404 && session !== undefined && !isRepeat;
-      if (!mayRepeat || !(await this.#isSessionGone(headers, signal))) {
+      if (response.statusCode !== 404 || session === undefined || isRepeat) {
         return this.#answerIn(response, request, client, headers, signal);
       }
       response.resume();
@@ -200,12 +183,12 @@ class HttpUpstream implements Upstream {
     const resume = this.#streamOpener(opened ? { ...sent, [SESSION_HEADER]: opened } : sent, signal);
     try {
       if (statusCode >= 500) throw new Error(`it answered with HTTP ${statusCode}`);
-      if (statusCode >= 300) return this.#server.withoutToken(await refusalIn(response, request));
+      if (statusCode >= 300) return await refusalIn(response, request);
       for await (const message of resumed(response, resume, signal)) {
-        if (!isResponse(message)) client.send(this.#server.withoutToken(message));
+        if (!isResponse(message)) client.send(message);
         else if (message.body.id === request.body.id || message.body.id === null) {
           if (!client.http) this.#session.note(request, message, headers);
-          return this.#server.withoutToken(message);
+          return message;
         }
       }
       throw new Error('its response ended early, and cannot be resumed');
@@ -218,9 +201,7 @@ class HttpUpstream implements Upstream {
 
   #streamOpener(headers: IncomingHttpHeaders, signal: AbortSignal): OpenStream {
     return (lastEventId) => {
-      // Node writes a header as Latin-1, and the id must go back as the UTF-8 that came.
-      const resuming =
-        lastEventId === undefined ? {} : { 'last-event-id': Buffer.from(lastEventId).toString('latin1') };
+      const resuming = lastEventId === undefined ? {} : { 'last-event-id': lastEventId };
       return this.#server.send({
         method: 'GET',
         headers: { ...headers, ...resuming, accept: 'text/event-stream' },
@@ -234,7 +215,7 @@ class HttpUpstream implements Upstream {
     if (this.#closing.signal.aborted) return;
     this.#listening = new AbortController();
     const { signal } = this.#listening;
-    const take = (message: Message) => isResponse(message) || this.#events.message(this.#server.withoutToken(message));
+    const take = (message: Message) => isResponse(message) || this.#events.message(message);
     void follow(this.#streamOpener(this.#headersFor(), signal), signal, take);
   }
 }

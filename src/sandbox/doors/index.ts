@@ -1,4 +1,4 @@
-import type { AddressInfo, Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import type { Server } from 'proxy-chain';
 import { messageOf } from '../../core/errors.js';
 import { sleep } from '../../util/timeout.js';
@@ -18,7 +18,9 @@ export interface Doors {
 }
 
 /** Opens the two ways out of a sandbox: connections, and programs that run outside. */
-export async function openDoors(context: DoorContext, { proxy: listener, network }: Sandbox): Promise<Doors> {
+export async function openDoors(context: DoorContext, sandbox: Sandbox): Promise<Doors> {
+  const { network, proxyPort } = sandbox;
+  const listener = await sandbox.proxy;
   const closing = new AbortController();
   const { signal } = closing;
   const connections = new Connections(context, signal);
@@ -36,8 +38,7 @@ export async function openDoors(context: DoorContext, { proxy: listener, network
       });
   });
 
-  const { port } = listener.address() as AddressInfo;
-  const ports = network && new Ports(network, connections, context.directories.workspaceState, port);
+  const ports = network && new Ports(network, connections, context.directories.workspaceState, proxyPort);
   const [stopServing] = await Promise.all([serveStandIns(context), ports?.open()]);
   const following = (async () => {
     while (ports && !signal.aborted) {

@@ -8,10 +8,20 @@ import { isOpenedInside, markOpenedInside } from './published.js';
 
 const LOOPBACK = ['127.0.0.1', '::1'];
 
-async function listenOutside(host: string, port: number): Promise<Server> {
-  const server = createServer({ allowHalfOpen: true });
-  await once(server.listen(port, host), 'listening');
-  return server;
+/** Listens on a port of the machine's loopback. Gives no server if the port is taken. */
+async function listenOutside(port: number): Promise<Server[]> {
+  const servers: Server[] = [];
+  try {
+    for (const host of LOOPBACK) {
+      const server = createServer({ allowHalfOpen: true });
+      await once(server.listen(port, host), 'listening');
+      servers.push(server);
+    }
+  } catch (error) {
+    // Whoever has the port at one address must not pass for a command's own server.
+    if (hasCode(error, 'EADDRINUSE')) for (const server of servers.splice(0)) server.close();
+  }
+  return servers;
 }
 
 /** Joins a command's loopback to the machine's: its own ports appear outside, and the machine's appear inside, behind the gate. */
@@ -69,8 +79,10 @@ export class Ports {
   }
 
   async #publish(port: number, host: string): Promise<void> {
-    const servers = await this.#forward(port, listenOutside, () => this.#network.connect(host, port));
+    const servers = await listenOutside(port);
     if (servers.length === 0) return;
+    for (const server of servers)
+      server.on('connection', (socket) => this.#join(socket, () => this.#network.connect(host, port)));
     const unmark = markOpenedInside(this.#workspaceState, port);
     this.#published.set(port, () => {
       unmark();
@@ -79,34 +91,16 @@ export class Ports {
   }
 
   async #mirror(port: number, host: string): Promise<void> {
-    const servers = await this.#forward(
-      port,
-      (...at) => this.#network.listen(...at),
-      async () => {
-        if (isOpenedInside(this.#workspaceState, port))
-          return connect({ host: '127.0.0.1', port, allowHalfOpen: true });
-        const { refusal } = await this.#connections.decide({ host: 'localhost', port });
-        if (refusal) throw new Error(refusal);
-        return connect({ host, port, allowHalfOpen: true });
-      },
-    );
-    this.#mirrored.set(port, () => {
-      for (const server of servers) server.close();
-    });
-  }
-
-  /** Listens on a port, and joins each connection to one that `open` makes. Gives no server if the port is taken. */
-  async #forward(port: number, listen: PrivateNetwork['listen'], open: () => Promise<Socket>): Promise<Server[]> {
-    const servers: Server[] = [];
-    for (const host of LOOPBACK) {
-      const server = await listen(host, port).catch((error) => {
-        // Whoever has the port at one address must not pass for a command's own server.
-        if (hasCode(error, 'EADDRINUSE')) for (const each of servers.splice(0)) each.close();
-      });
-      if (!server) break;
-      servers.push(server.on('connection', (socket) => this.#join(socket, open)));
-    }
-    return servers;
+    const open = async () => {
+      if (isOpenedInside(this.#workspaceState, port)) return connect({ host: '127.0.0.1', port, allowHalfOpen: true });
+      const { refusal } = await this.#connections.decide({ host: 'localhost', port });
+      if (refusal) throw new Error(refusal);
+      return connect({ host, port, allowHalfOpen: true });
+    };
+    // The command may have taken the port since the tables were read.
+    const server = await this.#network.listen(port).catch(() => undefined);
+    server?.on('connection', (socket) => this.#join(socket, open));
+    this.#mirrored.set(port, () => server?.close());
   }
 
   async #join(near: Socket, open: () => Promise<Socket>): Promise<void> {

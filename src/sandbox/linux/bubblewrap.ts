@@ -94,6 +94,7 @@ async function open(directories: Directories, programs: TrustedPrograms, onSpawn
   }
 
   return {
+    proxyPort: network.proxyPort,
     proxy: network.proxy,
     network,
     spawn: launch,

@@ -1,11 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import type { Server, Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { messageOf } from '../../core/errors.js';
 import type { PrivateNetwork } from '../confinement.js';
 import { installDirectory } from '../installation.js';
-import type { RelayReply, RelayRequest } from './relay.js';
+import type { RelayAction, RelayReply } from './relay.js';
 import { explain, type Tools } from './tools.js';
 
 type Settle = (error: string | undefined, handle: unknown) => void;
@@ -14,48 +16,48 @@ type Settle = (error: string | undefined, handle: unknown) => void;
 export class NetworkNamespace implements PrivateNetwork {
   readonly pid: number;
   readonly tables: string;
-  /** Listens on its loopback, for the command's proxy. */
-  readonly proxy: Server;
+  /** Any port is free in a new namespace. One from the kernel's own range is the least likely to be wanted. */
+  readonly proxyPort = randomInt(32_768, 61_000);
+  /** Listens on its loopback, for the command's proxy, once the relay has started. */
+  readonly proxy: Promise<Server>;
   readonly #relay: ChildProcess;
   readonly #waiting = new Map<number, Settle>();
   #requests = 0;
 
+  /** Resolves as soon as the namespace exists, so that a sandbox can be set up in it while the relay starts. */
   static async open(tools: Tools, sessionPid: number): Promise<NetworkNamespace> {
     const enter = [`--target=${sessionPid}`, '--user', '--preserve-credentials'];
-    const unshare = [tools.bwrap, '--unshare-net', '--cap-add', 'CAP_NET_BIND_SERVICE', '--dev-bind', '/', '/'];
+    const unshare = ['--unshare-net', '--cap-add', 'CAP_NET_BIND_SERVICE', '--dev-bind', '/', '/', '--info-fd', '4'];
     const program = [process.execPath, join(installDirectory(), 'sandbox-relay.cjs')];
-    const relay = spawn(tools.nsenter, [...enter, ...unshare, ...program], {
+    const relay = spawn(tools.nsenter, [...enter, tools.bwrap, ...unshare, ...program], {
       cwd: '/',
       env: {},
       detached: true,
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc', 'pipe'],
     });
-    const errors = text(relay.stderr as Readable);
-    const ready = await new Promise<[{ pid: number }, Server] | undefined>((resolve) =>
-      relay
-        .once('message', (...first: [{ pid: number }, Server]) => resolve(first))
-        .once('exit', () => resolve(undefined)),
-    );
-    if (!ready) throw explain(await errors);
-    const [{ pid }, proxy] = ready;
-    return new NetworkNamespace(relay, pid, proxy);
+    const errors = text(relay.stderr as Readable).catch(() => '');
+    const info = await text(relay.stdio[4] as Readable);
+    if (!info) throw explain(await errors);
+    return new NetworkNamespace(relay, JSON.parse(info)['child-pid'], errors);
   }
 
-  constructor(relay: ChildProcess, pid: number, proxy: Server) {
+  constructor(relay: ChildProcess, pid: number, errors: Promise<string>) {
     this.pid = pid;
-    this.proxy = Object.assign(proxy, { allowHalfOpen: true });
     this.tables = `/proc/${pid}/net/`;
     this.#relay = relay;
-    relay.on('message', (reply: RelayReply, handle) => {
-      if ('id' in reply) this.#waiting.get(reply.id)?.(reply.error, handle);
-    });
+    relay.on('message', ({ id, error }: RelayReply, handle) => this.#waiting.get(id)?.(error, handle));
     relay.on('disconnect', () => {
       for (const settle of this.#waiting.values()) settle('The sandbox has closed.', undefined);
     });
+    this.proxy = this.listen(this.proxyPort).catch(async (error) => {
+      this.close();
+      throw explain((await errors) || messageOf(error));
+    });
+    this.proxy.catch(() => {});
   }
 
-  async listen(host: string, port: number): Promise<Server> {
-    return Object.assign(await this.#request<Server>({ action: 'listen', host, port }), { allowHalfOpen: true });
+  async listen(port: number): Promise<Server> {
+    return Object.assign(await this.#request<Server>({ action: 'listen', port }), { allowHalfOpen: true });
   }
 
   async connect(host: string, port: number): Promise<Socket> {
@@ -63,11 +65,11 @@ export class NetworkNamespace implements PrivateNetwork {
   }
 
   close(): void {
-    this.proxy.close();
+    this.proxy.then((server) => server.close()).catch(() => {});
     if (this.#relay.connected) this.#relay.disconnect();
   }
 
-  #request<Handle>(request: Omit<RelayRequest, 'id'>): Promise<Handle> {
+  #request<Handle>(request: RelayAction): Promise<Handle> {
     const id = this.#requests++;
     return new Promise<Handle>((resolve, reject) => {
       this.#waiting.set(id, (error, handle) => (handle ? resolve(handle as Handle) : reject(new Error(error))));

@@ -4,33 +4,28 @@
  */
 import { connect, createServer, type Server, type Socket } from 'node:net';
 
-export interface RelayRequest {
-  id: number;
-  action: 'listen' | 'connect';
-  host: string;
-  port: number;
-}
+export type RelayAction = { action: 'listen'; port: number } | { action: 'connect'; host: string; port: number };
 
-/** The first comes unasked, with the listener for the command's proxy. */
-export type RelayReply = { pid: number } | { id: number; error?: string };
+export type RelayRequest = RelayAction & { id: number };
+
+export interface RelayReply {
+  id: number;
+  error?: string;
+}
 
 function reply(message: RelayReply, handle?: Server | Socket, sent?: () => void): void {
   process.send?.(message, handle, undefined, sent);
 }
 
-function listen(host: string, port: number, message: RelayReply): Server {
-  const server = createServer();
-  return server.listen({ host, port }, () => reply(message, server, () => server.close()));
-}
-
-process.on('message', ({ id, action, host, port }: RelayRequest) => {
+process.on('message', (request: RelayRequest) => {
+  const { id, port } = request;
   const fail = (error: Error) => reply({ id, error: error.message });
-  if (action === 'listen') {
-    listen(host, port, { id }).on('error', fail);
+  if (request.action === 'listen') {
+    const server = createServer().on('error', fail);
+    server.listen(port, () => reply({ id }, server, () => server.close()));
   } else {
-    const socket = connect({ host, port }).pause().on('error', fail);
+    const socket = connect({ host: request.host, port }).pause().on('error', fail);
     socket.on('connect', () => reply({ id }, socket));
   }
 });
 process.on('disconnect', () => process.exit());
-listen('127.0.0.1', 0, { pid: process.pid });

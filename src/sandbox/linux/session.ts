@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { SECOND } from '../../core/duration.js';
 import { sleep } from '../../util/timeout.js';
 import { withLock } from '../lock.js';
-import { hasCode, ifPresent } from '../safe-files.js';
+import { hasCode, ifPresent, statOf } from '../safe-files.js';
 import { explain, type Tools } from './tools.js';
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
@@ -29,8 +29,11 @@ export const namespaceOf = (pid: number | string, kind: 'pid' | 'net' | 'mnt') =
  * them, even if they are killed, and no sandboxed process outlives its supervision.
  */
 async function start(tools: Tools, pipe: string): Promise<{ pid: number; held: number }> {
-  rmSync(pipe, { force: true });
-  execFileSync(tools.mkfifo, ['-m', '600', pipe]);
+  // The last one will do, unless the supervisors of a session that was killed still hold it.
+  if (!statOf(pipe) || isHeld(pipe)) {
+    rmSync(pipe, { force: true });
+    execFileSync(tools.mkfifo, ['-m', '600', pipe]);
+  }
   const opener = openSync(pipe, O_RDONLY | O_NONBLOCK);
   const held = openSync(pipe, O_WRONLY);
   const input = openSync(pipe, O_RDONLY);
@@ -78,8 +81,8 @@ function isHeld(pipe: string): boolean {
 }
 
 export function enterSession(tools: Tools, directory: string): Promise<SessionNamespaces> {
-  const [pipe, record] = [join(directory, 'alive'), join(directory, 'init.json')];
-  return withLock(join(directory, 'lock'), async () => {
+  const [pipe, record, lock] = [join(directory, 'alive'), join(directory, 'init.json'), join(directory, 'lock')];
+  return withLock(lock, async () => {
     const { pid, held } = rejoin(pipe, record) ?? (await start(tools, pipe));
     const namespace = namespaceOf(pid, 'pid');
     writeFileSync(record, JSON.stringify([pid, namespace]));
@@ -89,6 +92,7 @@ export function enterSession(tools: Tools, directory: string): Promise<SessionNa
       const deadline = performance.now() + TIME_TO_END;
       while (isThere() && !ifPresent(() => isHeld(pipe)) && performance.now() < deadline) await sleep(1);
     }
-    return { pid, release };
+    // Under the lock, so that no command joins a session whose first process is about to end.
+    return { pid, release: () => withLock(lock, release) };
   });
 }

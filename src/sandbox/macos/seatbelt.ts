@@ -48,12 +48,14 @@ function groupOf({ pid }: ChildProcess): number[] {
 async function open(directories: Directories): Promise<Sandbox> {
   const proxy = createServer({ allowHalfOpen: true }).listen(0, '127.0.0.1');
   await once(proxy, 'listening');
+  const proxyPort = (proxy.address() as AddressInfo).port;
   let child: ChildProcess | undefined;
   const processes = () => (child ? groupOf(child) : []);
   return {
-    proxy,
+    proxyPort,
+    proxy: Promise.resolve(proxy),
     async spawn(launch) {
-      const wrapping = lastUse.then(() => wrap(launch, directories, (proxy.address() as AddressInfo).port));
+      const wrapping = lastUse.then(() => wrap(launch, directories, proxyPort));
       lastUse = wrapping.catch(() => {});
       const { env, stdio } = launch;
       child = spawn('/bin/sh', ['-c', await wrapping], { cwd: '/', env, stdio, detached: true });
@@ -63,7 +65,9 @@ async function open(directories: Directories): Promise<Sandbox> {
     killSession() {
       for (const pid of processes()) ifPresent(() => process.kill(pid, 'SIGKILL'));
     },
-    async close() {},
+    async close() {
+      proxy.close();
+    },
   };
 }
 
