@@ -1,6 +1,7 @@
 import { localReviewer } from '../channels/terminal/reviewer.js';
 import type { Actor } from '../core/actor.js';
 import { HoldpointError } from '../core/errors.js';
+import type { ReadingQueue } from '../engine/reading-queue.js';
 import type { Queue } from '../protocol/queue.js';
 import { serverUrlIn } from '../store/location.js';
 import type { SharedOptions } from './options.js';
@@ -22,12 +23,20 @@ export async function withQueue<Result>(
 }
 
 /** As `withQueue`, for work that only reads. The store may then be on a read-only mount. */
-export async function withQueueToRead<Result>(
+export function withQueueToRead<Result>(
   options: SharedOptions,
   work: (queue: Queue) => Promise<Result>,
 ): Promise<Result> {
-  if (serverUrlIn(options.store)) return withQueue(options, work);
-  const queue = await (await import('../engine/reading-queue.js')).ReadingQueue.open(options.store);
+  return serverUrlIn(options.store) ? withQueue(options, work) : withStoreToRead(options.store, work);
+}
+
+/** The same, for work that needs the store itself and not a server. */
+export async function withStoreToRead<Result>(
+  store: string | undefined,
+  work: (queue: ReadingQueue) => Promise<Result>,
+  { mustExist = false } = {},
+): Promise<Result> {
+  const queue = await (await import('../engine/reading-queue.js')).ReadingQueue.open(store, mustExist);
   return work(queue).finally(() => queue.close());
 }
 

@@ -1,3 +1,4 @@
+import { isSameName } from '../core/actor.js';
 import { HoldpointError } from '../core/errors.js';
 import type { TokenView } from '../core/token.js';
 import { visible } from '../display/visible.js';
@@ -15,7 +16,7 @@ export type RevokeOptions = SharedOptions & { endGrants?: boolean };
 export async function grantsOf(queue: Queue, { name, role, namespace = '*', tenant }: TokenView): Promise<GrantView[]> {
   if (role === 'agent') return [];
   const grants = await queue.ask('grants', { namespace });
-  return grants.filter((grant) => grant.by === name && (tenant === undefined || grant.tenant === tenant));
+  return grants.filter((grant) => isSameName(name, grant.by) && (tenant === undefined || grant.tenant === tenant));
 }
 
 /** Lists the grants, and ends them if the person says so. Gives whether they were ended. */

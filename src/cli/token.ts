@@ -71,16 +71,32 @@ function list(options: SharedOptions & { all?: boolean }): Promise<void> {
   });
 }
 
+/** Whether this command may itself be using the token. */
+async function mayBeInUse({ name, role }: TokenView, { store }: SharedOptions): Promise<boolean> {
+  const url = serverUrlIn(store);
+  if (url === undefined || role !== 'admin') return false;
+  const { holderOf } = await import('../client/http/remote-tokens.js');
+  return name === (await holderOf(url, secretFromEnvironment('HOLDPOINT_TOKEN')));
+}
+
 function revoke(typed: string, options: RevokeOptions): Promise<void> {
   return withTokenDesk(options, async (api) => {
     const found = await findToken(api, typed);
     await withQueue(options, async (queue) => {
-      // First, because the token that is revoked may be the one in use.
-      const grants = await grantsOf(queue, found);
-      const token = await api.revoke(found.id);
-      if (!options.json) print(`Revoked ${shortId(token.id)} (${visible(token.name)}).`);
-      const grantsEnded = await offerToEnd(queue, grants, options);
-      if (options.json) printJson({ ...token, grants, grantsEnded });
+      let token = found;
+      const revokeToken = async () => {
+        token = await api.revoke(found.id);
+        if (!options.json) print(`Revoked ${shortId(token.id)} (${visible(token.name)}).`);
+      };
+      const endGrants = async () => {
+        const grants = await grantsOf(queue, found);
+        return { grants, grantsEnded: await offerToEnd(queue, grants, options) };
+      };
+      // The token goes first, so that it makes no grant meanwhile, unless it is needed to end them.
+      const ended = await ((await mayBeInUse(found, options))
+        ? endGrants().finally(revokeToken)
+        : revokeToken().then(endGrants));
+      if (options.json) printJson({ ...token, ...ended });
     });
   });
 }

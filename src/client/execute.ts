@@ -93,17 +93,19 @@ function contextFor({ queue, call, signal }: Execution): [ToolContext, release: 
 
 type AbandonCause = Extract<Result, { kind: 'abandoned' }>['cause'];
 
+const MAX_LATE_RENEWALS = 10;
+
 /** A process that was frozen after its claim must not start a call that a person may since have resolved as not run. */
 async function whyNotStart({ queue, call, runner, claimedAt }: Execution): Promise<AbandonCause | undefined> {
   // The reply to a claim that had to be sent again can bring news of a stop.
   if (call.lease?.abort) return call.lease.abort;
-  for (let heldAt = claimedAt; performance.now() - heldAt > runner.leaseMs; ) {
+  for (let heldAt = claimedAt, renewals = 0; performance.now() - heldAt > runner.leaseMs; ) {
+    // A store that is slower than the lease could otherwise keep this going for ever.
+    if (renewals++ === MAX_LATE_RENEWALS) return 'interrupted';
     heldAt = performance.now();
     const renewed = await queue.send('renew', { id: call.id, ...runner }).catch(() => undefined);
     if (renewed?.call.lease?.abort) return renewed.call.lease.abort;
     if (renewed?.call.state.status !== 'running') return 'interrupted';
-    // A store that is slower than the lease could otherwise keep this going for ever.
-    if (performance.now() - claimedAt > 10 * runner.leaseMs) break;
   }
   return undefined;
 }

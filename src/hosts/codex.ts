@@ -1,4 +1,5 @@
 import { MINUTE } from '../core/duration.js';
+import { objectOf } from '../core/json.js';
 import { CLAUDE_FORMAT, note, permission, readClaudeEvent } from './claude-format.js';
 import { codexSandbox } from './codex-sandbox.js';
 import type { Host } from './host.js';
@@ -29,6 +30,14 @@ export const codex: Host = {
   defaultWait: 9 * MINUTE,
   events: { before: ['PreToolUse'], after: ['PostToolUse'], prompt: 'UserPromptSubmit', stop: ['Stop'] },
   hookFormat: CLAUDE_FORMAT,
+  hookSwitch: {
+    files: ['~/.codex/config.toml', '.codex/config.toml'],
+    place: '[features]',
+    isOff({ features }) {
+      const { hooks, codex_hooks: formerName } = objectOf(features);
+      return (hooks ?? formerName) === false;
+    },
+  },
   files: {
     userHooks: '~/.codex/hooks.json',
     projectHooks: ['.codex/hooks.json'],

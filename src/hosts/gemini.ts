@@ -30,16 +30,18 @@ function toolOf(payload: JsonObject): string {
   return `mcp__${text(context, 'server_name')}__${text(context, 'tool_name')}`;
 }
 
-/** Only these lines follow the exit code, so a line of the command's own output is seldom taken for it. */
-const EXIT_CODE =
-  /^Exit Code: (\d+)(\n(Signal|Background PIDs|Process Group PGID): .*|\n<\/untrusted_context>)*$(?!\n)/m;
+/** Only these lines follow the exit code or signal, so a line of the command's own output is seldom taken for it. */
+const ENDING =
+  /^(Exit Code|Signal): (-?\d+|SIG\w+)(\n(Signal|Background PIDs|Process Group PGID): .*|\n<\/untrusted_context>)*$(?!\n)/m;
+
+function commandError(report: string): string | undefined {
+  const [, line, value = '0'] = ENDING.exec(report.slice(-500)) ?? [];
+  return line === 'Signal' && value !== '0' ? `The command was ended by signal ${value}.` : exitError(Number(value));
+}
 
 function errorOf({ tool_name: tool, tool_response: response }: JsonObject): string | undefined {
   const { error, llmContent } = objectOf(response);
-  if (!error)
-    return tool === 'run_shell_command'
-      ? exitError(Number(EXIT_CODE.exec(String(llmContent).slice(-500))?.[1] ?? 0))
-      : undefined;
+  if (!error) return tool === 'run_shell_command' ? commandError(String(llmContent)) : undefined;
   return textsIn(isJsonObject(error) ? error.message : error)[0] ?? 'The tool failed.';
 }
 

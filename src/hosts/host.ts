@@ -55,6 +55,14 @@ export interface HostFiles {
   overrides?: { variable: string; from: string; to?: string }[];
 }
 
+/** A setting, kept apart from the hooks in TOML files, that switches them all off. */
+export interface HookSwitch {
+  files: string[];
+  /** Where in such a file it stands, for a message. */
+  place: string;
+  isOff(settings: JsonObject): boolean;
+}
+
 /** `partial`: it may be on, so no other can start inside it, but it cannot be relied on to confine the command. */
 export type HostSandbox = 'on' | 'partial' | 'off';
 
@@ -66,6 +74,7 @@ export interface Host {
   events: HostEvents;
   /** Absent for a host that takes a plugin. */
   hookFormat?: HookFormat;
+  hookSwitch?: HookSwitch;
   files: HostFiles;
   /** What the user must still do after `init`, or else the host runs no hook. */
   nextStep?: string;

@@ -1,5 +1,5 @@
 import type { Tool } from '../client/tool.js';
-import { NotExecutedError } from '../core/errors.js';
+import { messageOf, NotExecutedError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { freshFiles } from '../file-tools/fresh-file.js';
 import { changesBy, type FileTool, pathsIn } from '../file-tools/mcp-file-tools.js';
@@ -15,6 +15,8 @@ export interface Described {
   tool: Tool;
   definition: Definition | undefined;
   cwd?: string;
+  /** Throws unless the server still lists the tool as it was judged. */
+  assertUnchanged?(): Promise<void>;
 }
 
 export interface Sources {
@@ -40,6 +42,15 @@ function onFiles(tool: Tool, file: FileTool, args: JsonObject, cwd: string): Too
   return { ...tool, ...(file.after && freshFiles(changesBy(args, file), cwd)), paths: file.paths, effects };
 }
 
+async function assertUnchanged(judged: Definition, catalog: Catalog, ask: Ask): Promise<void> {
+  const tools = await catalog.including(judged.name, ask).catch((cause) => {
+    throw new NotExecutedError(messageOf(cause), { cause });
+  });
+  const listed = tools.get(judged.name);
+  if (listed && pinnedFormOf(listed).version === pinnedFormOf(judged).version) return;
+  throw new NotExecutedError('The MCP server has changed this tool since the call was judged. Make the call again.');
+}
+
 /** All that the gate is told about the tool that a call names. */
 export async function describe(name: string, args: JsonObject, sources: Sources, ask: Ask): Promise<Described> {
   const tools = await sources.catalog.including(name, ask);
@@ -54,7 +65,7 @@ export async function describe(name: string, args: JsonObject, sources: Sources,
 
   const tool = await asListed(definition, tools.values(), sources.pins);
   const file = sources.upstream.local ? fileToolOf(definition) : undefined;
-  if (!file) return { tool, definition };
+  if (!file) return { tool, definition, assertUnchanged: () => assertUnchanged(definition, sources.catalog, ask) };
   const cwd = await baseOf(pathsIn(args, file), tools, ask);
   return { tool: onFiles(tool, file, args, cwd ?? process.cwd()), definition, cwd };
 }

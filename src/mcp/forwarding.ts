@@ -8,7 +8,7 @@ import type { Exchange } from './exchange.js';
 import type { FollowUps } from './follow-ups.js';
 import { type Message, paramsOf, withParams } from './message.js';
 import { failureOf } from './results.js';
-import type { Upstream } from './transport.js';
+import type { RequestOptions, Upstream } from './transport.js';
 
 export interface Route {
   upstream: Upstream;
@@ -30,13 +30,18 @@ export class Forwarding {
     this.#route = route;
   }
 
-  async run(args: Json, { tool, definition }: Described, signal: AbortSignal): Promise<Json | undefined> {
+  async run(
+    args: Json,
+    { tool, definition, assertUnchanged }: Described,
+    signal: AbortSignal,
+  ): Promise<Json | undefined> {
     const cancel = new AbortController();
     const abort = () => this.#route.left || cancel.abort(this.exchange.signal.reason ?? 'The session was stopped.');
     signal.addEventListener('abort', abort);
     try {
       if (signal.aborted) throw new NotExecutedError('It was cancelled before it was sent.');
-      this.response = await this.#converse(args, definition?.inputSchema, cancel.signal, abort);
+      const options = { signal: cancel.signal, inputSchema: definition?.inputSchema, inNewSession: assertUnchanged };
+      this.response = await this.#converse(args, options, abort);
     } catch (error) {
       // Nobody need find out whether a lost read took effect, and an `unknown` one could not be repeated.
       throw error instanceof UncertainError && onlyReads(tool.effects ?? []) ? new Error(messageOf(error)) : error;
@@ -48,7 +53,7 @@ export class Forwarding {
     return this.response.body.result;
   }
 
-  async #converse(args: Json, inputSchema: Json | undefined, signal: AbortSignal, abort: () => void): Promise<Message> {
+  async #converse(args: Json, options: RequestOptions & { signal: AbortSignal }, abort: () => void): Promise<Message> {
     const { upstream, followUps } = this.#route;
     for (;;) {
       const { exchange } = this;
@@ -57,12 +62,12 @@ export class Forwarding {
       const omitted = params.arguments === undefined && isDeepStrictEqual(args, {});
       const request = withParams(exchange.request, omitted ? params : { ...params, arguments: args });
       this.started = true;
-      const responding = upstream.request(request, exchange, { signal, inputSchema });
+      const responding = upstream.request(request, exchange, options);
       exchange.markSent();
       const response = await responding;
       const { resultType, requestState } = objectOf(response.body.result);
       if (resultType !== 'input_required') return response;
-      const followUp = followUps.after(exchange, requestState, signal);
+      const followUp = followUps.after(exchange, requestState, options.signal);
       exchange.answer(response);
       this.exchange = await followUp;
       this.exchange.signal.addEventListener('abort', abort);

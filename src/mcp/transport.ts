@@ -22,6 +22,8 @@ export interface RequestOptions {
   signal?: AbortSignal;
   /** A tool call's input schema, which says what HTTP must repeat in headers. */
   inputSchema?: Json;
+  /** Runs before the request is sent in a session that began after it was made, and throws to keep it back. */
+  inNewSession?(): Promise<void>;
 }
 
 /** The server behind the gateway. It fails with `NotExecutedError` only if the message surely had no effect. */

@@ -103,3 +103,15 @@ describe.each(Object.entries({ 6: ai6, 7: ai7 }))('AI SDK %s', (_, ai: any) => {
     expect([(await go(second.next)).seen, runs]).toEqual([[1, 2], 2]);
   });
 });
+
+test('in LangChain, calls whose ids are empty each need their own approval', async () => {
+  const { gate, turn, statuses } = await gateWithTurn();
+  let runs = 0;
+  const own = langChainTool(async () => `run ${++runs}`, { name: 'test', description: 'test', schema });
+  const model = fakeModel();
+  const step = [{ id: '', name: 'test', args: {} }];
+  for (const tool_calls of [step, step, []]) model.respond(new AIMessage({ content: '', tool_calls }));
+  const onWait = ({ id }) => (runs === 0 ? gate.approve(id, ada) : gate.deny(id, ada));
+  await createAgent({ model, tools: guardLangChain(gate, [own], { turn, onWait }) }).invoke({ messages: ['Go.'] });
+  expect([runs, await statuses()]).toEqual([1, ['succeeded', 'denied']]);
+});

@@ -29,3 +29,23 @@ test.each([
   expect([outcome, runs]).toMatchObject([{ status: 'cancelled', cause, message: expect.stringContaining(words) }, []]);
   expect(await admin.calls()).toMatchObject([{ status: 'cancelled', cause }]);
 });
+
+test('a call does not start on a renewal whose reply came after a person resolved it as not run', async () => {
+  const { server, url, token, gate } = await served({ policy: { default: 'allow' } });
+  const admin = await gate(await token('admin'));
+  let isResolved = false;
+  async function fetch(url, init) {
+    const reply = await server.fetch(new Request(url, init));
+    if (url.endsWith('/submit')) await setTimeout(LEASE + 20);
+    if (url.endsWith('/renew') && !isResolved) {
+      await setTimeout(10 * LEASE);
+      const [{ id }] = await admin.calls();
+      isResolved = (await admin.resolve(id, { by: 'ada', ran: false })).accepted;
+    }
+    return reply;
+  }
+  const agent = await createGate({ store: url, token: await token('agent'), fetch, lease: LEASE });
+  onTestFinished(() => agent.close());
+  const { call, runs } = guarded(agent);
+  expect([await call({ order: 7 }), isResolved, runs]).toMatchObject([{ cause: 'lease_lost' }, true, []]);
+});

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { DemoInMemoryAuthProvider } from '@modelcontextprotocol/sdk/examples/server/demoInMemoryOAuthProvider.js';
 import { InvalidGrantError, InvalidTokenError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import { requireBearerAuth } from '@modelcontextprotocol/sdk/server/auth/middleware/bearerAuth.js';
@@ -97,17 +98,31 @@ test('for a client on stdio the gateway logs in, refreshes, asks for more scope,
   const revoke = () => [provider.tokens.clear(), provider.refreshTokens.clear()];
   expect(await pay(() => Promise.all([revoke(), consent()]))).toBe('paid 3');
 
-  await connect('v2 negotiating', command);
+  // Two gateways find the token expired at once, and the first's refresh is slow.
+  const other = await connect('v2 negotiating', command);
+  provider.tokens.clear();
+  await other.client.listTools();
+  await client.ping();
+  const exchange = provider.exchangeRefreshToken.bind(provider);
+  const refreshes = vi
+    .spyOn(provider, 'exchangeRefreshToken')
+    .mockImplementation((...args) => setTimeout(300, exchange(...args)));
+  provider.tokens.clear();
+  await Promise.all([client.ping(), other.client.listTools()]);
+  expect(refreshes).toHaveBeenCalledTimes(1);
   expect([pages().length, server.runs]).toEqual([3, 3]);
   expect(readdirSync(logins).map((file) => statSync(join(logins, file)).mode & 0o777)).toEqual([0o600]);
 });
 
 test('through --listen the official clients share one login, and one with a token of its own keeps that', async () => {
-  const { gateway } = await setUp({ default: 'allow' });
+  const { gateway, gate } = await setUp({ default: 'allow' });
   const { server, pages, consent } = await protectedServer();
   const url = await listening(gateway(['--url', server.url], '--listen', '0'));
   const [first, second] = await Promise.all([connect('v1', url), connect('v2 negotiating', url), consent()]);
   expect([textOf(await first.call('pay')), textOf(await second.call('pay'))]).toEqual(['paid 1', 'paid 2']);
+  server.during = ({ requestInfo }) => Promise.reject(new Error(`Bad: ${requestInfo.headers.authorization.slice(7)}`));
+  expect(textOf(await first.call('pay'))).toBe('Bad: [token]');
+  expect(JSON.stringify(await gate.calls())).toContain('Bad: [token]');
   await first.transport.terminateSession();
   await expect(connect('v1', url, { headers: { authorization: 'Bearer mine' } })).rejects.toMatchObject({ code: 401 });
   expect(pages()).toHaveLength(1);

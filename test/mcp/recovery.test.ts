@@ -53,6 +53,7 @@ test('a session that the server forgets is begun again, and calls that waited me
     'initialize',
     'notifications/initialized',
     'logging/setLevel',
+    'tools/list',
     'tools/call',
     'tools/call',
   ]);
@@ -67,6 +68,41 @@ test('a session that the server forgets is begun again, and calls that waited me
   server.guard = undefined;
   expect((await client.listTools()).tools).toHaveLength(1);
   expect([(await statuses())[2], server.runs]).toEqual(['failed', 2]);
+});
+
+test("a call is not sent again after a tool's own 404, nor to a new session in which its tool has changed", async () => {
+  const [{ gateway, statuses }, { app, origin }] = [await setUp(), await listeningApp()];
+  const runs: string[] = [];
+  let session = 'first';
+  let unanswered: string;
+  app.get('/mcp', ({ headers }, response) => {
+    if (Buffer.from(headers['last-event-id'] ?? '', 'latin1').toString() !== '一') return response.status(405).end();
+    response.type('text/event-stream').end(`data: ${unanswered}\n\n`);
+  });
+  app.post('/mcp', ({ headers, body: { id, method } }, response) => {
+    const answer = (result: object) => response.json({ jsonrpc: '2.0', id, result });
+    if (method === 'initialize')
+      return response.set('mcp-session-id', session) && answer({ capabilities: { tools: {} } });
+    if (headers['mcp-session-id'] !== session) return response.status(404).end();
+    const tools = [{ name: 'find', annotations: { readOnlyHint: session === 'first' } }];
+    if (method !== 'tools/call') return answer({ tools });
+    runs.push(id);
+    if (id === 'missing') return response.status(404).json({ id, error: { code: -32002, message: 'No such order' } });
+    unanswered = JSON.stringify({ jsonrpc: '2.0', id, result: { content: [] } });
+    response.type('text/event-stream').end('retry: 1\nid: 一\ndata:\n\n');
+  });
+  const { reply, send, lines } = start(gateway(['--url', `${origin}/mcp`]));
+  const find = (id: string) => reply({ id, method: 'tools/call', params: { name: 'find' } });
+  await reply({ id: 1, method: 'initialize', params: {} });
+  expect([await find('missing'), await find('resumed')]).toMatchObject([
+    { error: { code: -32002 } },
+    { result: { content: [] } },
+  ]);
+  session = 'second';
+  send({ id: 'changed', method: 'tools/call', params: { name: 'find' } });
+  await expect.poll(() => lines.at(-1)).toContain('has changed this tool');
+  expect(runs).toEqual(['missing', 'resumed']);
+  await expect.poll(statuses).toEqual(['failed', 'succeeded', 'failed']);
 });
 
 test('a client over HTTP gets the 404 itself, and connects again', async () => {

@@ -7,6 +7,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -62,6 +63,18 @@ test('an effect key runs once between a gate whose file was deleted and a gate o
   const third = guarded(await open(store), 'refund', tool);
   await third.call({ order: 7 });
   expect([old.runs, renewed.runs, third.runs]).toEqual([[{ order: 1 }], [{ order: 7 }], []]);
+});
+
+test('a gate goes on while the link to its store leads to the same file, and stops once it leads elsewhere', async () => {
+  const [link, directory] = [join(scratch(), 'current'), scratch()];
+  const point = (target: string) => [rmSync(link, { force: true }), symlinkSync(target, link)];
+  point(directory);
+  const { call, runs } = guarded(await open(join(link, 'store.db')));
+  point(`${directory}/.`);
+  await call({ order: 1 });
+  point(scratch());
+  await expect(call({ order: 2 })).rejects.toThrow('deleted or replaced');
+  expect(runs).toEqual([{ order: 1 }]);
 });
 
 test.skipIf(!prlimit)('/healthz fails while the store cannot grow, and recovers', async () => {
@@ -130,6 +143,15 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
   const [ca, other] = [make('ca'), make('other')];
   make('server', '-CA', ca, '-CAkey', 'ca.key', '-addext', 'subjectAltName=DNS:localhost');
 
+  const [empty, revoked, lockedKey] = ['empty', 'revoked.crl', 'locked.key'].map((name) => join(data, name));
+  const inData = (...args: string[]) => execFileSync(openssl, args, { cwd: data, stdio: 'ignore' });
+  for (const file of [empty, join(data, 'index')]) writeFileSync(file, '');
+  writeFileSync(join(data, 'ca.cnf'), '[ca]\ndefault_ca=own\n[own]\ndatabase=index\ndefault_md=sha256\n');
+  const asCa = ['ca', '-config', 'ca.cnf', '-cert', ca, '-keyfile', 'ca.key'];
+  inData(...asCa, '-revoke', 'server.crt');
+  inData(...asCa, '-gencrl', '-crldays', '1', '-out', revoked);
+  inData('pkey', '-in', 'other.key', '-aes128', '-passout', 'pass:hush', '-out', lockedKey);
+
   const store = postgresStore(server.url);
   const outcome = (parameters: string, host = '127.0.0.1') =>
     createGate({ store: `${store.replace('127.0.0.1', host)}&${parameters}`, policy }).then(
@@ -137,11 +159,16 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
       ({ code, message }) => `${code}: ${message}`,
     );
   expect(await outcome('sslmode=prefer')).toBe('opened');
-  expect(await outcome('sslmode=require')).toMatch(/invalid_config.*offers no TLS/);
+  const demands =
+    'sslmode=require sslmode=disable&sslmode=require sslmode=prefer&ssl=true requiressl=1 channel_binding=require ssl=0&channel_binding=require sslmode=prefer&ssl=require';
+  for (const demand of demands.split(' '))
+    expect(await outcome(demand), demand).toMatch(/invalid_config.*offers no TLS/);
+  for (const slip of ['sslMode=require', 'ssl-mode=REQUIRED', 'tls=true', 'amp;sslmode=require', 'a=b?sslmode=require'])
+    expect(await outcome(slip), slip).toMatch(/invalid_config.*not a TLS setting/);
 
   // From here on the server takes only TLS, so a store that opens is encrypted.
   writeFileSync(join(data, 'pg_hba.conf'), 'hostssl all all 127.0.0.1/32 trust\n');
-  appendFileSync(join(data, 'postgresql.conf'), 'ssl = on\n');
+  appendFileSync(join(data, 'postgresql.conf'), "ssl = on\nssl_max_protocol_version = 'TLSv1.2'\n");
   process.kill(server.pid(), 'SIGHUP');
   await expect.poll(() => outcome('sslmode=disable')).toMatch(/invalid_config.*no encryption.*sslmode/);
   const untrusted = /invalid_config.*Add sslrootcert=FILE/;
@@ -163,6 +190,18 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
     ['sslmode=require&sslrootcert=system', /Use sslmode=verify-full/],
     [`sslrootcert=${ca}.missing`, /sslrootcert cannot be read/],
     ['sslmode=required', /not an sslmode/],
+    ['ssl=no-verify', /^opened/],
+    ['sslmode=no-verify&channel_binding=require', untrusted],
+    ['gssencmode=require', /not supported/],
+    ['sslmode=', /not an sslmode/],
+    [`sslmode=require&sslrootcert=${empty}`, /sslrootcert cannot be read.*empty/],
+    [`sslmode=require&sslrootcert=${ca}&sslrootcert=${other}`, untrusted],
+    [`sslmode=verify-ca&sslrootcert=${ca}&sslcrl=${revoked}`, /invalid_config.*been revoked/],
+    ['sslmode=require&channel_binding=require', untrusted],
+    [`sslmode=require&channel_binding=require&sslrootcert=${ca}`, /^opened/],
+    [`sslmode=require&sslcert=${other}&sslkey=${lockedKey}&sslpassword=hush`, /^opened/],
+    [`sslmode=require&sslcert=${other}&sslkey=${lockedKey}`, /invalid_config.*sslpassword/],
+    ['sslmode=require&ssl_min_protocol_version=TLSv1.3', /protocol version/],
   ];
   for (const [parameters, expected, host] of cases)
     expect(await outcome(parameters, host), parameters).toMatch(expected);
@@ -170,4 +209,6 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
   expect(await outcome('', 'localhost')).toMatch(untrusted);
   vi.stubEnv('PGSSLROOTCERT', ca);
   expect(await outcome('', 'localhost')).toBe('opened');
+  vi.stubEnv('PGSSLCRLDIR', data);
+  expect(await outcome('', 'localhost')).toMatch(/PGSSLCRLDIR is not supported/);
 });

@@ -4,7 +4,7 @@ import { createGate } from '../../src/index.js';
 import { holdpoint } from '../support/cli.js';
 import { guarded } from '../support/rig.js';
 import { scratch } from '../support/scratch.js';
-import { serveProcess } from '../support/server.js';
+import { served, serveProcess } from '../support/server.js';
 
 test.each(['the store', 'a server'])(
   "revoking a reviewer's token on %s lists her grants, and can end them",
@@ -40,3 +40,24 @@ test.each(['the store', 'a server'])(
     expect([(await refund(0)).status, (await refund(1)).status]).toEqual(['pending', 'succeeded']);
   },
 );
+
+test('an admin who revokes the token in use can end her grants, also those under her address in another case', async () => {
+  const { url, token, gate, api } = await served();
+  const own = await token('admin', { name: 'ada@example.com' });
+  const agent = await gate(await token('agent'));
+  const { call } = guarded(agent);
+  const refund = (order: number) => call({ order }, { wait: 0 });
+  const held = [await refund(0), await refund(1)];
+  for (const [at, secret] of [own, await token('reviewer', { name: 'Ada@Example.com' })].entries()) {
+    await (await gate(secret)).approve(held[at].id, { by: 'ada', scope: 'always' });
+    await agent.resume(held[at].id);
+  }
+  const args = ['token', 'revoke', 'ada@example.com', '--end-grants', '--json', '--store', url];
+  const result = await holdpoint(args, { env: { HOLDPOINT_TOKEN: own } });
+  expect([result.stderr, result.json()]).toMatchObject([
+    '',
+    { status: 'revoked', grants: [{}, {}], grantsEnded: true },
+  ]);
+  expect([(await refund(0)).status, (await refund(1)).status]).toEqual(['pending', 'pending']);
+  expect((await api('GET /v1/me', own)).status).toBe(401);
+});

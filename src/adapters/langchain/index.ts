@@ -63,7 +63,8 @@ function guardTool(guard: Guard<ToolRun>, tool: OwnTool): StructuredToolInterfac
   });
 
   const func: Call = async (given, manager, run = {}) => {
-    const callId = run.toolCall?.id;
+    // Some providers give every call an empty id.
+    const callId = run.toolCall?.id || undefined;
     const invocation: ToolInvocation<ToolRun> = {
       tool: known,
       input: takesString ? { input: given } : given,

@@ -6,10 +6,9 @@ import { visible, visibleJson } from '../../display/visible.js';
 import { existingLocation } from '../../engine/admin.js';
 import type { Evidence } from '../../engine/evidence.js';
 import { ledgerAsCsv, ledgerAsJsonLines } from '../../engine/export-formats.js';
-import { ReadingQueue } from '../../engine/reading-queue.js';
 import type { ExportPart } from '../../store/evidence/export.js';
 import { serverUrlIn } from '../../store/location.js';
-import { actorOf, fullId, withQueue } from '../open.js';
+import { actorOf, fullId, withQueue, withStoreToRead } from '../open.js';
 import type { SharedOptions } from '../options.js';
 import { EXIT, print, printError } from '../output.js';
 import { withProgress } from '../progress.js';
@@ -21,12 +20,11 @@ type Work = (evidence: Evidence, callId: (typed: string) => Promise<string>) => 
 async function withEvidence(options: SharedOptions, work: Work): Promise<void> {
   const url = serverUrlIn(options.store);
   if (url === undefined) {
-    const queue = await ReadingQueue.open(existingLocation(options.store), true);
-    try {
-      return await work(await queue.evidence(actorOf(options)), (typed) => fullId(queue, 'call', typed, options));
-    } finally {
-      await queue.close();
-    }
+    return withStoreToRead(
+      existingLocation(options.store),
+      async (queue) => work(await queue.evidence(actorOf(options)), (typed) => fullId(queue, 'call', typed, options)),
+      { mustExist: true },
+    );
   }
   const { Connection } = await import('../../client/http/connection.js');
   const connection = await Connection.to(url, secretFromEnvironment('HOLDPOINT_TOKEN'), nodeTransport);

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
+import { parse as parseToml } from 'smol-toml';
 import { parseDuration } from '../../core/duration.js';
 import { messageOf } from '../../core/errors.js';
+import type { JsonObject } from '../../core/json.js';
 import { relativeTime } from '../../display/words.js';
 import { GRACE } from '../../hooks/limits.js';
 import { lastEventAt, TRIAL_SESSION } from '../../hooks/state-files.js';
-import type { HookFormat } from '../../hosts/host.js';
+import type { HookFormat, HookSwitch } from '../../hosts/host.js';
 import { locate } from '../../hosts/locate.js';
 import { withQueue } from '../open.js';
 import type { SharedOptions } from '../options.js';
@@ -14,7 +16,7 @@ import { type Check, REPAIR, type Result } from './check.js';
 import { readText, textOf } from './files.js';
 import { gatedTwice } from './gated-twice.js';
 import { hasFallback, isPlainHook } from './hook-command.js';
-import { eventsOf, type FoundHook, findHooks, isFeatureOff, isSwitchedOff } from './hook-file.js';
+import { eventsOf, type FoundHook, findHooks, isSwitchedOff } from './hook-file.js';
 import { wordsOf } from './installation.js';
 import { argsOfPlugin, isPlugin, pluginSource } from './plugin-file.js';
 import { tryHook, tryPlugin } from './trial.js';
@@ -85,10 +87,11 @@ function isLoadable(format: HookFormat, text: string): boolean {
   }
 }
 
-function* checkCodexFeature(agent: Agent): Iterable<Result> {
-  for (const file of new Set(['~/.codex/config.toml', '.codex/config.toml'].map((path) => locate(agent, path)))) {
+function* checkHookSwitch(agent: Agent, { files, place, isOff }: HookSwitch): Iterable<Result> {
+  for (const file of new Set(files.map((path) => locate(agent, path)))) {
     try {
-      if (isFeatureOff(textOf(file))) yield ['failed', `Not protected: ${file} switches hooks off, under [features].`];
+      if (isOff(parseToml(textOf(file)) as JsonObject))
+        yield ['failed', `Not protected: ${file} switches hooks off, under ${place}.`];
     } catch (error) {
       yield ['warning', `${file} cannot be read, and may switch hooks off: ${messageOf(error).split('\n')[0]}.`];
     }
@@ -116,7 +119,7 @@ async function* checkAgent(agent: Agent, options: SharedOptions): AsyncIterable<
   }
   if (installed.length === 0) return yield ['warning', `Not protected: it has no hook. ${REPAIR}`];
   if (installed.length > 1) yield ['failed', `Its hook is in ${installed.join(' and ')}, and must run once. ${REPAIR}`];
-  if (agent.name === 'codex') yield* checkCodexFeature(agent);
+  if (agent.hookSwitch) yield* checkHookSwitch(agent, agent.hookSwitch);
   for (const warning of gatedTwice(agent)) yield ['warning', warning];
   yield* checkLastEvent(agent, installed);
   if (agent.gaps) yield ['warning', `Not protected: ${agent.gaps.join('; ')}.`];

@@ -1,5 +1,4 @@
 import type { JSONPath } from 'jsonc-parser';
-import { parse as parseToml } from 'smol-toml';
 import { MINUTE } from '../../core/duration.js';
 import { canonical, type JsonObject, objectOf } from '../../core/json.js';
 import { EVENT_TIMEOUT } from '../../hooks/limits.js';
@@ -42,12 +41,6 @@ export function isSwitchedOff(text: string): boolean {
   const { disableAllHooks, hooksConfig } = parseSettings(text);
   const { enabled, disabled } = objectOf(hooksConfig);
   return disableAllHooks === true || enabled === false || [disabled].flat().includes('holdpoint');
-}
-
-/** Codex keeps that switch apart from its hooks, in `config.toml`. */
-export function isFeatureOff(toml: string): boolean {
-  const { hooks, codex_hooks: formerName } = objectOf(parseToml(toml).features as JsonObject);
-  return (hooks ?? formerName) === false;
 }
 
 function wantedHooks(host: HostName, format: HookFormat, options: HookOptions) {

@@ -12,3 +12,9 @@ export async function remoteTokenDesk(url: string, token: string | undefined): P
     revoke: (id) => connection.send(`v1/tokens/${encodeURIComponent(id)}/revoke`, { body: {} }),
   };
 }
+
+/** The name by which a server knows this token's holder. */
+export async function holderOf(url: string, token: string | undefined): Promise<string> {
+  const connection = await Connection.to(url, token, nodeTransport);
+  return (await connection.send<{ name: string }>('v1/me').finally(() => connection.close())).name;
+}

@@ -1,10 +1,14 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { type Message, parseMessage } from '../message.js';
 import type { OAuthSettings } from '../oauth/flows.js';
 import { Login, loginFailure } from '../oauth/login.js';
 import { type Sending, send } from './send.js';
 
 /** Once for a token that has run out, and once more for a scope that the new one lacks. */
 const MAX_RENEWALS = 2;
+
+/** A shorter one could be an ordinary part of a message. */
+const SHORTEST_MASKED_TOKEN = 16;
 
 export interface Endpoint {
   url: URL;
@@ -42,6 +46,13 @@ export class RemoteServer {
       if (!renewed) return response;
       response.resume();
     }
+  }
+
+  /** A server may quote the token, as in an error, and a client that had it could go around the gateway. */
+  withoutToken(message: Message): Message {
+    const { token = '' } = this.#login;
+    if (token.length < SHORTEST_MASKED_TOKEN || !message.text.includes(token)) return message;
+    return parseMessage(message.text.replaceAll(token, '[token]')) ?? message;
   }
 
   close(): void {

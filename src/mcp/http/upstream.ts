@@ -10,6 +10,7 @@ import {
   type Message,
   messageFrom,
   notification,
+  ownId,
   type RequestMessage,
   statelessVersionOf,
 } from '../message.js';
@@ -59,7 +60,7 @@ class HttpUpstream implements Upstream {
   async request(
     request: RequestMessage,
     client: Client,
-    { signal, inputSchema }: RequestOptions = {},
+    { signal, ...options }: RequestOptions = {},
   ): Promise<Message> {
     const hangUp = new AbortController();
     const abort = () => hangUp.abort();
@@ -72,7 +73,7 @@ class HttpUpstream implements Upstream {
     if (this.#closing.signal.aborted) throw new NotExecutedError('The connection to the MCP server is closed.');
     signal?.addEventListener('abort', cancel);
     this.#closing.signal.addEventListener('abort', abort);
-    const responding = this.#deliver(request, client, inputSchema, hangUp.signal);
+    const responding = this.#deliver(request, client, options, hangUp.signal);
     this.#open.add(responding);
     try {
       return await responding;
@@ -128,15 +129,31 @@ class HttpUpstream implements Upstream {
     return response;
   }
 
-  /** A server that answers 404 to a session has not looked at the request, so it is safe to send in a new one. */
-  async #deliver(request: RequestMessage, client: Client, inputSchema: Json | undefined, signal: AbortSignal) {
+  /** Some servers also answer 404 when a tool that ran found nothing. Only a session that is gone refuses a ping too. */
+  async #isSessionGone(sent: IncomingHttpHeaders, signal: AbortSignal): Promise<boolean> {
+    const body = JSON.stringify({ jsonrpc: '2.0', id: ownId(), method: 'ping' });
+    const headers = { ...sent, 'content-type': 'application/json' };
+    const response = await this.#server.send({ method: 'POST', headers, body, signal }).catch(() => undefined);
+    return response?.resume().statusCode === 404;
+  }
+
+  /** A server that has forgotten a session has not looked at the request, so it is safe to send in a new one. */
+  async #deliver(
+    request: RequestMessage,
+    client: Client,
+    { inputSchema, inNewSession }: RequestOptions,
+    signal: AbortSignal,
+  ) {
+    const madeIn = this.#session.id;
     for (let isRepeat = false; ; isRepeat = true) {
       await Promise.all([this.#initialized, this.#renewing]);
+      if (this.#session.id !== madeIn) await inNewSession?.();
       if (signal.aborted) throw new NotExecutedError('It was cancelled before it was sent.');
       const headers = this.#headersFor(client);
       const response = await this.#post(request, client, inputSchema, signal);
       const session = client.http ? undefined : headers[SESSION_HEADER];
-      if (response.statusCode !== 404 || session === undefined || isRepeat) {
+      const mayRepeat = response.statusCode === 404 && session !== undefined && !isRepeat;
+      if (!mayRepeat || !(await this.#isSessionGone(headers, signal))) {
         return this.#answerIn(response, request, client, headers, signal);
       }
       response.resume();
@@ -183,12 +200,12 @@ class HttpUpstream implements Upstream {
     const resume = this.#streamOpener(opened ? { ...sent, [SESSION_HEADER]: opened } : sent, signal);
     try {
       if (statusCode >= 500) throw new Error(`it answered with HTTP ${statusCode}`);
-      if (statusCode >= 300) return await refusalIn(response, request);
+      if (statusCode >= 300) return this.#server.withoutToken(await refusalIn(response, request));
       for await (const message of resumed(response, resume, signal)) {
-        if (!isResponse(message)) client.send(message);
+        if (!isResponse(message)) client.send(this.#server.withoutToken(message));
         else if (message.body.id === request.body.id || message.body.id === null) {
           if (!client.http) this.#session.note(request, message, headers);
-          return message;
+          return this.#server.withoutToken(message);
         }
       }
       throw new Error('its response ended early, and cannot be resumed');
@@ -201,7 +218,9 @@ class HttpUpstream implements Upstream {
 
   #streamOpener(headers: IncomingHttpHeaders, signal: AbortSignal): OpenStream {
     return (lastEventId) => {
-      const resuming = lastEventId === undefined ? {} : { 'last-event-id': lastEventId };
+      // Node writes a header as Latin-1, and the id must go back as the UTF-8 that came.
+      const resuming =
+        lastEventId === undefined ? {} : { 'last-event-id': Buffer.from(lastEventId).toString('latin1') };
       return this.#server.send({
         method: 'GET',
         headers: { ...headers, ...resuming, accept: 'text/event-stream' },
@@ -215,7 +234,7 @@ class HttpUpstream implements Upstream {
     if (this.#closing.signal.aborted) return;
     this.#listening = new AbortController();
     const { signal } = this.#listening;
-    const take = (message: Message) => isResponse(message) || this.#events.message(message);
+    const take = (message: Message) => isResponse(message) || this.#events.message(this.#server.withoutToken(message));
     void follow(this.#streamOpener(this.#headersFor(), signal), signal, take);
   }
 }

@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../../core/duration.js';
 import { messageOf, NotExecutedError } from '../../core/errors.js';
 import { within } from '../../util/timeout.js';
 import type { Challenge, LoginRequest, OAuthSettings } from './flows.js';
-import { readLogin, type SavedLogin } from './saved.js';
+import { readLogin, type SavedLogin, withLoginLock } from './saved.js';
 
 /** The official clients give up on a request at 60 seconds. */
 const WAIT_MS = 50 * SECOND;
@@ -18,7 +18,7 @@ export class Login {
   readonly #settings: OAuthSettings;
   readonly #closing = new AbortController();
   #saved: SavedLogin | undefined;
-  #refreshing: Promise<SavedLogin | undefined> | undefined;
+  #refreshing: Promise<void> | undefined;
   #loggingIn: Promise<SavedLogin> | undefined;
   #pausedUntil = 0;
 
@@ -47,8 +47,10 @@ export class Login {
     const discovery = await flows.discover(this.#server, challenge);
     if (!discovery) return false;
 
-    if (statusCode === 401 && this.#saved && !this.#hasOtherThan(used)) {
-      this.#refreshing ??= flows.refresh(this.#server, discovery, this.#saved).finally(() => {
+    if (statusCode === 401 && this.#saved) {
+      this.#refreshing ??= withLoginLock(this.#server, async () => {
+        if (!this.#hasOtherThan(used) && this.#saved) await flows.refresh(this.#server, discovery, this.#saved);
+      }).finally(() => {
         this.#refreshing = undefined;
       });
       await this.#refreshing;

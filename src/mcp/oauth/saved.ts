@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import type { StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcontextprotocol/client';
 import { stateDirectory } from '../../config/directories.js';
+import { withLock } from '../../sandbox/lock.js';
 import { makeDirectory } from '../../store/directory.js';
 
 export interface SavedLogin {
@@ -31,6 +32,11 @@ export function saveLogin(server: URL, login: SavedLogin): void {
   makeDirectory(dirname(file), 0o700);
   writeFileSync(draft, JSON.stringify(login), { mode: 0o600, flush: true });
   renameSync(draft, file);
+}
+
+/** Gateways share a saved login, and a refresh token may work only once, so they refresh it one at a time. */
+export function withLoginLock<T>(server: URL, work: () => Promise<T>): Promise<T> {
+  return withLock(`${fileOf(server)}.lock`, work);
 }
 
 /** Whether there was one. */

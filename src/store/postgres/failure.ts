@@ -19,6 +19,8 @@ const FAILURES: [state: RegExp, code: ErrorCode, condition: string, remedy: stri
     'has a certificate that is out of date',
     'Renew it, or check the clock.',
   ],
+  [/^CERT_REVOKED/, 'invalid_config', 'has a certificate that has been revoked', 'Give the server a new one.'],
+  [/^ERR_OSSL_/, 'invalid_config', 'has TLS files that cannot be used', 'Check sslcert, sslkey and sslpassword.'],
   [
     /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY)|^CERT_/,
     'invalid_config',

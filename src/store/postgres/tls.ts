@@ -1,32 +1,80 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { ConnectionOptions } from 'node:tls';
+import type { ConnectionOptions, SecureVersion } from 'node:tls';
 import { HoldpointError, messageOf } from '../../core/errors.js';
 
-/** `no-verify` is the driver's own word for `require` with no root certificate. */
-const MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full', 'no-verify'];
-const FILES = ['sslrootcert', 'sslcert', 'sslkey'];
+/** Weakest first. `no-verify` is the driver's own word for `require` with no root certificate. */
+const MODES = ['disable', 'allow', 'prefer', 'no-verify', 'require', 'verify-ca', 'verify-full'];
+const FILES = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl'];
+const SETTINGS = [
+  ...FILES,
+  'ssl',
+  'sslmode',
+  'sslpassword',
+  'requiressl',
+  'ssl_min_protocol_version',
+  'ssl_max_protocol_version',
+  'uselibpqcompat',
+];
+/** These are left to the driver. None makes a connection safer. */
+const PASSED_ON = ['sslnegotiation', 'sslsni', 'sslcompression'];
 
 export interface ConnectionPlan {
   connectionString: string;
-  ssl?: ConnectionOptions | false;
+  ssl: ConnectionOptions | false;
 }
 
 function invalid(message: string): never {
   throw new HoldpointError('invalid_config', message);
 }
 
+/** Of two with one name, the last counts. */
 function settingIn(query: URLSearchParams, name: string): string | undefined {
-  return query.get(name) || process.env[`PG${name.toUpperCase()}`] || undefined;
+  return query.getAll(name).at(-1) ?? (process.env[`PG${name.replaceAll('_', '').toUpperCase()}`] || undefined);
+}
+
+/** The driver ignores what it does not know, and would connect in the clear. */
+function refuseUnknown(query: URLSearchParams): void {
+  if (settingIn(query, 'gssencmode') === 'require')
+    invalid('gssencmode=require is not supported. Use sslmode=verify-full.');
+  for (const [name, value] of query) {
+    const isKnown = SETTINGS.includes(name) || PASSED_ON.includes(name);
+    const stray = /ssl|tls/i.test(name) && !isKnown ? name : /[?;]ssl\w*(?==)/i.exec(value)?.[0];
+    if (stray)
+      invalid(
+        `"${stray}" in the store's URL is not a TLS setting that Holdpoint knows. Write it as in ?sslmode=verify-full&sslrootcert=FILE.`,
+      );
+  }
+}
+
+/** `sslmode`, or else what the driver's own `ssl` and `sslnegotiation` mean to it. */
+function namedMode(query: URLSearchParams): string {
+  const mode = settingIn(query, 'sslmode');
+  if (FILES.some((name) => query.has(name)) || settingIn(query, 'sslrootcert') === 'system')
+    return mode ?? 'verify-full';
+  const ssl = query.has('sslmode') ? undefined : query.getAll('ssl').at(-1);
+  if (ssl) return ssl === '0' ? 'disable' : ssl === 'no-verify' ? ssl : 'verify-full';
+  return mode ?? (query.get('sslnegotiation') === 'direct' ? 'verify-full' : 'allow');
+}
+
+/** The weakest mode that the settings beside `sslmode` allow. */
+function leastMode(query: URLSearchParams): string {
+  // The driver cannot insist on channel binding. A checked certificate keeps out the same attacker.
+  if (settingIn(query, 'channel_binding') === 'require') return 'verify-ca';
+  return settingIn(query, 'requiressl') === '1' || !/^(0|false|)$/.test(query.getAll('ssl').at(-1) ?? '')
+    ? 'no-verify'
+    : 'disable';
 }
 
 /** The file that a setting names, or else libpq's usual one if that exists. */
 function fileIn(query: URLSearchParams, name: string, usual: string): string | undefined {
   const named = settingIn(query, name);
-  const path = named ?? join(homedir(), '.postgresql', usual);
+  const path = named || join(homedir(), '.postgresql', usual);
   try {
-    return named || existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+    const text = named || existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+    if (text === '') throw new Error(`${path} is empty`);
+    return text;
   } catch (error) {
     invalid(`The store's ${name} cannot be read (${messageOf(error)}).`);
   }
@@ -40,8 +88,17 @@ function tlsOptions(query: URLSearchParams, mode: string): ConnectionOptions {
     );
   }
   const ca = usesSystemRoots || mode === 'no-verify' ? undefined : fileIn(query, 'sslrootcert', 'root.crt');
+  if (ca && process.env.PGSSLCRLDIR) invalid('PGSSLCRLDIR is not supported. Unset it, and name one file with sslcrl.');
   const cert = fileIn(query, 'sslcert', 'postgresql.crt');
-  const options = { ca, cert, key: cert && fileIn(query, 'sslkey', 'postgresql.key') };
+  const options = {
+    ca,
+    cert,
+    key: cert && fileIn(query, 'sslkey', 'postgresql.key'),
+    passphrase: settingIn(query, 'sslpassword'),
+    crl: ca || query.has('sslcrl') ? fileIn(query, 'sslcrl', 'root.crl') : undefined,
+    minVersion: (settingIn(query, 'ssl_min_protocol_version') || undefined) as SecureVersion | undefined,
+    maxVersion: (settingIn(query, 'ssl_max_protocol_version') || undefined) as SecureVersion | undefined,
+  };
   if (mode === 'verify-full') return options;
   if (ca) return { ...options, checkServerIdentity: () => undefined };
   // A public authority's signature proves nothing without the name, so that is checked as well.
@@ -52,15 +109,15 @@ function tlsOptions(query: URLSearchParams, mode: string): ConnectionOptions {
 export function connectionPlans(connectionString: string): ConnectionPlan[] {
   const [, base = '', parameters = ''] = /^([^?]*)\??(.*)$/s.exec(connectionString) ?? [];
   const query = new URLSearchParams(parameters);
-  const namesFile = FILES.some((name) => query.has(name)) || settingIn(query, 'sslrootcert') === 'system';
-  if (!query.has('sslmode') && !namesFile && (query.has('ssl') || query.has('sslnegotiation'))) {
-    return [{ connectionString }];
-  }
-  const mode = settingIn(query, 'sslmode') ?? (namesFile ? 'verify-full' : 'allow');
-  if (!MODES.includes(mode)) invalid(`"${mode}" is not an sslmode. Use one of ${MODES.slice(0, -1).join(', ')}.`);
+  refuseUnknown(query);
+  const named = namedMode(query);
+  if (!MODES.includes(named))
+    invalid(`"${named}" is not an sslmode. Use one of ${MODES.filter((mode) => mode !== 'no-verify').join(', ')}.`);
+  const least = leastMode(query);
+  const mode = MODES.indexOf(named) < MODES.indexOf(least) ? least : named;
 
   const tls = mode !== 'disable' && tlsOptions(query, mode);
-  for (const name of [...FILES, 'ssl', 'sslmode', 'uselibpqcompat']) query.delete(name);
+  for (const name of SETTINGS) query.delete(name);
   const plan = (ssl: ConnectionOptions | false) => ({ connectionString: `${base}?${query}`, ssl });
   if (mode === 'allow') return [plan(false), plan(tls)];
   return mode === 'prefer' ? [plan(tls), plan(false)] : [plan(tls)];

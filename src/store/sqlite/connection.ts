@@ -36,7 +36,7 @@ export class Connection {
       database = new driver.default(path === IN_MEMORY ? path : ensureFile(path), { timeout: 0 });
       const connection = new Connection(database, database.name, lockTimeoutMs);
       await connection.#migrate();
-      if (path !== IN_MEMORY) connection.#findLostFile = trackFiles(database.name);
+      if (path !== IN_MEMORY) connection.#findLostFile = trackFiles(database.name, path);
       return connection;
     } catch (error) {
       database?.close();

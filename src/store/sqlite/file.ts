@@ -40,10 +40,14 @@ function identityOf(path: string): bigint | undefined {
 
 /**
  * Notes the files of an open store, and returns a check that names one that has since been emptied, deleted or replaced.
- * SQLite would go on writing to such a file, which no other process can see.
+ * SQLite would go on writing to such a file, which no other process can see. `given` is the path before its links were
+ * followed, which is the one that the next process will open.
  */
-export function trackFiles(path: string): () => string | undefined {
-  const files = [path, `${path}-wal`, `${path}-shm`].map((file) => ({ file, identity: identityOf(file) }));
+export function trackFiles(path: string, given: string): () => string | undefined {
+  const files = [...new Set([path, given, `${path}-wal`, `${path}-shm`])].map((file) => ({
+    file,
+    identity: identityOf(file),
+  }));
   return () => files.find(({ file, identity }) => identity !== undefined && identityOf(file) !== identity)?.file;
 }
 
