@@ -55,6 +55,18 @@ const VERBS = { allow: 'allows', ask: 'asks about', deny: 'denies' };
 export const titleOf = (rule: Rule) =>
   rule.unnamed ? `Rule ${rule.name.replace(/^rule /, '')}` : `The rule "${rule.name}"`;
 
+const AFTER_SECRET_FLAG = /\s--?[\w-]*(?:pass|token|secret|key|auth)[\w-]*\s+$/i;
+
+/** A step's program, unless it may rather be a password: it stands alone in quotes, or after a wrapper's flag for one. */
+export function programToName({ part, command = '' }: Step): string | undefined {
+  if (!part?.program) return undefined;
+  const { program, start, end } = part;
+  const text = command.slice(start, end);
+  const at = text.indexOf(program);
+  const isQuoted = text.includes(`'${program}'`) || text.includes(`"${program}"`);
+  return isQuoted || AFTER_SECRET_FLAG.test(text.slice(Math.max(0, at - 100), Math.max(0, at))) ? undefined : program;
+}
+
 function reasonOf(rule: CompiledRule): string {
   return rule.reason ?? `${titleOf(rule)} ${VERBS[rule.decision]} this.`;
 }
@@ -187,7 +199,10 @@ export function judgeStep(step: Step, context: CallContext, { policy, rules, bui
   const [asker] = asking;
   if (asker) return ask(reasonOf(asker), asker.name);
   if (step.door?.alwaysAsks) return ask(step.door.alwaysAsks);
-  if (unknown) return ask(`Nothing is known about this use of "${step.part?.program}".`);
+  if (unknown) {
+    const program = programToName(step);
+    return ask(`Nothing is known about ${program ? `this use of "${program}"` : 'this program'}.`);
+  }
   if (unmatched && byDefault === 'ask') return ask(step.act ? 'No rule allows it.' : unmatched);
   if (unmatched) return decide('allow', 'No rule matches, and the default is to allow.');
   // Name the rule that allowed more than a read, if there is one.

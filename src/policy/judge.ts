@@ -17,7 +17,7 @@ import type { Step } from './actions.js';
 import { BUILT_IN } from './built-in.js';
 import type { Expression } from './conditions.js';
 import { withConsequences } from './doors/consequences.js';
-import { type CompiledPolicy, judgeStep, type StepVerdict, titleOf } from './judge-step.js';
+import { type CompiledPolicy, judgeStep, programToName, type StepVerdict, titleOf } from './judge-step.js';
 import { allKnown } from './likeness.js';
 import { limitOf } from './limits.js';
 import type { CallContext } from './matcher.js';
@@ -76,10 +76,12 @@ function decisive(judged: StepVerdict[]): StepVerdict {
 }
 
 /** Names a part by its program and place. Its text could hold a secret, which only the whole command can mask. */
-function placeOf({ step: { part } }: StepVerdict, judged: StepVerdict[]): string {
+function placeOf({ step: own }: StepVerdict, judged: StepVerdict[]): string {
+  const { part } = own;
   if (!part || judged.every(({ step }) => step.part === part)) return '';
   const number = judged.findIndex(({ step }) => step.part === part) + 1;
-  return `Part ${number}${part.program ? ` (${part.program.slice(0, 60)})` : ''}: `;
+  const program = programToName(own);
+  return `Part ${number}${program ? ` (${program.slice(0, 60)})` : ''}: `;
 }
 
 /** A part that is also judged at a door has the stricter of its verdicts. */

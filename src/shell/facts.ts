@@ -77,6 +77,8 @@ export interface ShellPart extends CommandLine {
   end: number;
   /** Its arguments in the order given, flags included. */
   args?: readonly Argument[];
+  /** The text on its standard input, where the command spells that out. */
+  input?: string;
   /** The shell's variables that the command had set when it started. */
   variables?: ReadonlyMap<string, Argument>;
   /** What started it, where people name the two as one: `python -m pytest`, `npx eslint`. Patterns match either. */

@@ -6,6 +6,8 @@ import { findProgram, UNKNOWN, unversioned } from './programs/index.js';
 
 const INTERPRETER = /^(?:source|\.|python|node|bun|tsx|ts-node|ruby|perl|php|(?:ba|da|z|k)?sh)$/;
 
+export const isInterpreter = (program: string) => INTERPRETER.test(unversioned(program));
+
 /**
  * What an interpreter runs, as a program of its own. For a deny or an ask, `python -m alembic downgrade` is
  * `alembic downgrade`, and `bash deploy.sh prod` is `./deploy.sh prod`.
@@ -39,7 +41,12 @@ export function linesOf(path: string, words: CommandLine['words']): CommandLine[
   return known.length === words.length ? [line] : [line, { ...line, words: [undefined], moreFlags: true }];
 }
 
-const fromAnywhere = (path: string) => `/${normalize(path).replace(/^(?:\.\.\/)+|^\//, '')}`;
+export const EXTENSION = /\.(?:[cm]?[jt]s|sh|py|rb|pl|php|phar|exe|cmd|bat)$/;
+
+const fromAnywhere = (path: string) =>
+  `/${normalize(path)
+    .replace(/^(?:\.\.\/)+|^\//, '')
+    .replace(EXTENSION, '')}`;
 
 /** `seed.js` may be `scripts/seed.js`, seen from another directory. `src/index.js` is not `tools/index.js`. */
 export function mayBeSameScript({ calledAs: one }: CommandLine, { calledAs: other }: CommandLine): boolean {

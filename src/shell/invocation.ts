@@ -59,6 +59,7 @@ export class Invocation extends PartBuilder {
     if (named > 0 && !unique) for (const { text } of options.operands.slice(0, named)) this.kind.push(text);
     this.part.program = name;
     this.part.args = args;
+    if (input && 'text' in input) this.part.input = input.text;
     if (site.scope.variables.size > 0) this.part.variables = site.scope.variables;
     this.part.launcher = launcher;
     fillLine(this.part, options);

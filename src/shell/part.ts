@@ -31,6 +31,7 @@ function emptyPart({ start, end }: Span): ShellPart {
     moreFlags: undefined,
     calledAs: undefined,
     args: undefined,
+    input: undefined,
     variables: undefined,
     launcher: undefined,
     synonyms: undefined,

@@ -8,10 +8,11 @@ import { interpretedAsProgram, mayBeSameScript } from './interpreted.js';
 import { mayBeSameSetting, mayBeSameValue } from './notations.js';
 import type { CommandPattern } from './pattern-text.js';
 import { unversioned } from './programs/index.js';
+import { mayHaveWords, underProgramOf } from './resemblance.js';
 import { underOtherRunners } from './runners.js';
 import { hasFlag } from './spellings.js';
 import { mayBeUndone } from './switches.js';
-import { bothRemove, qualifiesTask, synonymsOf } from './synonyms.js';
+import { qualifiesTask, synonymsOf } from './synonyms.js';
 
 /**
  * Whether the part is such a command. `maybe`: it depends on something that cannot be known.
@@ -56,12 +57,9 @@ function formsOf(pattern: CommandPattern): Forms {
 }
 
 function restricts(pattern: CommandPattern, line: CommandLine, part: ShellPart): Match {
-  if (line.program !== undefined && !isProgram(pattern, line.program)) return 'no';
-  const environment = environmentOf(part);
-  const match = matchesRestriction(pattern, line, environment);
-  if (match !== 'no') return match;
-  const mayBe =
-    (part.unknownProgram && abbreviates(pattern, line, environment)) || removesToo(pattern, line, environment);
+  if (line.program === undefined || isProgram(pattern, line.program)) return matchesRestriction(pattern, line, part);
+  const renamed = underProgramOf(pattern, line);
+  const mayBe = renamed && mayBeSameScript(pattern, line) && matchesRestriction(pattern, renamed, part) !== 'no';
   return mayBe ? 'maybe' : 'no';
 }
 
@@ -84,24 +82,21 @@ function weakest(matches: Match[]): Match {
   return matches.includes('no') ? 'no' : matches.includes('maybe') ? 'maybe' : 'yes';
 }
 
-function matchesRestriction(pattern: CommandPattern, line: CommandLine, environment: Variable[]): Match {
+function matchesRestriction(pattern: CommandPattern, line: CommandLine, part: ShellPart): Match {
   const asSpelt = matchesLine(pattern, line, 'restrict');
   if (asSpelt === 'yes' || line.program === undefined || (pattern.flags.length > 0 && !pattern.given)) return asSpelt;
   // A word after a flag that is not listed may be an operand or that flag's value.
   const readings = pattern.ambiguous ? [false, true] : [false];
-  const respelt = some(readings, (takesValues) => matchesRespelt(pattern, line, environment, takesValues));
+  const respelt = some(readings, (takesValues) => matchesRespelt(pattern, line, part, takesValues));
   return respelt === 'no' ? asSpelt : respelt;
 }
 
-function matchesRespelt(
-  pattern: CommandPattern,
-  line: CommandLine,
-  environment: Variable[],
-  takesValues: boolean,
-): Match {
+function matchesRespelt(pattern: CommandPattern, line: CommandLine, part: ShellPart, takesValues: boolean): Match {
+  const environment = environmentOf(part);
   const words = pattern.words.filter((_, at) => !takesValues || !pattern.ambiguous?.includes(at));
-  const operands = hasOperands(takesValues ? { ...pattern, words, ambiguous: [] } : pattern, line, environment);
-  if (operands === 'no') return operands;
+  const reading = takesValues ? { ...pattern, words, ambiguous: [] } : pattern;
+  const operands = hasOperands(reading, line, environment);
+  if (operands === 'no' && !mayHaveWords(reading, line, part)) return operands;
   const flags = (pattern.given ?? []).map((flag) => {
     const text = (flag.value ?? (takesValues ? flag.next : undefined))?.text?.toLowerCase();
     const value =
@@ -113,7 +108,7 @@ function matchesRespelt(
     const mayBeValue = value && ((given: string) => value.test(given) !== 'no');
     return line.moreFlags || maySetFlag(flag, line, environment, mayBeValue) ? 'maybe' : 'no';
   });
-  return weakest([operands, ...flags]);
+  return weakest([operands === 'yes' ? 'yes' : 'maybe', ...flags]);
 }
 
 function isValue(wanted: string, given: string, mayBeSame = mayBeSameValue): Match {
@@ -132,19 +127,6 @@ function hasOperands(pattern: CommandPattern, line: CommandLine, environment: Va
   const wanted = pattern.words.filter((word, at) => at < fixed || !maySetOperand(line, environment, mayBe(word)));
   const words = line.words.map((word) => (word && wanted.slice(fixed).find((one) => mayBe(one)(word))) || word);
   return restrictsWords({ ...pattern, words: wanted }, { ...line, words }) === 'no' ? 'no' : 'maybe';
-}
-
-/** Many programs take the start of a subcommand's name for it, as in `npm pub`. */
-function abbreviates(pattern: CommandPattern, line: CommandLine, environment: Variable[]): boolean {
-  const words = line.words.map((word, at) => (word && pattern.words[at]?.startsWith(word) ? pattern.words[at] : word));
-  return matchesRestriction(pattern, { ...line, words }, environment) !== 'no';
-}
-
-/** `brew rm` may be `brew uninstall`. */
-function removesToo(pattern: CommandPattern, line: CommandLine, environment: Variable[]): boolean {
-  const words = line.words.map((word) => pattern.words.find((wanted) => bothRemove(wanted, word)) ?? word);
-  const differs = words.some((word, at) => word !== line.words[at]);
-  return differs && matchesRestriction(pattern, { ...line, words }, environment) !== 'no';
 }
 
 function matchesLine(pattern: CommandPattern, line: CommandLine, purpose: 'allow' | 'restrict'): Match {

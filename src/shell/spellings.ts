@@ -2,6 +2,7 @@ import { type Match, some } from '../util/match.js';
 import type { GivenFlag } from './facts.js';
 import { isOff, isOn } from './notations.js';
 import { mayAgree, switchesOf } from './switches.js';
+import { areSynonyms, isSameTerm, termsOf } from './terms.js';
 
 // A deny must hold however a flag is spelt, also for a program whose entry lists none of its flags.
 
@@ -17,6 +18,21 @@ function stemsOf(flag: GivenFlag): string[] {
   return words.filter(isLong).map(stemOf);
 }
 
+/** `--assume-yes` for `--yes`, `--remove` for `--delete`, and `-R` for `-r`. */
+function mayRename({ name: wanted }: GivenFlag, { name, word = name, spellings }: GivenFlag): boolean {
+  if (spellings) return false;
+  if (!isLong(wanted)) return wanted.toLowerCase() === name.toLowerCase();
+  const theirs = termsOf(word.replace(/=.*$/s, ''));
+  const isNegated = (terms: string[]) => /^(?:no|not|skip|disable|without)$/.test(terms[0] ?? '');
+  const ours = termsOf(wanted);
+  return (
+    isNegated(ours) === isNegated(theirs) &&
+    ours
+      .slice(isNegated(ours) ? 1 : 0)
+      .every((term) => theirs.some((other) => isSameTerm(term, other) || areSynonyms(term, other)))
+  );
+}
+
 function isSameFlag(wanted: GivenFlag, given: GivenFlag): Match {
   if (wanted.name === given.name) return 'yes';
   // Such as `--force-with-lease`, which is a kind of force.
@@ -26,6 +42,7 @@ function isSameFlag(wanted: GivenFlag, given: GivenFlag): Match {
   const [ours, theirs] = [stemsOf(wanted), stemsOf(given)];
   if (ours.some((stem) => theirs.includes(stem))) return 'yes';
   if (ours.some((stem) => theirs.some((other) => stem.startsWith(other) || other.startsWith(stem)))) return 'maybe';
+  if (mayRename(wanted, given)) return 'maybe';
   if (given.name === '--help' || given.name === '--version') return 'no';
   // Nothing says which letter stands for which long name.
   const [one, other] = [spellingsOf(wanted), spellingsOf(given)];

@@ -71,11 +71,6 @@ export function synonymsOf(line: CommandLine): CommandLine[] {
   return [];
 }
 
-const REMOVES = /^(?:rm|remove|del|delete|destroy|uninstall|erase|purge)$/;
-
-/** Most programs have several words for removing, and nothing says which. */
-export const bothRemove = (one = '', other = '') => REMOVES.test(one) && REMOVES.test(other);
-
 /** A task with its project or its variant, as in `:app:publish` and `db:drop:all`. In git, a colon parts two refs. */
 export const qualifiesTask = ({ program }: CommandLine, wanted: string, given: string) =>
   program !== 'git' && /^[a-z]/.test(wanted) && `:${given}:`.includes(`:${wanted}:`);

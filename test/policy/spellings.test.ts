@@ -145,6 +145,40 @@ const DENIALS = {
   'kubectl delete -n prod': { ask: ['kubectl delete pods -A'], allow: ['kubectl delete pods -n dev'] },
   'npm install left-pad': { ask: ['npm i left-pad@1'], allow: ['npm i left-pad-2'] },
   'kill -9': { deny: ['kill -KILL 1', 'kill -s sigkill 1', 'kill --signal=9 1'], allow: ['kill -15 1', 'kill 9'] },
+  'tool apps:destroy': {
+    ask: [
+      'tool apps:delete a',
+      'tool destroy a',
+      'tool a:d',
+      'tool destroy-app a',
+      'tool app nuke',
+      'tool apps.destroy',
+    ],
+    allow: ['tool apps:info', 'tool apps:create a', 'tool addons:destroy web'],
+  },
+  'tool compute droplet delete': {
+    ask: ['tool compute d rm 1', 'tool compute droplets del 1', 'tool delete compute droplet'],
+    allow: ['tool compute d list', 'tool compute volume delete 1'],
+  },
+  'tool kubernetes remove': { ask: ['tool k8s rm a'], allow: ['tool network rm a', 'tool k8s create a'] },
+  'aws s3api delete-bucket': { allow: ['aws s3api delete-bucket-policy'] },
+  'git stash drop': { ask: ['git stash clear'], allow: ['git stash pop'] },
+  'tool merge': { ask: ['tool accept 1', 'tool build --merge'], allow: ['tool checkout 1', 'tool a.txt', 'tool'] },
+  'tool delete-bucket': {
+    ask: ['tool deleteBucket', 'tool bucket rm', 'tool delete-all-buckets', 'tool dB', 'tool delete-bucket-now'],
+    allow: ['tool delete-user', 'tool list-buckets'],
+  },
+  'tool publish': { ask: ['tool "clean; publish"', 'tool +publish', 'tool core/publish'], allow: ['tool core/test'] },
+  'tool flushall': { ask: ['echo flushall | tool', 'tool <<< FLUSHALL'], allow: ['tool <<< ping'] },
+  'tool sync --delete': { ask: ['tool sync --remove', 'tool sync --also-delete'], allow: ['tool sync --no-delete'] },
+  'tool destroy -r': { ask: ['tool destroy -R a'], allow: ['tool destroy -v a', 'tool list -r'] },
+  'systemctl stop nginx': { ask: ["systemctl stop 'ngin*'"], allow: ["systemctl stop 'redis*'"] },
+  'dnf remove': { ask: ['dnf autoremove'], allow: ['dnf install a'] },
+  'docker push': { ask: ['docker buildx build --push .'], allow: ['docker pull a'] },
+  'docker volume prune': { ask: ['docker system prune --volumes'], allow: ['docker image prune'] },
+  'kubectl delete certificate': { ask: ['kubectl delete cert a'], allow: ['kubectl delete pod a'] },
+  'aws s3 rm s3://prod': { ask: ['aws s3 rm s3://prod/', 'aws s3 rm s3://prod/a'], allow: ['aws s3 rm s3://dev/a'] },
+  'npm run db:reset': { ask: ['npm run db-reset'], allow: ['npm run db:seed', 'npm run e2e'] },
   'cat ~/notes': { deny: ['cat ~/notes', 'cat $HOME/notes', 'cd ~ && cat ./notes'], allow: ['cat notes'] },
 };
 
@@ -232,12 +266,30 @@ test.each([
   ['rails db:drop', 'rails db:drop:all', 'ask'],
   ['rails db:drop', 'rake db:drop', 'ask'],
   ['rails db:drop', 'rails db:migrate', 'allow'],
+  ['node scripts/seed.js', 'node scripts/seed', 'ask'],
+  ['node scripts/seed.js', 'node tools/seed', 'allow'],
+  ['node scripts/seed.js', 'node scripts/seed.test.js', 'allow'],
+  ['node test.js', 'test -f a', 'allow'],
+  ['kafka-topics --delete', 'kafka-topics.sh --delete', 'ask'],
+  ['dotnet ef database drop', 'dotnet-ef database drop', 'ask'],
+  ['apt-get purge', 'apt purge a', 'ask'],
+  ['iptables --flush', 'ip6tables --flush', 'ask'],
+  ['ssh', 'ssh-keygen -l', 'allow'],
   ['pulumi destroy', 'pulumi down', 'deny'],
   ['pulumi up', 'pulumi update', 'deny'],
 ])('under a deny of "%s", a script, wrapper or task written "%s" gets %s', async (command, given, decision) => {
   const allow = { command: given.split(' ')[0] };
   const { shell } = await judging({ default: 'allow', rules: [{ allow }, { deny: { command } }] });
   expect(shell(given).decision).toBe(decision);
+});
+
+test.each([
+  "'Hunter22' | ConvertTo-SecureString -AsPlainText",
+  'npx --token Hunter22 tool',
+  'ls; env --password "Hunter22" tool',
+])('no reason takes the password in %s for a program', async (command) => {
+  const { reason, parts } = (await judging({ default: 'allow' })).shell(command);
+  expect(JSON.stringify([reason, parts])).not.toContain('Hunter22');
 });
 
 async function load(content: string | Buffer) {

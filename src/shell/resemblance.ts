@@ -1,0 +1,169 @@
+import { fitsWildcard } from '../files/glob/match.js';
+import type { CommandLine, ShellPart } from './facts.js';
+import { EXTENSION, isInterpreter } from './interpreted.js';
+import { findProgram } from './programs/index.js';
+import { bothRemove, isFamiliarVerb, isSameTerm, mayStandFor, namesIn, onlyLooks, termsOf } from './terms.js';
+
+// No list holds every spelling of a command. So the burden is reversed: a command of a rule's program differs from
+// the rule's only if one of the rule's words has left no trace in it, or if its own verb shows that it does.
+
+/** How many more words than the rule has may lead up to the verb, as in `gcloud beta …`. */
+const EXTRA_LEADING = 1;
+/** With these, a command does the same to more: `uninstall-all`. */
+const WIDENS = /^(?:all|many|force|auto|batch|bulk)$/;
+const WILDCARD = /^(?=.*\*)[\w.*-]{1,100}$/;
+
+/** One name in a command. `leads`: it stands where a subcommand could, and so may be short, or another word for it. */
+interface Name {
+  terms: string[];
+  leads: boolean;
+}
+
+/** Whether its words are commands or tasks. Those of `rm`, `git` and `node` are files and refs, which have one name each. */
+function takesCommands(program: string, { effects }: ShellPart): boolean {
+  if (!findProgram(program)) return true;
+  return program !== 'git' && !isInterpreter(program) && effects.some((one) => !/^(?:read|write|delete)$/.test(one));
+}
+
+function namesOf(line: CommandLine, part: ShellPart, wanted: string[]): Name[] {
+  const named = (text: string | undefined, leads: boolean) =>
+    // A path is compared as a whole, elsewhere.
+    namesIn(text === undefined || /^[/.~]/.test(text) ? '' : text).map((name) => ({ terms: termsOf(name), leads }));
+  let position = 0;
+  const words = line.words.flatMap((word = '', at) => {
+    const leads = position < wanted.length + EXTRA_LEADING && !/\s/.test(word);
+    if (!line.ambiguous?.includes(at)) position++;
+    return named(word, leads);
+  });
+  const unlisted = (line.given ?? []).filter(({ spellings }) => !spellings);
+  const flags = unlisted.flatMap(({ word = '' }) => (word.length > 3 ? named(word, false) : []));
+  return [...words, ...flags, ...named(part.input, false)];
+}
+
+/** The rule's terms of which the names show no trace. */
+function missing(terms: string[], names: Name[]): string[] {
+  const fits = (given: string, term: string, { leads }: Name) => (leads ? mayStandFor : isSameTerm)(given, term);
+  // A name with a term of its own is another name: `delete-bucket-policy` is not `delete-bucket`.
+  const related = names.filter((name) =>
+    name.terms.every((given) => WIDENS.test(given) || terms.some((term) => fits(given, term, name))),
+  );
+  const exact = new Set(related.flatMap((name) => name.terms).filter((given) => terms.includes(given)));
+  const spare = related.flatMap((name) => name.terms.flatMap((given) => (exact.has(given) ? [] : { given, name })));
+  return terms.filter((term) => {
+    if (exact.has(term)) return false;
+    // One `d` does not stand for both `droplet` and `delete`.
+    const at = spare.findIndex(({ given, name }) => fits(given, term, name));
+    return at < 0 || spare.splice(at, 1).length === 0;
+  });
+}
+
+/** A word in place of one with several terms: `dropall` for `drop-all`, `pTMC` for `publishToMavenCentral`. */
+function abridges(given: string, wanted: string): boolean {
+  const terms = termsOf(wanted);
+  if (terms.length < 2) return termsOf(given).join('') === terms[0];
+  const humps = given.split(/-|(?=[A-Z])/).map((hump) => hump.toLowerCase());
+  return (
+    given.toLowerCase() === terms.join('') ||
+    (humps.length > 1 && humps.every((hump, at) => terms[at]?.startsWith(hump)))
+  );
+}
+
+const corresponds = (word = '', other = '') => isSameTerm(word, other) || bothRemove(word, other);
+
+/** Whether every term of the rule's words is somewhere in the line, in some form. */
+function hasEveryTerm(wanted: string[], line: CommandLine, part: ShellPart): boolean {
+  const given = line.words.flatMap((word = '') => namesIn(word));
+  // The program may expand a wildcard in an operand, as in `systemctl stop 'ngin*'`.
+  const wildcards = operandsOf(line).filter((word) => WILDCARD.test(word));
+  const needed = wanted
+    .filter((word, at) => at === 0 || !wildcards.some((wildcard) => fitsWildcard(wildcard, word)))
+    .flatMap(namesIn)
+    .filter((name) => !given.some((other) => abridges(other, name)))
+    .flatMap(termsOf);
+  const terms = [...new Set(wanted.flatMap(namesIn).flatMap(termsOf))];
+  return terms.length > 0 && !missing(terms, namesOf(line, part, wanted)).some((term) => needed.includes(term));
+}
+
+/** The words that are surely no flag's value. */
+const operandsOf = ({ words, ambiguous }: CommandLine) =>
+  words.flatMap((word = '', at) => (ambiguous?.includes(at) ? [] : word));
+
+/**
+ * For a program whose subcommands are not listed. Where the rule has its verb, the line has a word that means nothing here and so may
+ * be an alias, as in `glab mr accept`. Or it begins with the verb, as `heroku destroy` does for `heroku apps:destroy`.
+ */
+function mayHaveVerb(wanted: string[], operands: string[]): boolean {
+  const ours = wanted.flatMap(namesIn);
+  const theirs = operands.slice(0, ours.length + EXTRA_LEADING).flatMap((word) => word.split(':'));
+  const verb = ours.at(-1) ?? '';
+  if (corresponds(theirs[0], verb)) return true;
+  const agrees = ours.slice(0, -1).every((name, at) => mayStandFor(theirs[at] ?? '', name));
+  const rest = theirs.slice(ours.length - 1);
+  const isUnfamiliar = /^[a-z][a-z-]+$/.test(rest[0] ?? '') && !rest.flatMap(termsOf).some(isFamiliarVerb);
+  return agrees && isFamiliarVerb(verb) && isUnfamiliar;
+}
+
+/** The line has the rule's verb, and no whole word says that it is done to something else. `k8s` may be `kubernetes`. */
+function mayHaveObject(wanted: string[], operands: string[]): boolean {
+  const termsIn = (words: string[]) => words.flatMap(namesIn).flatMap(termsOf);
+  const [ours, theirs] = [
+    termsIn(wanted),
+    termsIn(operands.slice(0, wanted.length).filter((word) => /^\w/.test(word))),
+  ];
+  const verb = ours.findLast(isFamiliarVerb);
+  if (!verb || !theirs.some((term) => corresponds(term, verb))) return false;
+  const isOther = (term: string) =>
+    /^[a-z]{4,}$/.test(term) && !WIDENS.test(term) && !ours.some((one) => mayStandFor(term, one));
+  const lacks = ours.filter((term) => !theirs.some((other) => mayStandFor(other, term)));
+  // A bare verb covers whatever it is joined to: `remove` may be `remove_container`.
+  if (lacks.length === 0 && wanted.includes(verb)) return true;
+  return (lacks.length === 0 || ours.at(-1) === verb) && !theirs.some(isOther);
+}
+
+/** Whether a line of the rule's program may have the rule's words, in another order, form or place. */
+export function mayHaveWords(pattern: CommandLine, line: CommandLine, part: ShellPart): boolean {
+  const { program = '' } = pattern;
+  const wanted = pattern.words.filter((word) => word !== undefined);
+  const { words, flags, subcommands = 0 } = line;
+  if (!takesCommands(program, part))
+    return wanted.every((word, at) => word === words[at] || bothRemove(word, words[at] ?? ''));
+  // What follows a verb that only looks is what it looks at.
+  const operands = operandsOf(line);
+  if (operands.slice(0, wanted.length).some((word) => onlyLooks(word) && !wanted.includes(word))) return false;
+  // A flag may do what a subcommand does, as in `docker build --push`.
+  const isFlag = (word: string) => word.length > 3 && flags.some((flag) => isSameTerm(flag, `--${word}`));
+  if (wanted.some(isFlag) && wanted.every((word) => isFlag(word) || operands.includes(word))) return true;
+  if (!wanted.slice(0, subcommands).every((word, at) => corresponds(word, words[at]))) return false;
+  const entry = findProgram(program);
+  const hasUnlistedVerbs = !entry || part.unknownProgram || (!entry.subcommands && part.effects.includes('admin'));
+  return (
+    hasEveryTerm(wanted, line, part) ||
+    (hasUnlistedVerbs && (mayHaveVerb(wanted, operands) || mayHaveObject(wanted, operands)))
+  );
+}
+
+/** `dnf5`, `ip6tables` and `neonctl`. */
+const VARIANT = /-?(?:[\d.]+|ctl$|cli$)/;
+
+/** The line under the rule's name for its program, if its own may be another name for that. */
+export function underProgramOf(pattern: CommandLine, line: CommandLine): CommandLine | undefined {
+  const [{ program: wanted = '' }, { program: given = '' }] = [pattern, line];
+  if (wanted === given) return undefined;
+  const renamed = { ...line, program: wanted };
+  // `node scripts/seed` runs `seed.js`.
+  if (given.replace(EXTENSION, '').toLowerCase() === wanted.toLowerCase()) return renamed;
+  if (wanted.replace(EXTENSION, '') === given && (line.calledAs || !findProgram(given))) return renamed;
+  // A rule against a program alone says nothing of its relatives: `ssh` is not `ssh-keygen`.
+  if (pattern.words.length + pattern.flags.length === 0) return undefined;
+  if (
+    wanted.startsWith(`${given}-`) ||
+    given.endsWith(`-${wanted}`) ||
+    given.replace(VARIANT, '') === wanted.replace(VARIANT, '')
+  )
+    return renamed;
+  if (!given.startsWith(`${wanted}-`)) return undefined;
+  // `dotnet-ef` is `dotnet ef`, and `apt-get` may be `apt`.
+  const suffix = given.slice(wanted.length + 1);
+  if (suffix !== pattern.words[0]) return findProgram(wanted)?.subcommands && !findProgram(given) ? undefined : renamed;
+  return { ...renamed, words: [suffix, ...line.words], ambiguous: line.ambiguous?.map((at) => at + 1) };
+}
