@@ -1,5 +1,6 @@
 import { besideUser } from './conventions.js';
 import { sentByExpect } from './expect.js';
+import { beforeHost, byLook } from './look.js';
 import { readsAsOperand } from './meaning.js';
 import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
@@ -17,7 +18,16 @@ const COPY = /(?<!\w)(\w+)="?\$\{?(\w+)/g;
 /** How a call reads a variable: only to pass it on as a secret, or in a way that decides what it does. */
 export type Uses = Map<string, 'passed' | 'used'>;
 
-const FINDERS = [afterNames, afterProgramFlags, besideUser, amongProgramOperands, onStandardInput, sentByExpect];
+const FINDERS = [
+  afterNames,
+  afterProgramFlags,
+  besideUser,
+  amongProgramOperands,
+  onStandardInput,
+  sentByExpect,
+  byLook,
+  beforeHost,
+];
 
 const namedSecrets = (text: string): Findings[] => FINDERS.flatMap((find) => find(text) ?? []);
 

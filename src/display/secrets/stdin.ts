@@ -1,3 +1,4 @@
+import { inputByLook, PIPES_TO_CODE } from './look.js';
 import { AMONG_OPERANDS, canHideInText, isUnlikeCommand } from './meaning.js';
 import { commandBefore } from './programs.js';
 import { type Findings, matchAt, matchesOf, type Span } from './span.js';
@@ -88,12 +89,13 @@ function secretIn(text: string, { start, end }: Span, command: string): Span | u
 /** Secrets that are echoed into a program, or given to it in a here-string or a here-document. */
 export function onStandardInput(text: string): Findings | undefined {
   if (!/\||<[<(]/.test(text) || !/yes|echo|printf|<<|SecureString/.test(text)) return undefined;
-  if (!READS_SECRET.test(text) && !/\b(?:su|sshpass|mysql\w*|mariadb|psql|log[io]n|signin|unlock)\b/.test(text))
-    return undefined;
   const found: Findings = { secrets: [], slots: [] };
+  const runsText = PIPES_TO_CODE.test(text);
   const note = (value: Span, command: string, isAll = false) => {
     const word = text.slice(value.start, value.end).replace(/\\n$/, '');
     if (answersPrompt(word, command, isAll)) found.secrets.push({ start: value.start, end: value.start + word.length });
+    else if (!runsText && !USES_INPUT.test(command) && !readsSecret(command))
+      found.secrets.push(...inputByLook(word, value.start, command));
     const secret = readsSecret(command) && found.slots.push(value.start) && secretIn(text, value, command);
     if (secret) found.secrets.push(secret);
   };
@@ -110,7 +112,7 @@ export function onStandardInput(text: string): Findings | undefined {
     const command = isInput ? commandBefore(text, index) : readerAt(text, end + more.length);
     // A user's name comes before the colon.
     if (!lead.includes('%s:')) note(value, command, !lead.startsWith('yes') && /^ *\|/.test(text.substr(end, 20)));
-    if (more.startsWith(' ') && readsSecret(command)) {
+    if (more.startsWith(' ') && command) {
       for (const { 1: quote = '', 2: word = '', index: at } of more.matchAll(
         /(?<= )(["']?)((?<=["']).*?|[^\s;]+)\1(?=[ ;]|$)/g,
       )) {
@@ -137,7 +139,7 @@ export function onStandardInput(text: string): Findings | undefined {
   for (const { 0: lead, 3: rest = '', 4: body = '', index } of text.matchAll(HERE_DOCUMENT)) {
     const command = commandBefore(text, index) + rest;
     // When sudo needs no password, the lines go to its program.
-    if (!readsSecret(command) || (/\n./s.test(body) && !READS_SECRET.test(command.replace('sudo', '')))) continue;
+    if (/\n./s.test(body) && /\bsudo\b/.test(command) && !READS_SECRET.test(command.replace('sudo', ''))) continue;
     for (const { 0: line, index: at } of body.matchAll(/[^\t\r\n][^\r\n]*/g)) {
       const start = index + lead.length + at;
       note({ start, end: start + line.length }, command);

@@ -31,7 +31,7 @@ const OTHER_FORMS = (
   ] as const
 ).map(([hint, source]) => ({ hint, pattern: new RegExp(source, 'g') }));
 /** A token in place of a user. It has no dot, so it cannot pass for a host. */
-const LONE_TOKEN = /:\/\/([\w-]{20,999})@/g;
+const LONE_TOKEN = /(?<=(https?)?):\/\/([\w!%+=~-]{6,999})(?::|:x-oauth-basic)?@/g;
 
 /**
  * Whether `user:rest` is rather a host, and `rest` its port or path. To mask that would show a reviewer
@@ -87,8 +87,9 @@ export function* urlPasswords(text: string): Iterable<Span> {
     if (password.includes('://')) doneUntil = start + password.lastIndexOf('://');
     yield* piecesOf(password, start);
   }
-  for (const { 1: token = '', index } of matchesOf(LONE_TOKEN, text)) {
-    if (looksRandom(token)) yield { start: index + 3, end: index + 3 + token.length };
+  for (const { 1: web, 2: token = '', index } of matchesOf(LONE_TOKEN, text)) {
+    if (looksRandom(token) || (web && /\d|[a-z][A-Z].*[A-Z]/.test(token)))
+      yield { start: index + 3, end: index + 3 + token.length };
   }
   for (const { hint, pattern } of OTHER_FORMS) {
     for (const { 1: lead = '', 2: password = '', index } of hint.test(text) ? text.matchAll(pattern) : []) {
