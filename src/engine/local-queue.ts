@@ -89,20 +89,23 @@ export class LocalQueue implements Queue {
       name === 'submit' && this.policy
         ? await this.#deferredReads.start(input as Submit, actor, await this.policy.current())
         : name === 'finish' && this.#deferredReads.finish(input as Input<'finish'>, actor);
-    return deferred ? asSent(deferred as Reply<Name>) : this.#commit({ name, input, actor }, asSent);
+    return deferred ? asSent(deferred as Reply<Name>) : this.commit({ name, input, actor }, asSent);
   }
 
   /** Applies a command, and resolves once it is durable. */
-  async execute<Name extends CommandName>(envelope: Envelope<Name>): Promise<Reply<Name>> {
-    this.#assertOpen();
-    return this.#commit(envelope, (reply) => reply);
+  execute<Name extends CommandName>(envelope: Envelope<Name>): Promise<Reply<Name>> {
+    return this.commit(envelope, (reply) => reply);
   }
 
-  /** The reply is narrowed in the step: a promise that was long in the queue keeps its value until a full collection. */
-  #commit<Name extends CommandName, T>(
+  /**
+   * As `execute`, but narrows the reply in the step. There a large value is masked in another thread, and a promise that
+   * was long in the queue keeps no whole record until a full collection.
+   */
+  async commit<Name extends CommandName, T>(
     envelope: Envelope<Name>,
     narrow: (reply: Reply<Name>, mask: Draft['mask']) => T,
   ): Promise<T> {
+    this.#assertOpen();
     const { actor, name } = envelope;
     const submit = (policy?: () => Policy) =>
       this.#committer.submit({

@@ -30,10 +30,12 @@ const commands = offered<CommandName>(COMMANDS).map(([name, { input, ...access }
     repeatable: true,
     body: input,
     async handle({ queue, review, body, actor, commandId }) {
-      const reply = await queue.execute({ name, input: body, actor, id: commandId } as Envelope);
+      const envelope = { name, input: body, actor, id: commandId } as Envelope;
+      if (access.answers) return accepted((await queue.execute(envelope)) as AnswerResult);
+      const { reply, sent } = await queue.commit(envelope, (reply, mask) => ({ reply, sent: asSent(reply, mask) }));
       const submitted = name === 'submit' && (reply as Submitted);
       if (submitted && 'call' in submitted && submitted.created) review(submitted.call);
-      return access.answers ? accepted(reply as AnswerResult) : asSent(reply);
+      return sent;
     },
   }),
 );
