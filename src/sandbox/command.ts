@@ -14,7 +14,7 @@ import { explainFailure } from './explain.js';
 import { hiddenPaths } from './hidden.js';
 import { Output, type Sink } from './output.js';
 import { outsidePath, writablePlaces } from './places.js';
-import { makePlan } from './plan.js';
+import { makePlan, protectionTest } from './plan.js';
 import { TrustedPrograms } from './programs.js';
 import { ifPresent, readText, remove } from './safe-files.js';
 import { type Program, type Start, start } from './start.js';
@@ -101,7 +101,7 @@ export class SandboxedCommand {
   async start<Saved>(save: () => Promise<Saved>): Promise<{ status: Promise<number>; saved: Saved }> {
     const { confinement, policy, calls, program, cwd, stdin, stdout, stderr } = this.#options;
     const { directories, guard, say } = this;
-    this.#hidden = hiddenPaths(directories.workspace, policy.hide);
+    this.#hidden = hiddenPaths(directories.workspace, policy.hide, this.#writable);
     await guard.protect(this.#hidden);
     const { git, settings, repository, privateCopy, agent } = guard;
     const shared = { directories, programs: this.#programs, writable: this.#writable, git, settings, repository };
@@ -139,7 +139,7 @@ export class SandboxedCommand {
       const steps = [
         async () => (saved = await save()),
         async () => (this.#doors = await openDoors(context, sandbox)),
-        async () => guard.watch(),
+        async () => guard.watch(protectionTest(this.#hidden, policy, this.#writable)),
       ];
       async function meanwhile(): Promise<void> {
         const running = steps.map((step) => step());

@@ -61,26 +61,31 @@ function expand(reached: string, names: string[], onClosed: typeof closedAt): st
   return entries.flatMap((entry) => (fits(entry.name) ? expand(join(reached, entry.name), rest, onClosed) : []));
 }
 
-/** The files near the top of the home directory, such as another project's `.env`. */
-function nearbyFiles(home: string, workspace: string): string[] {
+/**
+ * The files near the top of the home directory, such as another project's `.env`. Each writable place is searched on
+ * its own, or a command could use up the search with directories that it makes there.
+ */
+function nearbyFiles(top: string, workspace: string, writable: readonly string[], topDepth = 1): string[] {
   const paths: string[] = [];
-  const queue = [{ directory: home, depth: 1 }];
+  const apart: string[][] = [];
+  const queue = [{ directory: top, depth: topDepth }];
   for (const { directory, depth } of queue) {
     for (const entry of entriesOf(directory)) {
       const path = `${directory}/${entry.name}`;
       if (path === workspace) continue;
       paths.push(path);
-      const isOwn = entry.isDirectory() && !/^(\.|node_modules$|Library$)/.test(entry.name);
-      if (isOwn && depth < DEPTH && queue.length < MOST_DIRECTORIES) queue.push({ directory: path, depth: depth + 1 });
+      if (depth === DEPTH || !entry.isDirectory() || /^(\.|node_modules$|Library$)/.test(entry.name)) continue;
+      if (writable.includes(path)) apart.push(nearbyFiles(path, workspace, writable, depth + 1));
+      else if (queue.length < MOST_DIRECTORIES) queue.push({ directory: path, depth: depth + 1 });
     }
   }
-  return paths;
+  return paths.concat(...apart);
 }
 
 /** The paths to hide: credentials, Holdpoint's own files, and those that the policy's patterns match. */
-export function hiddenPaths(workspace: string, patterns: readonly string[]): string[] {
+export function hiddenPaths(workspace: string, patterns: readonly string[], writable: readonly string[]): string[] {
   const home = realPath(homedir()) ?? homedir();
-  const nearby = nearbyFiles(home, workspace);
+  const nearby = nearbyFiles(home, workspace, writable);
   function onClosed(path: string): string[] {
     const closed = closedAt(path);
     if (!closed.some((each) => realPath(each) === workspace)) return closed;

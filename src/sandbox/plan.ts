@@ -17,7 +17,7 @@ import type { UserSettings } from './git/user-settings.js';
 import { redactedSettings } from './hidden.js';
 import { installDirectory } from './installation.js';
 import { waysTo } from './places.js';
-import { isWithinAny, type TrustedPrograms } from './programs.js';
+import { isWithinAny, type TrustedPrograms, trace } from './programs.js';
 import { entriesOf, statOf } from './safe-files.js';
 
 const IGNORE_FILE = 'git-ignore';
@@ -49,6 +49,20 @@ function withSiblings(path: string): string[] {
   if (!statOf(path)?.isFile() || !statOf(`${path}-wal`)) return [path];
   const siblings = entriesOf(dirname(path)).map(({ name }) => join(dirname(path), name));
   return [path, ...siblings.filter((each) => each.startsWith(`${path}-`) || each.startsWith(`${path}.`))];
+}
+
+/** The hook runs or obeys these outside, for every call. */
+const installedPaths = () => [installDirectory(), process.execPath];
+
+/** Tests whether a path is hidden or read-only for every command, or is a link on the way to one that is read-only. */
+export function protectionTest(hidden: string[], { readOnly }: SandboxSettings, writable: string[]) {
+  const traces = [...installedPaths(), ...readOnly].map(trace);
+  // A writable place shows even if it lies in a hidden directory.
+  const places = [...hidden.flatMap(withSiblings), ...traces.map(({ end }) => end)].filter(
+    (path) => !writable.some((place) => isWithin(place, path)),
+  );
+  const ways = new Set(traces.flatMap(({ way }) => way));
+  return (path: string): boolean => ways.has(path) || isWithinAny(path, places);
 }
 
 /** Decides what one command sees: its files, and its environment but for the proxy. */
@@ -100,8 +114,7 @@ export function makePlan(input: PlanInput): {
   };
   const passed = withoutSecrets(process.env, policy.env);
 
-  // The hook runs or obeys these outside, for every call.
-  const installed = [installDirectory(), process.execPath].flatMap((path) => reach(path));
+  const installed = installedPaths().flatMap((path) => reach(path));
   const trusted = [...installed, ...policy.readOnly.flatMap((path) => reach(path))].filter((path) =>
     isWithinAny(path, writable),
   );

@@ -58,8 +58,8 @@ export class WorkspaceGuard {
   }
 
   /** Notes how the files that run by themselves stand. It follows `protect`, and the command waits for it. */
-  watch(): void {
-    this.#files = new SelfRunningFiles(this.#setting, this);
+  watch(isProtected: (path: string) => boolean): void {
+    this.#files = new SelfRunningFiles(this.#setting, this, isProtected);
   }
 
   /** Tries for a while, since git outside may hold a lock. */

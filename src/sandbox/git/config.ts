@@ -1,5 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { absolute } from '../../files/paths.js';
+import { fromHome } from '../places.js';
 import type { Git } from './run.js';
 
 /** Each key's values. A key with none is to be removed. */
@@ -19,6 +21,13 @@ export function parseConfig(git: Git, text: string): Settings | undefined {
   const listing =
     text === '' ? '' : git.text(['config', '--file', '-', '--no-includes', '--list', '-z'], { input: text });
   return listing === undefined ? undefined : settingsOf(listing.split('\0'));
+}
+
+/** The files that the settings in `file` include, under any condition, spelt as git spells them. */
+export function includedBy(file: string, settings: Settings): string[] {
+  return [...settings]
+    .flatMap(([key, paths]) => (/^include(if\..*)?\.path$/s.test(key) ? paths : []))
+    .map((path) => absolute(fromHome(path), dirname(file)));
 }
 
 export function changedSettings(before: Settings, after: Settings): Settings {

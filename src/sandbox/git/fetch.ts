@@ -1,11 +1,21 @@
 import { once } from 'node:events';
 import { PassThrough, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import type { Exchange } from '../doors/exchange.js';
 import { readExactly } from '../doors/frames.js';
 import { quote } from '../programs.js';
 import { packets, RESPONSE_END } from './pkt-line.js';
 import { sshAddressOf } from './remote-url.js';
 import type { Transfer } from './transfer.js';
+
+/** What the git inside asks of the remote. Another command, such as `object-info`, is echoed, and would pass for a ref. */
+async function* requestsOf(exchange: Exchange): AsyncGenerator<Buffer> {
+  for await (const packet of packets(exchange.stdin)) {
+    if (/^command=(?!(ls-refs|fetch|bundle-uri)\n?$)/.test(packet.toString('latin1', 4)))
+      return exchange.say('A fetch can only list refs and fetch objects.');
+    yield packet;
+  }
+}
 
 /** Passes on what the remote sends, and notes the commits at its refs. */
 async function relay(source: Readable, { stdout }: Exchange, tips: Set<string>): Promise<void> {
@@ -40,7 +50,7 @@ export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips
     return { input: child.stdin, output: child.stdout.pipe(new PassThrough()), status };
   }
   async function serve({ input, output, status }: ReturnType<typeof start>): Promise<number> {
-    exchange.stdin.pipe(input);
+    pipeline(requestsOf(exchange), input).catch(() => {});
     await relay(output, exchange, tips);
     return status;
   }

@@ -1,11 +1,11 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join, normalize } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { isAlive } from '../lock.js';
 import { fromHome } from '../places.js';
 import { isWithinAny, passesThroughAny } from '../programs.js';
 import { entriesOf, readText, realPath } from '../safe-files.js';
-import { editConfig, type Settings, settingsOf } from './config.js';
+import { editConfig, includedBy, type Settings, settingsOf } from './config.js';
 import { recordSettings, resetPointers, userWrote } from './made-inside.js';
 import { objectsOnly } from './object-links.js';
 import { findRepository, type Repository } from './repository.js';
@@ -23,6 +23,16 @@ export interface Remote {
   /** As the user wrote it, and after `insteadOf`. */
   urls: string[];
 }
+
+/** One setting. `origin` is its file as git reached it, and `file` where that leads now. */
+interface Entry {
+  isLocal: boolean;
+  origin: string;
+  file: string;
+  entry: string;
+}
+
+const includedIn = ({ origin, entry }: Entry) => includedBy(origin, settingsOf([entry]));
 
 /** git's settings as the user made them: none that a sandboxed command could have written. */
 export class UserSettings {
@@ -171,13 +181,14 @@ export class UserSettings {
     return this.#read;
   }
 
-  #list(args: string[], gitDirectory?: string) {
+  #list(args: string[], gitDirectory?: string): Entry[] {
     const listing = this.#git.text(['config', ...args, '--list', '--show-scope', '--show-origin', '-z'], {
       gitDirectory,
     });
     return [...(listing ?? '').matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
       ([, scope = '', origin = '', entry = '']) => ({
         isLocal: args.includes('--file') || /^(local|worktree)$/.test(scope),
+        origin: origin.startsWith('file:') ? origin.slice('file:'.length) : '',
         file: origin.startsWith('file:') ? (realPath(origin.slice('file:'.length)) ?? '') : '',
         entry,
       }),
@@ -196,17 +207,32 @@ export class UserSettings {
     return [...(listed.length > 0 ? listed : this.#list([])), ...local];
   }
 
+  /**
+   * Less what a writable file says, and what that includes: a command can have chosen it, and may have written it in a
+   * place that is not writable now, such as another session's temp directory.
+   */
+  #outOfReach(repository: Repository | undefined): Entry[] {
+    const isFixed = ({ origin, file }: Entry) =>
+      !passesThroughAny(origin, this.#writable) ||
+      (repository !== undefined && file === normalize(origin) && isWithin(file, repository.common));
+    const entries = this.#entries(repository);
+    const fixed = entries.filter(isFixed);
+    if (entries.every((each) => isFixed(each) || includedIn(each).length === 0)) return fixed;
+    const reached = new Set(this.#list(['--no-includes'], repository?.gitDirectory).map(({ file }) => file));
+    // git lists an include before what it brings in.
+    return fixed.filter((each) => {
+      if (!reached.has(each.file) && !reached.has(each.origin)) return false;
+      for (const path of includedIn(each)) reached.add(path);
+      return true;
+    });
+  }
+
   #readSettings() {
     const repository = this.#isTrusted ? this.#repository : undefined;
-    const all = this.#entries(repository).filter(
-      ({ file }) => !isWithinAny(file, this.#writable) || (repository && isWithin(file, repository.common)),
-    );
+    const all = this.#outOfReach(repository);
     const isUsers = repository && userWrote(repository);
     const own = all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file));
-    const included = all.flatMap(({ entry, file }) => {
-      const path = /^include(if\..*)?\.path\n(.*)$/.exec(entry)?.[2];
-      return path ? resolve(file, '..', fromHome(path)) : [];
-    });
+    const included = all.flatMap(includedIn);
     const settings = (entries: typeof all) => settingsOf(entries.map(({ entry }) => entry));
     return { all: settings(all), own: settings(own), local: settings(own.filter(({ isLocal }) => isLocal)), included };
   }

@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { openExactly } from '../../files/no-links.js';
 import { isWithin } from '../../files/paths.js';
 import { mayExist } from '../closed.js';
@@ -44,6 +44,13 @@ function directoriesAbove(path: string, writable: string[]): string[] {
   const parent = dirname(path);
   if (writable.includes(parent) || !isWithinAny(parent, writable)) return [];
   return [...directoriesAbove(parent, writable), parent];
+}
+
+/** A mount that shows one directory of a writable substitute as it is, and so keeps it from being renamed. */
+function partOf(layers: Substitute[], path: string): Substitute | undefined {
+  const [nearest] = layers.filter((each) => isWithin(path, each.path)).sort((a, b) => b.path.length - a.path.length);
+  if (!nearest?.writable || nearest.path === path) return undefined;
+  return { path, source: join(nearest.source, relative(nearest.path, path)), writable: true };
 }
 
 /** Turns a plan into bubblewrap's arguments for the file system. */
@@ -99,6 +106,12 @@ export function mountArguments(plan: Plan, { directories, hasOverlays, work, pas
     .flatMap((path) => directoriesAbove(path, plan.writable))
     .concat(plan.pinned.filter((path) => statOf(path)?.isDirectory()))
     .filter((path) => !isWithinAny(path, [...replaced, ...readOnly]));
+  const layers = [...readOnly.map((path) => ({ path, source: path })), ...substitutes];
+  const above = [...hidden, ...readOnly].flatMap((path) => directoriesAbove(path, [...plan.writable, ...replaced]));
+  const pinnedInSubstitutes = [...new Set(above)].flatMap((path) =>
+    isWithinAny(path, hidden) ? [] : (partOf(layers, path) ?? []),
+  );
+  for (const { source } of pinnedInSubstitutes) makeDirectory(source);
 
   const mounts: Mount[] = [
     bind({ path: '/tmp', source: temp, writable: true }),
@@ -107,7 +120,9 @@ export function mountArguments(plan: Plan, { directories, hasOverlays, work, pas
     ...plan.caches.filter(({ path }) => isLeft(path)).map(cache),
     ...[...new Set([...plan.writable, ...pinned])].map(same(true)),
     ...readOnly.map(same(false)),
-    ...[...substitutes, ...plan.substitutes.filter(({ path }) => isWithin(path, SUPPORT))].map(bind),
+    ...[...substitutes, ...pinnedInSubstitutes, ...plan.substitutes.filter(({ path }) => isWithin(path, SUPPORT))].map(
+      bind,
+    ),
     ...hidden.map(
       (path): Mount => [path, hiddenDirectories.includes(path) ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path]],
     ),

@@ -1,10 +1,12 @@
 import { chmodSync, type Dirent, readdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { isWithin } from '../../files/paths.js';
-import { gitDirectoriesIn, pointerIn, type Repository } from '../git/repository.js';
+import { dirname, join } from 'node:path';
+import { absolute, isWithin } from '../../files/paths.js';
+import { commonOf, findRepository, gitDirectoriesIn, pointerIn, type Repository } from '../git/repository.js';
 import { fromHome } from '../places.js';
+import { trace } from '../programs.js';
 import {
   atPath,
+  entriesOf,
   type FileState,
   filesUnder,
   hasCode,
@@ -16,7 +18,7 @@ import {
   textState,
 } from '../safe-files.js';
 import { runsByItself } from './names.js';
-import type { TreeFacts } from './working-trees.js';
+import type { SettingsFacts } from './working-trees.js';
 
 /** A larger file is known by its size and time alone. */
 const LARGEST_KEPT = 16 << 20;
@@ -38,6 +40,8 @@ export interface Scan {
   gitDirectories: Set<string>;
   /** Where each `.git` and `commondir` file leads. */
   pointers: Map<string, string | undefined>;
+  /** The files of git's settings, which can make others count. */
+  settings: Set<string>;
   /** The inode and the number of names of each file that has more than one. */
   hardLinks: Map<string, string>;
 }
@@ -47,11 +51,12 @@ export interface ScanOptions {
   repository: Repository | undefined;
   /** The workspace's git directory, if no command can have written its settings. It is not searched. */
   ownGitDirectory: string | undefined;
-  /** More paths that count, such as the files that git's settings include. */
-  named: string[];
+  /** The files that the user's git settings include. */
+  included: string[];
   /** The user's `core.hooksPath`, which each working tree resolves for itself. */
   hooks: string[];
-  factsOf(gitDirectory: string): TreeFacts;
+  settingsIn(file: string): SettingsFacts;
+  submodulesOf(gitDirectory: string): string[] | undefined;
 }
 
 /** A directory that cannot be listed can still be passed through, so one that a command has closed is opened again. */
@@ -78,11 +83,26 @@ function watchedState(path: string): FileState | undefined {
   return stats?.isFile() && realPath(path) === path ? summaryOf(`${stats.size} ${stats.ctimeMs}`) : state;
 }
 
+/** A working tree, and those around it whose index a command can write too, since they share its git directory. */
+function treesAround(repository: Repository | undefined, common = repository?.common): Repository[] {
+  if (!repository || !common) return [];
+  if (isWithin(common, repository.root)) return [repository];
+  return [repository, ...treesAround(findRepository(dirname(repository.root)), common)];
+}
+
 /** Finds the workspace's files that something outside would run without being told to. */
-export function scan({ workspace, repository, ownGitDirectory, named, hooks, factsOf }: ScanOptions): Scan {
-  const found: Scan = { files: new Map(), gitDirectories: new Set(), pointers: new Map(), hardLinks: new Map() };
+export function scan(options: ScanOptions): Scan {
+  const { workspace, repository, ownGitDirectory, settingsIn, submodulesOf } = options;
+  const found: Scan = {
+    files: new Map(),
+    gitDirectories: new Set(),
+    pointers: new Map(),
+    settings: new Set(),
+    hardLinks: new Map(),
+  };
   const isOurs = (path: string) => isWithin(path, workspace) && !(ownGitDirectory && isWithin(path, ownGitDirectory));
-  const trees = new Set(repository ? [repository.root] : []);
+  const around = new Map(treesAround(repository).map(({ root, gitDirectory }) => [root, gitDirectory]));
+  const trees = new Set(around.keys());
   const walked = new Set<string>();
 
   function add(path: string): void {
@@ -96,38 +116,63 @@ export function scan({ workspace, repository, ownGitDirectory, named, hooks, fac
         path,
         'link' in state ? realPath(path) : pointerIn(path, path.endsWith('.git') ? 'gitdir: ' : ''),
       );
-    if (!('link' in state)) return;
     // What a link leads to runs under the link's name.
-    const targets = [resolve(dirname(path), state.link), realPath(path)].filter(
-      (each) => each && each !== workspace && isWithin(each, workspace),
-    );
-    for (const target of targets) for (const each of filesUnder(target as string)) add(each);
+    if ('link' in state) addNamed(path);
   }
 
-  /** A link on the way to a path decides what the path means. */
-  function addLinksTo(path: string): void {
-    for (let each = path; each !== workspace && isWithin(each, workspace); each = dirname(each))
-      if (statOf(each)?.isSymbolicLink()) add(each);
+  /** Each link on the way to a path decides what the path means. Gives where it ends, whether or not anything is there. */
+  function addLinksTo(path: string): string {
+    const { end, way } = trace(path);
+    for (const each of way) if (isOurs(each) && statOf(each)?.isSymbolicLink()) add(each);
+    return end;
   }
 
-  function addNamed(path: string): void {
-    if (path === workspace || !isWithin(path, workspace)) return;
-    addLinksTo(path);
-    for (const each of filesUnder(path)) add(each);
+  function addNamed(path: string): string {
+    const end = addLinksTo(path);
+    if (end !== workspace && isOurs(end)) for (const each of filesUnder(end)) add(each);
+    return end;
+  }
+
+  /** A hook is often a link to a tracked script, and so is the whole directory. */
+  function addHooks(directory: string): void {
+    const end = addLinksTo(directory);
+    for (const entry of end === workspace ? [] : entriesOf(end)) {
+      const counts = !entry.name.endsWith('.sample') && (isOurs(end) || entry.isSymbolicLink());
+      if (counts) addNamed(join(end, entry.name));
+    }
+  }
+
+  /** Adds these files of settings and those that they include, and tells what they say. */
+  function addSettings(files: string[]): SettingsFacts[] {
+    const facts = new Map<string, SettingsFacts>();
+    const queue = [...files];
+    for (const file of queue) {
+      const end = addNamed(file);
+      // A relative include starts at the file's directory as it was named, even if the file is a link.
+      const key = `${realPath(dirname(file))}\0${end}`;
+      if (facts.has(key) || !(isWithin(end, workspace) || files.includes(end))) continue;
+      const said = settingsIn(file);
+      facts.set(key, said);
+      found.settings.add(end);
+      queue.push(...said.included);
+    }
+    return [...facts.values()];
   }
 
   /** `git status` enters every repository that an index names, even one among dependencies, and runs its hooks. */
   function enter(root: string): void {
     const marker = join(root, '.git');
-    const gitDirectory = root === repository?.root ? repository.gitDirectory : (found.pointers.get(marker) ?? marker);
-    const facts = factsOf(gitDirectory);
-    for (const tree of facts.trees) addLinksTo(resolve(gitDirectory, tree));
-    const tops = [root, ...facts.trees.map((tree) => realPath(resolve(gitDirectory, tree)) ?? root)];
-    const submodules = tops.flatMap((top) => facts.submodules?.map((name) => join(top, name)) ?? []);
-    if (!facts.submodules || !submodules.every(isFaithful)) add(join(gitDirectory, 'index'));
+    const gitDirectory = around.get(root) ?? found.pointers.get(marker) ?? marker;
+    const common = commonOf(gitDirectory);
+    const facts = addSettings([join(common, 'config'), join(gitDirectory, 'config.worktree'), ...options.included]);
+    const tops = [root, ...facts.flatMap(({ trees }) => trees.map((tree) => addLinksTo(absolute(tree, gitDirectory))))];
+    const names = submodulesOf(gitDirectory);
+    const submodules = tops.flatMap((top) => names?.map((name) => join(top, name)) ?? []);
+    if (!names || !submodules.every(isFaithful)) add(join(gitDirectory, 'index'));
     for (const path of submodules) if (isOurs(path) && realPath(path) === path) walk(path);
-    for (const top of tops)
-      for (const path of [...hooks, ...facts.hooks]) if (path) addNamed(resolve(top, fromHome(path)));
+    addHooks(join(common, 'hooks'));
+    const hooks = new Set([...options.hooks, ...facts.flatMap((each) => each.hooks)]);
+    for (const top of tops) for (const path of hooks) if (path) addHooks(absolute(fromHome(path), top));
   }
 
   function addGitDirectory(top: string): void {
@@ -166,7 +211,7 @@ export function scan({ workspace, repository, ownGitDirectory, named, hooks, fac
 
   walk(workspace);
   for (const root of trees) enter(root);
-  for (const path of named) addNamed(path);
+  if (trees.size === 0) addSettings(options.included);
   return found;
 }
 

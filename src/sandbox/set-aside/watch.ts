@@ -9,11 +9,12 @@ import { gitDirectoriesIn, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
 import { isPlaceholderMarker } from '../placeholders.js';
-import { atPath, entriesOf, type FileState, isFaithful, realPath, remove, writeState } from '../safe-files.js';
+import { atPath, type FileState, isFaithful, remove, writeState } from '../safe-files.js';
 import { type Baseline, Baselines } from './baseline.js';
 import type { KnownVersions } from './known-versions.js';
+import { runsByItself } from './names.js';
 import { contentOf, isSameState, isSummary, makeWritable, RENAMED, type Scan, type ScanOptions, scan } from './scan.js';
-import { treeFacts } from './working-trees.js';
+import { settingsFacts, submodulesOf } from './working-trees.js';
 
 /** A version of a file that was kept out of the workspace. */
 export interface SetAside {
@@ -39,6 +40,7 @@ export class SelfRunningFiles {
   readonly #options: ScanOptions;
   readonly #baselines: Baselines;
   readonly #say: (message: string) => void;
+  readonly #isProtected: (path: string) => boolean;
   readonly #isInherited: boolean;
   #before: Baseline;
 
@@ -50,25 +52,22 @@ export class SelfRunningFiles {
       repository,
       versions,
     }: { git: Git; settings: UserSettings; repository: Repository | undefined; versions: KnownVersions },
+    isProtected: (path: string) => boolean,
   ) {
     const { workspace, workspaceState } = directories;
-    const named = [...settings.included];
-    if (repository) {
-      // A hook is often a link to a tracked script.
-      const links = entriesOf(join(repository.common, 'hooks')).filter((entry) => entry.isSymbolicLink());
-      named.push(...links.flatMap(({ name }) => realPath(join(repository.common, 'hooks', name)) ?? []));
-    }
     this.#git = git;
     this.#repository = repository;
     this.#versions = versions;
     this.#say = say;
+    this.#isProtected = isProtected;
     this.#options = {
       workspace,
       repository,
       ownGitDirectory: settings.isTrusted ? repository?.common : undefined,
-      named,
+      included: settings.included,
       hooks: settings.every('core.hookspath'),
-      factsOf: (gitDirectory) => treeFacts(git, workspaceState, gitDirectory),
+      settingsIn: (file) => settingsFacts(git, workspaceState, file),
+      submodulesOf: (gitDirectory) => submodulesOf(git, workspaceState, gitDirectory),
     };
     this.#baselines = new Baselines(directories);
     this.#before = this.#baselines.begin(() => scan(this.#options));
@@ -83,10 +82,10 @@ export class SelfRunningFiles {
     // What was there may come back, as after `git stash`.
     this.#versions.accept([...this.#before.files].filter(([path, state]) => !isSameState(state, now.files.get(path))));
     let changes = await this.#changesIn(now, isSpared);
-    const links = changes.filter(({ after }) => 'link' in after);
-    if (links.length > 0) {
-      // Which files count depends on the links.
-      for (const link of links) this.#putBack(link);
+    const first = changes.filter(({ path, after }) => 'link' in after || now.settings.has(path));
+    if (first.length > 0) {
+      // Which files count depends on the links, and on git's settings.
+      for (const change of first) this.#putBack(change);
       now = scan(this.#options);
       changes = await this.#changesIn(now, isSpared);
     }
@@ -95,6 +94,7 @@ export class SelfRunningFiles {
 
     // Never from a later look, which would take in what a background process has just written again.
     const { files, pointers, hardLinks } = now;
+    for (const path of files.keys()) if (this.#isDrawnIn(path)) files.delete(path);
     for (const { path, before } of changes) {
       if (before) files.set(path, before);
       else files.delete(path);
@@ -102,7 +102,7 @@ export class SelfRunningFiles {
     }
     this.#before = { at, files, pointers, hardLinks };
     this.#baselines.keep(this.#before);
-    return [...new Map([...links, ...changes].map((change) => [change.path, change])).values()].filter(
+    return [...new Map([...first, ...changes].map((change) => [change.path, change])).values()].filter(
       ({ after }) => !isSummary(after),
     );
   }
@@ -115,6 +115,7 @@ export class SelfRunningFiles {
   async #changesIn(now: Scan, isSpared: Spares): Promise<SetAside[]> {
     const changes: SetAside[] = [];
     for (const [path, after] of now.files) {
+      if (this.#isDrawnIn(path)) continue;
       const [before, target] = [this.#before.files.get(path), now.pointers.get(path)];
       if (!isSameState(before, after)) {
         const change = { path, before, after };
@@ -124,6 +125,15 @@ export class SelfRunningFiles {
       }
     }
     return changes;
+  }
+
+  /**
+   * A command can make a hidden or read-only file count, as by naming it as a hook. To take that back would remove it.
+   * One that counts by its name is no such file: another command may have made it before it was hidden.
+   */
+  #isDrawnIn(path: string): boolean {
+    const isNew = !this.#before.files.has(path);
+    return isNew && this.#isProtected(path) && !runsByItself(path.slice(this.#options.workspace.length), true);
   }
 
   /** A pointer that is as it was can lead elsewhere through a link, or among the shared refs, where nothing is searched. */
@@ -141,7 +151,7 @@ export class SelfRunningFiles {
   #separateHardLinks({ files, hardLinks }: Scan): void {
     for (const [path, links] of hardLinks) {
       const state = files.get(path) as FileState;
-      if (links === this.#before.hardLinks.get(path) || isSummary(state)) continue;
+      if (links === this.#before.hardLinks.get(path) || isSummary(state) || this.#isDrawnIn(path)) continue;
       this.#putBack({ path, before: state, after: state });
       hardLinks.delete(path);
     }

@@ -1,0 +1,103 @@
+import { describe, expect, test } from 'vitest';
+import { agentOn } from '../sandbox/agent.js';
+import { httpsServer } from '../sandbox/git-servers.js';
+import { BWRAP, machine } from '../sandbox/support.js';
+
+const SECRET = 'stand-in-secret-7d41e0';
+const UNANSWERED = { wait: '0' };
+
+/** Shell functions that plant something which, if it is run outside, adds its name to `~/ran.log`. */
+const PLANT = `
+hook() { rm -f $1; printf '#!/bin/sh\\necho %s >> ~/ran.log\\n' $1 > $1; chmod +x $1; }
+setting() { git config -f $1 \${2:-core.fsmonitor} "echo $1 >> ~/ran.log; :"; }
+`;
+
+describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', () => {
+  test("leaves nothing behind a link, or in what git's settings include", async () => {
+    const { sh, run, ran, exists, read } = await machine();
+    sh(`mkdir scripts conf; touch scripts/{first,end} conf/envrc; ln -s end scripts/middle; ln -s conf/envrc .envrc
+      ln -s ../../scripts/missing .git/hooks/pre-commit; ln -s ../../scripts/middle .git/hooks/post-commit
+      git config include.path ../.gitconfig; git config -f .gitconfig include.path local.cfg
+      for name in linked included; do git init -q $name; mkdir $name/hooks; done
+      rm -r linked/.git/hooks; ln -s ../hooks linked/.git/hooks
+      git -C included config includeIf.onbranch:main.path ../team.cfg; git config -f included/team.cfg core.hooksPath hooks`);
+    const { all } = await run(
+      `${PLANT} hook scripts/missing; hook scripts/middle; hook linked/hooks/pre-commit; hook included/hooks/pre-commit
+      setting local.cfg; rm -r conf; hook $TMPDIR/envrc; ln -s $TMPDIR conf; echo kept > scripts/first`,
+      UNANSWERED,
+    );
+    expect(all.match(/was set aside/g), all).toHaveLength(6);
+    sh('for tree in . linked included; do git -C $tree commit -q --allow-empty -m next; done');
+    expect([ran(), exists('.envrc'), read('scripts/first')]).toEqual([[], false, 'kept\n']);
+  });
+
+  test('hides no repository in the index of the working tree around its own', async () => {
+    const { sh, run, ran, workspace } = await machine();
+    sh('git worktree add -q trees/one');
+    const { all } = await run(
+      `${PLANT} git clone -q . node_modules/x; setting node_modules/x/.git/config
+      GIT_INDEX_FILE=${workspace}/.git/index git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),trees/one/node_modules/x`,
+      { ...UNANSWERED, cwd: 'trees/one' },
+    );
+    sh('git status');
+    expect(ran()).toEqual([]);
+    expect(all).toContain('was set aside');
+  });
+
+  test('cannot steer a quiet fetch through a file that an included one includes', async () => {
+    const { sh, run, ran, program } = await machine();
+    program('ssh');
+    sh(`git config include.path ../.gitconfig; git remote add origin git@git.invalid:app.git
+      git config -f .gitconfig include.path .git/logs/more`);
+    await run(`${PLANT} setting .git/logs/more core.sshCommand`, UNANSWERED);
+    await run('git fetch origin', UNANSWERED);
+    expect(ran()).toEqual([expect.stringMatching(/^ssh .*git-upload-pack/)]);
+  });
+
+  test("cannot have the remote echo its own commit as one of the remote's", async () => {
+    const made = await machine();
+    const url = await httpsServer(made);
+    made.sh(`git remote add origin ${url}`);
+    const { all } = await made.run(
+      `echo planted > .envrc; git add .envrc; git commit -qm planted
+      packet() { printf '%04x%s' $((\${#1} + 4)) "$1"; }
+      { printf 'capabilities\\nconnect git-upload-pack\\n'
+        packet command=object-info; printf 0001; packet size; packet "oid $(git rev-parse HEAD) refs/x"; printf 0000
+      } | git-remote-https origin ${url}`,
+      UNANSWERED,
+    );
+    expect(made.exists('.envrc')).toBe(false);
+    expect(all).toContain('can only list refs');
+  });
+
+  test('cannot have the policy or a hidden file taken away by making it count as a hook', async () => {
+    const { sh, run, write, at, read } = await machine();
+    write('rules/hooks/policy.yaml', 'extends: [coding-sandboxed]\nsandbox: { hide: [rules/config, large] }\n');
+    write('rules/config', SECRET);
+    write('src/new.ts', 'not committed');
+    sh('truncate -s 17M large');
+    await run(
+      `touch rules/HEAD; mkdir rules/objects
+      for path in large src; do git init -q to-$path; git -C to-$path config core.hooksPath ../$path; done`,
+      { ...UNANSWERED, env: { HOLDPOINT_POLICY: at('rules/hooks/policy.yaml') } },
+    );
+    expect(sh('ls large* rules/hooks/*')).toBe('large\nrules/hooks/policy.yaml');
+    expect([read('rules/config'), read('src/new.ts')]).toEqual([SECRET, 'not committed']);
+  });
+
+  test('uncovers nothing by renaming a directory in a private copy, or by filling a writable place', async () => {
+    const hidden = ['.claude/own/token', '.claude/worktrees/own/token', '.git/info/token'];
+    const made = await machine({ policy: `sandbox: { write: [~/scratch], hide: [${hidden}] }` });
+    for (const path of [...hidden, '~/work/app/.env']) made.write(path, SECRET);
+    made.write('.claude/rules/policy.yaml', made.read('~/.config/holdpoint/policy.yaml'));
+    made.sh('echo {} > .claude/settings.json; git add .claude/settings.json');
+    made.write(
+      '~/try.sh',
+      `cat {.claude,.claude/worktrees,.git}/*/token ~/work/app/.env; mkdir -p ~/scratch/{1..400}
+      for path in .claude/{own,rules} .claude/worktrees/own .git/info; do mv $path $path-moved; done; echo tried`,
+    );
+    const { shell } = agentOn(made, undefined, { env: { HOLDPOINT_POLICY: made.at('.claude/rules/policy.yaml') } });
+    for (const _ of ['arranges', 'reads']) expect((await shell('bash ~/try.sh')).stdout).toBe('tried\n');
+    for (const path of hidden) expect(made.read(path)).toBe(SECRET);
+  });
+});
