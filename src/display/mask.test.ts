@@ -164,6 +164,7 @@ describe('secrets in text are masked', () => {
     'any-tool connect h <<EOF\nbob\n«summer2026»\nEOF',
     'git clone https://«abc123XY»@example.com/a; curl https://«abc123XY»:@example.com',
     'any-tool corp/bob:«Summer2026»@h; any-tool bob/«k9Xq2mVb7LpZ»@db securitykey=«changeme123» -u«Winter2026!»',
+    'git fetch https://«P@ssw0rd»@example.com/a',
     'redis-server --requirepass «swordfish»',
     'redis-cli CONFIG SET requirepass «swordfish»',
     'npm config set //registry.example.com/:_authToken «swordfish»',

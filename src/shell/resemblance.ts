@@ -113,7 +113,7 @@ function mayHaveObject(wanted: string[], operands: string[]): boolean {
   const verb = ours.findLast(isFamiliarVerb);
   if (!verb || !theirs.some((term) => corresponds(term, verb))) return false;
   const isOther = (term: string) =>
-    /^[a-z]{4,}$/.test(term) && !WIDENS.test(term) && !ours.some((one) => mayStandFor(term, one));
+    /^(?=.*[aeiouy])[a-z]{4,}$/.test(term) && !WIDENS.test(term) && !ours.some((one) => mayStandFor(term, one));
   const lacks = ours.filter((term) => !theirs.some((other) => mayStandFor(other, term)));
   // A bare verb covers whatever it is joined to: `remove` may be `remove_container`.
   if (lacks.length === 0 && wanted.includes(verb)) return true;

@@ -160,7 +160,10 @@ const DENIALS = {
     ask: ['tool compute d rm 1', 'tool compute droplets del 1', 'tool delete compute droplet'],
     allow: ['tool compute d list', 'tool compute volume delete 1'],
   },
-  'tool kubernetes remove': { ask: ['tool k8s rm a'], allow: ['tool network rm a', 'tool k8s create a'] },
+  'tool kubernetes remove': {
+    ask: ['tool k8s rm a', 'tool mkbs rm a'],
+    allow: ['tool network rm a', 'tool k8s create a'],
+  },
   'aws s3api delete-bucket': { allow: ['aws s3api delete-bucket-policy'] },
   'git stash drop': { ask: ['git stash clear'], allow: ['git stash pop'] },
   'tool merge': { ask: ['tool accept 1', 'tool build --merge'], allow: ['tool checkout 1', 'tool a.txt', 'tool'] },

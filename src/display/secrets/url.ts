@@ -31,7 +31,7 @@ const OTHER_FORMS = (
   ] as const
 ).map(([hint, source]) => ({ hint, pattern: new RegExp(source, 'g') }));
 /** A token in place of a user. It has no dot, so it cannot pass for a host. */
-const LONE_TOKEN = /(?<=(https?)?):\/\/([\w!%+=~-]{6,999})(?::|:x-oauth-basic)?@/g;
+const LONE_TOKEN = /(?<=(https?)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-basic)?@/g;
 
 /**
  * Whether `user:rest` is rather a host, and `rest` its port or path. To mask that would show a reviewer
