@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { NotExecutedError } from '../core/errors.js';
 import { isJsonObject, type Json, type JsonObject, objectOf } from '../core/json.js';
 import { INVALID_PARAMS, METHOD_NOT_FOUND, type Message } from './message.js';
@@ -33,9 +34,23 @@ function definitionsIn({ body }: Message): Definition[] {
   return Array.isArray(tools) ? tools.filter(isDefinition) : [];
 }
 
+interface Listing {
+  tools: Map<string, Definition>;
+  /** Listed twice with different annotations. Nothing says which of the two the server would run. */
+  ambiguous: Set<string>;
+}
+
+const emptyListing = (): Listing => ({ tools: new Map(), ambiguous: new Set() });
+
+function toolsIn({ tools, ambiguous }: Listing, wanted: string): ReadonlyMap<string, Definition> {
+  if (!ambiguous.has(wanted)) return tools;
+  throw new NotExecutedError('The MCP server lists this tool twice, with different annotations.');
+}
+
 /** A cursor is opaque, so the list ends only where there is none. An empty string is a cursor like any other. */
-async function listAll(ask: Ask): Promise<Map<string, Definition>> {
-  const tools = new Map<string, Definition>();
+async function listAll(ask: Ask): Promise<Listing> {
+  const listing = emptyListing();
+  const { tools, ambiguous } = listing;
   const followed = new Set<string>();
   let cursor: Json | undefined;
   for (let pages = 0, pagesWithoutNews = 0; pages < MAX_PAGES && pagesWithoutNews < MAX_PAGES_WITHOUT_NEWS; pages++) {
@@ -43,15 +58,18 @@ async function listAll(ask: Ask): Promise<Map<string, Definition>> {
     const { error, result } = response.body;
     // Some servers end their list with an empty cursor, and refuse it when it comes back.
     const isEnd = objectOf(error).code === (cursor === '' ? INVALID_PARAMS : METHOD_NOT_FOUND);
-    if (isEnd) return tools;
+    if (isEnd) return listing;
     if (error !== undefined) throw new ListingError(response);
     const known = tools.size;
-    for (const tool of definitionsIn(response)) tools.set(tool.name, tool);
+    for (const tool of definitionsIn(response)) {
+      if (!isDeepStrictEqual((tools.get(tool.name) ?? tool).annotations, tool.annotations)) ambiguous.add(tool.name);
+      tools.set(tool.name, tool);
+    }
     pagesWithoutNews = tools.size > known ? 0 : pagesWithoutNews + 1;
 
     cursor = objectOf(result).nextCursor ?? undefined;
     const isCircle = pagesWithoutNews > 0 && followed.has(JSON.stringify(cursor));
-    if (cursor === undefined || isCircle) return tools;
+    if (cursor === undefined || isCircle) return listing;
     followed.add(JSON.stringify(cursor));
   }
   throw new NotExecutedError(
@@ -61,12 +79,12 @@ async function listAll(ask: Ask): Promise<Map<string, Definition>> {
 
 /** What the server says of its tools. A client may call a tool without listing any, so the catalog lists them itself. */
 export class Catalog {
-  #tools = new Map<string, Definition>();
+  #known = emptyListing();
   #freshUntil = 0;
-  #listing: Promise<Map<string, Definition>> | undefined;
+  #listing: Promise<Listing> | undefined;
 
   forget(): void {
-    this.#tools = new Map();
+    this.#known = emptyListing();
     this.#freshUntil = 0;
     this.#listing = undefined;
   }
@@ -80,23 +98,23 @@ export class Catalog {
   /** Takes in a page that the client asked for, which is what its model reads. */
   overhear(response: Message): Definition[] {
     const definitions = definitionsIn(response);
-    for (const definition of definitions) this.#tools.set(definition.name, definition);
+    for (const definition of definitions) this.#known.tools.set(definition.name, definition);
     return definitions;
   }
 
   /** The tools by name, listed afresh if they are old or lack this one. */
   async including(name: string, ask: Ask): Promise<ReadonlyMap<string, Definition>> {
-    if (this.#tools.has(name) && performance.now() < this.#freshUntil) return this.#tools;
+    if (this.#known.tools.has(name) && performance.now() < this.#freshUntil) return toolsIn(this.#known, name);
     this.#listing ??= listAll(ask);
     const listing = this.#listing;
     try {
-      const tools = await listing;
+      const listed = await listing;
       // A list that was on its way when the tools changed is not kept.
       if (this.#listing === listing) {
-        this.#tools = tools;
+        this.#known = listed;
         this.#freshUntil = performance.now() + MAX_AGE_MS;
       }
-      return tools;
+      return toolsIn(listed, name);
     } finally {
       if (this.#listing === listing) this.#listing = undefined;
     }

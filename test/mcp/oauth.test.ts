@@ -128,6 +128,51 @@ test('through --listen the official clients share one login, and one with a toke
   expect(pages()).toHaveLength(1);
 });
 
+test("a tool's own 401 is not sent again, no form of a token shows, and an outage opens no browser", async () => {
+  const { gateway } = await setUp({ default: 'allow' });
+  const { server, provider, pages, consent } = await protectedServer();
+  const url = await listening(gateway(['--url', server.url], '--listen', '0'));
+  const [{ call, transport }] = await Promise.all([connect('v1', url), consent()]);
+  const bearer = server.guard;
+  const tokens: string[] = [];
+  server.guard = (request, response, next) =>
+    bearer(request, response, () => {
+      if (request.body?.method !== 'tools/call') return next();
+      tokens.push(request.auth.token);
+      response.status(401).end();
+    });
+  await expect(call('pay')).rejects.toThrow('401');
+  expect(tokens).toHaveLength(1);
+
+  // A challenge with no pointer to the metadata is still the server's own, if it meets every request.
+  server.guard = requireBearerAuth({ verifier: provider });
+  provider.tokens.clear();
+  expect(textOf(await call('pay'))).toBe('paid 1');
+
+  const [old] = tokens;
+  const quoted = ['-', '\\u002D', '\\\\u002d', '%2d'].map((dash) => old.replaceAll('-', dash)).join(' ');
+  server.guard = async (_, response) => {
+    response.status(403).set('www-authenticate', `Bearer error_description="${old}"`);
+    response.write(`{"error":{"code":1,"message":"${quoted.slice(0, 9)}`);
+    response.end(await setTimeout(10, `${quoted.slice(9)}"}}`));
+  };
+  const headers = { 'mcp-session-id': transport.sessionId, 'content-type': 'application/json' };
+  for (const init of [{ method: 'GET' }, { method: 'POST', body: '{"jsonrpc":"2.0","id":0,"method":"ping"}' }]) {
+    const response = await fetch(url, { ...init, headers });
+    expect([response.headers.get('www-authenticate'), (await response.json()).error.message]).toEqual([
+      'Bearer error_description="[token]"',
+      '[token] [token] [token] [token]',
+    ]);
+  }
+
+  server.guard = bearer;
+  provider.tokens.clear();
+  const outage = vi.spyOn(provider, 'exchangeRefreshToken').mockRejectedValue(new Error('Its database is away.'));
+  expect(textOf(await call('pay'))).toContain('authorization server is not answering');
+  outage.mockRestore();
+  expect([textOf(await call('pay')), pages().length]).toEqual(['paid 2', 1]);
+});
+
 test('a login that is refused sends nothing, says what to do, and is not asked for again at once', async () => {
   const { gateway } = await setUp();
   const { server, pages, nextPage } = await protectedServer();

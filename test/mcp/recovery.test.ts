@@ -89,20 +89,21 @@ test("a call is not sent again after a tool's own 404, nor to a new session in w
     runs.push(id);
     if (id === 'missing') return response.status(404).json({ id, error: { code: -32002, message: 'No such order' } });
     unanswered = JSON.stringify({ jsonrpc: '2.0', id, result: { content: [] } });
-    response.type('text/event-stream').end('retry: 1\nid: 一\ndata:\n\n');
+    response.type('text/event-stream').end(`retry: 1\r\nid: 一\r\n${id === 'resumed' ? 'data:\n' : ''}\n`);
   });
   const { reply, send, lines } = start(gateway(['--url', `${origin}/mcp`]));
   const find = (id: string) => reply({ id, method: 'tools/call', params: { name: 'find' } });
   await reply({ id: 1, method: 'initialize', params: {} });
-  expect([await find('missing'), await find('resumed')]).toMatchObject([
+  expect([await find('missing'), await find('resumed'), await find('only an id')]).toMatchObject([
     { error: { code: -32002 } },
+    { result: { content: [] } },
     { result: { content: [] } },
   ]);
   session = 'second';
   send({ id: 'changed', method: 'tools/call', params: { name: 'find' } });
   await expect.poll(() => lines.at(-1)).toContain('has changed this tool');
-  expect(runs).toEqual(['missing', 'resumed']);
-  await expect.poll(statuses).toEqual(['failed', 'succeeded', 'failed']);
+  expect(runs).toEqual(['missing', 'resumed', 'only an id']);
+  await expect.poll(statuses).toEqual(['failed', 'succeeded', 'succeeded', 'failed']);
 });
 
 test('a client over HTTP gets the 404 itself, and connects again', async () => {
@@ -135,6 +136,12 @@ test('tools are listed to the end whatever the cursors are, and a list with no e
     ['circle', (name, cursor) => (cursor === 'b' ? page([name], 'a') : page(['a'], 'b')), /^ran/, 3],
     ['same_cursor', (name) => (pages < 3 ? page([`t${pages}`], 'next') : page([name])), /^ran/, 3],
     ['numbered', (name, cursor) => (cursor === 0 ? page([name]) : page([], 0)), /^ran/, 2],
+    [
+      'twice',
+      (name, cursor) => (cursor ? page([name]) : { result: { tools: [{ name }], nextCursor: 'b' } }),
+      /twice/,
+      2,
+    ],
     ['no_news', (name) => page([name], `c${pages}`), /did not run.*does not end/, 11],
     ['endless', () => page([`t${pages}`], `c${pages}`), /did not run.*does not end/, 200],
   ];

@@ -2,13 +2,11 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { type Message, parseMessage } from '../message.js';
 import type { OAuthSettings } from '../oauth/flows.js';
 import { Login, loginFailure } from '../oauth/login.js';
-import { type Sending, send } from './send.js';
+import { pingStatus, type Sending, send } from './send.js';
+import { TokenMask } from './token-mask.js';
 
 /** Once for a token that has run out, and once more for a scope that the new one lacks. */
 const MAX_RENEWALS = 2;
-
-/** A shorter one could be an ordinary part of a message. */
-const SHORTEST_MASKED_TOKEN = 16;
 
 export interface Endpoint {
   url: URL;
@@ -17,8 +15,15 @@ export interface Endpoint {
   oauth: OAuthSettings;
 }
 
+/** Some servers pass on the 401 that a tool got while it ran. Their own names their metadata, or meets a ping too. */
+async function mayHaveRun(url: URL, sent: Sending, { statusCode, headers }: IncomingMessage): Promise<boolean> {
+  if (statusCode !== 401 || /\bresource_metadata=/.test(headers['www-authenticate'] ?? '')) return false;
+  return (await pingStatus((ping) => send(url, ping), sent.headers, sent.signal)) !== 401;
+}
+
 /** Sends requests to a server over HTTP, and logs in for those that bring no credentials of their own. */
 export class RemoteServer {
+  readonly mask = new TokenMask();
   readonly #endpoint: Endpoint;
   readonly #login: Login;
 
@@ -28,7 +33,7 @@ export class RemoteServer {
   }
 
   /** A request that was refused for its token has had no effect, so it is sent again with the new one. */
-  async send(sending: Sending): Promise<IncomingMessage> {
+  async send(sending: Sending, { runsTool = false } = {}): Promise<IncomingMessage> {
     const { url } = this.#endpoint;
     const { method, signal } = sending;
     const headers = { ...sending.headers, ...this.#endpoint.headers };
@@ -36,8 +41,15 @@ export class RemoteServer {
     for (let renewals = 0; ; renewals++) {
       const { token } = this.#login;
       const bearer = token === undefined ? {} : { authorization: `Bearer ${token}` };
-      const response = await send(url, { ...sending, headers: { ...headers, ...bearer } });
+      if (token !== undefined) this.mask.add(token);
+      const sent = { ...sending, headers: { ...headers, ...bearer } };
+      const response = await send(url, sent);
       if (renewals === MAX_RENEWALS) return response;
+      if (runsTool && (await mayHaveRun(url, sent, response))) {
+        // A server that guards only its tools may have meant the token, so the next call gets a new one.
+        await this.#login.renewAfter(response, token, token === undefined, signal).catch(() => {});
+        return response;
+      }
       // Nobody waits on a GET or a DELETE, so neither opens a browser.
       const renewed = await this.#login.renewAfter(response, token, method === 'POST', signal).catch((cause) => {
         response.resume();
@@ -48,11 +60,9 @@ export class RemoteServer {
     }
   }
 
-  /** A server may quote the token, as in an error, and a client that had it could go around the gateway. */
   withoutToken(message: Message): Message {
-    const { token = '' } = this.#login;
-    if (token.length < SHORTEST_MASKED_TOKEN || !message.text.includes(token)) return message;
-    return parseMessage(message.text.replaceAll(token, '[token]')) ?? message;
+    const text = this.mask.text(message.text);
+    return text === message.text ? message : (parseMessage(text) ?? message);
   }
 
   close(): void {

@@ -2,7 +2,8 @@ import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage 
 import { request as httpsRequest } from 'node:https';
 import { createParser } from 'eventsource-parser';
 import { messageOf, NotExecutedError, UncertainError } from '../../core/errors.js';
-import { type Message, parseMessage } from '../message.js';
+import { type Message, ownId, parseMessage } from '../message.js';
+import { withoutMirrors } from './headers.js';
 
 const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
 const LINGER_MS = 1000;
@@ -38,6 +39,20 @@ export function send(url: URL, { method, headers, body, signal }: Sending): Prom
   });
 }
 
+/** The status of a ping with a request's headers. It tells a refusal of that request from a refusal of all. */
+export async function pingStatus(
+  post: (ping: Sending) => Promise<IncomingMessage>,
+  sent: IncomingHttpHeaders,
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const body = JSON.stringify({ jsonrpc: '2.0', id: ownId(), method: 'ping' });
+  const headers = { ...withoutMirrors(sent), 'content-type': 'application/json' };
+  const response = await post({ method: 'POST', headers, body, signal }).catch(() => undefined);
+  return response?.resume().statusCode;
+}
+
+export const isTransient = (status: number) => status >= 500 || [408, 409, 429].includes(status);
+
 export function isEventStream(headers: IncomingHttpHeaders): boolean {
   return /^text\/event-stream\b/i.test(headers['content-type'] ?? '');
 }
@@ -55,15 +70,23 @@ interface Splitter {
 }
 
 function eventSplitter(found: (text: string) => void, cursor: StreamCursor | undefined): Splitter {
-  return createParser({
+  const parser = createParser({
     onEvent({ id, event = 'message', data }) {
       if (cursor && id) cursor.lastEventId = id;
-      if (event === 'message') found(data);
+      if (event === 'message') found(data.trim());
     },
     onRetry(milliseconds) {
       if (cursor) cursor.retryMs = milliseconds;
     },
   });
+  let last = '\n';
+  return {
+    feed(chunk) {
+      // The parser drops the id of an event that has no data, so an empty line of data goes before each id.
+      parser.feed((last + chunk).replace(/([\r\n])i/g, '$1data\ni').slice(1));
+      last = chunk.at(-1) ?? last;
+    },
+  };
 }
 
 /** A JSON body is one message, but some servers stream one to a line. The first line tells which. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { HoldpointError, messageOf } from '../../core/errors.js';
 import { log } from '../../display/warn.js';
@@ -143,7 +144,7 @@ class HttpServer {
     await client.use(() => once(response, 'close').then());
   }
 
-  /** Neither GET nor DELETE carries a message to the server, so both pass as they are. */
+  /** Neither GET nor DELETE carries a message to the server, so neither is judged. */
   async #pipe(request: IncomingMessage, response: ServerResponse, remote: RemoteServer): Promise<void> {
     const gone = new AbortController();
     response.once('close', () => gone.abort());
@@ -154,12 +155,14 @@ class HttpServer {
     if (method === 'DELETE' && request.headers[SESSION_HEADER] && (statusCode < 300 || statusCode === 405)) {
       await this.#clients.remove(keyOf(request));
     }
-    response.writeHead(statusCode, { ...endToEnd(answer.headers), 'x-accel-buffering': 'no' }).flushHeaders();
-    answer.on('data', (chunk: Buffer) => {
+    response
+      .writeHead(statusCode, { ...remote.mask.headers(endToEnd(answer.headers)), 'x-accel-buffering': 'no' })
+      .flushHeaders();
+    const masked = Readable.from(remote.mask.body(answer)).on('data', (chunk: Buffer) => {
       if (chunk.includes('list_changed')) this.#clients.find(keyOf(request))?.use(async (each) => each.forgetTools());
     });
     // Either side may hang up, and the other then sees the same.
-    await pipeline(answer, response).catch(() => {});
+    await pipeline(masked, response).catch(() => {});
   }
 }
 

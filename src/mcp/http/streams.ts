@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { backoff } from '../../core/backoff.js';
 import { sleep } from '../../util/timeout.js';
 import type { Message } from '../message.js';
-import { isEventStream, messagesIn, type StreamCursor, TooLargeError } from './send.js';
+import { isEventStream, isTransient, messagesIn, type StreamCursor, TooLargeError } from './send.js';
 
 const RETRY_MS = 1000;
 const RECONNECT = { first: 100, longest: 30_000 };
@@ -26,8 +26,6 @@ async function* untilItEnds(stream: IncomingMessage, cursor: StreamCursor): Asyn
     if (error instanceof TooLargeError) throw error;
   }
 }
-
-const isTransient = (status: number) => status >= 500 || [408, 409, 429].includes(status);
 
 /** Opens the stream again after the server's delay, and tries on while the server is away. */
 async function reopen(

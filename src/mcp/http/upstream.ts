@@ -10,7 +10,6 @@ import {
   type Message,
   messageFrom,
   notification,
-  ownId,
   type RequestMessage,
   statelessVersionOf,
 } from '../message.js';
@@ -19,7 +18,7 @@ import type { Client, Connect, RequestOptions, Upstream, UpstreamEvents } from '
 import { endToEnd, mirrorHeaders, SESSION_HEADER, VERSION_HEADER, withoutMirrors } from './headers.js';
 import { OwnSession } from './own-session.js';
 import type { RemoteServer } from './remote.js';
-import { messagesIn } from './send.js';
+import { messagesIn, pingStatus } from './send.js';
 import { follow, type OpenStream, resumed } from './streams.js';
 
 const HTTP_ERROR = -32000;
@@ -120,8 +119,9 @@ class HttpUpstream implements Upstream {
       'content-type': 'application/json',
     };
     if (message.body.method === 'initialize' && !client.http) delete headers[SESSION_HEADER];
-    const response = await this.#server.send({ method: 'POST', headers, body: message.text, signal });
-    client.http?.answered?.(response.statusCode ?? 0, endToEnd(response.headers));
+    const runsTool = message.body.method === 'tools/call';
+    const response = await this.#server.send({ method: 'POST', headers, body: message.text, signal }, { runsTool });
+    client.http?.answered?.(response.statusCode ?? 0, this.#server.mask.headers(endToEnd(response.headers)));
     // A client over HTTP gets the status, and begins a new session itself.
     if (response.statusCode === 404 && client.http?.headers[SESSION_HEADER] !== undefined) {
       this.#events.lost('The MCP server has ended the session.');
@@ -131,10 +131,7 @@ class HttpUpstream implements Upstream {
 
   /** Some servers also answer 404 when a tool that ran found nothing. Only a session that is gone refuses a ping too. */
   async #isSessionGone(sent: IncomingHttpHeaders, signal: AbortSignal): Promise<boolean> {
-    const body = JSON.stringify({ jsonrpc: '2.0', id: ownId(), method: 'ping' });
-    const headers = { ...sent, 'content-type': 'application/json' };
-    const response = await this.#server.send({ method: 'POST', headers, body, signal }).catch(() => undefined);
-    return response?.resume().statusCode === 404;
+    return (await pingStatus((ping) => this.#server.send(ping), sent, signal)) === 404;
   }
 
   /** A server that has forgotten a session has not looked at the request, so it is safe to send in a new one. */

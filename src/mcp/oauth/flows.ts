@@ -9,6 +9,7 @@ import {
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { log } from '../../display/warn.js';
 import { within } from '../../util/timeout.js';
+import { isTransient } from '../http/send.js';
 import { listenForCallback, openInBrowser } from './browser.js';
 import { type SavedLogin, saveLogin } from './saved.js';
 
@@ -76,12 +77,22 @@ function keep(server: URL, { client, tokens }: Partial<SavedLogin>, scope: strin
   return login;
 }
 
-/** A login with new tokens, unless its refresh token is absent or refused. */
+/** A login with new tokens, unless its refresh token is absent or refused. Throws in an outage, which no browser would mend. */
 export async function refresh(server: URL, discovery: OAuthDiscoveryState, saved: SavedLogin) {
   if (!saved.tokens.refresh_token) return undefined;
   const { provider, result } = attempt(discovery, 'http://127.0.0.1/callback', saved);
-  const outcome = await auth(provider, { serverUrl: server, fetchFn }).catch(() => undefined);
-  return outcome === 'AUTHORIZED' ? keep(server, result, saved.scope) : undefined;
+  let isAway = false;
+  // The SDK answers any failure with a new login.
+  async function watchedFetch(url: string | URL, init?: RequestInit) {
+    isAway = true;
+    const response = await fetchFn(url, init);
+    isAway = isTransient(response.status);
+    return response;
+  }
+  const outcome = await auth(provider, { serverUrl: server, fetchFn: watchedFetch }).catch(() => undefined);
+  if (outcome === 'AUTHORIZED') return keep(server, result, saved.scope);
+  if (isAway) throw new Error('its authorization server is not answering, so try again later');
+  return undefined;
 }
 
 export interface LoginRequest extends OAuthSettings {
