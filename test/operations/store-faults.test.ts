@@ -192,7 +192,11 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
     ['sslmode=required', /not an sslmode/],
     ['ssl=no-verify', /^opened/],
     ['sslmode=no-verify&channel_binding=require', untrusted],
-    ['gssencmode=require', /not supported/],
+    ...'gssencmode=require require_auth=scram-sha-256 requirepeer=postgres dbname=other hostaddr=127.0.0.1 service=x'
+      .split(' ')
+      .map((ignored): [string, RegExp] => [ignored, /invalid_config.*not supported/]),
+    ['channel_binding=required', /must be disable, prefer or require/],
+    ['channelBinding=require', /not a TLS setting/],
     ['sslmode=', /not an sslmode/],
     [`sslmode=require&sslrootcert=${empty}`, /sslrootcert cannot be read.*empty/],
     [`sslmode=require&sslrootcert=${ca}&sslrootcert=${other}`, untrusted],

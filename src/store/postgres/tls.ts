@@ -17,8 +17,8 @@ const SETTINGS = [
   'ssl_max_protocol_version',
   'uselibpqcompat',
 ];
-/** These are left to the driver. None makes a connection safer. */
-const PASSED_ON = ['sslnegotiation', 'sslsni', 'sslcompression'];
+/** These are left to the driver. It does nothing with `channel_binding`, and none of the others makes a connection safer. */
+const PASSED_ON = ['channel_binding', 'sslnegotiation', 'sslsni', 'sslcompression'];
 
 export interface ConnectionPlan {
   connectionString: string;
@@ -34,13 +34,19 @@ function settingIn(query: URLSearchParams, name: string): string | undefined {
   return query.getAll(name).at(-1) ?? (process.env[`PG${name.replaceAll('_', '').toUpperCase()}`] || undefined);
 }
 
-/** The driver ignores what it does not know, and would connect in the clear. */
+/** The driver ignores what it does not know, and would connect in the clear, or to a server that was ruled out. */
 function refuseUnknown(query: URLSearchParams): void {
   if (settingIn(query, 'gssencmode') === 'require')
     invalid('gssencmode=require is not supported. Use sslmode=verify-full.');
+  for (const name of ['require_auth', 'requirepeer']) {
+    if (settingIn(query, name))
+      invalid(`${name} is not supported. Take it out, and check the server with sslmode=verify-full.`);
+  }
+  if (!/^(disable|prefer|require)$/.test(settingIn(query, 'channel_binding') || 'prefer'))
+    invalid('channel_binding must be disable, prefer or require.');
   for (const [name, value] of query) {
     const isKnown = SETTINGS.includes(name) || PASSED_ON.includes(name);
-    const stray = /ssl|tls/i.test(name) && !isKnown ? name : /[?;]ssl\w*(?==)/i.exec(value)?.[0];
+    const stray = /ssl|tls|binding|require.?auth/i.test(name) && !isKnown ? name : /[?;]ssl\w*(?==)/i.exec(value)?.[0];
     if (stray)
       invalid(
         `"${stray}" in the store's URL is not a TLS setting that Holdpoint knows. Write it as in ?sslmode=verify-full&sslrootcert=FILE.`,
