@@ -27,17 +27,20 @@ test('any rate limit that goes on is warned of, and cancels nothing', async () =
   expect(await status(id)).toBe('pending');
 });
 
-test.for(['rate_limited', 'ratelimited'])('Slack is tried again after %s in a 200', async (error) => {
-  const replies = [{ ok: false, error }];
-  const service = await mock(/postMessage/, ({ reply }) =>
-    reply(replies.shift() ?? { ok: true, channel: 'C1', ts: '1' }, 200, { 'retry-after': '1' }),
-  );
-  const channel = slack({ token: 'xoxb-1', signingSecret: 's', channel: 'C1', people: {}, apiUrl: service.url });
-  const { gate, hold, status } = await shop({ channels: [channel] });
-  const id = await hold({ order: 1 });
-  await gate.flush();
-  expect([service.attempts().length, await status(id)]).toEqual([2, 'pending']);
-});
+test.for(['rate_limited', 'ratelimited', 'team_added_to_org'])(
+  'Slack is tried again after %s in a 200',
+  async (error) => {
+    const replies = [{ ok: false, error }];
+    const service = await mock(/postMessage/, ({ reply }) =>
+      reply(replies.shift() ?? { ok: true, channel: 'C1', ts: '1' }, 200, { 'retry-after': '1' }),
+    );
+    const channel = slack({ token: 'xoxb-1', signingSecret: 's', channel: 'C1', people: {}, apiUrl: service.url });
+    const { gate, hold, status } = await shop({ channels: [channel] });
+    const id = await hold({ order: 1 });
+    await gate.flush();
+    expect([service.attempts().length, await status(id)]).toEqual([2, 'pending']);
+  },
+);
 
 test("a Telegram group's new id is in the warning and in the request", async () => {
   const warned = warnings();
@@ -55,6 +58,16 @@ test("a Telegram group's new id is in the warning and in the request", async () 
   await gate.flush();
   expect((await gate.get(id)).detail).toContain('new id, -1001987654321');
   await expect.poll(warned).toContain('new id, -1001987654321');
+});
+
+test('a Telegram token that a proxy quotes as in a URL is in no warning', async () => {
+  const warned = warnings();
+  const refusal = { ok: false, error_code: 404, description: 'No route to /bot42%3Ahush' };
+  const service = await mock(/sendMessage/, ({ reply }) => reply(refusal, 404));
+  const { hold } = await shop({ channels: [telegram({ token: '42:hush', chat: 5, people: {}, apiUrl: service.url })] });
+  await hold({ order: 1 });
+  await expect.poll(warned).toContain('No route');
+  expect(warned()).not.toContain('hush');
 });
 
 test("ntfy's web app can read the reply to a tap, taken or not", async () => {

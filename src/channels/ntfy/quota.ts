@@ -3,6 +3,7 @@ import { DeliveryError } from '../../delivery/attempt.js';
 /** ntfy's codes for limits that a short wait does not lift. */
 const QUOTAS: Record<string, string> = {
   42904: "the server's limit on topics is reached",
+  42905: 'the daily bandwidth is used up',
   42908: 'the daily message quota is used up',
   42909: 'too many logins have failed; check `token`',
 };

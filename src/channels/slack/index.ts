@@ -33,7 +33,8 @@ interface Interaction {
 
 const LONGEST_PAYLOAD = 256 * 1024;
 const RATE_LIMITS = /^rate_?limited$/;
-const PASSING_ERRORS = /^(internal_error|fatal_error|service_unavailable|request_timeout)$/;
+const PASSING_ERRORS =
+  /^(internal_error|fatal_error|service_unavailable|request_timeout|team_added_to_org|org_login_required)$/;
 
 // At its debug level the library logs whole requests, and its failures are reported from here anyway.
 const quiet = () => {};

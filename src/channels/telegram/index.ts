@@ -49,7 +49,7 @@ export function telegram(options: TelegramOptions): RequestChannel<string> {
   const token = required(options.token, "Telegram's `token`");
   const chat_id = required(options.chat?.toString(), "Telegram's `chat`");
   const apiRoot = options.apiUrl && baseUrl(options.apiUrl, '`apiUrl`');
-  const [bot] = token.split(':');
+  const [bot, secret] = token.split(':');
   let api: Api;
   let offset: number | undefined;
 
@@ -75,7 +75,8 @@ export function telegram(options: TelegramOptions): RequestChannel<string> {
       name: 'telegram',
       bot: `telegram ${bot}`,
       chat: `${bot} ${chat_id}`,
-      secrets: [token],
+      // The token is in each URL, which a proxy may quote with its colon encoded.
+      secrets: [token, secret],
       // Of 4,096, with room for the title and the link.
       fits: (body) => body.length <= 3600,
       parts: { size: 3600, most: 20 },
