@@ -69,7 +69,10 @@ export function createApp(routes: Route[], services: Services, { rateLimit, isEx
     requests.spend(caller.credential, 'requests with this token');
     if (changes) assertCurrentPage(context, inbox.build, { required: caller.via === 'browser' });
     assertAllowed(route, caller);
-    const commandId = parsed(name.optional(), context.req.header(COMMAND_ID_HEADER), 'Idempotency-Key');
+    const key = parsed(name.optional(), context.req.header(COMMAND_ID_HEADER), 'Idempotency-Key');
+    // A key that is used again for another request must not get the first one's reply.
+    const id = context.req.param('id');
+    const commandId = key && id ? `${id} ${key}` : key;
     return withInput(route, context, (input) => route.handle({ ...services, ...caller, commandId, ...input }));
   }
 

@@ -44,10 +44,12 @@ describe('answering', () => {
 
   test('a repeat under one key gets the first reply', async () => {
     const { api, ada, ask } = await shop();
-    const { id } = await ask();
+    let { id } = await ask();
     const deny = async (key: string) =>
       (await api(`POST /v1/requests/${id}/deny`, ada, {}, { 'idempotency-key': key })).status;
     expect([await deny('one'), await deny('one'), await deny('two')]).toEqual([200, 200, 409]);
+    ({ id } = await ask());
+    expect([await deny('one'), await deny('three')]).toEqual([200, 409]);
   });
 
   test("stopping from a request leaves another agent's session of that name alone", async () => {
