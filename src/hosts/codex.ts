@@ -32,10 +32,13 @@ export const codex: Host = {
   hookFormat: CLAUDE_FORMAT,
   hookSwitch: {
     files: ['~/.codex/config.toml', '.codex/config.toml'],
-    place: '[features]',
-    isOff({ features }) {
+    placeOff({ features, hooks: listed }, ours) {
       const { hooks, codex_hooks: formerName } = objectOf(features);
-      return (hooks ?? formerName) === false;
+      if ((hooks ?? formerName) === false) return '[features]';
+      // Its /hooks screen switches off one hook at a time.
+      const states = objectOf(objectOf(listed).state);
+      const keys = ours.map(({ file, group, index }) => `${file}:pre_tool_use:${group}:${index}`);
+      return keys.some((key) => objectOf(states[key]).enabled === false) ? '[hooks.state]' : undefined;
     },
   },
   files: {

@@ -55,12 +55,11 @@ export interface HostFiles {
   overrides?: { variable: string; from: string; to?: string }[];
 }
 
-/** A setting, kept apart from the hooks in TOML files, that switches them all off. */
+/** A setting, kept apart from the hooks in TOML files, that switches them off. */
 export interface HookSwitch {
   files: string[];
-  /** Where in such a file it stands, for a message. */
-  place: string;
-  isOff(settings: JsonObject): boolean;
+  /** Where in the file it is off, for a message. `hooks` are the places of Holdpoint's own that come before a tool. */
+  placeOff(settings: JsonObject, hooks: { file: string; group: number; index: number }[]): string | undefined;
 }
 
 /** `partial`: it may be on, so no other can start inside it, but it cannot be relied on to confine the command. */

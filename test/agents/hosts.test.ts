@@ -18,13 +18,14 @@ test.skipIf(!BWRAP)('Codex runs no hook that is not trusted, and doctor warns of
   expect(await cell.sh('holdpoint doctor')).toMatch(/never reported.*trust/);
 });
 
-test.skipIf(!BWRAP).for(['hooks', 'codex_hooks'])(
-  'Codex runs no hook with %s = false, and doctor fails',
-  async (name) => {
-    const { start, cell } = await rigFor(codex);
-    await cell.sh(`printf '\\n[features]\\n${name} = false\\n' >> ~/.codex/config.toml`);
-    await (await start()).shell('echo ran >> held.log');
-    expect(cell.read('held.log')).toBe('ran\n');
-    expect(await cell.sh('holdpoint doctor || true')).toMatch(/failed .*config\.toml switches hooks off/);
-  },
-);
+test.skipIf(!BWRAP).for([
+  ['features', 'hooks'],
+  ['features', 'codex_hooks'],
+  ['hooks.state."%s/.codex/hooks.json:pre_tool_use:0:0"', 'enabled'],
+])('Codex does not run the hook with [%s] %s = false, and doctor fails', async ([table, name]) => {
+  const { start, cell } = await rigFor(codex);
+  await cell.sh(`printf '\\n[${table}]\\n${name} = false\\n' ~ >> ~/.codex/config.toml`);
+  await (await start()).shell('echo ran >> held.log');
+  expect(cell.read('held.log')).toBe('ran\n');
+  expect(await cell.sh('holdpoint doctor || true')).toMatch(/failed .*config\.toml switches hooks off/);
+});

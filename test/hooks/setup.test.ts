@@ -221,6 +221,37 @@ test('doctor names what is broken and what is not protected', async () => {
   );
 });
 
+test('doctor fails a hook that works, but that its host would skip or not wait for', async () => {
+  const { run, settings, write, path } = home();
+  await run('init', 'claude-code', 'codex', 'gemini', 'cursor', '--yes');
+  function change(file: string, edit: (settings: any) => unknown) {
+    const changed = settings(file);
+    edit(changed);
+    write(file, JSON.stringify(changed));
+  }
+  change(CLAUDE, ({ hooks }) => {
+    const [hook] = hooks.PreToolUse[0].hooks;
+    Object.assign(hook, { async: true, if: 'Bash(git *)', command: hook.command.replace(' ||', ' >&2 ||') });
+    hooks.PreSkillShellCommand = [{ ...hooks.PreSkillShellCommand[0].hooks[0], timeout: 5 }];
+  });
+  change('.gemini/settings.json', (all) => {
+    all.hooks.BeforeTool[0].hooks[0].name = 'gate';
+    all.hooksConfig = { disabled: ['gate'] };
+  });
+  change('.cursor/hooks.json', (all) => delete all.version);
+  write('.codex/config.toml', `[hooks.state."${path('.codex/hooks.json')}:pre_tool_use:0:0"]\nenabled = false\n`);
+  const failures = (await run('doctor', '--json')).json().filter(({ status }) => status === 'failed');
+  const expected = [
+    ...['"async"', '"if"', 'not listed as a command', 'timeout', 'let through'].map((words) => ['Claude Code', words]),
+    ['Codex', '[hooks.state]'],
+    ['Gemini CLI', 'switches hooks off'],
+    ['Cursor', '"version"'],
+  ];
+  expect(failures).toEqual(
+    expect.arrayContaining(expected.map(([subject, words]) => ({ subject, status: 'failed', message: saying(words) }))),
+  );
+});
+
 test("doctor does not run a command that came with a project's settings", async () => {
   const hooks = [{ type: 'command', command: `${process.execPath} ${CLI} hook claude-code ; touch ran` }];
   const { run, has } = home({ [`project/${CLAUDE}`]: JSON.stringify({ hooks: { PreToolUse: [{ hooks }] } }) });

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { parse as parseToml } from 'smol-toml';
 import { parseDuration } from '../../core/duration.js';
 import { messageOf } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json.js';
+import { type JsonObject, objectOf } from '../../core/json.js';
 import { relativeTime } from '../../display/words.js';
 import { GRACE } from '../../hooks/limits.js';
 import { lastEventAt, TRIAL_SESSION } from '../../hooks/state-files.js';
@@ -21,28 +21,42 @@ import { wordsOf } from './installation.js';
 import { argsOfPlugin, isPlugin, pluginSource } from './plugin-file.js';
 import { tryHook, tryPlugin } from './trial.js';
 
-function* checkHookSettings(
-  { events, defaultWait }: Agent,
-  format: HookFormat,
-  hooks: FoundHook[],
-  before: FoundHook,
-): Iterable<Result> {
-  const missing = eventsOf(events).filter((event) => !hooks.some((hook) => hook.event === event));
-  if (missing.length > 0) yield ['warning', `There is no hook on ${missing.join(', ')}. ${REPAIR}`];
+/** With one of these, a host does not wait for a hook, or does not run it for every call. */
+const WEAKENING_KEYS = ['async', 'asyncRewake', 'if', 'once'];
+
+/** The hooks that can stop a tool. */
+const gatesAmong = (hooks: FoundHook[], { events }: Agent) =>
+  hooks.filter(({ event }) => events.before.includes(event));
+
+function* checkGate({ defaultWait }: Agent, format: HookFormat, before: FoundHook): Iterable<Result> {
+  const { event, hook, isInGroup } = before;
+  if (isInGroup !== (format.matcher !== undefined) || (hook.type ?? 'command') !== 'command') {
+    yield ['failed', `Not protected: its hook on ${event} is not listed as a command that it runs. ${REPAIR}`];
+  }
+  for (const key of WEAKENING_KEYS.filter((each) => hook[each])) {
+    yield ['failed', `Not protected: with "${key}", its hook on ${event} does not hold every call. ${REPAIR}`];
+  }
   if (![undefined, '', '*', '.*'].includes(before.matcher)) {
     yield ['warning', `Not protected: tools that the matcher "${before.matcher}" leaves out.`];
   }
   const given = /--wait[ =](\S+)/.exec(wordsOf(before.command).join(' '))?.[1];
   const wait = parseDuration(given) ?? defaultWait;
-  const { timeout } = before.hook;
+  const { timeout } = hook;
   if ((typeof timeout === 'number' ? timeout * format.unit : format.defaultTimeout) <= wait + GRACE) {
     yield ['failed', `Its timeout comes before the hook's own, so a call that waits may run unapproved. ${REPAIR}`];
   }
   const switches = Object.entries(format.failClosed ?? {});
-  const blocks = switches.length > 0 ? switches.every(([key, on]) => before.hook[key] === on) : undefined;
+  const blocks = switches.length > 0 ? switches.every(([key, on]) => hook[key] === on) : undefined;
   if (!(blocks ?? hasFallback(before.command))) {
     yield ['warning', `If the hook cannot start, the tool runs. ${REPAIR}`];
   }
+}
+
+function* checkHookSettings(agent: Agent, format: HookFormat, hooks: FoundHook[]): Iterable<Result> {
+  const missing = eventsOf(agent.events).filter((event) => !hooks.some((hook) => hook.event === event));
+  if (missing.length > 0) yield ['warning', `There is no hook on ${missing.join(', ')}. ${REPAIR}`];
+  const results = gatesAmong(hooks, agent).flatMap((hook) => [...checkGate(agent, format, hook)]);
+  yield* new Map(results.map((result) => [result[1], result])).values();
 }
 
 async function* trial(agent: Agent, file: string, text: string, options: SharedOptions): AsyncIterable<Result> {
@@ -51,7 +65,7 @@ async function* trial(agent: Agent, file: string, text: string, options: SharedO
   const [before, ...repeats] = hooks.filter(({ event }) => event === events.before[0]);
   if (format && !before) return yield ['failed', `${file} has no hook on ${events.before[0]}. ${REPAIR}`];
   if (repeats.length > 0) yield ['failed', `${file} has the hook more than once. ${REPAIR}`];
-  if (format && before) yield* checkHookSettings(agent, format, hooks, before);
+  if (format) yield* checkHookSettings(agent, format, hooks);
 
   // A project's settings may have come with a clone, so an unfamiliar command in them is never run.
   const trusted =
@@ -80,18 +94,30 @@ function* checkLastEvent({ name, nextStep }: Agent, installed: string[]): Iterab
 
 function isLoadable(format: HookFormat, text: string): boolean {
   try {
-    format.parse?.(text);
-    return true;
+    const settings = objectOf(format.parse?.(text) as JsonObject);
+    return Object.keys(format.required ?? {}).every((key) => key in settings);
   } catch {
     return false;
   }
 }
 
-function* checkHookSwitch(agent: Agent, { files, place, isOff }: HookSwitch): Iterable<Result> {
+/** Holdpoint's hooks that can stop a tool, in whichever of the agent's files can be read. */
+function gatesOf(agent: Agent): (FoundHook & { file: string })[] {
+  return agent.hookFiles.flatMap((file) => {
+    try {
+      return gatesAmong(findHooks(textOf(file), agent.name), agent).map((hook) => ({ ...hook, file }));
+    } catch {
+      return [];
+    }
+  });
+}
+
+function* checkHookSwitch(agent: Agent, { files, placeOff }: HookSwitch): Iterable<Result> {
+  const ours = gatesOf(agent).map(({ file, path }) => ({ file, group: Number(path[2]), index: Number(path[4] ?? 0) }));
   for (const file of new Set(files.map((path) => locate(agent, path)))) {
     try {
-      if (isOff(parseToml(textOf(file)) as JsonObject))
-        yield ['failed', `Not protected: ${file} switches hooks off, under ${place}.`];
+      const place = placeOff(parseToml(textOf(file)) as JsonObject, ours);
+      if (place) yield ['failed', `Not protected: ${file} switches hooks off, under ${place}.`];
     } catch (error) {
       yield ['warning', `${file} cannot be read, and may switch hooks off: ${messageOf(error).split('\n')[0]}.`];
     }
@@ -100,16 +126,18 @@ function* checkHookSwitch(agent: Agent, { files, place, isOff }: HookSwitch): It
 
 async function* checkAgent(agent: Agent, options: SharedOptions): AsyncIterable<Result> {
   const installed: string[] = [];
+  const names = ['holdpoint', ...gatesOf(agent).map(({ hook, command }) => String(hook.name ?? command))];
   for (const file of agent.hookFiles) {
     try {
       const text = textOf(file);
-      if (agent.hookFormat && isSwitchedOff(text)) yield ['failed', `Not protected: ${file} switches hooks off.`];
+      if (agent.hookFormat && isSwitchedOff(text, names))
+        yield ['failed', `Not protected: ${file} switches hooks off.`];
       if (!(agent.hookFormat ? findHooks(text, agent.name).length > 0 : isPlugin(text))) continue;
       installed.push(file);
       if (agent.hookFormat && !isLoadable(agent.hookFormat, readText(file) ?? '')) {
         yield [
           'failed',
-          `Not protected: it cannot parse ${file}. Look for a byte order mark, a trailing comma, or "//" in a string.`,
+          `Not protected: it cannot parse ${file}. Look for a byte order mark, a trailing comma, "//" in a string, or a missing "version".`,
         ];
       }
       yield* trial(agent, file, text, options);

@@ -15,6 +15,8 @@ export interface FoundHook {
   hook: JsonObject;
   command: string;
   matcher?: string;
+  /** Whether it is in a group's list, and not directly under its event. */
+  isInGroup: boolean;
 }
 
 export const eventsOf = ({ before, after, prompt, stop }: HostEvents) => [...before, ...after, prompt, ...stop];
@@ -31,16 +33,23 @@ export function findHooks(text: string, host: HostName): FoundHook[] {
         ? hooks.map((hook, at) => ({ hook: objectOf(hook), path: hooks.length > 1 ? [...path, 'hooks', at] : path }))
         : [{ hook: objectOf(entry), path }];
       return listed
-        .map((one) => ({ ...one, event, command: String(one.hook.command), matcher: matcher?.toString() }))
+        .map((one) => ({
+          ...one,
+          event,
+          command: String(one.hook.command),
+          matcher: matcher?.toString(),
+          isInGroup: Array.isArray(hooks),
+        }))
         .filter(({ command }) => isOurs(command));
     }),
   );
 }
 
-export function isSwitchedOff(text: string): boolean {
+/** `names` are those by which a host may know Holdpoint's hooks. */
+export function isSwitchedOff(text: string, names = ['holdpoint']): boolean {
   const { disableAllHooks, hooksConfig } = parseSettings(text);
   const { enabled, disabled } = objectOf(hooksConfig);
-  return disableAllHooks === true || enabled === false || [disabled].flat().includes('holdpoint');
+  return disableAllHooks === true || enabled === false || names.some((name) => [disabled].flat().includes(name));
 }
 
 function wantedHooks(host: HostName, format: HookFormat, options: HookOptions) {

@@ -24,7 +24,8 @@ function run({ hookFormat }: Host, command: string, event: object): Promise<stri
     : [command, JSON.stringify(event)];
   return new Promise((resolve) => {
     const hook = execFile('/bin/sh', ['-c', script], { timeout: TIMEOUT }, (error, stdout, stderr) =>
-      resolve(error?.killed ? 'it did not answer in time' : stdout.trim() || stderr.trim()),
+      // A host takes no answer from the error output of a hook that succeeds.
+      resolve(error?.killed ? 'it did not answer in time' : stdout.trim() || (error ? stderr.trim() : '')),
     );
     hook.stdin?.on('error', () => {}).end(input);
   });
