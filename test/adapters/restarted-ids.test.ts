@@ -115,3 +115,13 @@ test('in LangChain, calls whose ids are empty each need their own approval', asy
   await createAgent({ model, tools: guardLangChain(gate, [own], { turn, onWait }) }).invoke({ messages: ['Go.'] });
   expect([runs, await statuses()]).toEqual([1, ['succeeded', 'denied']]);
 });
+
+test('an id that a model copies from a settled history is a new call in each step', async () => {
+  const { gate, turn } = await gateWithTurn({ default: 'allow' });
+  const execute = vi.fn(async () => 'ok');
+  const step = [{ id: 'test_0_hp2', name: 'test', args: {} }];
+  const tools = guardAi(gate, { test: { inputSchema: schema, execute } }, { turn });
+  const model = scriptedModel(MockLanguageModelV3, step, step);
+  await ai6.generateText({ model, tools, prompt: 'Go.', stopWhen: () => false });
+  expect(execute).toHaveBeenCalledTimes(2);
+});

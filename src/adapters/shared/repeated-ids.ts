@@ -6,6 +6,8 @@ export const REPEAT_SUFFIX = /_hp\d+$/;
  * response, so the step counts the earlier uses of this id. A replay of the same history gives the same step.
  */
 export function stepAfter(answered: readonly (string | undefined)[], callId: string | undefined): string | undefined {
-  const uses = answered.filter((id) => id !== undefined && id.replace(REPEAT_SUFFIX, '') === callId).length;
+  const uses = answered.filter(
+    (id) => id !== undefined && (id === callId || id.replace(REPEAT_SUFFIX, '') === callId),
+  ).length;
   return uses === 0 ? undefined : String(uses + 1);
 }
