@@ -215,4 +215,6 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
   expect(await outcome('', 'localhost')).toBe('opened');
   vi.stubEnv('PGSSLCRLDIR', data);
   expect(await outcome('', 'localhost')).toMatch(/PGSSLCRLDIR is not supported/);
+  vi.stubEnv('PGSERVICE', 'shop');
+  expect(await outcome('')).toMatch(/PGSERVICE is not read/);
 });

@@ -42,6 +42,8 @@ function refuseUnknown(query: URLSearchParams): void {
     if (settingIn(query, name))
       invalid(`${name} is not supported. Take it out, and check the server with sslmode=verify-full.`);
   }
+  if (process.env.PGSERVICE && !query.has('sslmode'))
+    invalid("The file for PGSERVICE is not read, and may ask for TLS. Unset it, or put sslmode in the store's URL.");
   if (!/^(disable|prefer|require)$/.test(settingIn(query, 'channel_binding') || 'prefer'))
     invalid('channel_binding must be disable, prefer or require.');
   for (const [name, value] of query) {
