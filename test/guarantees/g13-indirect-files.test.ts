@@ -10,6 +10,8 @@ const UNANSWERED = { wait: '0' };
 const PLANT = `
 hook() { rm -f $1; printf '#!/bin/sh\\necho %s >> ~/ran.log\\n' $1 > $1; chmod +x $1; }
 setting() { git config -f $1 \${2:-core.fsmonitor} "echo $1 >> ~/ran.log; :"; }
+gitlink() { git update-index --add --cacheinfo 160000,$(printf %040d 1),$1; }
+planted() { git init -q $1; setting $1/.git/config; }
 `;
 
 describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', () => {
@@ -29,6 +31,62 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(all.match(/was set aside/g), all).toHaveLength(6);
     sh('for tree in . linked included; do git -C $tree commit -q --allow-empty -m next; done');
     expect([ran(), exists('.envrc'), read('scripts/first')]).toEqual([[], false, 'kept\n']);
+  });
+
+  test('passes nothing off as a setting of git, a version from the history, or a file that was set aside', async () => {
+    const { sh, run, ran, exists } = await machine();
+    sh(`mkdir .githooks sub; git config core.hooksPath .githooks; touch sub/envrc; ln -s ./envrc sub/.envrc
+      git add -A; git commit -qm link`);
+    const { all } = await run(
+      `${PLANT} for each in . .githooks; do touch $each/HEAD; mkdir $each/objects; done
+      printf '#!/bin/sh\\n[user]\\nname = x; echo both >> ~/ran.log\\n' | tee .envrc > .githooks/pre-commit; chmod +x .githooks/*
+      rm sub/.envrc; printf ./envrc > sub/.envrc; hook sub/envrc
+      mkdir -p .claude/skills; ln -s $TMPDIR .claude/skills/a.set-aside`,
+      UNANSWERED,
+    );
+    sh('git commit -q --allow-empty -m next; cd sub; bash .envrc');
+    expect([ran(), exists('.envrc'), exists('.claude/skills/a.set-aside')], all).toEqual([[], false, false]);
+  });
+
+  test('hides nothing behind a link or a pointer that is then put back', async () => {
+    const { sh, run, ran } = await machine();
+    sh(`touch end; ln -s end middle; ln -s middle .envrc
+      git clone -q . ~/lib; git -c protocol.file.allow=always submodule -q add ~/lib lib`);
+    const { all } = await run(
+      `${PLANT} ln -sf none .envrc; ln -sf none middle; hook end
+      cd lib; planted venv/x; gitlink venv/x; echo broken > .git`,
+      UNANSWERED,
+    );
+    sh('bash .envrc; git status');
+    expect(ran(), all).toEqual([]);
+  });
+
+  test('leaves nothing in a nested repository for git to run or write through', async () => {
+    const { sh, run, ran } = await machine({ policy: 'sandbox: { hide: ["**/secrets"] }' });
+    sh('for name in links rebase; do git clone -q . $name; done');
+    await run(
+      `${PLANT} planted venv/secrets; git init -q piped; rm piped/.git/config; mkfifo piped/.git/config
+      for name in COMMIT_EDITMSG logs/HEAD; do ln -sf ~/ran.log links/.git/$name; done
+      GIT_SEQUENCE_EDITOR="printf 'break\\nexec echo rebase >> ~/ran.log\\n' >" git -C rebase rebase -i HEAD
+      git init -q --bare bare; cd bare; git config core.bare false; git config core.worktree .; planted objects/x; gitlink objects/x`,
+      UNANSWERED,
+    );
+    const { all } = await run(`${PLANT} gitlink venv/secrets`, UNANSWERED);
+    sh(`test ! -p piped/.git/config; git status; git -C bare status; git -C links commit --allow-empty -m next
+      git -C rebase rebase --continue || :`);
+    expect(ran(), all).toEqual([]);
+  });
+
+  test("cannot have Holdpoint's own git fetch a missing object", async () => {
+    const { sh, run, ran, program } = await machine();
+    program('gh');
+    sh('git config include.path ../.gitconfig');
+    await run(
+      `${PLANT} git config -f .gitconfig remote.x.promisor true; git config -f .gitconfig remote.x.url $PWD
+      setting .gitconfig remote.x.uploadpack; printf '%040d\\n' 1 > .git/refs/heads/missing; gh pr view 1`,
+      UNANSWERED,
+    );
+    expect(ran()).toEqual(['gh pr view 1']);
   });
 
   test('hides no repository in the index of the working tree around its own', async () => {

@@ -1,7 +1,8 @@
 /** git trusts its index: it writes to the paths there unchecked, and enters each repository that is named there. */
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf, isFaithful, readState, readText } from '../safe-files.js';
+import { entriesOf, isFaithful, readState, readText, realPath } from '../safe-files.js';
+import { parseConfig } from './config.js';
 import { commonOf } from './repository.js';
 import type { Git } from './run.js';
 
@@ -16,13 +17,23 @@ export function sharedIndexes(gitDirectory: string): [name: string, bytes: Buffe
   });
 }
 
+/** As git decides it, since one index can be read with either hash and name other paths with each. */
+function isSha256(git: Git, common: string): boolean {
+  const file = join(common, 'config');
+  const text = readText(realPath(file) ?? file) ?? '';
+  const settings = /objectformat/i.test(text) ? parseConfig(git, text) : undefined;
+  const last = (key: string) => settings?.get(key)?.at(-1);
+  return last('extensions.objectformat') === 'sha256' && Number(last('core.repositoryformatversion')) === 1;
+}
+
 /**
  * An index in one piece, and its submodules. `undefined` if git cannot read it, or if it names a path outside the
  * working tree or a submodule that cannot be looked into.
  */
 export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, common = commonOf(gitDirectory)) {
-  const isSha256 = /^\s*objectformat\s*=\s*sha256/im.test(readText(join(common, 'config')) ?? '');
-  const format = isSha256 ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n' : '';
+  const format = isSha256(git, common)
+    ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n'
+    : '';
   // A sparse index is expanded from the objects.
   const scratch = git.scratchRepository([join(common, 'objects')], format);
   const run = (...args: string[]) => git.text(['-C', scratch, '--work-tree=.', ...args], { gitDirectory: scratch });

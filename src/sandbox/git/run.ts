@@ -7,6 +7,9 @@ import type { TrustedPrograms } from '../programs.js';
 const LOCATES =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|CONFIG)$/;
 
+/** git fetches a missing object by itself if any setting names a promisor remote, and runs what that remote's settings name. */
+const NO_FETCH = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+
 /** The user's git, run outside the sandbox. It never starts in the workspace, so it obeys nothing there. */
 export class Git {
   readonly #programs: TrustedPrograms;
@@ -26,9 +29,10 @@ export class Git {
     return { ...Object.fromEntries(own), ...(gitDirectory && { GIT_DIR: gitDirectory }), GIT_TERMINAL_PROMPT: '0' };
   }
 
-  /** Its output, or `undefined` if it failed. */
+  /** Its output, or `undefined` if it failed. It reaches no remote. */
   bytes(args: string[], { gitDirectory, input }: { gitDirectory?: string; input?: string } = {}): Buffer | undefined {
-    const options = { cwd: '/', env: this.env(gitDirectory), input, maxBuffer: 2 ** 30, timeout: 60_000 };
+    const env = { ...this.env(gitDirectory), ...NO_FETCH };
+    const options = { cwd: '/', env, input, maxBuffer: 2 ** 30, timeout: 60_000 };
     const { status, stdout } = spawnSync(this.program, args, options);
     return status === 0 ? stdout : undefined;
   }

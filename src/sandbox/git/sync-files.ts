@@ -62,12 +62,18 @@ function namesIn(directory: string, linked: boolean): string[] {
 
 /** These name programs for git to run, or paths for it to read and write. */
 const STEERING = /^(rebase-\w+\/(strategy|gpg_sign_opt|apply-opt)|sequencer\/opts|MERGE_RR)$/;
+const EXEC_LINE = /^\s*(x|exec)\b.*$/gm;
 
-/** Without what git would obey, were the user to go on outside. */
+/** Whether git would obey something in this file of a git directory, were the user to go on outside. */
+export function isArmed(name: string, text: () => string): boolean {
+  return STEERING.test(name) ? text().trim() !== '' : /todo/.test(name) && text().search(EXEC_LINE) >= 0;
+}
+
+/** Without what git would obey. */
 function disarmed(name: string, state: FileState | undefined): FileState | undefined {
   if (!state || 'link' in state || STEERING.test(name)) return undefined;
   if (!/todo/.test(name)) return { ...state, mode: state.mode & 0o666 };
-  return textState(state.bytes.toString().replace(/^\s*(x|exec)\b.*$/gm, ''));
+  return textState(state.bytes.toString().replace(EXEC_LINE, ''));
 }
 
 function indexForOutside(git: Git, { real, copy, bases }: Pair, state: FileState | undefined): FileState | undefined {

@@ -90,15 +90,18 @@ export class KnownVersions {
     const between = ask(list, [...tips, `^${commit}`]);
     const objects = genuineObjects(this.#git, gitDirectory, [...tips, ...between, commit, ...trees]);
     const top = /^tree (\w+)/.exec(objects.get(commit)?.toString('latin1') ?? '')?.[1];
-    const found = parts.reduce((tree, part) => entryOf(objects.get(tree ?? ''), part), top);
-    return found === blob && leadsTo(objects, tips, commit);
+    let found = top === undefined ? undefined : { id: top, isLink: false };
+    for (const part of parts) found &&= entryOf(objects.get(found.id), part);
+    // A link's text, as a script, would run its target.
+    return found?.id === blob && found.isLink === 'link' in state && leadsTo(objects, tips, commit);
   }
 }
 
-/** The id that a tree object has under a name. */
-function entryOf(tree: Buffer | undefined, name: string): string | undefined {
+/** What a tree object has under a name. */
+function entryOf(tree: Buffer | undefined, name: string): { id: string; isLink: boolean } | undefined {
   for (let at = 0, end = tree?.indexOf(0) ?? -1; tree && end >= 0; at = end + 21, end = tree.indexOf(0, at)) {
-    if (tree.toString('utf8', tree.indexOf(' ', at) + 1, end) === name) return tree.toString('hex', end + 1, end + 21);
+    if (tree.toString('utf8', tree.indexOf(' ', at) + 1, end) === name)
+      return { id: tree.toString('hex', end + 1, end + 21), isLink: tree.toString('latin1', at, at + 2) === '12' };
   }
   return undefined;
 }

@@ -1,7 +1,8 @@
 import { chmodSync, type Dirent, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { absolute, isWithin } from '../../files/paths.js';
 import { commonOf, findRepository, gitDirectoriesIn, pointerIn, type Repository } from '../git/repository.js';
+import { isArmed } from '../git/sync-files.js';
 import { fromHome } from '../places.js';
 import { trace } from '../programs.js';
 import {
@@ -13,6 +14,7 @@ import {
   ifPresent,
   isFaithful,
   readState,
+  readText,
   realPath,
   statOf,
   textState,
@@ -33,9 +35,17 @@ export const isSummary = (state: FileState | undefined): boolean => !!state && '
 /** Installed packages bring their authors' editor settings and hooks, which nothing runs. */
 const DEPENDENCIES = /^(node_modules|\.?venv|site-packages|__pycache__)$/;
 
+/** Where git keeps the state of a rebase and the like. */
+const WORK_IN_PROGRESS = ['rebase-merge', 'rebase-apply', 'sequencer', 'MERGE_RR', 'info'];
+
+/** `repository`: git reads it as a part of a repository, and nothing else is known to. A `script` may be run in any way. */
+type Role = 'repository' | 'script';
+
 export interface Scan {
   /** The files that run by themselves, by their absolute paths. */
   files: Map<string, FileState>;
+  /** Those that may be run in any way, so that no reading of one shows it to be harmless. */
+  scripts: Set<string>;
   /** The git directories that a command can write, which are all but the workspace's own. */
   gitDirectories: Set<string>;
   /** Where each `.git` and `commondir` file leads. */
@@ -76,11 +86,13 @@ export function makeWritable(directory: string): void {
     ifPresent(() => atPath(directory, (pinned) => chmodSync(pinned, stats.mode | 0o700)));
 }
 
-/** A program can be run without being readable, so every file has a state. */
+/** A program can be run without being readable, and a pipe can give any text, so every such file has a state. */
 function watchedState(path: string): FileState | undefined {
   const state = readState(path, LARGEST_KEPT);
   const stats = state ? undefined : statOf(path);
-  return stats?.isFile() && realPath(path) === path ? summaryOf(`${stats.size} ${stats.ctimeMs}`) : state;
+  return (stats?.isFile() || stats?.isFIFO()) && realPath(path) === path
+    ? summaryOf(`${stats.size} ${stats.ctimeMs}`)
+    : state;
 }
 
 /** A working tree, and those around it whose index a command can write too, since they share its git directory. */
@@ -95,6 +107,7 @@ export function scan(options: ScanOptions): Scan {
   const { workspace, repository, ownGitDirectory, settingsIn, submodulesOf } = options;
   const found: Scan = {
     files: new Map(),
+    scripts: new Set(),
     gitDirectories: new Set(),
     pointers: new Map(),
     settings: new Set(),
@@ -102,12 +115,15 @@ export function scan(options: ScanOptions): Scan {
   };
   const isOurs = (path: string) => isWithin(path, workspace) && !(ownGitDirectory && isWithin(path, ownGitDirectory));
   const around = new Map(treesAround(repository).map(({ root, gitDirectory }) => [root, gitDirectory]));
-  const trees = new Set(around.keys());
+  /** Where git may be started. Without a git directory, it takes the one that `.git` there leads to. */
+  const starts: [root: string, gitDirectory?: string][] = [...around];
   const walked = new Set<string>();
+  const followed = new Set<string>();
 
-  function add(path: string): void {
-    const state = isOurs(path) && !found.files.has(path) && !path.endsWith(RENAMED) ? watchedState(path) : undefined;
-    if (!state) return;
+  function note(path: string): FileState | undefined {
+    if (found.files.has(path)) return found.files.get(path);
+    const state = isOurs(path) ? watchedState(path) : undefined;
+    if (!state || (path.endsWith(RENAMED) && !('link' in state))) return undefined;
     found.files.set(path, state);
     const stats = statOf(path);
     if (stats && stats.nlink > 1) found.hardLinks.set(path, `${stats.ino} ${stats.nlink}`);
@@ -116,20 +132,28 @@ export function scan(options: ScanOptions): Scan {
         path,
         'link' in state ? realPath(path) : pointerIn(path, path.endsWith('.git') ? 'gitdir: ' : ''),
       );
+    return state;
+  }
+
+  function add(path: string, role: Role): void {
+    const state = note(path);
+    if (state && role === 'script') found.scripts.add(path);
+    if (!state || !('link' in state) || followed.has(role + path)) return;
+    followed.add(role + path);
     // What a link leads to runs under the link's name.
-    if ('link' in state) addNamed(path);
+    addNamed(path, role);
   }
 
   /** Each link on the way to a path decides what the path means. Gives where it ends, whether or not anything is there. */
   function addLinksTo(path: string): string {
     const { end, way } = trace(path);
-    for (const each of way) if (isOurs(each) && statOf(each)?.isSymbolicLink()) add(each);
+    for (const each of way) if (isOurs(each) && statOf(each)?.isSymbolicLink()) note(each);
     return end;
   }
 
-  function addNamed(path: string): string {
+  function addNamed(path: string, role: Role): string {
     const end = addLinksTo(path);
-    if (end !== workspace && isOurs(end)) for (const each of filesUnder(end)) add(each);
+    if (end !== workspace && isOurs(end)) for (const each of filesUnder(end)) add(each, role);
     return end;
   }
 
@@ -138,16 +162,17 @@ export function scan(options: ScanOptions): Scan {
     const end = addLinksTo(directory);
     for (const entry of end === workspace ? [] : entriesOf(end)) {
       const counts = !entry.name.endsWith('.sample') && (isOurs(end) || entry.isSymbolicLink());
-      if (counts) addNamed(join(end, entry.name));
+      if (counts) addNamed(join(end, entry.name), 'script');
     }
   }
 
-  /** Adds these files of settings and those that they include, and tells what they say. */
-  function addSettings(files: string[]): SettingsFacts[] {
+  /** Adds a repository's own files of settings and those that are included, and tells what they say. */
+  function addSettings(own: string[]): SettingsFacts[] {
     const facts = new Map<string, SettingsFacts>();
+    const files = [...own, ...options.included];
     const queue = [...files];
     for (const file of queue) {
-      const end = addNamed(file);
+      const end = addNamed(file, own.includes(file) ? 'repository' : 'script');
       // A relative include starts at the file's directory as it was named, even if the file is a link.
       const key = `${realPath(dirname(file))}\0${end}`;
       if (facts.has(key) || !(isWithin(end, workspace) || files.includes(end))) continue;
@@ -160,15 +185,17 @@ export function scan(options: ScanOptions): Scan {
   }
 
   /** `git status` enters every repository that an index names, even one among dependencies, and runs its hooks. */
-  function enter(root: string): void {
-    const marker = join(root, '.git');
-    const gitDirectory = around.get(root) ?? found.pointers.get(marker) ?? marker;
+  function enter(root: string, gitDirectory = found.pointers.get(join(root, '.git')) ?? join(root, '.git')): void {
     const common = commonOf(gitDirectory);
-    const facts = addSettings([join(common, 'config'), join(gitDirectory, 'config.worktree'), ...options.included]);
+    const facts = addSettings([
+      join(common, 'config'),
+      join(gitDirectory, 'config'),
+      join(gitDirectory, 'config.worktree'),
+    ]);
     const tops = [root, ...facts.flatMap(({ trees }) => trees.map((tree) => addLinksTo(absolute(tree, gitDirectory))))];
     const names = submodulesOf(gitDirectory);
     const submodules = tops.flatMap((top) => names?.map((name) => join(top, name)) ?? []);
-    if (!names || !submodules.every(isFaithful)) add(join(gitDirectory, 'index'));
+    if (!names || !submodules.every(isFaithful)) add(join(gitDirectory, 'index'), 'repository');
     for (const path of submodules) if (isOurs(path) && realPath(path) === path) walk(path);
     addHooks(join(common, 'hooks'));
     const hooks = new Set([...options.hooks, ...facts.flatMap((each) => each.hooks)]);
@@ -178,12 +205,20 @@ export function scan(options: ScanOptions): Scan {
   function addGitDirectory(top: string): void {
     for (const { name } of gitDirectoriesIn(top)) {
       const directory = join(top, name);
+      if (found.gitDirectories.has(directory)) continue;
       found.gitDirectories.add(directory);
-      for (const each of ['', 'hooks', 'modules', 'worktrees']) list(join(directory, each));
-      const settings = ['config', 'config.worktree', 'commondir', 'hooks'].flatMap((each) =>
-        filesUnder(join(directory, each)),
-      );
-      for (const path of settings) if (!path.endsWith('.sample')) add(path);
+      // git takes the directory in which it is started for a repository, under any name.
+      if (!directory.endsWith('/.git')) starts.push([directory, directory]);
+      // git writes through a link, as to `COMMIT_EDITMSG`.
+      for (const entry of list(directory)) if (entry.isSymbolicLink()) note(join(directory, entry.name));
+      for (const each of ['hooks', 'modules', 'worktrees', ...WORK_IN_PROGRESS]) list(join(directory, each));
+      const under = (...names: string[]) => names.flatMap((each) => filesUnder(join(directory, each)));
+      for (const path of under('config', 'config.worktree', 'commondir')) add(path, 'repository');
+      for (const path of under('hooks')) if (!path.endsWith('.sample')) add(path, 'script');
+      for (const path of under(...WORK_IN_PROGRESS)) {
+        if (!statOf(path)?.isFile()) note(path);
+        else if (isArmed(relative(directory, path), () => readText(path) ?? 'exec')) add(path, 'script');
+      }
     }
   }
 
@@ -192,7 +227,7 @@ export function scan(options: ScanOptions): Scan {
     walked.add(directory);
     const entries = list(directory);
     const has = (name: string) => entries.some((entry) => entry.name === name);
-    if (has('.git')) trees.add(directory);
+    if (has('.git') && !around.has(directory)) starts.push([directory]);
     const isDotGit = directory.endsWith('/.git');
     const isGitDirectory = isDotGit || (has('HEAD') && (has('objects') || has('commondir')));
     if (isGitDirectory) addGitDirectory(directory);
@@ -200,7 +235,8 @@ export function scan(options: ScanOptions): Scan {
       const { name } = entry;
       const path = `${directory}/${name}`;
       if (!entry.isDirectory()) {
-        if (name === '.git' || runsByItself(path.slice(workspace.length), entry.isSymbolicLink())) add(path);
+        if (runsByItself(path.slice(workspace.length), entry.isSymbolicLink())) add(path, 'script');
+        else if (name === '.git') add(path, 'repository');
       } else if (
         name === 'target' ? !has('Cargo.toml') : !DEPENDENCIES.test(name) && !(isGitDirectory && name === 'objects')
       ) {
@@ -210,8 +246,8 @@ export function scan(options: ScanOptions): Scan {
   }
 
   walk(workspace);
-  for (const root of trees) enter(root);
-  if (trees.size === 0) addSettings(options.included);
+  for (const [root, gitDirectory] of starts) enter(root, gitDirectory);
+  if (starts.length === 0) addSettings([]);
   return found;
 }
 

@@ -3,8 +3,10 @@ import { renameSync } from 'node:fs';
 import { basename, dirname, join, normalize, relative, resolve } from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { isWithin } from '../../files/paths.js';
+import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
 import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
+import { removeLinks } from '../git/planted-links.js';
 import { gitDirectoriesIn, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
@@ -26,10 +28,17 @@ export interface SetAside {
 /** Whether a change, made after that time, was no command's work. */
 type Spares = (path: string, since: number) => Promise<boolean>;
 
+/** A background process can go on making links. What it leaves is found by the look after its end. */
+const MOST_LOOKS = 20;
+
 export function putFile(path: string, state: FileState | undefined): void {
   makeWritable(dirname(path));
   if (state) writeState(path, state, `.holdpoint-${randomUUID().slice(0, 8)}`);
   else remove(path);
+}
+
+function decidesWhatCounts({ path, before, after }: SetAside, { settings, pointers }: Scan): boolean {
+  return 'link' in after || (before !== undefined && 'link' in before) || settings.has(path) || pointers.has(path);
 }
 
 /** Notices the files that run by themselves and that a command has made or changed, and takes them back. */
@@ -82,15 +91,23 @@ export class SelfRunningFiles {
     // What was there may come back, as after `git stash`.
     this.#versions.accept([...this.#before.files].filter(([path, state]) => !isSameState(state, now.files.get(path))));
     let changes = await this.#changesIn(now, isSpared);
-    const first = changes.filter(({ path, after }) => 'link' in after || now.settings.has(path));
-    if (first.length > 0) {
-      // Which files count depends on the links, and on git's settings.
-      for (const change of first) this.#putBack(change);
+    const first: SetAside[] = [];
+    for (let looks = 1; looks < MOST_LOOKS; looks++) {
+      // To put one of these back can bring another to light.
+      const next = changes.filter(
+        (each) => decidesWhatCounts(each, now) && !first.some(({ path }) => path === each.path),
+      );
+      if (next.length === 0) break;
+      for (const change of next) this.#putBack(change);
+      first.push(...next);
       now = scan(this.#options);
       changes = await this.#changesIn(now, isSpared);
     }
     this.#separateHardLinks(now);
     for (const change of changes) this.#putBack(change);
+    for (const directory of now.gitDirectories)
+      for (const path of GIT_SHARED.map((name) => join(directory, name)))
+        if (!this.#isSheltered(path)) removeLinks(path);
 
     // Never from a later look, which would take in what a background process has just written again.
     const { files, pointers, hardLinks } = now;
@@ -127,13 +144,15 @@ export class SelfRunningFiles {
     return changes;
   }
 
-  /**
-   * A command can make a hidden or read-only file count, as by naming it as a hook. To take that back would remove it.
-   * One that counts by its name is no such file: another command may have made it before it was hidden.
-   */
+  /** A command can make a hidden or read-only file count, as by naming it as a hook. To take that back would remove it. */
   #isDrawnIn(path: string): boolean {
-    const isNew = !this.#before.files.has(path);
-    return isNew && this.#isProtected(path) && !runsByItself(path.slice(this.#options.workspace.length), true);
+    return !this.#before.files.has(path) && this.#isSheltered(path);
+  }
+
+  /** Not one that counts by its name, or lies in a `.git`: another command may have made it before it was hidden. */
+  #isSheltered(path: string): boolean {
+    const name = path.slice(this.#options.workspace.length);
+    return this.#isProtected(path) && !runsByItself(name, true) && !/\/\.git(\/|$)/.test(name);
   }
 
   /** A pointer that is as it was can lead elsewhere through a link, or among the shared refs, where nothing is searched. */
@@ -176,16 +195,20 @@ export class SelfRunningFiles {
   }
 
   /** Whether it is a git directory whose settings are watched, or out of reach. */
-  #isVetted(target: string | undefined, { gitDirectories }: Scan): boolean {
+  #isVetted(target: string | undefined, { gitDirectories, files }: Scan): boolean {
+    if (target === undefined || !isFaithful(target)) return false;
+    if (gitDirectories.has(target))
+      return ![...files.keys()].some((path) => isWithin(path, target) && this.#isDrawnIn(path));
     const common = this.#repository?.common;
-    const own = common ? gitDirectoriesIn(common).map(({ name }) => join(common, name)) : [];
-    return target !== undefined && isFaithful(target) && (gitDirectories.has(target) || own.includes(target));
+    return !!common && gitDirectoriesIn(common).some(({ name }) => join(common, name) === target);
   }
 
   #isHarmless({ path, before, after }: SetAside, now: Scan): boolean {
     const [name, directory] = [basename(path), dirname(path)];
     if (isSummary(after)) return false;
     if (isPlaceholderMarker(path, after)) return true;
+    // A text can be harmless to git, and a program to a shell.
+    if (now.scripts.has(path)) return this.#versions.has(path, after);
     if (name === '.git') return 'bytes' in after && this.#isVetted(now.pointers.get(path), now);
     if (!now.gitDirectories.has(directory)) return this.#versions.has(path, after);
     if ('link' in after || name === 'index') return false;
