@@ -192,7 +192,7 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
     ['sslmode=required', /not an sslmode/],
     ['ssl=no-verify', /^opened/],
     ['sslmode=no-verify&channel_binding=require', untrusted],
-    ...'gssencmode=require require_auth=scram-sha-256 requirepeer=postgres dbname=other hostaddr=127.0.0.1 service=x'
+    ...'gssencmode=require require_auth=scram-sha-256 requirepeer=postgres'
       .split(' ')
       .map((ignored): [string, RegExp] => [ignored, /invalid_config.*not supported/]),
     ['channel_binding=required', /must be disable, prefer or require/],
@@ -209,12 +209,16 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
   ];
   for (const [parameters, expected, host] of cases)
     expect(await outcome(parameters, host), parameters).toMatch(expected);
+  const warned = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+  vi.stubEnv('PGSERVICE', 'shop');
+  expect(await outcome('dbname=other&hostaddr=127.0.0.1&service=x')).toMatch(/^opened/);
+  for (const name of ['dbname', 'hostaddr', 'service', 'PGSERVICE'])
+    expect(warned).toHaveBeenCalledWith(expect.stringContaining(name), expect.anything());
+  warned.mockRestore();
   vi.stubEnv('PGSSLMODE', 'verify-full');
   expect(await outcome('', 'localhost')).toMatch(untrusted);
   vi.stubEnv('PGSSLROOTCERT', ca);
   expect(await outcome('', 'localhost')).toBe('opened');
   vi.stubEnv('PGSSLCRLDIR', data);
   expect(await outcome('', 'localhost')).toMatch(/PGSSLCRLDIR is not supported/);
-  vi.stubEnv('PGSERVICE', 'shop');
-  expect(await outcome('')).toMatch(/PGSERVICE is not read/);
 });

@@ -32,14 +32,6 @@ export function addressOf(location: string): Address {
     );
   }
   query.delete('schema');
-  // The driver ignores these, and would open a store in another place.
-  const ignored = ['dbname', 'hostaddr', 'service'].find((name) => query.get(name));
-  if (ignored) {
-    throw new HoldpointError(
-      'invalid_config',
-      `${ignored} is not supported in the store's URL. Write it as postgres://USER@HOST:PORT/DATABASE.`,
-    );
-  }
   // The driver reads PGPASSWORD by itself.
   if (process.env.PGPASSWORD_FILE) query.set('password', secretFromEnvironment('PGPASSWORD') ?? '');
   const place = base.replace(/^[^/]*\/\/(.*@)?/s, '');

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions, SecureVersion } from 'node:tls';
 import { HoldpointError, messageOf } from '../../core/errors.js';
+import { emitWarning } from '../../display/warn.js';
 
 /** Weakest first. `no-verify` is the driver's own word for `require` with no root certificate. */
 const MODES = ['disable', 'allow', 'prefer', 'no-verify', 'require', 'verify-ca', 'verify-full'];
@@ -42,8 +43,6 @@ function refuseUnknown(query: URLSearchParams): void {
     if (settingIn(query, name))
       invalid(`${name} is not supported. Take it out, and check the server with sslmode=verify-full.`);
   }
-  if (process.env.PGSERVICE && !query.has('sslmode'))
-    invalid("The file for PGSERVICE is not read, and may ask for TLS. Unset it, or put sslmode in the store's URL.");
   if (!/^(disable|prefer|require)$/.test(settingIn(query, 'channel_binding') || 'prefer'))
     invalid('channel_binding must be disable, prefer or require.');
   for (const [name, value] of query) {
@@ -54,6 +53,14 @@ function refuseUnknown(query: URLSearchParams): void {
         `"${stray}" in the store's URL is not a TLS setting that Holdpoint knows. Write it as in ?sslmode=verify-full&sslrootcert=FILE.`,
       );
   }
+}
+
+/** These are not refused, since a store that was made while the driver ignored them must still open. */
+function warnOfIgnored(query: URLSearchParams): void {
+  for (const name of ['dbname', 'hostaddr', 'service'].filter((each) => query.get(each)))
+    emitWarning(`${name} in the store's URL is ignored. Write it as postgres://USER@HOST:PORT/DATABASE?sslmode=MODE.`);
+  if (process.env.PGSERVICE && !settingIn(query, 'sslmode'))
+    emitWarning("The file for PGSERVICE is not read. If it asks for TLS, put sslmode in the store's URL.");
 }
 
 /** `sslmode`, or else what the driver's own `ssl` and `sslnegotiation` mean to it. */
@@ -118,6 +125,7 @@ export function connectionPlans(connectionString: string): ConnectionPlan[] {
   const [, base = '', parameters = ''] = /^([^?]*)\??(.*)$/s.exec(connectionString) ?? [];
   const query = new URLSearchParams(parameters);
   refuseUnknown(query);
+  warnOfIgnored(query);
   const named = namedMode(query);
   if (!MODES.includes(named))
     invalid(`"${named}" is not an sslmode. Use one of ${MODES.filter((mode) => mode !== 'no-verify').join(', ')}.`);
