@@ -50,14 +50,21 @@ function lookOf(word: string): Look | undefined {
 
 /** Words that say that a command handles a secret, in a subcommand, a flag or a program's name. */
 const NAMES_SECRET =
-  /pass(?:w|ph|code|\b)|pwd?\b|psk|secret|token|cred|(?<!o)auth(?!or\b)|log-?[io]n|sign-?in|unlock|unseal|crypt|licen[cs]e|key(?:s?\b|chain|store|ring)|\bpin\b/i;
+  /pass(?:w|ph|code|\b)|pwd?\b|psk|secret|token|cred|(?<!o)auth(?!or\b)|log-?[io]n|sign-?in|unlock|unseal|crypt(?!setup)|licen[cs]e|key(?:s?\b|chain|store|ring)|\bpin\b/i;
 const NAMES_ACCOUNT = /user|account|admin|connect|join|register|wifi|vpn|\s-[uUhH]\s|--(?:host|server)/i;
 /** What follows such a verb is what it acts on. */
 const NAMES_TARGET =
-  /[\s:-](?:rm|del|delete|remove|destroy|drop|revoke|rotate|disable|kill|stop|cancel|get|show|describe|inspect|list)(?![^\s:-])/i;
+  /[\s:-](?:rm|del|delete|remove|destroy|drop|revoke|rotate|disable|kill|stop|cancel|get|show|describe|inspect|list|purge|forget|expire|attach|generic)(?![^\s:-])/i;
 /** These take patterns, code, revisions and text, and no secrets. */
 const TAKES_TEXT =
   /(?:^|[\s/(])(?:[ef]?grep|rg|ag|sed|awk|jq|yq|git|go|cargo|pytest|jest|vitest|echo|printf|test|ls|cd|mkdir|touch|diff|head|tail|wc|sort|uniq|cut|tr|xxd|od|base\d\d|(?:md5|sha\d*)sum|pwsh|powershell(?:\.exe)?)(?:\s|$)/i;
+const LAUNCH_FLAGS = '(?: -[ugilpoFJ] [^\\s-]\\S*| -\\w+)*';
+/** The next word is a program, a host or a here-string. */
+const BEFORE_NON_ARGUMENT = new RegExp(
+  `(?:^|\\s)(?:(?:<<<|sudo|nohup|npx|bunx|uvx|(?:ba|z)?sh|python[\\d.]*|node|ssh)${LAUNCH_FLAGS}|ssh${LAUNCH_FLAGS} [^\\s-]\\S*) +$`,
+);
+/** A setting that has its value, or a file, announces no further secret: `--token $T`, `-u ada`, `key.pem`. */
+const SETTLED = /(?<!\S)(?:\S+=|-\S+ +"?\$|-\S+-file +|(?<= -u )|\S+\.(?:pem|key|json|ya?ml|txt)(?!\S))\S*/g;
 /** A program and its arguments, as against a line of code or of a table. */
 const IS_COMMAND =
   /^\s*(?:[$>] |-? ?(?:run|command): |RUN )?(?:\w+=\S* +)*[a-z./~][\w./~+-]*(?: +(?![=:{(])[^\s(){}]+)* *$/;
@@ -78,26 +85,27 @@ export function inputByLook(input: string, offset: number, command: string): Spa
 /** Letters that stand for a password or a key in many programs, and those that may. */
 const PASSWORD_FLAG = /^[-/](?:[pPwWkK]|[a-z]p|pas|\w*pwd?)$/;
 const TOKEN_FLAG = /^-[aAtTsSx]$/;
+/** After those letters, these take a database or a project. */
+const TAKES_NAME = /\b(?:mysql\w*|mariadb\S*|psql|pg_\w+|compose(?!.* (?:exec|run) )) /;
 /** These say that their value is an id, a name, a file or code. */
 const OTHER_FLAG = /^-[cdefhHimnoruU]$|^--?[\w.-]{3}|^\w/;
 
 function isSecretValue(look: Look, word: string, flag: string, command: string): boolean {
   if (NAMES_SECRET.test(flag))
-    return !/(?:id|name|file|path|type)$/i.test(flag) && (look !== 'word' || !/key/i.test(flag));
-  if (PASSWORD_FLAG.test(flag))
-    return (
-      look !== 'word' ||
-      (/p/i.test(flag) && /^[A-Z]/.test(word)) ||
-      NAMES_SECRET.test(command) ||
-      NAMES_ACCOUNT.test(command)
-    );
+    return !/(?:id|name|file|path|type|keys)$/i.test(flag) && (look !== 'word' || !/key/i.test(flag));
+  if (PASSWORD_FLAG.test(flag)) {
+    const isAnnounced =
+      (/p/i.test(flag) && /^[A-Z]/.test(word)) || NAMES_SECRET.test(command) || NAMES_ACCOUNT.test(command);
+    return look !== 'word' || (isAnnounced && !TAKES_NAME.test(command));
+  }
   if (NAMES_TARGET.test(command)) return false;
   if (look === 'hex') return TOKEN_FLAG.test(flag) && !/\b(?:docker|podman) /.test(command);
   return look === 'random' && !OTHER_FLAG.test(flag);
 }
 
-function isSecretOperand(look: Look, command: string): boolean {
-  if (NAMES_TARGET.test(command)) return false;
+function isSecretOperand(look: Look, written: string): boolean {
+  if (NAMES_TARGET.test(written)) return false;
+  const command = written.replace(SETTLED, '');
   const at = command.search(NAMES_SECRET);
   if (look !== 'word') return at >= 0 || (look === 'random' && NAMES_ACCOUNT.test(command));
   // The first word after `passwd` or `login` says whose or where.
@@ -134,7 +142,7 @@ export function byLook(text: string): Findings | undefined {
     // In `ada%pw`, only the end is the password.
     if (!look || /^[a-z]+%/.test(word) || !canHideInText(word, 'certain')) continue;
     const command = commandBefore(text, index, 300);
-    if (!IS_COMMAND.test(command) || !mayHoldSecret(command)) continue;
+    if (!IS_COMMAND.test(command) || !mayHoldSecret(command) || BEFORE_NON_ARGUMENT.test(command)) continue;
     const flag = attached?.replace(/[=:]$/, '') ?? /\s(--?[a-zA-Z][\w.-]*|\/[a-z]{1,2}) +$/.exec(command)?.[1];
     const followsUser = /[:,%]$/.test(lead);
     const isSecret =

@@ -11,6 +11,7 @@ const SECRET_SETTING = `["']?[\\w./:@-]{0,100}(?:[pP]ass(?:word|wd)?|[tT]oken|[s
 const beforeSecret = (): Record<string, string> => ({
   'cargo wandb': ' login ',
   vault: ' (?:login|(?:operator )?unseal) ',
+  ansible: `-vault encrypt_string(?: (?:-n|--name|--vault-id|--vault-password-file) ${WORD}){0,3} `,
   snyk: ' auth ',
   ngrok: ' (?:config add-)?authtoken ',
   cloudflared: ' service install ',

@@ -50,10 +50,10 @@ const secretFlags = () =>
     ['/(?:[pP]|[rR][pP]) +', 'schtasks|signtool|taskkill|tasklist|systeminfo'],
     [
       '-p[ =]*',
-      '[pP]s[eE]xec(?:64)?|rdesktop|racadm|evil-winrm|nxc|(?:crackmap|net)exec|rabbitmqadmin|couchbase-cli|beeline',
+      '[pP]s[eE]xec(?:64)?|rdesktop|racadm|evil-winrm|nxc|(?:crackmap|net)exec|rabbitmqadmin|couchbase-cli|beeline|influx (?:setup|user)',
     ],
     ['-p[ =]*', 'ncftp(?:get|put|ls)?|(?:set|unlock)-key(?:chain)?-password|altool|supabase (?:link|db|migration)'],
-    ['-P *', '[ot]sql|freebcp'],
+    ['-P *', '[ot]sql|freebcp|p4'],
     ['-[AXc] *', 'snmp(?:bulk)?(?:get|walk|set|trap|table)'],
     ['-w *', 'ldap(?:compare|modrdn|exop)|dsconf'],
     ['-[sa] +', 'ldappasswd|slappasswd'],

@@ -13,14 +13,14 @@ const READS_SECRET = new RegExp(
     `--${SECRET}(?:-fd[ =]0|(?:-file)?[ =](?:-|/dev/stdin)(?![^\\s;]))|-pass(?:in|out)? stdin`,
     `\\b${SUDO}(?:-\\w{0,4}S|--stdin)`,
     `--[\\w-]{0,30}${SECRET}-file[ =]<\\(|\\bcreate secret [^\\n]{0,300}=/dev/stdin`,
-    '\\b(?:chpasswd|passwd|smbpasswd|htpasswd -\\w{0,4}i|kinit|cryptsetup|env add|secret-tool store|keyring set)\\b',
+    '\\b(?:chpasswd|passwd|smbpasswd|htpasswd -\\w{0,4}i\\w{0,4}|kinit|cryptsetup|env add|secret-tool store|keyring set)\\b',
     '\\b(?:(?:vnc|mk|k|g|sasl|ldap|ch?g)passwd2?|htdigest|pdbedit|newusers|realm join|adcli|ssh-add|bw unlock|keepassxc-cli)\\b',
     '\\b(?:zfs load-key|pw user(?:add|mod)|ansible-vault encrypt_string|gopass insert|(?:docker|podman|npm|oc|helm registry) login)\\b',
     `--ask-?pass\\b|--${SECRET}[-_]?(?:stdin|pipe)|-stdinpass\\b|--?(?:pw|pass|passwd)-?(?:on-|from-)?stdin|/from-stdin`,
     '\\b(?:(?:vault|cargo|wandb) login|op signin|pass insert)\\b|\\blogin [^\\n]{0,200}--stdin\\b',
     '\\b(?:wpa_passphrase|ConvertTo-SecureString|(?:p4|devops|svn|cvs|tsh|argocd|podman|skopeo|oras|yarn|pnpm) login)\\b',
     '\\brestic\\b(?![^\\n]{0,1000}(?:--stdin|--files-from))',
-    '\\bargon2 |\\bsecrets?[ :](?:set|put|create|versions add)\\b',
+    '\\bargon2 |\\bsecrets?[ :](?:set|put|create|import|versions add)\\b',
   ].join('|'),
 );
 /** These may take their input for code or content, whatever flags they are given. */
