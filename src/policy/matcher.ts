@@ -1,6 +1,7 @@
 import { listOf, type OneOrMore } from '../config/one-or-more.js';
 import type { ProposedCall } from '../core/verdict.js';
 import { nameTest } from '../files/glob/match.js';
+import type { ShellPart } from '../shell/facts.js';
 import { matchesCommand, parseCommandPattern } from '../shell/index.js';
 import { certain, type Match, not, some } from '../util/match.js';
 import { type Action, isFileEffect, type Step } from './actions.js';
@@ -85,9 +86,14 @@ function testsOf(matcher: PackMatcher, restrictive: boolean, compile: CompileExp
   if (command) {
     const purpose = restrictive ? 'restrict' : 'allow';
     const patterns = listOf(command).map((text) => parseCommandPattern(text));
-    tests.push((_action, { part }) =>
-      part ? some(patterns, (pattern) => matchesCommand(pattern, part, purpose)) : 'no',
-    );
+    // A part has an action for each file that it names, so to match it anew for each would take quadratic time.
+    const matched = new WeakMap<ShellPart, Match>();
+    tests.push((_action, { part }) => {
+      if (!part) return 'no';
+      const match = matched.get(part) ?? some(patterns, (pattern) => matchesCommand(pattern, part, purpose));
+      matched.set(part, match);
+      return match;
+    });
   }
   if (path) {
     const test = pathTest(listOf(path), restrictive);

@@ -22,6 +22,8 @@ export interface Options<Entry extends Signature = Signature> {
   problem?: string;
 }
 
+const MOST_UNLISTED_LETTERS = 128;
+
 const tables = new WeakMap<Signature, Map<string, Flag>>();
 
 export function parseOptions<Entry extends Signature>(program: Entry, args: readonly Argument[]): Options<Entry> {
@@ -178,8 +180,15 @@ function readFlags(argument: Argument, lead: string, rest: Argument[], options: 
     add(lead, table.get('-NUM'), from(1));
     return true;
   }
+  const unlisted = new Set<string | undefined>();
   for (let at = 1; at < lead.length; at++) {
     const flag = table.get(`-${lead[at]}`);
+    // Rules read the whole word for each unlisted letter. A repeat says nothing new, unless it may take the next word.
+    if (!flag && unlisted.has(lead[at]) && at + 1 < lead.length) continue;
+    if (!flag && unlisted.add(lead[at]).size > MOST_UNLISTED_LETTERS) {
+      options.problem ??= `${quoted(lead)} holds too many flags`;
+      return false;
+    }
     const attached = flag?.takes !== undefined && (at + 1 < lead.length || !whole);
     if (attached && lead[at + 1] === '=' && at + 2 < lead.length)
       options.problem ??= `only some programs drop the "=" in ${quoted(lead)}`;

@@ -22,6 +22,20 @@ const GROUPS = [
   'fly, flyctl',
   'vercel, vc',
   'serverless, sls',
+  'netlify, ntl',
+  'npm version, npm verison',
+  'pip, uv pip',
+  'aws s3 rb, aws s3api delete-bucket',
+  'aws s3 rm, aws s3api delete-object, aws s3api delete-objects',
+];
+
+/** A program and its verb, a flag, and the words of another command that they then also are. */
+const WITH_FLAG: [RegExp, RegExp, string][] = [
+  [/^(?:terraform|tofu|terragrunt) apply$/, /^--?destroy(?:=true)?$/, 'destroy'],
+  [/^systemctl (?:disable|mask)$/, /^--now$/, 'stop'],
+  [/^systemctl enable$/, /^--now$/, 'start'],
+  [/^(?:conda|(?:micro)?mamba) (?:remove|uninstall)$/, /^(?:--all|-a)$/, 'env remove'],
+  [/^helm upgrade$/, /^(?:--install|-i)$/, 'install'],
 ];
 
 const MOST_SKIPPED = 16;
@@ -60,8 +74,10 @@ export function reworded(
 export function synonymsOf(line: CommandLine): CommandLine[] {
   const { program = '', words, given = [] } = line;
   if (program.startsWith('git-')) return [reworded(line, 0, [program.slice('git-'.length)], 'git')];
-  if (/^(?:terraform|tofu|terragrunt)$/.test(program) && words[0] === 'apply')
-    return given.some(({ word = '' }) => /^--?destroy(?:=true)?$/.test(word)) ? [reworded(line, 1, ['destroy'])] : [];
+  for (const [command, flag, other] of WITH_FLAG) {
+    if (command.test(`${program} ${words[0]}`) && given.some(({ word = '' }) => flag.test(word)))
+      return [reworded(line, 1, other.split(' '))];
+  }
   // The first words may be the values of flags that are not listed, as in `helm -n app un`.
   for (let skipped = 0; skipped < MOST_SKIPPED; skipped++) {
     const used = byProgram.get(program)?.find((name) => name.words.every((word, at) => word === words[skipped + at]));

@@ -6,6 +6,7 @@ const VERBS = [
   'stop kill halt terminate shutdown poweroff',
   'down destroy teardown',
   'clear flush purge reset truncate wipe drop',
+  'clean clear',
   'publish upload push release deploy',
   'install add',
   'create add new post',
@@ -27,8 +28,8 @@ export const onlyLooks = (word = '') =>
 /** Verbs with a meaning of their own. One that is left out only asks more often. */
 const OTHER_VERBS = `analyze apply approve archive attach audit auth backup bench boot browse build call cancel capture check checkout clean clone close
   comment commit compile completion config configure connect convert copy count cp debug dev diff disable display doctor download dump edit
-  enable eval exec export fetch find fix fmt format freeze generate grant import init launch link lint load lock login logout merge
-  migrate mount move mv open outdated pack package pause ping plan preview print prune pull put query read reconcile refresh reload
+  enable eval exec exists export fetch find fix fmt format freeze generate grant import init launch link lint load lock login logout merge
+  migrate mount move mv open outdated output pack package pause ping plan preview print prune pull put query read reconcile refresh reload
   rename render renew report restore resume revoke rotate run save scale scan seed send serve set setup shell sign snapshot ssh start
   stats submit switch sync synth tag tail test top trigger typecheck unload unlock unmount unset use validate verify version wait
   watch whoami write`;

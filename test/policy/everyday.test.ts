@@ -32,6 +32,7 @@ const VERDICTS = {
     'BASE=$(git rev-parse HEAD~2); git diff --stat $BASE -- src; git show $(git rev-parse --short HEAD)',
     'rtk git status; rtk rg -n x src; rtk read a.txt; git hash-object a.txt; bun --version',
     'java -version 2>&1; echo $(($(nproc) + 1))',
+    'git config get --global user.name; git config list --show-origin; rustc -V',
     'rustc --version; npm ls --depth=0; pip list; ss -tlnp',
   ],
   'ask allow allow': [
@@ -60,6 +61,8 @@ const VERDICTS = {
     'CGO_ENABLED=0 go build ./... && go run ./cmd/app && gofmt -l .',
   ],
   'ask ask ask': [
+    'git config get --file ~/.aws/credentials default.key',
+    'git config unset core.hooksPath',
     'git config core.fsmonitor --get',
     'git config core.fsmonitor ./x --list',
     'git -c core.fsmonitor=x status',

@@ -176,6 +176,17 @@ const DENIALS = {
   'tool sync --delete': { ask: ['tool sync --remove', 'tool sync --also-delete'], allow: ['tool sync --no-delete'] },
   'tool destroy -r': { ask: ['tool destroy -R a'], allow: ['tool destroy -v a', 'tool list -r'] },
   'systemctl stop nginx': { ask: ["systemctl stop 'ngin*'"], allow: ["systemctl stop 'redis*'"] },
+  'systemctl stop': { deny: ['systemctl disable --now a', 'systemctl mask a --now'], allow: ['systemctl disable a'] },
+  'systemctl start': { deny: ['systemctl --user enable --now a'], allow: ['systemctl enable a'] },
+  'conda env remove': { deny: ['conda remove -n a --all'], allow: ['conda install a'] },
+  'helm install': { deny: ['helm upgrade -i a .', 'helm upgrade a . --install'], allow: ['helm upgrade a .'] },
+  'pip uninstall': { deny: ['uv pip uninstall a'] },
+  'aws s3 rb': { deny: ['aws s3api delete-bucket --bucket a'], allow: ['aws s3api list-buckets'] },
+  'netlify deploy --prod': { deny: ['ntl deploy --prod'] },
+  'git config --global': { deny: ['git config set --global a.b c'], allow: ['git config get a.b'] },
+  'tool group delete': { allow: ['tool group exists a', 'tool group output'] },
+  'uv cache clean': { ask: ['uv cache clear'] },
+  'npm version': { deny: ['npm verison major'] },
   'dnf remove': { ask: ['dnf autoremove'], allow: ['dnf install a'] },
   'docker push': { ask: ['docker buildx build --push .'], allow: ['docker pull a'] },
   'docker volume prune': { ask: ['docker system prune --volumes'], allow: ['docker image prune'] },
@@ -378,6 +389,18 @@ test.each([
   expect(await warningsOf(() => denying('command', text))).toMatch(
     new RegExp(`policy\\.yaml:3: .* Did you mean "${meant}"`),
   );
+});
+
+test.each([
+  ['operands', 'x '.repeat(5000), 'allow'],
+  ['letters in one flag', `-${'abc'.repeat(10_000)}`, 'allow'],
+  ['different letters', `-${String.fromCharCode(...Array.from({ length: 10_000 }, (_, at) => 0x4e00 + at))}`, 'ask'],
+])('a deny is matched against thousands of %s', async (_, args, decision) => {
+  // In quadratic time, each takes minutes.
+  const { shell } = await judging({
+    rules: [{ allow: { command: 'tool' } }, { deny: { command: 'tool apps delete' } }],
+  });
+  expect(shell(`tool ${args}`).decision).toBe(decision);
 });
 
 test.each([

@@ -68,6 +68,31 @@ const DISPLAY_FLAGS = '--sort= --format= --color=? --no-color --column=? --no-co
 
 const STASHING = '-q,--quiet -u,--include-untracked -a,--all+ -k,--keep-index -S,--staged -p,--patch -m,--message=';
 
+const CONFIG: Program = {
+  flags:
+    '-l,--list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --name-only --bool --add --unset',
+  // Git takes what follows the name as a value, even if it looks like a flag.
+  flagsFirst: true,
+  refine(call) {
+    const [first, ...rest] = call.operands;
+    const verb = call.options.subcommands[1];
+    const gets =
+      call.has('--list', '--get', '--get-all', '--get-regexp') ||
+      (verb ? /^(?:get|list)$/.test(verb) : rest.length === 0 && first?.text?.includes('.'));
+    if (gets && !call.has('--unset', '--add')) return;
+    call.kind = [];
+    call.write(
+      literal(
+        call.has('--global')
+          ? `${call.site.analysis.setting.home}/.gitconfig`
+          : call.has('--system')
+            ? '/etc/gitconfig'
+            : '.git/config',
+      ),
+    );
+  },
+};
+
 const subcommands: Programs = {
   'log show diff whatchanged rev-list diff-tree diff-index diff-files range-diff': HISTORY,
   'blame annotate': history(
@@ -108,30 +133,7 @@ const subcommands: Programs = {
       call.has('--delete', '--force', '--annotate', '--sign', '--message') ||
       (call.operands.length > 0 && !isFiltered(call)),
   ),
-  config: {
-    flags:
-      '-l,--list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --name-only --bool --add --unset',
-    // Git takes what follows the name as a value, even if it looks like a flag.
-    flagsFirst: true,
-    refine(call) {
-      const [first, ...rest] = call.operands;
-      const gets =
-        call.has('--list', '--get', '--get-all', '--get-regexp') ||
-        /^(?:get|list)$/.test(first?.text ?? '') ||
-        (rest.length === 0 && first?.text?.includes('.'));
-      if (gets && !call.has('--unset', '--add')) return;
-      call.kind = [];
-      call.write(
-        literal(
-          call.has('--global')
-            ? `${call.site.analysis.setting.home}/.gitconfig`
-            : call.has('--system')
-              ? '/etc/gitconfig'
-              : '.git/config',
-        ),
-      );
-    },
-  },
+  config: { ...CONFIG, subcommands: { 'get list set unset edit rename-section remove-section': CONFIG } },
   remote: {
     flags: '-v,--verbose',
     listsAlone: true,

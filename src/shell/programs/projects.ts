@@ -55,7 +55,7 @@ export const projects: Programs = {
       if (call.args.length !== 1 || call.args[0]?.text !== '-version') call.unlisted();
     },
   },
-  'rustc gcc g++ clang cmake deno rustup': { anyFlags: true, refine: (call) => call.unlisted() },
+  'rustc gcc g++ clang cmake deno rustup': { anyFlags: true, flags: '-V,--version', refine: (call) => call.unlisted() },
   'sphinx-build': tool('-b= -M= -D= -d=tree -w=write -j= -a -E -n -q -v -W -T', {
     refine(call) {
       checkStaysInProject(call);
