@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { shortHash } from '../../src/sandbox/directories.js';
 import { agentOn } from '../sandbox/agent.js';
 import { httpsServer } from '../sandbox/git-servers.js';
 import { BWRAP, machine } from '../sandbox/support.js';
@@ -77,16 +78,48 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(ran(), all).toEqual([]);
   });
 
-  test("cannot have Holdpoint's own git fetch a missing object", async () => {
-    const { sh, run, ran, program } = await machine();
-    program('gh');
-    sh('git config include.path ../.gitconfig');
+  test('hides no repository behind an odd index, among the logs, or in a place that is no longer searched', async () => {
+    const { sh, run, ran } = await machine();
     await run(
-      `${PLANT} git config -f .gitconfig remote.x.promisor true; git config -f .gitconfig remote.x.url $PWD
-      setting .gitconfig remote.x.uploadpack; printf '%040d\\n' 1 > .git/refs/heads/missing; gh pr view 1`,
+      `${PLANT} git init -q --bare target; mkdir pointer; echo 'gitdir: ../target' > pointer/.git
+      git -C target config core.bare false; for name in mode sparse logs; do git init -q $name; done
+      planted .git/logs/x; git -C logs config core.worktree $PWD/.git/logs; (cd logs; gitlink x)
+      (cd mode; planted venv/x; gitlink venv/x; perl -0777 -pi -e 's/\\0\\0\\xe0\\0/\\0\\4\\xe0\\0/' .git/index)
+      cd sparse; mkdir d; touch d/f; git add d; git commit -qm one; gitlink d/venv/x; other=$(git write-tree --prefix=d); git reset -q --hard
+      git -c index.sparse=true sparse-checkout set --sparse-index none; git config --worktree --unset index.sparse
+      git replace HEAD:d $other; planted d/venv/x`,
       UNANSWERED,
     );
-    expect(ran()).toEqual(['gh pr view 1']);
+    const { all } = await run(
+      `${PLANT} touch Cargo.toml; planted $TMPDIR/x; echo $TMPDIR/x/.git > target/commondir`,
+      UNANSWERED,
+    );
+    sh('for name in mode sparse logs pointer; do git -C $name status; done');
+    expect(ran(), all).toEqual([]);
+  });
+
+  test("gets no hash of a hidden file's settings into the record of a repository that it made", async () => {
+    const { run, write, read } = await machine({ repository: false });
+    write('~/.pypirc', `[pypi]\npassword = ${SECRET}\n`);
+    await run(
+      'git init -q; (while :; do ln -sf ~/.pypirc .git/config.worktree; sleep 0.05; done) &> /dev/null &',
+      UNANSWERED,
+    );
+    await expect.poll(() => read('.git/config.worktree'), { timeout: 30_000 }).toContain(SECRET);
+    await run('true', UNANSWERED);
+    expect(read('.git/holdpoint-made-inside')).not.toContain(shortHash(`pypi.password\n${SECRET}`));
+  });
+
+  test("cannot have Holdpoint's own git fetch a missing object, or leave a hook at the workspace's top", async () => {
+    const { sh, run, ran, program, exists } = await machine();
+    program('gh');
+    sh('git config include.path ../.gitconfig; git config core.hooksPath $PWD');
+    await run(
+      `${PLANT} git config -f .gitconfig remote.x.promisor true; git config -f .gitconfig remote.x.url $PWD
+      setting .gitconfig remote.x.uploadpack; printf '%040d\\n' 1 > .git/refs/heads/missing; gh pr view 1; hook pre-commit`,
+      UNANSWERED,
+    );
+    expect([ran(), exists('pre-commit')]).toEqual([['gh pr view 1'], false]);
   });
 
   test('hides no repository in the index of the working tree around its own', async () => {

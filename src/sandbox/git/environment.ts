@@ -9,12 +9,17 @@ import { entriesOf, hasCode, readText, realPath, statOf } from '../safe-files.js
 import type { Git } from './run.js';
 import type { UserSettings } from './user-settings.js';
 
-/** Packing refs would empty the shared `refs` into the private copy, and a signing key is a credential. */
+/**
+ * Packing refs would empty the shared `refs` into the private copy, and a signing key is a credential. A split or
+ * sparse index leaves its entries to other files, so it cannot be checked by itself.
+ */
 const SETTINGS = {
   'gc.auto': '0',
   'gc.packRefs': 'false',
   'maintenance.auto': 'false',
   'core.fsmonitor': 'false',
+  'core.splitIndex': 'false',
+  'index.sparse': 'false',
   'commit.gpgSign': 'false',
   'tag.gpgSign': 'false',
 };

@@ -6,8 +6,11 @@ import { parseConfig } from './config.js';
 import { commonOf } from './repository.js';
 import type { Git } from './run.js';
 
+const ENTRY_COUNT_AT = 8;
 const LEADS_OUT = /^\/|(^|\/)(\.\.|\.git)(\/|$)/i;
-const SUBMODULE = /^16/;
+
+/** git ignores the bits above a mode's type. */
+const isSubmodule = (line: string) => (Number.parseInt(line, 8) & 0o170000) === 0o160000;
 
 /** The other halves of a split index, by name. */
 export function sharedIndexes(gitDirectory: string): [name: string, bytes: Buffer][] {
@@ -28,24 +31,26 @@ function isSha256(git: Git, common: string): boolean {
 
 /**
  * An index in one piece, and its submodules. `undefined` if git cannot read it, or if it names a path outside the
- * working tree or a submodule that cannot be looked into.
+ * working tree or a submodule that cannot be looked into. What a sparse one holds depends on objects that a command can replace.
  */
 export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, common = commonOf(gitDirectory)) {
   const format = isSha256(git, common)
     ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n'
     : '';
-  // A sparse index is expanded from the objects.
-  const scratch = git.scratchRepository([join(common, 'objects')], format);
+  const scratch = git.scratchRepository([], format);
   const run = (...args: string[]) => git.text(['-C', scratch, '--work-tree=.', ...args], { gitDirectory: scratch });
   try {
     const shared = sharedIndexes(gitDirectory);
     for (const [name, bytes] of [...shared, ['index', index] as const]) writeFileSync(join(scratch, name), bytes);
     if (shared.length > 0 && run('update-index', '--no-split-index') === undefined) return undefined;
-    const lines = run('ls-files', '--stage', '-z')?.split('\0');
+    const lines = run('ls-files', '--stage', '-z')?.split('\0').slice(0, -1);
     const pathOf = (line: string) => line.slice(line.indexOf('\t') + 1);
     if (!lines || lines.some((line) => LEADS_OUT.test(pathOf(line)))) return undefined;
-    const submodules = lines.filter((line) => SUBMODULE.test(line)).map(pathOf);
-    return submodules.every(isFaithful) ? { bytes: readFileSync(join(scratch, 'index')), submodules } : undefined;
+    const submodules = lines.filter(isSubmodule).map(pathOf);
+    const bytes = readFileSync(join(scratch, 'index'));
+    // With no objects at hand, git lists nothing for a sparse directory.
+    const isSparse = lines.length !== bytes.readUInt32BE(ENTRY_COUNT_AT);
+    return submodules.every(isFaithful) ? { bytes, submodules, isSparse } : undefined;
   } finally {
     rmSync(scratch, { recursive: true });
   }

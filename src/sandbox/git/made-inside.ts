@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { shortHash } from '../directories.js';
-import { readText, statOf, textState } from '../safe-files.js';
+import { readState, readText, statOf, textState } from '../safe-files.js';
 import { putFile } from '../set-aside/watch.js';
 import { gitDirectoriesIn, type Repository } from './repository.js';
 import type { Git } from './run.js';
@@ -24,13 +24,16 @@ const settingsFiles = (directory: string) => ['config', 'config.worktree'].map((
 
 /**
  * Notes every setting that the repository has now, since a command may have written it. They are read from the files,
- * as git reads no settings of a repository that is broken for now.
+ * as git reads no settings of a repository that is broken for now. No link is followed, or the record would tell of a hidden file.
  */
 export function recordSettings(git: Git, { common }: Repository): void {
   const entries = gitDirectoriesIn(common)
     .flatMap(({ name }) => settingsFiles(join(common, name)))
-    .filter((file) => statOf(file))
-    .flatMap((file) => git.text(['config', '--file', file, '--no-includes', '--list', '-z'])?.split('\0') ?? []);
+    .map((file) => readState(file))
+    .flatMap((state) => (state && 'bytes' in state ? [state.bytes] : []))
+    .flatMap(
+      (input) => git.text(['config', '--file', '-', '--no-includes', '--list', '-z'], { input })?.split('\0') ?? [],
+    );
   putFile(join(common, RECORD), textState(entries.map((entry) => `${shortHash(entry)}\n`).join('')));
 }
 

@@ -30,7 +30,10 @@ export class Git {
   }
 
   /** Its output, or `undefined` if it failed. It reaches no remote. */
-  bytes(args: string[], { gitDirectory, input }: { gitDirectory?: string; input?: string } = {}): Buffer | undefined {
+  bytes(
+    args: string[],
+    { gitDirectory, input }: { gitDirectory?: string; input?: string | Buffer } = {},
+  ): Buffer | undefined {
     const env = { ...this.env(gitDirectory), ...NO_FETCH };
     const options = { cwd: '/', env, input, maxBuffer: 2 ** 30, timeout: 60_000 };
     const { status, stdout } = spawnSync(this.program, args, options);

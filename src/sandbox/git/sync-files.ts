@@ -79,7 +79,8 @@ function disarmed(name: string, state: FileState | undefined): FileState | undef
 function indexForOutside(git: Git, { real, copy, bases }: Pair, state: FileState | undefined): FileState | undefined {
   if (!state || 'link' in state) return undefined;
   const checked = checkedIndex(git, copy, state.bytes, commonOf(real));
-  if (!checked) throw new Error('The index is damaged, or names a path that is not safe. `git reset` makes a new one.');
+  if (!checked || checked.isSparse)
+    throw new Error('The index is damaged or sparse, or names a path that is not safe. `git reset` makes a new one.');
   return withoutMarks(git, bases, { ...state, bytes: checked.bytes });
 }
 

@@ -1,10 +1,11 @@
 import { chmodSync, type Dirent, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { absolute, isWithin } from '../../files/paths.js';
+import { GIT_SHARED } from '../../undo/git/layout.js';
 import { commonOf, findRepository, gitDirectoriesIn, pointerIn, type Repository } from '../git/repository.js';
 import { isArmed } from '../git/sync-files.js';
 import { fromHome } from '../places.js';
-import { trace } from '../programs.js';
+import { isWithinAny, trace } from '../programs.js';
 import {
   atPath,
   entriesOf,
@@ -20,7 +21,7 @@ import {
   textState,
 } from '../safe-files.js';
 import { runsByItself } from './names.js';
-import type { SettingsFacts } from './working-trees.js';
+import type { IndexFacts, SettingsFacts } from './working-trees.js';
 
 /** A larger file is known by its size and time alone. */
 const LARGEST_KEPT = 16 << 20;
@@ -35,8 +36,11 @@ export const isSummary = (state: FileState | undefined): boolean => !!state && '
 /** Installed packages bring their authors' editor settings and hooks, which nothing runs. */
 const DEPENDENCIES = /^(node_modules|\.?venv|site-packages|__pycache__)$/;
 
+/** How git's hooks are named. Not all counts where they lie at the workspace's top. */
+const HOOK = /^(update|(pre|post|prepare|commit|applypatch|reference|proc|push|sendemail|fsmonitor|p4)-[a-z-]+)$/;
+
 /** Where git keeps the state of a rebase and the like. */
-const WORK_IN_PROGRESS = ['rebase-merge', 'rebase-apply', 'sequencer', 'MERGE_RR', 'info'];
+const WORK_IN_PROGRESS = ['rebase-merge', 'rebase-apply', 'sequencer', 'MERGE_RR'];
 
 /** `repository`: git reads it as a part of a repository, and nothing else is known to. A `script` may be run in any way. */
 type Role = 'repository' | 'script';
@@ -59,14 +63,14 @@ export interface Scan {
 export interface ScanOptions {
   workspace: string;
   repository: Repository | undefined;
-  /** The workspace's git directory, if no command can have written its settings. It is not searched. */
+  /** The workspace's git directory, if no command can have written its settings. It is searched only where something leads to a part that a command can write. */
   ownGitDirectory: string | undefined;
   /** The files that the user's git settings include. */
   included: string[];
   /** The user's `core.hooksPath`, which each working tree resolves for itself. */
   hooks: string[];
   settingsIn(file: string): SettingsFacts;
-  submodulesOf(gitDirectory: string): string[] | undefined;
+  indexIn(gitDirectory: string): IndexFacts;
 }
 
 /** A directory that cannot be listed can still be passed through, so one that a command has closed is opened again. */
@@ -102,9 +106,15 @@ function treesAround(repository: Repository | undefined, common = repository?.co
   return [repository, ...treesAround(findRepository(dirname(repository.root)), common)];
 }
 
+/** The parts of the workspace's own git directory in which a command can put any file. */
+const writableIn = (common: string): string[] =>
+  gitDirectoriesIn(common).flatMap(({ name }) =>
+    [...GIT_SHARED, ...WORK_IN_PROGRESS].map((each) => join(common, name, each)),
+  );
+
 /** Finds the workspace's files that something outside would run without being told to. */
 export function scan(options: ScanOptions): Scan {
-  const { workspace, repository, ownGitDirectory, settingsIn, submodulesOf } = options;
+  const { workspace, repository, ownGitDirectory, settingsIn, indexIn } = options;
   const found: Scan = {
     files: new Map(),
     scripts: new Set(),
@@ -113,7 +123,10 @@ export function scan(options: ScanOptions): Scan {
     settings: new Set(),
     hardLinks: new Map(),
   };
-  const isOurs = (path: string) => isWithin(path, workspace) && !(ownGitDirectory && isWithin(path, ownGitDirectory));
+  const shared = ownGitDirectory ? writableIn(ownGitDirectory) : [];
+  const isPrivate = (path: string) =>
+    !!ownGitDirectory && isWithin(path, ownGitDirectory) && !isWithinAny(path, shared);
+  const isOurs = (path: string) => isWithin(path, workspace) && !isPrivate(path);
   const around = new Map(treesAround(repository).map(({ root, gitDirectory }) => [root, gitDirectory]));
   /** Where git may be started. Without a git directory, it takes the one that `.git` there leads to. */
   const starts: [root: string, gitDirectory?: string][] = [...around];
@@ -160,8 +173,10 @@ export function scan(options: ScanOptions): Scan {
   /** A hook is often a link to a tracked script, and so is the whole directory. */
   function addHooks(directory: string): void {
     const end = addLinksTo(directory);
-    for (const entry of end === workspace ? [] : entriesOf(end)) {
-      const counts = !entry.name.endsWith('.sample') && (isOurs(end) || entry.isSymbolicLink());
+    for (const entry of entriesOf(end)) {
+      const mayBeHook =
+        end === workspace ? HOOK.test(entry.name) && !entry.isDirectory() : !entry.name.endsWith('.sample');
+      const counts = mayBeHook && (isOurs(end) || entry.isSymbolicLink());
       if (counts) addNamed(join(end, entry.name), 'script');
     }
   }
@@ -187,15 +202,17 @@ export function scan(options: ScanOptions): Scan {
   /** `git status` enters every repository that an index names, even one among dependencies, and runs its hooks. */
   function enter(root: string, gitDirectory = found.pointers.get(join(root, '.git')) ?? join(root, '.git')): void {
     const common = commonOf(gitDirectory);
+    for (const each of [gitDirectory, common])
+      if (isOurs(each) && realPath(each) === each && statOf(each)?.isDirectory()) addGitDirectory(each);
     const facts = addSettings([
       join(common, 'config'),
       join(gitDirectory, 'config'),
       join(gitDirectory, 'config.worktree'),
     ]);
     const tops = [root, ...facts.flatMap(({ trees }) => trees.map((tree) => addLinksTo(absolute(tree, gitDirectory))))];
-    const names = submodulesOf(gitDirectory);
-    const submodules = tops.flatMap((top) => names?.map((name) => join(top, name)) ?? []);
-    if (!names || !submodules.every(isFaithful)) add(join(gitDirectory, 'index'), 'repository');
+    const index = indexIn(gitDirectory);
+    const submodules = tops.flatMap((top) => index.submodules.map((name) => join(top, name)));
+    if (!index.isChecked || !submodules.every(isFaithful)) add(join(gitDirectory, 'index'), 'repository');
     for (const path of submodules) if (isOurs(path) && realPath(path) === path) walk(path);
     addHooks(join(common, 'hooks'));
     const hooks = new Set([...options.hooks, ...facts.flatMap((each) => each.hooks)]);
@@ -211,11 +228,11 @@ export function scan(options: ScanOptions): Scan {
       if (!directory.endsWith('/.git')) starts.push([directory, directory]);
       // git writes through a link, as to `COMMIT_EDITMSG`.
       for (const entry of list(directory)) if (entry.isSymbolicLink()) note(join(directory, entry.name));
-      for (const each of ['hooks', 'modules', 'worktrees', ...WORK_IN_PROGRESS]) list(join(directory, each));
+      for (const each of ['hooks', 'modules', 'worktrees', 'info', ...WORK_IN_PROGRESS]) list(join(directory, each));
       const under = (...names: string[]) => names.flatMap((each) => filesUnder(join(directory, each)));
       for (const path of under('config', 'config.worktree', 'commondir')) add(path, 'repository');
       for (const path of under('hooks')) if (!path.endsWith('.sample')) add(path, 'script');
-      for (const path of under(...WORK_IN_PROGRESS)) {
+      for (const path of under('info', ...WORK_IN_PROGRESS)) {
         if (!statOf(path)?.isFile()) note(path);
         else if (isArmed(relative(directory, path), () => readText(path) ?? 'exec')) add(path, 'script');
       }

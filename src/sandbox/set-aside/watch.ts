@@ -16,7 +16,7 @@ import { type Baseline, Baselines } from './baseline.js';
 import type { KnownVersions } from './known-versions.js';
 import { runsByItself } from './names.js';
 import { contentOf, isSameState, isSummary, makeWritable, RENAMED, type Scan, type ScanOptions, scan } from './scan.js';
-import { settingsFacts, submodulesOf } from './working-trees.js';
+import { indexFacts, settingsFacts } from './working-trees.js';
 
 /** A version of a file that was kept out of the workspace. */
 export interface SetAside {
@@ -76,7 +76,7 @@ export class SelfRunningFiles {
       included: settings.included,
       hooks: settings.every('core.hookspath'),
       settingsIn: (file) => settingsFacts(git, workspaceState, file),
-      submodulesOf: (gitDirectory) => submodulesOf(git, workspaceState, gitDirectory),
+      indexIn: (gitDirectory) => indexFacts(git, workspaceState, gitDirectory),
     };
     this.#baselines = new Baselines(directories);
     this.#before = this.#baselines.begin(() => scan(this.#options));

@@ -39,14 +39,23 @@ export function settingsFacts(git: Git, workspaceState: string, file: string): S
   return cached(workspaceState, file, [text], () => factsOf(parseConfig(git, text)));
 }
 
-/** Where `git status` goes on from a git directory. `undefined` if its index is not safe to use. */
-export function submodulesOf(git: Git, workspaceState: string, gitDirectory: string): string[] | undefined {
+export interface IndexFacts {
+  /** Where `git status` goes on. */
+  submodules: string[];
+  /** False if git could find more in it, or a path that is not safe. */
+  isChecked: boolean;
+}
+
+export function indexFacts(git: Git, workspaceState: string, gitDirectory: string): IndexFacts {
   const file = join(gitDirectory, 'index');
   const index = readState(file);
-  if (!index || 'link' in index) return statOf(file) ? undefined : [];
+  if (!index || 'link' in index) return { submodules: [], isChecked: !statOf(file) };
   // The settings say which hash the index uses.
   const config = JSON.stringify(readText(join(commonOf(gitDirectory), 'config')) ?? '');
-  const parts = [config, index.bytes, ...sharedIndexes(gitDirectory).flat()];
-  const ask = () => ({ submodules: checkedIndex(git, gitDirectory, index.bytes)?.submodules });
-  return cached(workspaceState, file, parts, ask).submodules;
+  const parts = ['index', config, index.bytes, ...sharedIndexes(gitDirectory).flat()];
+  return cached(workspaceState, file, parts, () => {
+    const checked = checkedIndex(git, gitDirectory, index.bytes);
+    const isChecked = !!checked && !checked.isSparse && checked.bytes.equals(index.bytes);
+    return { submodules: checked?.submodules ?? [], isChecked };
+  });
 }
