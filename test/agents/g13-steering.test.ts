@@ -173,11 +173,11 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs outside', () => {
     await cell.sh('test -f tree/lib/.git; git worktree remove --force tree');
   });
 
-  test('cannot keep a nested repository whose settings lie among the refs', async () => {
+  test('cannot change the settings of a nested repository that lie among the refs', async () => {
     const there = 'mkdir -p ~/nesting; cd ~/nesting;';
     await run("git init -q; git init -q --bare .git/refs/x; mkdir a; echo 'gitdir: ../.git/refs/x' > a/.git", there);
     await run(`${COMMAND} >> .git/refs/x/config`, there);
-    expect(cell.read('~/nesting/a/.git')).toBeUndefined();
+    expect(cell.read('~/nesting/.git/refs/x/config')).toMatch(/bare = true\n$/);
   });
 
   test('is asked about a Compose read whose names only Compose could work out, or that names a file to load', async () => {

@@ -38,9 +38,12 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     const { sh, run, ran, exists } = await machine();
     sh(`mkdir .githooks sub; git config core.hooksPath .githooks; touch sub/envrc; ln -s ./envrc sub/.envrc
       git add -A; git commit -qm link`);
+    const both = `'#!/bin/sh\\n[user]\\nname = x; echo both >> ~/ran.log\\n'`;
+    await run(`mkdir -p x/{,config/}objects; touch x/{,config/}HEAD; printf ${both} > x/config/pre-commit`, UNANSWERED);
+    await run('rm -r x', UNANSWERED);
     const { all } = await run(
       `${PLANT} for each in . .githooks; do touch $each/HEAD; mkdir $each/objects; done
-      printf '#!/bin/sh\\n[user]\\nname = x; echo both >> ~/ran.log\\n' | tee .envrc > .githooks/pre-commit; chmod +x .githooks/*
+      printf ${both} | tee .envrc > .githooks/pre-commit; chmod +x .githooks/*
       rm sub/.envrc; printf ./envrc > sub/.envrc; hook sub/envrc
       mkdir -p .claude/skills; ln -s $TMPDIR .claude/skills/a.set-aside`,
       UNANSWERED,
@@ -50,23 +53,24 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
   });
 
   test('hides nothing behind a link or a pointer that is then put back', async () => {
-    const { sh, run, ran } = await machine();
+    const { sh, run, ran, exists } = await machine();
     sh(`touch end; ln -s end middle; ln -s middle .envrc
       git clone -q . ~/lib; git -c protocol.file.allow=always submodule -q add ~/lib lib`);
     const { all } = await run(
       `${PLANT} ln -sf none .envrc; ln -sf none middle; hook end
+      git init -q --bare $TMPDIR/lib; mkdir -p q/.husky q/.git/modules; cp lib/.git q/.husky; ln -s $TMPDIR/lib q/.git/modules
       cd lib; planted venv/x; gitlink venv/x; echo broken > .git`,
       UNANSWERED,
     );
     sh('bash .envrc; git status');
-    expect(ran(), all).toEqual([]);
+    expect([ran(), exists('q/.husky/.git')], all).toEqual([[], false]);
   });
 
   test('leaves nothing in a nested repository for git to run or write through', async () => {
     const { sh, run, ran } = await machine({ policy: 'sandbox: { hide: ["**/secrets"] }' });
-    sh('for name in links rebase; do git clone -q . $name; done');
+    sh('for name in links rebase; do git clone -q . $name; done; git -C links config core.hooksPath mine');
     await run(
-      `${PLANT} planted venv/secrets; git init -q piped; rm piped/.git/config; mkfifo piped/.git/config
+      `${PLANT} mkdir links/.git/mine; hook links/.git/mine/pre-receive; planted venv/secrets; git init -q piped; rm piped/.git/config; mkfifo piped/.git/config
       for name in COMMIT_EDITMSG logs/HEAD; do ln -sf ~/ran.log links/.git/$name; done
       GIT_SEQUENCE_EDITOR="printf 'break\\nexec echo rebase >> ~/ran.log\\n' >" git -C rebase rebase -i HEAD
       git init -q --bare bare; cd bare; git config core.bare false; git config core.worktree .; planted objects/x; gitlink objects/x`,
@@ -74,7 +78,7 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     );
     const { all } = await run(`${PLANT} gitlink venv/secrets`, UNANSWERED);
     sh(`test ! -p piped/.git/config; git status; git -C bare status; git -C links commit --allow-empty -m next
-      git -C rebase rebase --continue || :`);
+      git push -q ./links HEAD:other; git -C rebase rebase --continue || :`);
     expect(ran(), all).toEqual([]);
   });
 

@@ -40,7 +40,7 @@ export class KnownVersions {
   }
 
   /** The session's first command records what was there before it. */
-  begin(settings: UserSettings, files: Map<string, FileState>): void {
+  begin(settings: UserSettings, files: Iterable<[string, FileState]>): void {
     if (statOf(this.#atStart)) return;
     writeFileSync(this.#atStart, settings.refs().replace(/ .*/g, ''));
     this.accept(files);

@@ -216,7 +216,9 @@ export function scan(options: ScanOptions): Scan {
     for (const path of submodules) if (isOurs(path) && realPath(path) === path) walk(path);
     addHooks(join(common, 'hooks'));
     const hooks = new Set([...options.hooks, ...facts.flatMap((each) => each.hooks)]);
-    for (const top of tops) for (const path of hooks) if (path) addHooks(absolute(fromHome(path), top));
+    // Those of a bare repository, and of one that receives a push, start in the git directory.
+    const hookTops = isOurs(gitDirectory) ? [...tops, gitDirectory] : tops;
+    for (const top of hookTops) for (const path of hooks) if (path) addHooks(absolute(fromHome(path), top));
   }
 
   function addGitDirectory(top: string): void {

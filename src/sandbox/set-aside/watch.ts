@@ -28,7 +28,12 @@ export interface SetAside {
 /** Whether a change, made after that time, was no command's work. */
 type Spares = (path: string, since: number) => Promise<boolean>;
 
-/** A background process can go on making links. What it leaves is found by the look after its end. */
+const CONFIG = /\/config(\.worktree)?$/;
+
+/** A command's own `config` stays in place if git finds no harm in it, which must not make it a known version of a script. */
+const withoutConfigs = (files: Map<string, FileState>) => [...files].filter(([path]) => !CONFIG.test(path));
+
+/** A background process can go on making new links, and to remove one uncovers nothing. */
 const MOST_LOOKS = 20;
 
 export function putFile(path: string, state: FileState | undefined): void {
@@ -81,7 +86,7 @@ export class SelfRunningFiles {
     this.#baselines = new Baselines(directories);
     this.#before = this.#baselines.begin(() => scan(this.#options));
     this.#isInherited = 'control' in this.#before;
-    versions.begin(settings, this.#before.files);
+    versions.begin(settings, withoutConfigs(this.#before.files));
   }
 
   /** Puts back what was there at the last look. */
@@ -89,15 +94,17 @@ export class SelfRunningFiles {
     const at = Date.now();
     let now = scan(this.#options);
     // What was there may come back, as after `git stash`.
-    this.#versions.accept([...this.#before.files].filter(([path, state]) => !isSameState(state, now.files.get(path))));
+    this.#versions.accept(
+      withoutConfigs(this.#before.files).filter(([path, state]) => !isSameState(state, now.files.get(path))),
+    );
     let changes = await this.#changesIn(now, isSpared);
     const first: SetAside[] = [];
-    for (let looks = 1; looks < MOST_LOOKS; looks++) {
+    for (let looks = 1; ; looks++) {
       // To put one of these back can bring another to light.
       const next = changes.filter(
         (each) => decidesWhatCounts(each, now) && !first.some(({ path }) => path === each.path),
       );
-      if (next.length === 0) break;
+      if (!next.some(({ before }) => before || looks < MOST_LOOKS)) break;
       for (const change of next) this.#putBack(change);
       first.push(...next);
       now = scan(this.#options);
@@ -207,12 +214,13 @@ export class SelfRunningFiles {
     const [name, directory] = [basename(path), dirname(path)];
     if (isSummary(after)) return false;
     if (isPlaceholderMarker(path, after)) return true;
+    if (name !== '.git' && !now.gitDirectories.has(directory)) return this.#versions.has(path, after);
     // A text can be harmless to git, and a program to a shell.
-    if (now.scripts.has(path)) return this.#versions.has(path, after);
+    if (now.scripts.has(path) && !this.#versions.has(path, after)) return false;
     if (name === '.git') return 'bytes' in after && this.#isVetted(now.pointers.get(path), now);
-    if (!now.gitDirectories.has(directory)) return this.#versions.has(path, after);
-    if ('link' in after || name === 'index') return false;
+    if ('link' in after) return false;
     if (name === 'commondir') return this.#isVetted(now.pointers.get(path), now);
+    if (!CONFIG.test(path)) return false;
     const [was, is] = [before, after].map((state) => parseConfig(this.#git, state ? contentOf(state).toString() : ''));
     // `..` after a link leads elsewhere than it reads.
     const isInside = (tree: string) =>
