@@ -128,21 +128,26 @@ test('through --listen the official clients share one login, and one with a toke
   expect(pages()).toHaveLength(1);
 });
 
-test("a tool's own 401 is not sent again, no form of a token shows, and an outage opens no browser", async () => {
+test("a tool's own 401 or 403 is not sent again, no form of a token shows, and an outage opens no browser", async () => {
   const { gateway } = await setUp({ default: 'allow' });
   const { server, provider, pages, consent } = await protectedServer();
   const url = await listening(gateway(['--url', server.url], '--listen', '0'));
   const [{ call, transport }] = await Promise.all([connect('v1', url), consent()]);
   const bearer = server.guard;
   const tokens: string[] = [];
+  let refuse = (response) => response.status(401).end();
   server.guard = (request, response, next) =>
     bearer(request, response, () => {
       if (request.body?.method !== 'tools/call') return next();
       tokens.push(request.auth.token);
-      response.status(401).end();
+      refuse(response);
     });
   await expect(call('pay')).rejects.toThrow('401');
   expect(tokens).toHaveLength(1);
+  refuse = (response) =>
+    response.status(403).set('www-authenticate', 'Bearer error="insufficient_scope", scope="x"').end();
+  await Promise.all([expect(call('pay')).rejects.toMatchObject({ code: 403 }), consent()]);
+  expect(tokens).toHaveLength(2);
 
   // A challenge with no pointer to the metadata is still the server's own, if it meets every request.
   server.guard = requireBearerAuth({ verifier: provider });
@@ -170,7 +175,7 @@ test("a tool's own 401 is not sent again, no form of a token shows, and an outag
   const outage = vi.spyOn(provider, 'exchangeRefreshToken').mockRejectedValue(new Error('Its database is away.'));
   expect(textOf(await call('pay'))).toContain('authorization server is not answering');
   outage.mockRestore();
-  expect([textOf(await call('pay')), pages().length]).toEqual(['paid 2', 1]);
+  expect([textOf(await call('pay')), pages().length]).toEqual(['paid 2', 2]);
 });
 
 test('a login that is refused sends nothing, says what to do, and is not asked for again at once', async () => {

@@ -15,10 +15,12 @@ export interface Endpoint {
   oauth: OAuthSettings;
 }
 
-/** Some servers pass on the 401 that a tool got while it ran. Their own names their metadata, or meets a ping too. */
+/** Some servers pass on the 401 or 403 that a tool got while it ran. Their own names their metadata, or meets a ping too. */
 async function mayHaveRun(url: URL, sent: Sending, { statusCode, headers }: IncomingMessage): Promise<boolean> {
-  if (statusCode !== 401 || /\bresource_metadata=/.test(headers['www-authenticate'] ?? '')) return false;
-  return (await pingStatus((ping) => send(url, ping), sent.headers, sent.signal)) !== 401;
+  const challenge = headers['www-authenticate'] ?? '';
+  const isAboutToken = statusCode === 401 || (statusCode === 403 && challenge.includes('insufficient_scope'));
+  if (!isAboutToken || /\bresource_metadata=/.test(challenge)) return false;
+  return (await pingStatus((ping) => send(url, ping), sent.headers, sent.signal)) !== statusCode;
 }
 
 /** Sends requests to a server over HTTP, and logs in for those that bring no credentials of their own. */
@@ -47,7 +49,8 @@ export class RemoteServer {
       if (renewals === MAX_RENEWALS) return response;
       if (runsTool && (await mayHaveRun(url, sent, response))) {
         // A server that guards only its tools may have meant the token, so the next call gets a new one.
-        await this.#login.renewAfter(response, token, token === undefined, signal).catch(() => {});
+        const mayAsk = token === undefined || response.statusCode === 403;
+        await this.#login.renewAfter(response, token, mayAsk, signal).catch(() => {});
         return response;
       }
       // Nobody waits on a GET or a DELETE, so neither opens a browser.

@@ -11,6 +11,8 @@ test.each([
     ': hello\n\nid: 7\ndata:\n\ndata: {"id":\r\ndata: 1}\r\n\r\nevent: other\ndata: {"id":2}\n\n',
     [1],
   ],
+  ['text/event-stream', '\uFEFFdata: {"id":1}\r\r', [1]],
+  ['application/json', '\uFEFF{"id":1}', [1]],
   ['text/html', '<p>Sign in</p>', []],
 ])('%s: %j, a byte at a time', async (type, body, ids) => {
   const bytes = [...Buffer.from(body)].map((byte) => Buffer.of(byte));

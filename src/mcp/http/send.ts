@@ -82,8 +82,10 @@ function eventSplitter(found: (text: string) => void, cursor: StreamCursor | und
   let last = '\n';
   return {
     feed(chunk) {
-      // The parser drops the id of an event that has no data, so an empty line of data goes before each id.
-      parser.feed((last + chunk).replace(/([\r\n])i/g, '$1data\ni').slice(1));
+      // The parser holds back a last CR, in case LF follows.
+      const lines = (last + chunk).replace(/\r\n?/g, '\n');
+      // It drops the id of an event that has no data, so an empty line of data goes before each id.
+      parser.feed(lines.replaceAll('\ni', '\ndata\ni').slice(1));
       last = chunk.at(-1) ?? last;
     },
   };
@@ -114,8 +116,11 @@ export async function* messagesIn(response: IncomingMessage, cursor?: StreamCurs
   const taken = () => texts.splice(0).flatMap((text) => parseMessage(text) ?? []);
   const splitter = isEventStream(response.headers) ? eventSplitter(found, cursor) : jsonSplitter(found);
   let unsplit = 0;
+  // Unlike the stream's own decoder, it drops a byte order mark.
+  const decoder = new TextDecoder();
   try {
-    for await (const chunk of response.setEncoding('utf8').iterator({ destroyOnReturn: false })) {
+    for await (const bytes of response.iterator({ destroyOnReturn: false })) {
+      const chunk = decoder.decode(bytes, { stream: true });
       splitter.feed(chunk);
       unsplit = texts.length > 0 ? 0 : unsplit + chunk.length;
       if (unsplit > MAX_RESPONSE_BYTES) throw new TooLargeError('it sent a message larger than the limit of 256 MiB');
