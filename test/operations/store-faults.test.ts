@@ -38,6 +38,7 @@ test.each<[string, (store: string) => void]>([
   ['deleted with its directory', (store) => rmSync(dirname(store), { recursive: true })],
   ['emptied', (store) => execFileSync('truncate', ['-s0', store])],
   ['parted from its log', (store) => rmSync(`${store}-wal`)],
+  ['moved, with a link left behind', (store) => [renameSync(store, `${store}2`), symlinkSync(`${store}2`, store)]],
   ['replaced', (store) => [copyFileSync(store, `${store}.old`), renameSync(`${store}.old`, store)]],
 ])('a gate whose SQLite file is %s runs nothing more, and its server is unhealthy', async (_, damage) => {
   const { store, api } = await served({ policy, onError() {} });

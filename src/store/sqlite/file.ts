@@ -1,4 +1,4 @@
-import { closeSync, openSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { HoldpointError } from '../../core/errors.js';
@@ -32,8 +32,8 @@ export function ensureFile(path: string): string {
   return realpathSync.native(path);
 }
 
-function identityOf(path: string): bigint | undefined {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+function identityOf(path: string, stat: typeof lstatSync): bigint | undefined {
+  const stats = stat(path, { bigint: true, throwIfNoEntry: false });
   // Only the log is ever empty in a store that is whole.
   return stats && (stats.size > 0 || path.endsWith('-wal')) ? stats.ino : undefined;
 }
@@ -44,11 +44,13 @@ function identityOf(path: string): bigint | undefined {
  * followed, which is the one that the next process will open.
  */
 export function trackFiles(path: string, given: string): () => string | undefined {
+  // A link in the file's own place is a replacement too: the next process would keep its log beside the link's target.
+  const current = (file: string) => identityOf(file, file === path ? lstatSync : statSync);
   const files = [...new Set([path, given, `${path}-wal`, `${path}-shm`])].map((file) => ({
     file,
-    identity: identityOf(file),
+    identity: current(file),
   }));
-  return () => files.find(({ file, identity }) => identity !== undefined && identityOf(file) !== identity)?.file;
+  return () => files.find(({ file, identity }) => identity !== undefined && current(file) !== identity)?.file;
 }
 
 /** SQLite would take an empty file, such as a copy that failed, for a new store. */
