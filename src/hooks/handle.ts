@@ -138,9 +138,12 @@ async function handleOnce(settings: HookSettings, event: HookEvent): Promise<Rep
       });
     case 'stop':
       return using(await openQueue(settings), async (queue) => {
+        const turn = event.mayRetry ? await currentTurn(queue, settings, event) : undefined;
         await queue.send('stop', { namespace: settings.namespace, session: event.session, turnOnly: true });
         await saveAtEndOfTurn(sessionOf(settings, event).workspace);
-        return { kind: 'done' };
+        // Asked last, since a person may have stopped the session meanwhile.
+        const isStopped = turn && (await queue.ask('turn', { id: turn.id }))?.sessionStopped;
+        return isStopped ? { kind: 'done', halts: true } : { kind: 'done' };
       });
     case 'other':
       return { kind: 'done' };

@@ -9,7 +9,10 @@ const TOAST_MS = 30_000;
 interface PluginInput {
   directory: string;
   worktree?: string;
-  client?: { tui?: { showToast(toast: { body: object }): Promise<unknown> } };
+  client?: {
+    tui?: { showToast(toast: { body: object }): Promise<unknown> };
+    mcp?: { status(): Promise<{ data?: object }> };
+  };
 }
 
 interface PluginOptions {
@@ -34,6 +37,11 @@ interface ToolResult {
 
 interface ToolPart extends ToolInput {
   state?: { status: string; input?: { command?: unknown }; error?: string };
+}
+
+interface Prompt {
+  /** opencode marks the parts that it wrote itself. */
+  parts?: { synthetic?: boolean }[];
 }
 
 interface BusEvent {
@@ -72,6 +80,9 @@ function send(
   });
 }
 
+/** Some providers restart their ids in each response, so two sessions may use one at once. */
+const keyOf = ({ sessionID, callID }: ToolInput) => `${sessionID}:${callID}`;
+
 function refusal(reply: Reply): Error {
   return new Error('reason' in reply ? reply.reason : 'Holdpoint gave no decision, so nothing was run.');
 }
@@ -81,7 +92,7 @@ export default async function holdpoint({ directory, worktree, client }: PluginI
   const parents = new Map<string, string>();
   const agents = new Map<string, string>();
   let servers: string[] = [];
-  /** The ids of calls that were let through, and have not been reported. */
+  /** The keys of calls that were let through, and have not been reported. */
   const started = new Set<string>();
   /** For each line that was run in place of the model's command, that command. */
   const plainCommands = new Map<unknown, unknown>();
@@ -109,25 +120,31 @@ export default async function holdpoint({ directory, worktree, client }: PluginI
     return reply;
   }
 
-  function useOf({ tool, sessionID, callID }: ToolInput, input: unknown) {
+  function addServers(byName: object = {}): void {
+    const names = Object.keys(byName).map((name) => name.replace(/[^\w-]/g, '_'));
+    servers = [...new Set([...servers, ...names])].sort((a, b) => b.length - a.length);
+  }
+
+  function useOf(call: ToolInput, input: unknown) {
+    const { tool, sessionID } = call;
     const server = tool === 'apply_patch' ? undefined : servers.find((name) => tool.startsWith(`${name}_`));
     return {
       tool: server ? `mcp__${server}__${tool.slice(server.length + 1)}` : tool,
       input,
-      callId: callID,
+      callId: parents.has(sessionID) ? keyOf(call) : call.callID,
       agent: parents.has(sessionID) ? (agents.get(sessionID) ?? sessionID) : undefined,
     };
   }
 
   return {
-    async config({ mcp = {} }: { mcp?: object }) {
-      servers = Object.keys(mcp)
-        .map((name) => name.replace(/[^\w-]/g, '_'))
-        .sort((a, b) => b.length - a.length);
+    async config({ mcp }: { mcp?: object }) {
+      addServers(mcp);
     },
 
-    async 'chat.message'({ sessionID, agent }: { sessionID: string; agent?: string }) {
+    async 'chat.message'({ sessionID, agent }: { sessionID: string; agent?: string }, { parts = [] }: Prompt = {}) {
       if (parents.has(sessionID)) return void (agent && agents.set(sessionID, agent));
+      // Such as the notice that a background task has ended. Only a person's prompt begins a turn, and lifts a stop.
+      if (parts.length > 0 && parts.every(({ synthetic }) => synthetic)) return;
       const reply = await tell('prompt', sessionID);
       if (reply.kind !== 'begun') throw refusal(reply);
     },
@@ -135,7 +152,7 @@ export default async function holdpoint({ directory, worktree, client }: PluginI
     async event({ event: { type, properties: { sessionID, info, part } = {} } }: { event: BusEvent }) {
       if (type.startsWith('session.') && info?.parentID) parents.set(info.id, info.parentID);
       // A tool that throws gets no `tool.execute.after`.
-      if (part?.state?.status === 'error' && started.delete(part.callID)) {
+      if (part?.state?.status === 'error' && started.delete(keyOf(part))) {
         const { input, error = 'The tool failed.' } = part.state;
         await inBackground(tell('after', part.sessionID, { ...useOf(part, input), error }));
       }
@@ -145,9 +162,11 @@ export default async function holdpoint({ directory, worktree, client }: PluginI
     },
 
     async 'tool.execute.before'(call: ToolInput, { args }: { args: Record<string, unknown> }) {
+      // Another plugin, or an editor, may have added a server since the settings were read.
+      if (call.tool.includes('_')) addServers((await client?.mcp?.status())?.data);
       const reply = await tell('before', call.sessionID, useOf(call, args));
       if (reply.kind !== 'allow' && reply.kind !== 'abstain' && reply.kind !== 'edit') throw refusal(reply);
-      started.add(call.callID);
+      started.add(keyOf(call));
       if (reply.kind !== 'edit') return;
       if (call.tool === 'bash' && !reply.reason) plainCommands.set(reply.input.command, args.command);
       // opencode runs the very object that it passed.
@@ -167,7 +186,7 @@ export default async function holdpoint({ directory, worktree, client }: PluginI
     },
 
     async 'tool.execute.after'(call: ToolInput & { args: unknown }, result: ToolResult) {
-      started.delete(call.callID);
+      started.delete(keyOf(call));
       // The tool has run, and a throw would tell the model that it had not.
       const exit = call.tool === 'bash' ? result?.metadata?.exit : undefined;
       const reply = await tell('after', call.sessionID, { ...useOf(call, call.args), exit }).catch(() => undefined);

@@ -29,7 +29,13 @@ export type BeforeTool = ToolUse & {
 
 export type AfterTool = ToolUse & { kind: 'after'; error?: string };
 
-export type HookEvent = BeforeTool | AfterTool | (HostSession & { kind: 'prompt' | 'stop' }) | { kind: 'other' };
+type Stop = HostSession & {
+  kind: 'stop';
+  /** Another hook may send the agent back to work, and the host would report that as a person's prompt. */
+  mayRetry?: boolean;
+};
+
+export type HookEvent = BeforeTool | AfterTool | Stop | (HostSession & { kind: 'prompt' }) | { kind: 'other' };
 
 /** Holdpoint's answer, before it is written in a host's format. */
 export type Reply = Answer & {
@@ -47,4 +53,6 @@ type Answer =
   | { kind: 'block'; reason: string }
   /** Tells the model something after a tool has run. */
   | { kind: 'note'; text: string }
-  | { kind: 'begun' | 'done' };
+  | { kind: 'begun' }
+  /** `halts`: the agent must not go on, whatever another hook says. */
+  | { kind: 'done'; halts?: boolean };

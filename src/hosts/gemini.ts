@@ -105,6 +105,7 @@ export const gemini: Host = {
       case 'BeforeAgent':
         return { kind: 'prompt', ...place };
       case 'AfterAgent':
+        return { kind: 'stop', ...place, mayRetry: true };
       case 'SessionEnd':
         return { kind: 'stop', ...place };
       default:
@@ -124,6 +125,8 @@ export const gemini: Host = {
         return { decision: 'deny', reason: reply.reason };
       case 'note':
         return { hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext: reply.text } };
+      case 'done':
+        return reply.halts ? { continue: false, stopReason: 'The session was stopped in Holdpoint.' } : {};
       default:
         // With nothing on standard output, Gemini would read standard error as the answer.
         return {};

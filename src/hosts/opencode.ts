@@ -1,4 +1,5 @@
 import { MINUTE } from '../core/duration.js';
+import type { Json } from '../core/json.js';
 import type { Host } from './host.js';
 import { exitError, object, optionalText, text, unknownEvent } from './payload.js';
 import { namesIn, reachOf } from './tools/globs.js';
@@ -10,6 +11,9 @@ const EDIT = { ...FILE, oldString: 'old_string', newString: 'new_string', replac
 const PATCH: ToolMapping = { as: 'patch', rename: { patchText: 'patch' }, derive: filesOfPatch };
 
 const SETTINGS = ['opencode.json', 'opencode.jsonc'];
+
+const commandError = (exit: Json | undefined) =>
+  exit === null ? 'The command timed out, or was aborted.' : exitError(exit);
 
 /** Its events come from Holdpoint's own plugin, already in Holdpoint's format. */
 export const opencode: Host = {
@@ -70,7 +74,7 @@ export const opencode: Host = {
       input: object(payload.input, "The tool's input"),
       callId: optionalText(payload, 'callId'),
       agent: optionalText(payload, 'agent'),
-      error: optionalText(payload, 'error') ?? exitError(payload.exit),
+      error: optionalText(payload, 'error') ?? commandError(payload.exit),
     };
   },
   write: (reply) => reply,

@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { CLI } from '../support/cli.js';
 import { hookRig } from './support.js';
 
-async function opencode(flags: string[] = [], node?: string) {
+async function opencode(flags: string[] = [], node?: string, client?: object) {
   const at = await hookRig();
   const { default: plugin } = await import(join(CLI, '../opencode.js'));
   const args = ['--store', at.store, '--policy', 'coding', ...flags];
-  const hooks = await plugin({ directory: at.project, worktree: at.project }, { args, node });
+  const hooks = await plugin({ directory: at.project, worktree: at.project, client }, { args, node });
   let calls = 0;
   /** Resolves to the arguments with which opencode would run the tool. */
   async function use(tool: string, args: object, sessionID = 'main') {
@@ -50,6 +50,38 @@ test("a sub-agent shares its parent's turn, which only the parent's prompt or st
   await expect(use('my_db_query', {})).rejects.toThrow('still pending');
   await emit('session.idle', { sessionID: 'main' });
   expect(await reviewer.calls()).toMatchObject([{ cause: 'superseded' }, { cause: 'stopped' }]);
+});
+
+test("a background task's notice does not lift a stop, and a person's prompt does", async () => {
+  const { use, hooks, reviewer } = await opencode();
+  const prompt = (...parts) => hooks['chat.message']({ sessionID: 'main' }, { parts });
+  await prompt({ type: 'text' });
+  await reviewer.stop('main', { by: 'ada' });
+  await prompt({ type: 'text', synthetic: true });
+  await expect(use('bash', { command: 'ls' })).rejects.toThrow('stopped');
+  await prompt({ type: 'text', synthetic: true }, { type: 'file' });
+  await hooks['tool.execute.before']({ tool: 'bash', sessionID: 'main', callID: 'a' }, { args: { command: 'ls' } });
+});
+
+test('an MCP server that is added after the settings are read is named', async () => {
+  const status = async () => ({ data: { 'late.db': { status: 'connected' } } });
+  const { use, hooks, request } = await opencode(['--wait', '0'], undefined, { mcp: { status } });
+  await hooks.config({});
+  await expect(use('late_db_drop', {})).rejects.toThrow('still pending');
+  expect(await request()).toMatchObject({ tool: 'mcp__late_db__drop' });
+});
+
+test('two sub-agents may use one call id at once, and a command that timed out has failed', async () => {
+  const { hooks, emit, reviewer } = await opencode();
+  const args = { command: 'ls' };
+  const [one, two] = ['one', 'two'].map((sessionID) => ({ tool: 'bash', sessionID, callID: 'bash:0', args }));
+  for (const call of [one, two]) {
+    await emit('session.created', { info: { id: call.sessionID, parentID: 'main' } });
+    await hooks['tool.execute.before'](call, { args });
+  }
+  await hooks['tool.execute.after'](one, { output: '', metadata: { exit: null } });
+  await emit('message.part.updated', { part: { ...two, state: { status: 'error', input: args } } });
+  expect(await reviewer.calls()).toMatchObject([{ status: 'failed' }, { status: 'failed' }]);
 });
 
 test.each([

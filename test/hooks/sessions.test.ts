@@ -65,6 +65,14 @@ test("after a reviewer's stop nothing runs until a person's next prompt", async 
   expect(await hook(claude, shell(claude, 'ls'))).toEqual(claude.allowed);
 });
 
+test("Gemini CLI is told to end a stopped session, since another hook's retry would come as a prompt", async () => {
+  const { hook, project, reviewer } = await hookRig();
+  const { gemini } = HOSTS;
+  expect(await hook(gemini, gemini.stop(project))).toEqual({});
+  await reviewer.stop(SESSION, { by: 'ada' });
+  expect(await hook(gemini, gemini.stop(project))).toEqual({ continue: false, stopReason: saying('stopped') });
+});
+
 test('the workspace does not follow the agent out of the project', async () => {
   const { hook, project, root } = await hookRig();
   const write = (cwd, file_path) => claude.before(cwd, 'Write', { file_path, content: '' });
