@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import {
   appendFileSync,
   copyFileSync,
+  linkSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -73,8 +74,11 @@ test('a gate goes on while the link to its store leads to the same file, and sto
   const { call, runs } = guarded(await open(join(link, 'store.db')));
   point(`${directory}/.`);
   await call({ order: 1 });
-  point(scratch());
+  const other = scratch();
+  point(other);
   await expect(call({ order: 2 })).rejects.toThrow('deleted or replaced');
+  linkSync(join(directory, 'store.db'), join(other, 'store.db'));
+  await expect(call({ order: 3 })).rejects.toThrow('deleted or replaced');
   expect(runs).toEqual([{ order: 1 }]);
 });
 

@@ -32,7 +32,7 @@ export function ensureFile(path: string): string {
   return realpathSync.native(path);
 }
 
-function identityOf(path: string, stat: typeof lstatSync): bigint | undefined {
+function identityOf(path: string, stat = statSync): bigint | undefined {
   const stats = stat(path, { bigint: true, throwIfNoEntry: false });
   // Only the log is ever empty in a store that is whole.
   return stats && (stats.size > 0 || path.endsWith('-wal')) ? stats.ino : undefined;
@@ -44,13 +44,16 @@ function identityOf(path: string, stat: typeof lstatSync): bigint | undefined {
  * followed, which is the one that the next process will open.
  */
 export function trackFiles(path: string, given: string): () => string | undefined {
-  // A link in the file's own place is a replacement too: the next process would keep its log beside the link's target.
-  const current = (file: string) => identityOf(file, file === path ? lstatSync : statSync);
-  const files = [...new Set([path, given, `${path}-wal`, `${path}-shm`])].map((file) => ({
-    file,
-    identity: current(file),
-  }));
-  return () => files.find(({ file, identity }) => identity !== undefined && current(file) !== identity)?.file;
+  const checks: [file: string, identify: () => bigint | undefined][] = [
+    // A link in the file's own place is a replacement too: the next process would keep its log beside the link's target.
+    [path, () => identityOf(path, lstatSync)],
+    [`${path}-wal`, () => identityOf(`${path}-wal`)],
+    [`${path}-shm`, () => identityOf(`${path}-shm`)],
+  ];
+  // By the log, since a hard link is the same file with a log of its own.
+  if (given !== path) checks.push([given, () => identityOf(given) && identityOf(`${realpathSync.native(given)}-wal`)]);
+  const files = checks.map(([file, identify]) => ({ file, identify, identity: identify() }));
+  return () => files.find(({ identify, identity }) => identity !== undefined && identify() !== identity)?.file;
 }
 
 /** SQLite would take an empty file, such as a copy that failed, for a new store. */
