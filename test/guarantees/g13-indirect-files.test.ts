@@ -102,6 +102,25 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(ran(), all).toEqual([]);
   });
 
+  test('leaves no repository that a fetch would take for a submodule', async () => {
+    const { sh, run, ran } = await machine();
+    sh(`git clone -q . ~/lib; git remote add origin ~/lib; git clone -q . nested
+      git -c protocol.file.allow=always submodule -q add ~/lib lib`);
+    const { all } = await run(
+      `${PLANT} module() {
+        at=.git/modules/$1; git init -q --bare $at; touch $at/{objects,refs}/kept; mkdir s$((++count)); gitlink s$count
+        git config -f $at/config core.bare false; git config -f $at/config remote.origin.url host:x; setting $at/config core.sshCommand
+        git config -f .gitmodules submodule.$1.path s$count; git config -f .gitmodules submodule.$1.fetchRecurseSubmodules true
+      }
+      for name in logs/x objects/00/x sequencer/x; do module lib/$name; done
+      cd nested; git init -q --bare .git/modules/lib; module lib/venv
+      module linked; mv .git/modules/linked $TMPDIR; ln -s $TMPDIR/linked .git/modules`,
+      UNANSWERED,
+    );
+    sh('git fetch || :; git -C nested fetch || :');
+    expect(ran(), all).toEqual([]);
+  });
+
   test("gets no hash of a hidden file's settings into the record of a repository that it made", async () => {
     const { run, write, read } = await machine({ repository: false });
     write('~/.pypirc', `[pypi]\npassword = ${SECRET}\n`);

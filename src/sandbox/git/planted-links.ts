@@ -5,25 +5,34 @@ import { atPath, ifPresent } from '../safe-files.js';
 const O_PATH = 0o10000000;
 
 /** By descriptor and by bytes, so that no mode, name or depth hides a link. */
-function sweep(path: Buffer | string, isSkipped?: (name: string) => boolean): void {
+function sweep(path: Buffer | string, ofSubmodule: boolean, isSkipped?: (name: string) => boolean): void {
   const fd = ifPresent(() => openSync(path, O_PATH | constants.O_DIRECTORY | constants.O_NOFOLLOW));
   if (fd === undefined) return;
   try {
     const directory = `/proc/self/fd/${fd}/`;
     const { mode } = fstatSync(fd);
     if ((mode & 0o700) !== 0o700) ifPresent(() => chmodSync(directory, mode | 0o700));
-    for (const entry of ifPresent(() => readdirSync(directory, { withFileTypes: true, encoding: 'latin1' })) ?? []) {
+    const entries = ifPresent(() => readdirSync(directory, { withFileTypes: true, encoding: 'latin1' })) ?? [];
+    const has = (name: string) => entries.some((entry) => entry.name === name);
+    const isPlantedHead = (name: string) =>
+      ofSubmodule && name === 'HEAD' && ((has('objects') && has('refs')) || has('commondir'));
+    for (const entry of entries) {
       const child = () => Buffer.from(directory + entry.name, 'latin1');
-      if (entry.isSymbolicLink()) ifPresent(() => unlinkSync(child()));
-      else if (entry.isDirectory() && !isSkipped?.(entry.name)) sweep(child());
+      if (entry.isDirectory()) {
+        if (!isSkipped?.(entry.name)) sweep(child(), ofSubmodule);
+      } else if (entry.isSymbolicLink() || isPlantedHead(entry.name)) ifPresent(() => unlinkSync(child()));
     }
   } finally {
     closeSync(fd);
   }
 }
 
-/** git outside would write through a link that was planted among the shared files. It never does for a loose object. */
-export function removeLinks(directory: string): void {
-  const holdsLooseObjects = (name: string) => directory.endsWith('/objects') && /^[0-9a-f]{2}$/.test(name);
-  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, holdsLooseObjects)));
+/**
+ * git outside would write through a link that was planted among the shared files. It never does for a loose object.
+ * Among a submodule's, `.gitmodules` can name any directory as another submodule's, so none may look like a repository.
+ */
+export function removePlanted(directory: string, ofSubmodule = false): void {
+  const holdsLooseObjects = (name: string) =>
+    !ofSubmodule && directory.endsWith('/objects') && /^[0-9a-f]{2}$/.test(name);
+  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, ofSubmodule, holdsLooseObjects)));
 }

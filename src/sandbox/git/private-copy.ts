@@ -18,7 +18,7 @@ import {
 } from '../safe-files.js';
 import { editConfig, parseConfig, startsNothing } from './config.js';
 import { noteHidden } from './hidden-entries.js';
-import { removeLinks } from './planted-links.js';
+import { removePlanted } from './planted-links.js';
 import { type GitDirectory, gitDirectoriesIn, pointerIn, type Repository } from './repository.js';
 import type { Git } from './run.js';
 import { type Stamps, syncFiles } from './sync-files.js';
@@ -74,7 +74,7 @@ export class PrivateCopy {
     return withLock(join(this.#state, 'lock'), () => {
       // First, since a command can make any later step fail.
       for (const { name, linked } of ended ? gitDirectoriesIn(this.#real) : [])
-        for (const each of linked ? [] : GIT_SHARED) removeLinks(join(this.#real, name, each));
+        for (const each of linked ? [] : GIT_SHARED) removePlanted(join(this.#real, name, each), name !== '.');
       const file = join(this.#state, 'stamps.json');
       const stored = ifPresent(() => readFileSync(file, 'utf8')) ?? '{}';
       const stamps = new Map<string, Stamps>(Object.entries(JSON.parse(stored)));
@@ -166,6 +166,7 @@ export class PrivateCopy {
       const state = readState(path);
       if (state && 'bytes' in state) writeState(join(real, relative(copy, path)), state);
     }
+    for (const name of GIT_SHARED) removePlanted(join(real, name), true);
     return true;
   }
 }

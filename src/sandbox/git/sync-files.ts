@@ -24,6 +24,8 @@ import type { Git } from './run.js';
 const STATE =
   /^(HEAD|[A-Z_]+_(HEAD|MSG|EDITMSG|MODE|RR|AUTOSTASH)|AUTO_MERGE|BISECT_[A-Z_]+|index|shallow|packed-refs|(rebase-merge|rebase-apply|sequencer)(\/.*)?)$/s;
 const STATE_OF_WORKTREE = /^((logs|refs|reftable)(\/.*)?|locked)$/s;
+/** With one of these, a directory of state could pass for a repository. */
+const OF_REPOSITORY = /\/(objects|commondir)(\/|$)/;
 /** What git obeys. These only go in. */
 const SETTINGS = /^(config|config\.worktree|commondir|gitdir|description|hooks|info|sharedindex\.[0-9a-f]+)$/;
 /** A change to one of these inside is taken back, since it would only break the copy. */
@@ -49,6 +51,7 @@ function stampOf(path: string): string {
 
 /** Nothing below a file's name counts: `HEAD/x` would replace the real `HEAD`, without which the repository is taken for none. */
 function isState(name: string, linked: boolean): boolean {
+  if (OF_REPOSITORY.test(name)) return false;
   return STATE.test(name) || (linked && STATE_OF_WORKTREE.test(name)) || name === 'info/sparse-checkout';
 }
 

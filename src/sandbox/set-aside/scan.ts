@@ -112,6 +112,9 @@ const writableIn = (common: string): string[] =>
     [...GIT_SHARED, ...WORK_IN_PROGRESS].map((each) => join(common, name, each)),
   );
 
+const looksLikeGitDirectory = (entries: Dirent[]): boolean =>
+  entries.some(({ name }) => name === 'HEAD') && entries.some(({ name }) => name === 'objects' || name === 'commondir');
+
 /** Finds the workspace's files that something outside would run without being told to. */
 export function scan(options: ScanOptions): Scan {
   const { workspace, repository, ownGitDirectory, settingsIn, indexIn } = options;
@@ -131,6 +134,7 @@ export function scan(options: ScanOptions): Scan {
   /** Where git may be started. Without a git directory, it takes the one that `.git` there leads to. */
   const starts: [root: string, gitDirectory?: string][] = [...around];
   const walked = new Set<string>();
+  const searched = new Set<string>();
   const followed = new Set<string>();
 
   function note(path: string): FileState | undefined {
@@ -231,6 +235,7 @@ export function scan(options: ScanOptions): Scan {
       // git writes through a link, as to `COMMIT_EDITMSG`.
       for (const entry of list(directory)) if (entry.isSymbolicLink()) note(join(directory, entry.name));
       for (const each of ['hooks', 'modules', 'worktrees', 'info', ...WORK_IN_PROGRESS]) list(join(directory, each));
+      findSubmodules(join(directory, 'modules'));
       const under = (...names: string[]) => names.flatMap((each) => filesUnder(join(directory, each)));
       for (const path of under('config', 'config.worktree', 'commondir')) add(path, 'repository');
       for (const path of under('hooks')) if (!path.endsWith('.sample')) add(path, 'script');
@@ -241,14 +246,24 @@ export function scan(options: ScanOptions): Scan {
     }
   }
 
+  /** `.gitmodules` can name any directory below `modules` as a submodule's, which `git fetch` then enters. */
+  function findSubmodules(directory: string): void {
+    const entries = searched.has(directory) || !statOf(directory)?.isDirectory() ? [] : list(directory);
+    searched.add(directory);
+    if (looksLikeGitDirectory(entries)) addGitDirectory(directory);
+    for (const entry of entries) {
+      if (entry.isDirectory()) findSubmodules(join(directory, entry.name));
+      else if (entry.isSymbolicLink()) note(join(directory, entry.name));
+    }
+  }
+
   function walk(directory: string): void {
     if (directory === ownGitDirectory || walked.has(directory)) return;
     walked.add(directory);
     const entries = list(directory);
     const has = (name: string) => entries.some((entry) => entry.name === name);
     if (has('.git') && !around.has(directory)) starts.push([directory]);
-    const isDotGit = directory.endsWith('/.git');
-    const isGitDirectory = isDotGit || (has('HEAD') && (has('objects') || has('commondir')));
+    const isGitDirectory = directory.endsWith('/.git') || looksLikeGitDirectory(entries);
     if (isGitDirectory) addGitDirectory(directory);
     for (const entry of entries) {
       const { name } = entry;

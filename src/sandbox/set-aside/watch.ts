@@ -6,7 +6,7 @@ import { isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
 import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
-import { removeLinks } from '../git/planted-links.js';
+import { removePlanted } from '../git/planted-links.js';
 import { gitDirectoriesIn, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
@@ -114,7 +114,7 @@ export class SelfRunningFiles {
     for (const change of changes) this.#putBack(change);
     for (const directory of now.gitDirectories)
       for (const path of GIT_SHARED.map((name) => join(directory, name)))
-        if (!this.#isSheltered(path)) removeLinks(path);
+        if (!this.#isSheltered(path)) removePlanted(path);
 
     // Never from a later look, which would take in what a background process has just written again.
     const { files, pointers, hardLinks } = now;
