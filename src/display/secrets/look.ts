@@ -63,8 +63,6 @@ const LAUNCH_FLAGS = '(?: -[ugilpoFJ] [^\\s-]\\S*| -\\w+)*';
 const BEFORE_NON_ARGUMENT = new RegExp(
   `(?:^|\\s)(?:(?:<<<|sudo|nohup|npx|bunx|uvx|(?:ba|z)?sh|python[\\d.]*|node|ssh)${LAUNCH_FLAGS}|ssh${LAUNCH_FLAGS} [^\\s-]\\S*) +$`,
 );
-/** A setting that has its value, or a file, announces no further secret: `--token $T`, `-u ada`, `key.pem`. */
-const SETTLED = /(?<!\S)(?:\S+=|-\S+ +"?\$|-\S+-file +|(?<= -u )|\S+\.(?:pem|key|json|ya?ml|txt)(?!\S))\S*/g;
 /** A program and its arguments, as against a line of code or of a table. */
 const IS_COMMAND =
   /^\s*(?:[$>] |-? ?(?:run|command): |RUN )?(?:\w+=\S* +)*[a-z./~][\w./~+-]*(?: +(?![=:{(])[^\s(){}]+)* *$/;
@@ -87,31 +85,17 @@ const PASSWORD_FLAG = /^[-/](?:[pPwWkK]|[a-z]p|pas|\w*pwd?)$/;
 const TOKEN_FLAG = /^-[aAtTsSx]$/;
 /** After those letters, these take a database or a project. */
 const TAKES_NAME = /\b(?:mysql\w*|mariadb\S*|psql|pg_\w+|compose(?!.* (?:exec|run) )) /;
-/** These say that their value is an id, a name, a file or code. */
-const OTHER_FLAG = /^-[cdefhHimnoruU]$|^--?[\w.-]{3}|^\w/;
 
 function isSecretValue(look: Look, word: string, flag: string, command: string): boolean {
   if (NAMES_SECRET.test(flag))
-    return !/(?:id|name|file|path|type|keys)$/i.test(flag) && (look !== 'word' || !/key/i.test(flag));
+    return !/(?:id|name|file|path|type|keys|add|rm)$/i.test(flag) && (look !== 'word' || !/key/i.test(flag));
   if (PASSWORD_FLAG.test(flag)) {
     const isAnnounced =
       (/p/i.test(flag) && /^[A-Z]/.test(word)) || NAMES_SECRET.test(command) || NAMES_ACCOUNT.test(command);
     return look !== 'word' || (isAnnounced && !TAKES_NAME.test(command));
   }
-  if (NAMES_TARGET.test(command)) return false;
-  if (look === 'hex') return TOKEN_FLAG.test(flag) && !/\b(?:docker|podman) /.test(command);
-  return look === 'random' && !OTHER_FLAG.test(flag);
-}
-
-function isSecretOperand(look: Look, written: string): boolean {
-  if (NAMES_TARGET.test(written)) return false;
-  const command = written.replace(SETTLED, '');
-  const at = command.search(NAMES_SECRET);
-  if (look !== 'word') return at >= 0 || (look === 'random' && NAMES_ACCOUNT.test(command));
-  // The first word after `passwd` or `login` says whose or where.
   return (
-    at >= 0 &&
-    /^\S*(?: +(?:set|add|create|put))?(?: +-\S+)* +(?!(?:set|add|create|put) )[^\s-]\S* +$/.test(command.slice(at))
+    look !== 'word' && TOKEN_FLAG.test(flag) && !NAMES_TARGET.test(command) && !/\b(?:docker|podman) /.test(command)
   );
 }
 
@@ -148,7 +132,7 @@ export function byLook(text: string): Findings | undefined {
     const isSecret =
       (look === 'password' && (flag ? !/^-[ce]$/.test(flag) : !NAMES_TARGET.test(command))) ||
       (followsUser && look === 'random' && /^-[uU]$|user/.test(flag ?? '')) ||
-      (flag ? isSecretValue(look, word, flag, command) : !followsUser && isSecretOperand(look, command));
+      (flag !== undefined && isSecretValue(look, word, flag, command));
     if (!isSecret) continue;
     if (!found && PIPES_TO_CODE.test(text)) return undefined;
     found ??= { secrets: [], slots: [] };

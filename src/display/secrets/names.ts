@@ -23,7 +23,7 @@ const DESCRIPTIONS = anyOf(
   id ids name names arn ref type kind label symbol scope scopes role user username email owner region version format
   count amount limit budget usage used length size max min total price cost balance ttl timeout expiry expires at in
   command cmd helper script program stdin prompt env var field policy method mode provider source jar store
-  required enabled`,
+  required enabled add rm`,
 );
 const SWITCHES = anyOf('no ask with without use show has is require skip max min num total');
 const ACTIONS = anyOf('action operation op from target destination cwd args query sql currency');
