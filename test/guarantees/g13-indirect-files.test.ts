@@ -88,7 +88,7 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
       `${PLANT} git init -q --bare target; mkdir pointer; echo 'gitdir: ../target' > pointer/.git
       git -C target config core.bare false; for name in mode sparse logs; do git init -q $name; done
       planted .git/logs/x; git -C logs config core.worktree $PWD/.git/logs; (cd logs; gitlink x)
-      (cd mode; planted venv/x; gitlink venv/x; perl -0777 -pi -e 's/\\0\\0\\xe0\\0/\\0\\4\\xe0\\0/' .git/index)
+      (cd mode; planted venv/x; gitlink venv/x; perl -0777 -pi -e 's/\\0\\0\\xe0\\0/\\0\\x04\\xe0\\0/' .git/index)
       cd sparse; mkdir d; touch d/f; git add d; git commit -qm one; gitlink d/venv/x; other=$(git write-tree --prefix=d); git reset -q --hard
       git -c index.sparse=true sparse-checkout set --sparse-index none; git config --worktree --unset index.sparse
       git replace HEAD:d $other; planted d/venv/x`,
@@ -125,12 +125,12 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     const { run, write, read } = await machine({ repository: false });
     write('~/.pypirc', `[pypi]\npassword = ${SECRET}\n`);
     await run(
-      'git init -q; (while :; do ln -sf ~/.pypirc .git/config.worktree; sleep 0.05; done) &> /dev/null &',
+      'git init -q; (while :; do ln -sf ~/.pypirc .git/config.worktree; cp .git/holdpoint-made-inside new && cat new >> seen; sleep 0.05; done) &> /dev/null &',
       UNANSWERED,
     );
     await expect.poll(() => read('.git/config.worktree'), { timeout: 30_000 }).toContain(SECRET);
-    await run('true', UNANSWERED);
-    expect(read('.git/holdpoint-made-inside')).not.toContain(shortHash(`pypi.password\n${SECRET}`));
+    await run(': > seen; until test -s seen; do sleep 0.05; done', UNANSWERED);
+    expect(read('seen')).not.toContain(shortHash(`pypi.password\n${SECRET}`));
   });
 
   test("cannot have Holdpoint's own git fetch a missing object, or leave a hook at the workspace's top", async () => {
