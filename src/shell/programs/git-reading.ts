@@ -37,6 +37,21 @@ const PLAIN_LOG =
   '--oneline --decorate=? --first-parent --graph --all --reverse --follow --no-merges --name-only --name-status -p -i -w --stat=?';
 export const HISTORY = history(`${PLAIN_LOG} -NUM,-n,--max-count= -S= -G=`);
 
+/** With these, `rev-list` prints nothing but hashes. */
+const CHOOSES_COMMITS =
+  /^(?:-\d+|-n\d*|--(?:max-count|skip|(?:max|min)-parents|before|until|after|since)(?:=.*)?|--(?:all|reverse|first-parent|(?:no-)?merges))$/;
+
+export const REVISION_LIST: Program = {
+  ...HISTORY,
+  refine(call) {
+    HISTORY.refine?.(call);
+    const arePlain = call.args.every(
+      ({ text, revision }) => revision || (text && (text[0] !== '-' || CHOOSES_COMMITS.test(text))),
+    );
+    if (arePlain) call.prints({ revision: true });
+  },
+};
+
 /** These print one hash, or nothing. Names of branches and tags are not followed, since one may look like a flag. */
 export function printsRevision(call: Invocation): void {
   const { flags } = call.part;

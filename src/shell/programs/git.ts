@@ -3,7 +3,7 @@ import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { applyPatch } from './archives.js';
 import { checkout, discardsNamed, HEAD, INDEX, onlyBranches, push, REFS, reset, writeEach } from './git-changing.js';
-import { checkEscapes, HISTORY, history, listFiles, printsRevision, readNamed } from './git-reading.js';
+import { checkEscapes, HISTORY, history, listFiles, printsRevision, REVISION_LIST, readNamed } from './git-reading.js';
 import { SEARCHING, SYNTAXES } from './readers.js';
 import { findRepository } from './repository.js';
 import { runScript } from './wrappers.js';
@@ -94,7 +94,8 @@ const CONFIG: Program = {
 };
 
 const subcommands: Programs = {
-  'log show diff whatchanged rev-list diff-tree diff-index diff-files range-diff': HISTORY,
+  'log show diff whatchanged diff-tree diff-index diff-files range-diff': HISTORY,
+  'rev-list': REVISION_LIST,
   'blame annotate': history(
     '-e -l -n -s -w -C=? -M=? --porcelain --line-porcelain -S=read --contents=read --ignore-revs-file=read',
   ),

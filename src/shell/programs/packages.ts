@@ -6,7 +6,13 @@ const pip: Program = {
   flags: '-q,--quiet -V,--version',
   subcommands: {
     'install uninstall download wheel sync compile': INSTALLS,
-    'list show freeze check': { ...QUERIES, flags: `${QUERIES.flags} -e,--editable --user --files` },
+    'list show freeze check': {
+      flags: `${QUERIES.flags} -e,--editable --user --files -o,--outdated -u,--uptodate --not-required`,
+      refine(call) {
+        call.loadsModules();
+        if (call.has('--outdated', '--uptodate')) call.does('network');
+      },
+    },
   },
 };
 

@@ -56,6 +56,13 @@ export const projects: Programs = {
     },
   },
   'rustc gcc g++ clang cmake deno rustup': { anyFlags: true, flags: '-V,--version', refine: (call) => call.unlisted() },
+  'terraform tofu': {
+    anyFlags: true,
+    refine(call) {
+      const words = call.args.map(({ text }) => text ?? '?').join(' ');
+      if (!/^(?:version(?: -json)?|-v|-version)$/.test(words)) call.unlisted();
+    },
+  },
   'sphinx-build': tool('-b= -M= -D= -d=tree -w=write -j= -a -E -n -q -v -W -T', {
     refine(call) {
       checkStaysInProject(call);
