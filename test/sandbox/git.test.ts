@@ -44,6 +44,12 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
       'On branch other',
       'nothing to commit, working tree clean',
     ]);
+
+    sh('git checkout -q feat; echo b > b.txt; git add b.txt; git commit -qm b; git checkout -q other');
+    sh('git reset -q --hard HEAD~');
+    expect((await run('git cherry-pick -x feat~ feat')).code).toBe(1);
+    sh('echo picked > a.txt; git add a.txt; GIT_EDITOR=true git cherry-pick --continue');
+    expect(sh('git log -1 --format=%b')).toContain('cherry picked from');
   });
 
   test('leave alone the files that the sandbox hides, tracked or not', async () => {
@@ -73,7 +79,7 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     expect([sh('git log --format=%s'), exists('~/from-hook')]).toEqual(['taken checked\none', false]);
   });
 
-  test('work in a worktree whose git directory is outside the workspace, and make and remove one', async () => {
+  test('work in a worktree whose git directory is outside the workspace, and make, move and remove one', async () => {
     const { run, sh, read, asked } = await machine();
     sh('git worktree add -q ~/tree -b feat');
     const there = await run(
@@ -93,13 +99,15 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     );
     expect(made.code, made.all).toBe(0);
     expect(sh('git status --short --branch; git log -1 --format=%s', '.trees/fix')).toBe('## fix\nfix');
-    await run('git worktree remove .trees/fix; git worktree prune');
+    await run('git worktree move .trees/fix .trees/moved');
+    expect(sh('git worktree prune; git status --short --branch', '.trees/moved')).toBe('## fix');
+    await run('git worktree remove .trees/moved; git worktree prune');
     expect(sh('git worktree list').split('\n')).toHaveLength(2);
     expect(sh('git status --short --branch', '~/tree')).toBe('## next');
     expect(await asked()).toEqual([]);
   });
 
-  test('add and use a submodule', async () => {
+  test('add, use and move a submodule', async () => {
     const { run, sh, asked } = await machine();
     sh('git clone -q . ~/library');
     const { code, all } = await run(
@@ -111,7 +119,8 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
       'M lib',
       'two\none',
     ]);
-    expect((await run('git commit -qam bump && git status --short')).all).toBe('');
+    expect((await run('mkdir to && git mv lib to && git commit -qam bump && git status --short')).all).toBe('');
+    expect(sh('git status --short; git rev-parse --show-toplevel', 'to/lib')).toMatch(/^\S+\/project\/to\/lib$/);
     expect(await asked()).toEqual([]);
   });
 

@@ -64,9 +64,9 @@ export function mayComeBack(key: string, values: string[], real: Settings): bool
 }
 
 const PLAIN_KEY =
-  /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|user\.(name|email)|(commit|tag)\.gpgsign|init\.defaultbranch|pull\.(rebase|ff)|push\.(default|autosetupremote)|gc\.auto|lfs\.repositoryformatversion|branch\..+\.(merge|description)|remote\..+\.(fetch|tagopt|mirror)|submodule\.(.+\.)?active)$/;
+  /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|user\.(name|email)|(commit|tag)\.gpgsign|init\.defaultbranch|pull\.(rebase|ff)|push\.(default|autosetupremote)|gc\.auto|maintenance\.auto|fetch\.prune|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|lfs\.repositoryformatversion|branch\..+\.(merge|description)|remote\..+\.(fetch|tagopt|mirror)|submodule\.(.+\.)?active)$/;
 
-/** Whether a setting is of the kind that `git init` and `git clone` write, none of which starts a program. */
+/** Whether a setting is of the kind that `git init`, `git clone` and set-up scripts write, none of which starts a program. */
 export function startsNothing(key: string, values: string[]): boolean {
   if (/^((remote|submodule)\..+\.url|branch\..+\.remote)$/.test(key)) return values.every((url) => !/^-|::/.test(url));
   return PLAIN_KEY.test(key);

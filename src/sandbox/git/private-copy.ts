@@ -18,6 +18,7 @@ import {
 } from '../safe-files.js';
 import { editConfig, parseConfig, startsNothing } from './config.js';
 import { noteHidden } from './hidden-entries.js';
+import { followMove } from './moved-trees.js';
 import { removePlanted } from './planted-links.js';
 import { type GitDirectory, gitDirectoriesIn, pointerIn, type Repository } from './repository.js';
 import type { Git } from './run.js';
@@ -86,13 +87,9 @@ export class PrivateCopy {
         const [real, copy] = [join(this.#real, name), join(this.#copy, name)];
         if (!statOf(copy)?.isDirectory()) stamps.delete(name);
         if (!stamps.has(name)) stamps.set(name, {});
-        return syncFiles(this.#git, {
-          real,
-          copy,
-          linked,
-          stamps: stamps.get(name) as Stamps,
-          bases: this.#bases(name),
-        });
+        const pair = { real, copy, linked, stamps: stamps.get(name) as Stamps, bases: this.#bases(name) };
+        if (name !== '.') followMove(this.#git, pair, this.#workspace, this.#real);
+        return syncFiles(this.#git, pair);
       });
       const updated = JSON.stringify(Object.fromEntries(stamps));
       if (updated === stored) return errors;

@@ -23,6 +23,10 @@ export function pointerIn(file: string, prefix = ''): string | undefined {
 
 export const commonOf = (gitDirectory: string): string => pointerIn(join(gitDirectory, 'commondir')) ?? gitDirectory;
 
+/** A submodule's `core.worktree`, as git itself writes it. */
+export const treeSetIn = (gitDirectory: string): string | undefined =>
+  /^\s*worktree\s*=\s*(.+)$/m.exec(readText(join(gitDirectory, 'config')) ?? '')?.[1];
+
 const isGitDirectory = (path: string) => statOf(join(path, 'HEAD')) && statOf(join(path, 'objects'))?.isDirectory();
 
 /** A `.git` file can be planted, so it counts only if the directory that it names points back at it. */
@@ -34,7 +38,7 @@ function linkedRepository(root: string): Repository | undefined {
     pointerIn(join(gitDirectory, 'gitdir')) === join(root, '.git') &&
     pointerIn(join(gitDirectory, 'commondir')) === common;
   if (isWorktree && isGitDirectory(common)) return { root, gitDirectory, common };
-  const tree = /^\s*worktree\s*=\s*(.+)$/m.exec(readText(join(gitDirectory, 'config')) ?? '')?.[1];
+  const tree = treeSetIn(gitDirectory);
   const isSubmodule = tree !== undefined && resolve(gitDirectory, tree) === root && isGitDirectory(gitDirectory);
   return isSubmodule ? { root, gitDirectory, common: gitDirectory } : undefined;
 }

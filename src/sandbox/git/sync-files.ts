@@ -65,16 +65,26 @@ function namesIn(directory: string, linked: boolean): string[] {
 
 /** These name programs for git to run, or paths for it to read and write. */
 const STEERING = /^(rebase-\w+\/(strategy|gpg_sign_opt|apply-opt)|sequencer\/opts|MERGE_RR)$/;
+/** What git writes for everyday options, such as `rebase -X theirs` and `cherry-pick -x`. */
+const OWN_STRATEGY = /^(ort|recursive)\n$/;
+const PLAIN_OPTIONS =
+  /^\[options\]\n(\t((no-commit|edit|signoff|record-origin|allow-(empty(-message)?|ff|rerere-auto)|(keep|drop)-redundant-commits) = (true|false)|mainline = \d+|default-msg-cleanup = [a-z]+|strategy-option = (ours|theirs))\n)*$/;
 const EXEC_LINE = /^\s*(x|exec)\b.*$/gm;
+
+const steersNothing = (name: string, text: string): boolean =>
+  name === 'sequencer/opts' ? PLAIN_OPTIONS.test(text) : name === 'rebase-merge/strategy' && OWN_STRATEGY.test(text);
 
 /** Whether git would obey something in this file of a git directory, were the user to go on outside. */
 export function isArmed(name: string, text: () => string): boolean {
-  return STEERING.test(name) ? text().trim() !== '' : /todo/.test(name) && text().search(EXEC_LINE) >= 0;
+  if (!STEERING.test(name)) return /todo/.test(name) && text().search(EXEC_LINE) >= 0;
+  const said = text();
+  return said.trim() !== '' && !steersNothing(name, said);
 }
 
 /** Without what git would obey. */
 function disarmed(name: string, state: FileState | undefined): FileState | undefined {
-  if (!state || 'link' in state || STEERING.test(name)) return undefined;
+  if (!state || 'link' in state) return undefined;
+  if (STEERING.test(name) && !steersNothing(name, state.bytes.toString())) return undefined;
   if (!/todo/.test(name)) return { ...state, mode: state.mode & 0o666 };
   return textState(state.bytes.toString().replace(EXEC_LINE, ''));
 }

@@ -1,0 +1,27 @@
+/** A git directory records where its working tree is. After `git worktree move`, or `git mv` of a submodule, the real one must learn the new place. */
+import { dirname, join, relative, resolve } from 'node:path';
+import { isWithin } from '../../files/paths.js';
+import { isFaithful, readText, realPath, statOf, textState, writeState } from '../safe-files.js';
+import { editConfig } from './config.js';
+import { pointerIn, treeSetIn } from './repository.js';
+import type { Git } from './run.js';
+import type { Pair } from './sync-files.js';
+
+/** Follows a move within the workspace, if the tree has left its old place and its `.git` at the new one leads back. */
+export function followMove(git: Git, { real, copy, linked }: Pair, workspace: string, common: string): void {
+  const [from, to] = [real, copy].map((directory) => {
+    const said = linked ? readText(join(directory, 'gitdir'))?.trimEnd() : treeSetIn(directory);
+    return said && resolve(real, linked ? dirname(said) : said);
+  });
+  if (!from || !to || from === to) return;
+  const isInProject = (tree: string) => tree !== workspace && isWithin(tree, workspace) && !isWithin(tree, common);
+  const isPlain = isFaithful(to) && !/\p{Cc}/u.test(to) && realPath(to) === to;
+  if (!isInProject(from) || statOf(join(from, '.git')) || !isInProject(to) || !isPlain) return;
+  if (pointerIn(join(to, '.git'), 'gitdir: ') !== real) return;
+
+  const file = join(real, linked ? 'gitdir' : 'config');
+  const text = linked
+    ? `${join(to, '.git')}\n`
+    : editConfig(git, readText(file) ?? '', new Map([['core.worktree', [relative(real, to)]]]));
+  writeState(file, textState(text, (statOf(file)?.mode ?? 0o644) & 0o777));
+}
