@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, relative } from 'node:path';
+import { delimiter, dirname, join, relative, resolve } from 'node:path';
 import type { SandboxSettings } from '../core/sandbox.js';
 import { isWithin } from '../files/paths.js';
 import type { AgentSettings } from './agent-settings.js';
@@ -65,6 +65,24 @@ export function protectionTest(hidden: string[], { readOnly }: SandboxSettings, 
   return (path: string): boolean => ways.has(path) || isWithinAny(path, places);
 }
 
+const TEMPORARY = /\/(tmp|run\/current-system)\b[^\s'"`:;|&<>()$*]*/g;
+const MADE_IN_TEMP =
+  /(?:>\|? *|(?:\b(?:tee|touch|mkdir)(?: +-\w+)*| -o| --output)[ =]+)['"]?(\/tmp\/[^\s'"`:;|&<>()$*]+)/g;
+
+/**
+ * The paths in the machine's `/tmp` that a command names, which it is shown read-only. One that it plainly makes is
+ * left out, or an old `/tmp/test.log` of the user's would fail `npm test > /tmp/test.log`.
+ */
+function temporaryPathsRead(words: readonly string[], values: (string | undefined)[]): string[] {
+  const made = [...words.join(' ').matchAll(MADE_IN_TEMP)].map(([, path]) => resolve(path as string));
+  const entries = made.filter((path) => dirname(path) === '/tmp');
+  const pathsIn = (text = '') => text.match(TEMPORARY) ?? [];
+  return [
+    ...words.flatMap((word) => pathsIn(word)).filter((path) => !isWithinAny(path, entries)),
+    ...values.flatMap((value) => pathsIn(value)),
+  ];
+}
+
 /** Decides what one command sees: its files, and its environment but for the proxy. */
 export function makePlan(input: PlanInput): {
   plan: Plan;
@@ -124,9 +142,7 @@ export function makePlan(input: PlanInput): {
     repository && repository.root === workspace && repository.common !== join(workspace, '.git')
       ? [join(workspace, '.git')]
       : [];
-  const named = [...input.words, ...Object.values(passed)].flatMap(
-    (text) => text?.match(/\/(tmp|run\/current-system)\b[^\s'"`:;|&<>()$*]*/g) ?? [],
-  );
+  const named = temporaryPathsRead(input.words, Object.values(passed));
 
   const plan: Plan = {
     writable: canMount ? writable : [...writable, caches.directory, ...(repository ? [repository.common] : [])],

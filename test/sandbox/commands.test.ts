@@ -1,5 +1,7 @@
+import { rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { CLI } from '../support/cli.js';
 import { BWRAP, machine } from './support.js';
 
@@ -108,6 +110,18 @@ describe.skipIf(!BWRAP)('holdpoint run', () => {
     expect((await run('cat /tmp/note "$TMPDIR/note"')).stdout).toBe('kept\nkept\n');
     expect(read(`${temp}/note`)).toBe('kept\n');
     expect((await run(`cat /tmp/note ${temp}/note`, { session: 'other' })).stdout).toBe('');
+  });
+
+  test("shows what a command names in the machine's /tmp, unless the command makes that name itself", async () => {
+    const { exec, write, read, root } = await machine();
+    const old = `/tmp/old-${basename(root)}`;
+    for (const path of [`${old}.log`, `${old}.txt`, `${old}/a`]) write(path, 'old\n');
+    onTestFinished(() => {
+      for (const end of ['.log', '.txt', '']) rmSync(old + end, { recursive: true });
+    });
+    const script = `echo new >${old}.log && mkdir -p ${old} && cp ${old}.txt ${old}/b && cat ${old}.log ${old}/*`;
+    expect((await exec(['bash', '-c', script])).all).toBe('new\nold\n');
+    expect(read(`${old}.log`)).toBe('old\n');
   });
 
   test("removes a session's temp directory after a week without use", async () => {
