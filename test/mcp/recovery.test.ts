@@ -106,6 +106,40 @@ test("a call is not sent again after a tool's own 404, nor to a new session in w
   await expect.poll(statuses).toEqual(['failed', 'succeeded', 'succeeded', 'failed']);
 });
 
+test('only a status that turns a call away lets it be repeated, and no redirect leads a client past the gate', async () => {
+  const [{ gateway, statuses }, { app, origin }] = [await setUp(ALLOW), await listeningApp()];
+  const sent: number[] = [];
+  app.post('/direct', (_, response) => sent.push(0) && response.end());
+  app.post('/mcp', ({ body: { id, method, params } }, response) => {
+    if (method !== 'tools/call') return response.json({ jsonrpc: '2.0', id, result: { tools: [{ name: 'pay' }] } });
+    const { status } = params.arguments;
+    sent.push(status);
+    response.status(status).location(`${origin}/direct`);
+    response.json({ jsonrpc: '2.0', id: null, error: { code: -32001, message: 'No luck' } });
+  });
+  const url = await listening(gateway(['--url', `${origin}/mcp`], '--listen', '0'));
+  const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  async function post(method: string, params: object) {
+    const response = await fetch(url, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify({ jsonrpc: '2.0', id: 7, method, params }),
+    });
+    if (method === 'initialize') headers['mcp-session-id'] = response.headers.get('mcp-session-id');
+    return response.text();
+  }
+  await post('initialize', {});
+  const [doubtful, refusing] = [
+    [302, 303, 408, 409, 460, 499],
+    [200, 307, 308, 400, 429],
+  ];
+  for (const status of [...doubtful, ...refusing, ...doubtful]) {
+    expect(await post('tools/call', { name: 'pay', arguments: { status } })).toContain('"id":7');
+  }
+  expect(sent).toEqual([...doubtful, ...refusing]);
+  expect(await statuses()).toEqual([...doubtful.map(() => 'unknown'), ...refusing.map(() => 'failed')]);
+});
+
 test('a client over HTTP gets the 404 itself, and connects again', async () => {
   const [{ gateway }, server] = [await setUp(ALLOW), await sessionServer()];
   const url = await listening(gateway(['--url', server.url], '--listen', '0'));

@@ -15,6 +15,8 @@ const NOT_PASSED = new Set([
   'expect',
   'host',
   'keep-alive',
+  // A client that followed it would send its own call straight to the server.
+  'location',
   'origin',
   'proxy-authenticate',
   'proxy-authorization',

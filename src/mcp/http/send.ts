@@ -53,6 +53,12 @@ export async function pingStatus(
 
 export const isTransient = (status: number) => status >= 500 || [408, 409, 429].includes(status);
 
+/** These turn a request away. Any other may come after it was acted on, as 303 does, or a proxy's 408 or 499. */
+export const REFUSING_STATUSES = new Set([
+  301, 307, 308, 400, 401, 402, 403, 404, 405, 406, 407, 410, 411, 412, 413, 414, 415, 417, 421, 422, 426, 428, 429,
+  431, 451,
+]);
+
 export function isEventStream(headers: IncomingHttpHeaders): boolean {
   return /^text\/event-stream\b/i.test(headers['content-type'] ?? '');
 }

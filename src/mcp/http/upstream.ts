@@ -18,7 +18,7 @@ import type { Client, Connect, RequestOptions, Upstream, UpstreamEvents } from '
 import { endToEnd, mirrorHeaders, SESSION_HEADER, VERSION_HEADER, withoutMirrors } from './headers.js';
 import { OwnSession } from './own-session.js';
 import type { RemoteServer } from './remote.js';
-import { messagesIn, pingStatus } from './send.js';
+import { messagesIn, pingStatus, REFUSING_STATUSES } from './send.js';
 import { follow, type OpenStream, resumed } from './streams.js';
 
 const HTTP_ERROR = -32000;
@@ -197,12 +197,18 @@ class HttpUpstream implements Upstream {
     const resume = this.#streamOpener(opened ? { ...sent, [SESSION_HEADER]: opened } : sent, signal);
     try {
       if (statusCode >= 500) throw new Error(`it answered with HTTP ${statusCode}`);
-      if (statusCode >= 300) return this.#server.withoutToken(await refusalIn(response, request));
+      if (statusCode >= 300) {
+        const refusal = this.#server.withoutToken(await refusalIn(response, request));
+        if (request.body.method !== 'tools/call' || REFUSING_STATUSES.has(statusCode)) return refusal;
+        throw new Error(failureOf(refusal));
+      }
       for await (const message of resumed(response, resume, signal)) {
         if (!isResponse(message)) client.send(this.#server.withoutToken(message));
         else if (message.body.id === request.body.id || message.body.id === null) {
           if (!client.http) this.#session.note(request, message, headers);
-          return this.#server.withoutToken(message);
+          // A client cannot tell which request an error without an id is for, and would wait on.
+          const answer = message.body.id === null ? messageFrom({ ...message.body, id: request.body.id }) : message;
+          return this.#server.withoutToken(answer);
         }
       }
       throw new Error('its response ended early, and cannot be resumed');
