@@ -92,6 +92,16 @@ test.skipIf(!prlimit)('/healthz fails while the store cannot grow, and recovers'
   await expect.poll(async () => (await http(url, 'GET /healthz')).status, { interval: 300 }).toBe(200);
 });
 
+test.skipIf(!bwrap)('a store on a full disk verifies', async () => {
+  const [source, disk] = [scratch(), scratch()];
+  await (await open(join(source, 'store.db'))).close();
+  const mounts = ['--dev-bind', '/', '/', '--size', '1048576', '--tmpfs', disk, '--chdir', disk];
+  const script = 'cp -p "$0"/* . && ! head -c 2000000 /dev/zero >rest && "$@"';
+  const verify = [process.execPath, CLI, 'audit', 'verify', '--store', 'store.db'];
+  const { status, stderr } = spawnSync(bwrap, [...mounts, 'sh', '-c', script, source, ...verify], { encoding: 'utf8' });
+  expect(status, stderr).toBe(0);
+});
+
 test.skipIf(!bwrap)('a store on a read-only mount verifies: open, crashed, closed, older or tampered', async () => {
   const [mount, temporary] = [scratch(), scratch()];
   const [store, crashed] = ['store.db', 'crashed.db'].map((name) => join(mount, name));

@@ -40,7 +40,7 @@ export class Connection {
       return connection;
     } catch (error) {
       database?.close();
-      const cannotWrite = /^SQLITE_(READONLY|CANTOPEN)/.test(codeOf((error as Error).cause));
+      const cannotWrite = /^SQLITE_(READONLY|CANTOPEN|FULL|IOERR_(WRITE|SHMSIZE))/.test(codeOf((error as Error).cause));
       if (!database || !mayBeReadOnly || !cannotWrite || !isStoreFile(path)) throw storeFailure(path, error);
       const copy = await openReadOnlyCopy(driver.default, database.name).catch((cause) =>
         Promise.reject(storeFailure(path, cause)),
