@@ -1,5 +1,5 @@
 import { isOpen, wasDeniedByModel } from '../core/call.js';
-import type { Runner, Submit, Submitted } from '../core/commands.js';
+import type { Claim, Runner, Submit, Submitted } from '../core/commands.js';
 import { HoldpointError } from '../core/errors.js';
 import { staleOutcome } from '../core/outcome.js';
 import type { AgentCall, AgentProgress, Sent } from '../protocol/agent-call.js';
@@ -31,7 +31,7 @@ export class CallRunner {
   readonly #scope: CallScope;
   readonly #waiter: Waiter;
   readonly #runner: Runner;
-  readonly #hostCallId: string | undefined;
+  readonly #claimant: Pick<Claim, 'hostCallId' | 'agent'>;
   #ownsRequest: boolean;
   #claimedAt = 0;
 
@@ -42,7 +42,7 @@ export class CallRunner {
     this.#scope = { queue, leaseMs, trace, tool, caller: this.caller };
     this.#waiter = new Waiter(this.#scope, (call) => this.#announce(call));
     this.#runner = { holder: newId(), leaseMs, handOff: !tool.run };
-    this.#hostCallId = options.callId;
+    this.#claimant = { hostCallId: options.callId, agent: options.perAgent ? options.agent : undefined };
     this.#ownsRequest = options.ownsRequest ?? false;
   }
 
@@ -135,7 +135,7 @@ export class CallRunner {
     if (!read) return undefined;
     this.#claimedAt = performance.now();
     const { id, digest } = call;
-    return queue.send('claim', { id, digest, runner: this.#runner, hostCallId: this.#hostCallId, ...read.value });
+    return queue.send('claim', { id, digest, runner: this.#runner, ...this.#claimant, ...read.value });
   }
 
   async #run(call: AgentCall): Promise<CallResult> {

@@ -38,6 +38,8 @@ export async function submissionOf(
     unattended: options.unattended,
     continues: options.continues ? true : undefined,
     joins: options.joins,
+    perAgent: options.perAgent,
+    otherNames: options.otherNames,
     hostAsks: options.hostAsks,
     // As after a trip through a server, so that it has the same digest.
     sandbox: options.sandbox && JSON.parse(JSON.stringify(options.sandbox)),

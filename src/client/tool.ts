@@ -118,6 +118,10 @@ export function publicOptionsIn(given: CallOptions): CallOptions {
 export interface EntryOptions extends CallOptions {
   /** Joins an open call of the same digest in spite of its `callId`. */
   joins?: boolean;
+  /** `agent` is a framework's own name for the caller, so the same `callId` from another agent is another call. */
+  perAgent?: boolean;
+  /** Other tools that this one may be. The call is judged as each. */
+  otherNames?: string[];
   /** Leaves an ask to the host's own prompt where the terms allow. The lease's basis is then `host`. */
   hostAsks?: boolean;
   /** An abort cancels the request even though an earlier call made it. */

@@ -192,6 +192,8 @@ export interface Call extends Ownership {
   tool: string;
   /** Names the tool's definition where it can change. A grant holds for one version. */
   toolVersion?: string;
+  /** Other tools that it may be a call of, where the host cannot say. */
+  otherNames?: string[];
   declared: ToolFacts;
   args: Json;
   /** The arguments left out of the digest. */

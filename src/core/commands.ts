@@ -73,6 +73,10 @@ export interface Submit {
   continues?: boolean;
   /** Joins an open call of the same digest in spite of its `callId`. */
   joins?: boolean;
+  /** `agent` is a framework's own name for the caller, so the same `callId` from another agent is another call. */
+  perAgent?: boolean;
+  /** Other tools that this one may be. The call is judged as each. */
+  otherNames?: string[];
   /** Lets the host's own prompt ask, if the terms accept an answer from any one person. */
   hostAsks?: boolean;
   editable: boolean;
@@ -91,6 +95,8 @@ export interface Claim {
   digest: string;
   runner: Runner;
   hostCallId?: string;
+  /** For a request that was made before its framework named the agent. */
+  agent?: string;
   effectKey?: string;
   world?: PreconditionReading;
   invalid?: string;

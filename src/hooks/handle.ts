@@ -87,10 +87,10 @@ async function beforeTool(settings: HookSettings, event: BeforeTool): Promise<Re
     const { facts: sandbox, input, wrap } = await confine(settings, queue, event, asSent, workspace);
     const translation = (input && translate(host, { ...event, input })) ?? asSent;
     const cwd = resolve(workspace, event.cwd ?? '.', translation.directory ?? '.');
-    const { callId, agent } = event;
+    const { callId, agent, otherNames } = event;
     // The host's own prompt would go on to run the input that the agent gave.
     const hostAsks = settings.hostPrompt && event.canAsk && !wrap && !input;
-    const options = { turn, callId, joins: true, cwd, workspace, agent, wait, hostAsks, sandbox, signal };
+    const options = { turn, callId, joins: true, cwd, workspace, agent, otherNames, wait, hostAsks, sandbox, signal };
     const tool = await toolOf(host, event, translation, cwd);
     const called = await internalsOf(gate).call(tool, translation.args, options);
     const reply = replyTo(called, translation);

@@ -121,15 +121,21 @@ export default async function holdpoint({ directory, worktree, client }: PluginI
   }
 
   function addServers(byName: object = {}): void {
-    const names = Object.keys(byName).map((name) => name.replace(/[^\w-]/g, '_'));
+    // The settings say `enabled`, and a running opencode says `status`.
+    const inUse = Object.entries(byName).filter(([, it]) => it?.enabled !== false && it?.status !== 'disabled');
+    const names = inUse.map(([name]) => name.replace(/[^\w-]/g, '_'));
     servers = [...new Set([...servers, ...names])].sort((a, b) => b.length - a.length);
   }
 
   function useOf(call: ToolInput, input: unknown) {
     const { tool, sessionID } = call;
-    const server = tool === 'apply_patch' ? undefined : servers.find((name) => tool.startsWith(`${name}_`));
+    // With servers `db` and `db_prod`, opencode does not say whose `db_prod_x` is.
+    const [name = tool, ...otherNames] = servers
+      .filter((server) => tool !== 'apply_patch' && tool.startsWith(`${server}_`))
+      .map((server) => `mcp__${server}__${tool.slice(server.length + 1)}`);
     return {
-      tool: server ? `mcp__${server}__${tool.slice(server.length + 1)}` : tool,
+      tool: name,
+      otherNames: otherNames.length > 0 ? otherNames : undefined,
       input,
       callId: parents.has(sessionID) ? keyOf(call) : call.callID,
       agent: parents.has(sessionID) ? (agents.get(sessionID) ?? sessionID) : undefined,

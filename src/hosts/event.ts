@@ -13,6 +13,8 @@ export interface HostSession {
 export interface ToolUse extends HostSession {
   /** The host's name for the tool. An MCP tool's is always `mcp__SERVER__TOOL`. */
   tool: string;
+  /** Other tools that the host's name may stand for. */
+  otherNames?: string[];
   input: JsonObject;
   callId?: string;
   /** Default: `replaces`. */

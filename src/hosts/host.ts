@@ -74,6 +74,8 @@ export interface Host {
   /** Absent for a host that takes a plugin. */
   hookFormat?: HookFormat;
   hookSwitch?: HookSwitch;
+  /** Environment variables that switch off all its hooks, or only a project's. */
+  offVariables?: { all: string; project: string };
   files: HostFiles;
   /** What the user must still do after `init`, or else the host runs no hook. */
   nextStep?: string;

@@ -20,6 +20,7 @@ export const opencode: Host = {
   title: 'opencode',
   defaultWait: 9 * MINUTE,
   events: { before: ['before'], after: ['after'], prompt: 'prompt', stop: ['stop'] },
+  offVariables: { all: 'OPENCODE_PURE', project: 'OPENCODE_DISABLE_PROJECT_CONFIG' },
   files: {
     userHooks: '~/.config/opencode/plugins/holdpoint.js',
     projectHooks: ['.opencode/plugins/holdpoint.js'],
@@ -40,7 +41,7 @@ export const opencode: Host = {
       { variable: 'XDG_DATA_HOME', from: '~/.local/share' },
     ],
   },
-  gaps: ['anything in opencode 2, which does not load this plugin'],
+  gaps: ['anything under `opencode --pure` or in opencode 2, which do not load this plugin'],
   shellTool: 'bash',
   tools: toolMap(
     {
@@ -71,6 +72,7 @@ export const opencode: Host = {
       kind,
       ...place,
       tool: text(payload, 'tool'),
+      otherNames: Array.isArray(payload.otherNames) ? payload.otherNames.map(String) : undefined,
       input: object(payload.input, "The tool's input"),
       callId: optionalText(payload, 'callId'),
       agent: optionalText(payload, 'agent'),

@@ -264,6 +264,27 @@ test("a sub-agent's call bears its name, and its run goes on through its parent"
   expect(runs).toHaveLength(1);
 });
 
+test('a rule about an agent holds where Mastra names it only after its own pause', async () => {
+  const policy = { default: 'ask', rules: [{ deny: { agent: 'clerk' } }] };
+  const { gate, start, resume, approve, runs } = await setUp({ policy, own: { requireApproval: true } });
+  const paused = await start();
+  await approve();
+  await resume(paused);
+  expect([runs, await gate.calls()]).toMatchObject([[], [{ agent: 'clerk', status: 'blocked' }]]);
+});
+
+test("an agent that uses another's call id does not get its approval", async () => {
+  const policy = { default: 'ask', rules: [{ deny: { agent: 'intern' } }] };
+  const { tools, start, resume, approve, runs, statuses } = await setUp({ policy });
+  const paused = await start();
+  await approve();
+  const model = scriptedModel(MockLanguageModelV3, [pay('c1')]);
+  await new Agent({ id: 'intern', name: 'intern', instructions: 'Pay.', model, tools }).generate('Pay.');
+  expect([runs, await statuses()]).toEqual([[], ['approved', 'blocked']]);
+  await resume(paused);
+  expect(runs).toHaveLength(1);
+});
+
 test('a tool gets one idempotency key for an effect, in a run and when the gate resumes it', async () => {
   const { keys, note, options } = keyNoter(idempotencyKeyOf);
   const own = { execute: async (_, context) => note(context) };

@@ -1,6 +1,8 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLI } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
 import { hookRig } from './support.js';
 
 async function opencode(flags: string[] = [], node?: string, client?: object) {
@@ -69,6 +71,23 @@ test('an MCP server that is added after the settings are read is named', async (
   await hooks.config({});
   await expect(use('late_db_drop', {})).rejects.toThrow('still pending');
   expect(await request()).toMatchObject({ tool: 'mcp__late_db__drop' });
+});
+
+test('a tool that may belong to two servers gets the stricter verdict', async () => {
+  const policy = join(scratch(), 'policy.json');
+  const rules = [
+    { allow: { tool: ['mcp__db_prod__*', 'mcp__db__prod_list'] } },
+    { deny: { tool: 'mcp__db__prod_drop' } },
+    { ask: { tool: 'mcp__db__prod_pay' }, approvers: ['ada'] },
+    { ask: { tool: 'mcp__db_prod__pay' }, approvers: ['bob'] },
+  ];
+  writeFileSync(policy, JSON.stringify({ default: 'ask', rules }));
+  const { use, hooks } = await opencode(['--wait', '0', '--policy', policy]);
+  await hooks.config({ mcp: { db: {}, db_prod: {}, db_prod_drop: { enabled: false } } });
+  await use('db_prod_list', {});
+  await expect(use('db_prod_drop', {})).rejects.toThrow(/forbids.*Rename one/s);
+  await expect(use('db_prod_fill', {})).rejects.toThrow('still pending');
+  await expect(use('db_prod_pay', {})).rejects.toThrow('different terms');
 });
 
 test('two sub-agents may use one call id at once, and a command that timed out has failed', async () => {

@@ -252,6 +252,17 @@ test('doctor fails a hook that works, but that its host would skip or not wait f
   );
 });
 
+test("doctor fails where the environment switches opencode's plugin off", async () => {
+  const { run, HOME, path } = home();
+  await run('init', 'opencode', '--yes', '--project');
+  const env = { HOME, OPENCODE_PURE: 'TRUE', OPENCODE_DISABLE_PROJECT_CONFIG: '1' };
+  const report = (await holdpoint(['doctor', '--json'], { env, cwd: path('project') })).json();
+  expect(report.filter(({ subject, status }) => subject === 'opencode' && status === 'failed')).toMatchObject([
+    { message: saying('OPENCODE_PURE') },
+    { message: saying('OPENCODE_DISABLE_PROJECT_CONFIG') },
+  ]);
+});
+
 test("doctor does not run a command that came with a project's settings", async () => {
   const hooks = [{ type: 'command', command: `${process.execPath} ${CLI} hook claude-code ; touch ran` }];
   const { run, has } = home({ [`project/${CLAUDE}`]: JSON.stringify({ hooks: { PreToolUse: [{ hooks }] } }) });

@@ -77,7 +77,7 @@ async function invocationOf(
 ): Promise<ToolInvocation<ToolRun>> {
   const place = { ...(context.agent ?? context), toolCallId: call.callId };
   const run = { toolCallId: call.callId, requestContext: context.requestContext ?? new Map() };
-  const latest = await guard.stored({ ...call, run });
+  const latest = await guard.stored({ ...call, run, defaultAgent: place.agentId });
   const step = stepOf(place, latest);
   const resumed = latest?.step === step && continues(latest, place);
   return { ...call, run, step, resumed, signal: context.abortSignal, defaultAgent: place.agentId };

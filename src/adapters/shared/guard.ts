@@ -128,17 +128,17 @@ export class Guard<Run> {
   }
 
   /** The record of this very call: its own turn's (`ofStep` first), or else the newest from another turn of the session. */
-  async stored(
-    { tool, input, callId, run }: ToolInvocation<Run>,
-    ofStep?: Pick<AgentCall, 'step'>,
-  ): Promise<AgentCall | undefined> {
+  async stored(invocation: ToolInvocation<Run>, ofStep?: Pick<AgentCall, 'step'>): Promise<AgentCall | undefined> {
+    const { tool, input, callId, run } = invocation;
     if (!callId) return undefined;
+    const { agent, perAgent } = this.#agentOf(invocation);
     const turn = await this.#turn(run);
     let ofOtherStep: AgentCall | undefined;
     let elsewhere: AgentCall | undefined;
     for (const { id } of await this.#inSession(run, { callId, newestFirst: true })) {
       const call = (await this.#gate.queue.ask('progress', { id }))?.call;
       if (call?.tool !== tool.name || !hasForm(input, (call.original ?? call).args)) continue;
+      if (perAgent && call.agent !== undefined && call.agent !== agent) continue;
       if (call.turn === turn && (!ofStep || call.step === ofStep.step)) return call;
       if (call.turn === turn) ofOtherStep ??= call;
       else elsewhere ??= call;
@@ -189,20 +189,19 @@ export class Guard<Run> {
     return id;
   }
 
-  async #callOptions({
-    tool,
-    input,
-    run,
-    callId,
-    step,
-    signal,
-    joins,
+  #agentOf({
+    agent = this.#options.agent,
     defaultAgent,
-    agent = this.#options.agent ?? (isName(defaultAgent) ? defaultAgent : undefined),
-  }: ToolInvocation<Run>): Promise<EntryOptions> {
+  }: ToolInvocation<Run>): Pick<EntryOptions, 'agent' | 'perAgent'> {
+    return agent === undefined && isName(defaultAgent) ? { agent: defaultAgent, perAgent: true } : { agent };
+  }
+
+  async #callOptions(invocation: ToolInvocation<Run>): Promise<EntryOptions> {
+    const { tool, input, run, callId, step, signal, joins } = invocation;
     const { cwd, unattended, continues, wait, onWait, heartbeat, context, explanation } = this.#options;
     return {
-      ...{ agent, cwd, unattended, continues, wait, onWait, heartbeat, callId, step, signal, joins },
+      ...this.#agentOf(invocation),
+      ...{ cwd, unattended, continues, wait, onWait, heartbeat, callId, step, signal, joins },
       turn: await this.#turn(run),
       context: typeof context === 'function' ? await context(run) : context,
       explanation: typeof explanation === 'function' ? await explanation(run, { tool: tool.name, input }) : explanation,

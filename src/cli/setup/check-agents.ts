@@ -124,6 +124,15 @@ function* checkHookSwitch(agent: Agent, { files, placeOff }: HookSwitch): Iterab
   }
 }
 
+function* checkVariables({ offVariables, userFile }: Agent, installed: string[]): Iterable<Result> {
+  if (!offVariables) return;
+  const { all, project } = offVariables;
+  for (const name of installed.includes(userFile) ? [all] : [all, project]) {
+    if (!/^(1|true|y|yes|on)$/i.test(process.env[name] ?? '')) continue;
+    yield ['failed', `Not protected: with ${name} set, it does not load its hook. Unset the variable.`];
+  }
+}
+
 async function* checkAgent(agent: Agent, options: SharedOptions): AsyncIterable<Result> {
   const installed: string[] = [];
   const names = ['holdpoint', ...gatesOf(agent).map(({ hook, command }) => String(hook.name ?? command))];
@@ -148,6 +157,7 @@ async function* checkAgent(agent: Agent, options: SharedOptions): AsyncIterable<
   if (installed.length === 0) return yield ['warning', `Not protected: it has no hook. ${REPAIR}`];
   if (installed.length > 1) yield ['failed', `Its hook is in ${installed.join(' and ')}, and must run once. ${REPAIR}`];
   if (agent.hookSwitch) yield* checkHookSwitch(agent, agent.hookSwitch);
+  yield* checkVariables(agent, installed);
   for (const warning of gatedTwice(agent)) yield ['warning', warning];
   yield* checkLastEvent(agent, installed);
   if (agent.gaps) yield ['warning', `Not protected: ${agent.gaps.join('; ')}.`];

@@ -76,7 +76,8 @@ function* consumeApproval(draft: Draft, approved: RequestedCall, input: Claim): 
 export function* claim(draft: Draft, input: Claim): Step<Progress> {
   const call = (yield* loadCall(draft, input.id)) ?? noSuchCall(input.id);
   const claimable = isOpen(call) && call.state.status === 'approved' && call.digest === input.digest;
-  return progress(draft, claimable ? yield* consumeApproval(draft, call, input) : call);
+  if (!claimable) return progress(draft, call);
+  return progress(draft, yield* consumeApproval(draft, { ...call, agent: call.agent ?? input.agent }, input));
 }
 
 export function* cancel(draft: Draft, { id, cause, detail }: Input<'cancel'>): Step<Progress> {

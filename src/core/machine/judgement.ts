@@ -6,6 +6,7 @@ import type { Limit, Verdict } from '../verdict.js';
 import { exceededLimit } from './budgets.js';
 import type { Draft } from './draft.js';
 import type { Step } from './lookup.js';
+import { isOpenToAnyone, verdictOn } from './verdicts.js';
 
 /** The policy's verdict, adjusted for untrusted content and budgets. */
 export interface Judgement {
@@ -29,8 +30,7 @@ function rulingOf(verdict: Verdict, change: Partial<Ruling> = {}): Ruling {
 export const isForbidden = ({ decision, observed }: Ruling) => decision === 'deny' && !observed;
 
 export function* judge(draft: Draft, call: Call, session: Session | undefined): Step<Judgement> {
-  const verdict = draft.judge(draft.policy(), call);
-  const { approvers, quorum, excludeOwner } = verdict.terms;
+  const verdict = verdictOn(draft, call);
   const untrusted = session?.mark?.source;
   const marked = untrusted === undefined ? undefined : verdict.whenMarked;
   const terms = termsFor(verdict.terms, call.owner);
@@ -41,7 +41,7 @@ export function* judge(draft: Draft, call: Call, session: Session | undefined): 
     untrusted,
     onlyUntrusted: false,
   };
-  const anyoneMayAnswer = !approvers && quorum === 1 && !excludeOwner;
+  const anyoneMayAnswer = isOpenToAnyone(verdict);
   const judgement = { ruling: rulingOf(verdict), need, limits: verdict.limits, anyoneMayAnswer };
   if (verdict.decision === 'deny') return judgement;
 

@@ -14,7 +14,7 @@ const ENDED: CallStatus[] = ['succeeded', 'failed', 'blocked', 'cancelled', 'exp
  * A coding agent's hook sees only calls that are about to run. So there, an id whose call
  * has ended is one that the model's provider has used again.
  */
-export function* byCallId(draft: Draft, call: Call): Step<{ id: string; earlier?: Call }> {
+export function* byCallId(draft: Draft, call: Call, perAgent = false): Step<{ id: string; earlier?: Call }> {
   const { namespace, tenant, principal, turn, step, callId, digest } = call;
   // A call without a step keeps the id that earlier releases gave it.
   const name = step === undefined ? [callId] : [step, callId];
@@ -22,6 +22,7 @@ export function* byCallId(draft: Draft, call: Call): Step<{ id: string; earlier?
     const id = derivedId(draft.hash, 'call id', namespace, tenant, principal, turn, ...name, digest, round);
     const earlier = yield* loadCall(draft, id);
     if (earlier && call.host !== undefined && ENDED.includes(earlier.state.status)) continue;
+    if (perAgent && earlier?.agent !== undefined && earlier.agent !== call.agent) continue;
     if (!earlier?.reasked) return { id, earlier };
   }
 }

@@ -32,6 +32,7 @@ function newCall(draft: Draft, input: Submit, turnContext?: TurnContext): Call {
     ...(turnContext ? ownershipOf(turnContext.session) : ownershipFor(draft.actor, { namespace })),
     ...{ tool, toolVersion, declared, args, ignored, workspace, cwd, sandbox, callId, step, agent, context },
     host: input.host,
+    otherNames: input.otherNames,
     sender: draft.actor.bound?.principal && draft.actor.name,
     continues: input.continues || undefined,
     id: draft.newId(),
@@ -97,7 +98,7 @@ function* decide(draft: Draft, fresh: Call, input: Submit, turnContext: TurnCont
 }
 
 function* earlierCall(draft: Draft, call: Call, input: Submit): Step<{ id: string; earlier?: Call }> {
-  const named = input.callId === undefined ? { id: call.id } : yield* byCallId(draft, call);
+  const named = input.callId === undefined ? { id: call.id } : yield* byCallId(draft, call, input.perAgent);
   if (named.earlier || (input.callId !== undefined && !input.joins)) return named;
   return { id: named.id, earlier: (yield* identicalCalls(draft, call))[0] };
 }
