@@ -140,6 +140,25 @@ test('only a status that turns a call away lets it be repeated, and no redirect 
   expect(await statuses()).toEqual([...doubtful.map(() => 'unknown'), ...refusing.map(() => 'failed')]);
 });
 
+test("the gateway's own credentials are masked where the server quotes them, and a 101 ends a call", async () => {
+  const [{ gateway, gate, statuses }, { app, origin }] = [await setUp(ALLOW), await listeningApp()];
+  app.post('/mcp', ({ body: { id, method, params }, headers, query, socket }, response) => {
+    if (method !== 'tools/call') return response.json({ id, result: { tools: [{ name: 'pay' }, { name: 'switch' }] } });
+    if (params.name === 'switch') return socket.write('HTTP/1.1 101 OK\r\nUpgrade: x\r\nConnection: upgrade\r\n\r\n');
+    const quoted = ['authorization', 'x-functions-key', 'cookie', 'x-project'].map((name) => headers[name]);
+    response.status(401).json({ id, error: { code: 1, message: [...quoted, query.key].join(' ') } });
+  });
+  const long = (word: string) => word.repeat(5);
+  const url = `${origin.replace('//', `//ada:${long('pass')}@`)}/mcp?key=${long('ours')}`;
+  const headers = [`X-Functions-Key: ${long('mine')}`, `Cookie: sid=${long('crumb')}`, `X-Project: ${long('shop')}`];
+  const { reply } = start(gateway(['--url', url], ...headers.flatMap((header) => ['--header', header])));
+  const call = (name: string) => reply({ id: name, method: 'tools/call', params: { name } });
+  expect((await call('pay')).error.message).toBe(`Basic [token] [token] sid=[token] ${long('shop')} [token]`);
+  expect(JSON.stringify(await gate.calls())).not.toContain(long('mine'));
+  await call('switch');
+  expect(await statuses()).toEqual(['failed', 'unknown']);
+});
+
 test('a client over HTTP gets the 404 itself, and connects again', async () => {
   const [{ gateway }, server] = [await setUp(ALLOW), await sessionServer()];
   const url = await listening(gateway(['--url', server.url], '--listen', '0'));

@@ -3,7 +3,7 @@ import { type Message, parseMessage } from '../message.js';
 import type { OAuthSettings } from '../oauth/flows.js';
 import { Login, loginFailure } from '../oauth/login.js';
 import { pingStatus, type Sending, send } from './send.js';
-import { TokenMask } from './token-mask.js';
+import { secretsIn, TokenMask } from './token-mask.js';
 
 /** Once for a token that has run out, and once more for a scope that the new one lacks. */
 const MAX_RENEWALS = 2;
@@ -25,12 +25,13 @@ async function mayHaveRun(url: URL, sent: Sending, { statusCode, headers }: Inco
 
 /** Sends requests to a server over HTTP, and logs in for those that bring no credentials of their own. */
 export class RemoteServer {
-  readonly mask = new TokenMask();
+  readonly mask: TokenMask;
   readonly #endpoint: Endpoint;
   readonly #login: Login;
 
   constructor(endpoint: Endpoint) {
     this.#endpoint = endpoint;
+    this.mask = new TokenMask(secretsIn(endpoint.url, endpoint.headers));
     this.#login = new Login(endpoint.url, endpoint.oauth);
   }
 

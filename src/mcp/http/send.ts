@@ -35,6 +35,11 @@ export function send(url: URL, { method, headers, body, signal }: Sending): Prom
       if (connected) reject(new UncertainError(`The connection to the MCP server was lost: ${why}.`));
       else reject(new NotExecutedError(`The MCP server at ${url.host} cannot be reached: ${why}.`));
     });
+    // Node reports neither a response nor an error for a 101.
+    request.on('upgrade', (_, socket) => {
+      socket.destroy();
+      reject(new UncertainError('The MCP server answered by switching to another protocol.'));
+    });
     request.end(body);
   });
 }

@@ -1,4 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { unescape as decode } from 'node:querystring';
+import { secrecyOf } from '../../display/secrets/names.js';
 
 /** A shorter one could be an ordinary part of a message. */
 const SHORTEST = 16;
@@ -12,18 +14,40 @@ function patternOf(token: string): string {
   });
 }
 
+/** The credentials in the gateway's own settings: its URL's user and password, and headers and parameters named as secrets. */
+export function secretsIn({ username, password, searchParams }: URL, headers: IncomingHttpHeaders): string[] {
+  const [user, pass] = [decode(username), decode(password)];
+  const named = [...Object.entries(headers), ...searchParams]
+    .filter(([name]) => secrecyOf(name) ?? secrecyOf(`_${name.toUpperCase().replaceAll('-', '_')}`))
+    // Without a scheme such as `Bearer`, or a cookie's name.
+    .flatMap(([, value]) => String(value).split(/[\s;,]+/))
+    .map((word) => word.replace(/^[\w.-]{1,15}=(?=[^=])/, ''));
+  return [...named, pass || user, Buffer.from(`${user}:${pass}`).toString('base64')];
+}
+
 /**
  * A server may quote a token, as in an error, and a client that had it could go around the gateway.
  * Earlier tokens are masked too, because a refresh need not end them.
  */
 export class TokenMask {
   #tokens: string[] = [];
+  readonly #lasting: string[];
   #pattern: RegExp | undefined;
+
+  constructor(lasting: string[]) {
+    this.#lasting = lasting.filter((secret) => secret.replace(/^[^a-z\d]+/i, '').length >= SHORTEST);
+    this.#compile();
+  }
 
   add(token: string): void {
     if (token.length < SHORTEST || this.#tokens.includes(token)) return;
     this.#tokens = [token, ...this.#tokens].slice(0, MOST_REMEMBERED);
-    this.#pattern = new RegExp(this.#tokens.map(patternOf).join('|'), 'gi');
+    this.#compile();
+  }
+
+  #compile(): void {
+    const patterns = [...this.#tokens, ...this.#lasting].map(patternOf);
+    if (patterns.length > 0) this.#pattern = new RegExp(patterns.join('|'), 'gi');
   }
 
   text(text: string): string {
