@@ -34,7 +34,10 @@ function toolOf(payload: JsonObject): string {
 const ENDING =
   /^(Exit Code|Signal): (-?\d+|SIG\w+)(\n(Signal|Background PIDs|Process Group PGID): .*|\n<\/untrusted_context>)*$(?!\n)/m;
 
+const CANCELLED = /^(<untrusted_context>\n)?Command was (automatically )?cancelled /;
+
 function commandError(report: string): string | undefined {
+  if (CANCELLED.test(report)) return 'The command timed out, or was cancelled.';
   const [, line, value = '0'] = ENDING.exec(report.slice(-500)) ?? [];
   return line === 'Signal' && value !== '0' ? `The command was ended by signal ${value}.` : exitError(Number(value));
 }
