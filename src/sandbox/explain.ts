@@ -8,6 +8,9 @@ const NO_NETWORK =
   /could not resolve host|name resolution|network is unreachable|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b|UnknownHostException|no such host/i;
 const NO_SOCKET =
   /\.sock(et)?\b.*(refused|no such file|denied)|cannot connect to the docker daemon|failed to connect to bus/i;
+const PORT_TAKEN = /\bEADDRINUSE\b|address already in use|port \d+ is (already )?in use/i;
+const FREEING_A_PORT =
+  'A port that an earlier command or the user listens on is taken in the sandbox too, where `lsof` and `fuser` do not see by whom. `holdpoint ps` lists earlier commands with their ports, and `holdpoint kill ID` frees those at once. After a plain `kill`, wait a second.';
 const UNREADABLE = /no such file|permission denied|not permitted|\b(ENOENT|EACCES)\b/i;
 
 /** What the sandbox is likely to have refused, judging by the end of a failed command's output. */
@@ -27,5 +30,6 @@ export function explainFailure(output: string, hidden: readonly string[]): strin
     lookup && `It refused a direct connection (${lookup}): a program must use the proxy in $HTTPS_PROXY.`,
     socket && `It hides this machine's sockets (${socket}).`,
   ].filter(Boolean);
-  return causes.length > 0 ? `The command ran in a sandbox. ${causes.join(' ')} ${WAY_OUT}` : undefined;
+  if (causes.length > 0) return `The command ran in a sandbox. ${causes.join(' ')} ${WAY_OUT}`;
+  return find(PORT_TAKEN) && FREEING_A_PORT;
 }

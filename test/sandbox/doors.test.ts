@@ -57,6 +57,12 @@ describe.skipIf(!BWRAP)('the door for connections', () => {
     sh('mkdir ~/another');
     expect((await run(`curl -s localhost:${port}`, { cwd: '~/another', session: 'third', wait: '0' })).stdout).toBe('');
     expect(await asked()).toHaveLength(2);
+
+    expect((await run('node server.js')).stderr).toContain('`holdpoint kill ID` frees');
+    const restart = await run(
+      `holdpoint kill --all && ! grep ':${port.toString(16).toUpperCase()} .* 0A ' /proc/net/tcp*`,
+    );
+    expect(restart.all).toBe('Ended 1 command.\n');
   });
 });
 

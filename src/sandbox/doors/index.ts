@@ -39,11 +39,18 @@ export async function openDoors(context: DoorContext, sandbox: Sandbox): Promise
   });
 
   const ports = network && new Ports(network, connections, context.directories.workspaceState, proxyPort);
-  const [stopServing] = await Promise.all([serveStandIns(context), ports?.open()]);
+  let updating = Promise.resolve();
+  function updatePorts(): Promise<void> {
+    updating = updating
+      .then(() => (signal.aborted ? undefined : ports?.update()))
+      .catch((error) => context.say(messageOf(error)));
+    return updating;
+  }
+  const [stopServing] = await Promise.all([serveStandIns({ ...context, updatePorts }), ports?.open()]);
   const following = (async () => {
     while (ports && !signal.aborted) {
       await sleep(PORT_POLL, { signal });
-      if (!signal.aborted) await ports.update().catch((error) => context.say(messageOf(error)));
+      await updatePorts();
     }
   })();
 
@@ -52,7 +59,7 @@ export async function openDoors(context: DoorContext, sandbox: Sandbox): Promise
     async close() {
       closing.abort();
       listener.close();
-      await following;
+      await Promise.all([following, updating]);
       ports?.close();
       (await proxy?.catch(() => undefined))?.closeConnections();
       await Promise.all([stopServing(), connections.settled()]);

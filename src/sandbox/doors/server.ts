@@ -11,7 +11,10 @@ import { type DoorRequest, frames } from './frames.js';
 
 const isText = (value: unknown) => typeof value === 'string' && !value.includes('\0');
 
-async function answer(context: DoorContext, exchange: Exchange, request: DoorRequest): Promise<number> {
+/** `updatePorts` brings the command's ports into step with the machine's. */
+type Context = DoorContext & { updatePorts(): Promise<void> };
+
+async function answer(context: Context, exchange: Exchange, request: DoorRequest): Promise<number> {
   const { workspaceState, control } = context.directories;
   const others = () => runningCommands(workspaceState).filter((command) => command.control !== control);
   const transfer = async (asked: { service: string; url: string }, objects: unknown) =>
@@ -21,8 +24,12 @@ async function answer(context: DoorContext, exchange: Exchange, request: DoorReq
     });
 
   if (request.kind === 'ps') exchange.stdout.write(`${describeCommands(others())}\n`);
-  else if (request.kind === 'kill') exchange.stdout.write(`${await killCommands(others(), request.id)}\n`);
-  else if (request.kind === 'transfer' && isText(request.url) && /^git-(upload|receive)-pack$/.test(request.service))
+  else if (request.kind === 'kill') {
+    const done = await killCommands(others(), request.id);
+    // A server is often started again at once, on the same port.
+    await context.updatePorts();
+    exchange.stdout.write(`${done}\n`);
+  } else if (request.kind === 'transfer' && isText(request.url) && /^git-(upload|receive)-pack$/.test(request.service))
     return transfer(request, request.objects);
   else if (request.kind === 'program' && request.argv.length > 0 && [request.cwd, ...request.argv].every(isText)) {
     const overSsh = transferOverSsh(request.argv);
@@ -33,7 +40,7 @@ async function answer(context: DoorContext, exchange: Exchange, request: DoorReq
   return 0;
 }
 
-async function serve(context: DoorContext, socket: Socket): Promise<void> {
+async function serve(context: Context, socket: Socket): Promise<void> {
   const incoming = frames(socket);
   const first = await incoming.next();
   if (first.done) return;
@@ -48,7 +55,7 @@ async function serve(context: DoorContext, socket: Socket): Promise<void> {
 }
 
 /** Answers the stand-ins of one command, on a socket in its support directory. Returns how to stop. */
-export async function serveStandIns(context: DoorContext): Promise<() => Promise<void>> {
+export async function serveStandIns(context: Context): Promise<() => Promise<void>> {
   const open = new Map<Socket, Promise<unknown>>();
   const server = createServer((socket) => {
     socket.on('error', () => {});
