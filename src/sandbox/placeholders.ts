@@ -12,6 +12,12 @@ const MARKER_STATE = textState('# Holdpoint removes this when its sandboxed comm
 export const isPlaceholderMarker = (path: string, state: FileState | undefined): boolean =>
   basename(path) === MARKER && isSameState(state, MARKER_STATE);
 
+const HEAD = 'ref: refs/heads/holdpoint-placeholder\n';
+
+/** A copy of the project, as by `cp -r`, takes this along. Nobody wants it there. */
+export const isPlaceholderHead = (path: string, state: FileState): boolean =>
+  path.endsWith('/.git/HEAD') && isSameState(state, textState(HEAD));
+
 const isMarked = (directory: string) => isSameState(readState(join(directory, MARKER)), MARKER_STATE);
 
 /** Directories that are made only to be mounted on. Each lasts while any command of the workspace has it mounted. */
@@ -40,7 +46,7 @@ export class Placeholders {
   contents(): string {
     const directory = privateDirectory(this.#directories.control, 'placeholder');
     for (const name of ['objects', 'refs']) privateDirectory(directory, '.git', name);
-    writeFileSync(join(directory, '.git/HEAD'), 'ref: refs/heads/holdpoint-placeholder\n');
+    writeFileSync(join(directory, '.git/HEAD'), HEAD);
     return directory;
   }
 

@@ -50,6 +50,11 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     expect((await run('git cherry-pick -x feat~ feat')).code).toBe(1);
     sh('echo picked > a.txt; git add a.txt; GIT_EDITOR=true git cherry-pick --continue');
     expect(sh('git log -1 --format=%b')).toContain('cherry picked from');
+
+    sh('touch .git/index.lock');
+    expect((await run('touch new; git add new')).stderr).toContain(
+      'project/.git/index.lock exists outside the sandbox',
+    );
   });
 
   test('leave alone the files that the sandbox hides, tracked or not', async () => {
@@ -99,7 +104,10 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     );
     expect(made.code, made.all).toBe(0);
     expect(sh('git status --short --branch; git log -1 --format=%s', '.trees/fix')).toBe('## fix\nfix');
-    await run('git worktree move .trees/fix .trees/moved');
+    // A worktree outside the workspace is not the command's to move.
+    await run(`git worktree move .trees/fix .trees/moved
+      mkdir taken; cp ~/tree/.git taken; echo $PWD/taken/.git > .git/worktrees/tree/gitdir`);
+    expect(read('.git/worktrees/tree/gitdir')).toMatch(/home\/tree\/\.git\n$/);
     expect(sh('git worktree prune; git status --short --branch', '.trees/moved')).toBe('## fix');
     await run('git worktree remove .trees/moved; git worktree prune');
     expect(sh('git worktree list').split('\n')).toHaveLength(2);

@@ -100,8 +100,8 @@ describe.skipIf(!BWRAP)('ordinary work asks nothing and leaves nothing stray:', 
       'answer.c': 'int answer(void) { return 42; }',
     });
     expect(await here.agent.sh('make -s -j2 && ./app')).toBe('42');
-    expect(await here.agent.sh('make')).toContain('up to date');
-    await here.expectOnly('app', 'main.o', 'answer.o');
+    expect(await here.agent.sh('make; cp -a . /tmp/copy; mv /tmp/copy .')).toContain('up to date');
+    await here.expectOnly('app', 'main.o', 'answer.o', 'copy');
   });
 
   test.skipIf(!CHROMIUM)(

@@ -4,6 +4,7 @@ import {
   entriesOf,
   type FileState,
   filesUnder,
+  hasCode,
   ifPresent,
   makeDirectory,
   readState,
@@ -172,6 +173,15 @@ function syncFile(git: Git, pair: Pair, name: string): void {
   else delete stamps[name];
 }
 
+/** Each side has lock files of its own, so the message says who can remove this one. */
+function lockedError({ real, copy }: Pair, name: string): Error | undefined {
+  const lock = `${name}.lock`;
+  const advice = (side: string, who: string) =>
+    new Error(`${join(real, lock)} exists ${side} the sandbox. If no git is running there, ${who} can remove it.`);
+  if (statOf(join(real, lock))) return advice('outside', 'the user');
+  return statOf(join(copy, lock)) && advice('inside', 'a sandboxed command');
+}
+
 /** Brings a pair into step, and returns the errors of the files that it could not, such as one that git has locked. */
 export function syncFiles(git: Git, pair: Pair): unknown[] {
   const { real, copy, linked, stamps } = pair;
@@ -187,7 +197,7 @@ export function syncFiles(git: Git, pair: Pair): unknown[] {
         syncFile(git, pair, name);
         return [];
       } catch (error) {
-        return [error];
+        return [hasCode(error, 'EEXIST') ? (lockedError(pair, name) ?? error) : error];
       }
     });
 }

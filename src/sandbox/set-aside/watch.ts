@@ -10,7 +10,7 @@ import { removePlanted } from '../git/planted-links.js';
 import { gitDirectoriesIn, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
-import { isPlaceholderMarker } from '../placeholders.js';
+import { isPlaceholderHead, isPlaceholderMarker } from '../placeholders.js';
 import { atPath, type FileState, isFaithful, remove, writeState } from '../safe-files.js';
 import { type Baseline, Baselines } from './baseline.js';
 import type { KnownVersions } from './known-versions.js';
@@ -127,7 +127,7 @@ export class SelfRunningFiles {
     this.#before = { at, files, pointers, hardLinks };
     this.#baselines.keep(this.#before);
     return [...new Map([...first, ...changes].map((change) => [change.path, change])).values()].filter(
-      ({ after }) => !isSummary(after),
+      ({ path, after }) => !isSummary(after) && !isPlaceholderHead(path, after),
     );
   }
 
