@@ -1,5 +1,5 @@
 import { rmSync, writeSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { SECOND } from '../core/duration.js';
 import { messageOf } from '../core/errors.js';
 import type { SandboxSettings } from '../core/sandbox.js';
@@ -19,6 +19,7 @@ import { TrustedPrograms } from './programs.js';
 import { ifPresent, readText, remove } from './safe-files.js';
 import { type Program, type Start, start } from './start.js';
 import { WorkspaceGuard } from './workspace-guard.js';
+import { recordWritable } from './written-places.js';
 
 export interface CommandOptions {
   confinement: Confinement;
@@ -61,6 +62,7 @@ export class SandboxedCommand {
     this.#options = options;
     const temp = options.temp ?? sessionTemp(key);
     this.#writable = writablePlaces(key.workspace, temp, policy.write);
+    recordWritable(this.#writable.map((place) => (place === temp ? dirname(temp) : place)));
     const directories = makeDirectories(key, temp);
     this.directories = directories;
     this.#programs = new TrustedPrograms(this.#writable);

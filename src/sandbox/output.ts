@@ -26,7 +26,7 @@ export class Output {
     const streams = [...new Set(sinks)].filter((sink) => typeof sink !== 'number');
     const paths = streams.map((_, index) => join(directory, `output-${index}`));
     // Node's own pipes are sockets, which a command cannot open as /dev/stdout.
-    if (paths.length > 0) execFileSync(mkfifo, paths);
+    if (paths.length > 0) execFileSync(mkfifo, paths, { cwd: '/', env: {} });
     streams.forEach((stream, index) => {
       const path = paths[index] as string;
       const reader = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });

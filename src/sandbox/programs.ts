@@ -2,6 +2,7 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { entryAt, followLinks, isWithin } from '../files/paths.js';
 import { ifPresent, realPath } from './safe-files.js';
+import { writtenPlaceTest } from './written-places.js';
 
 export const isWithinAny = (path: string, places: readonly string[]): boolean =>
   places.some((place) => isWithin(path, place));
@@ -24,10 +25,11 @@ export const commandLine = (argv: readonly string[]): string =>
     .map((word, index) => (/^[\w@%+=:,./-]+$/.test(word) && !(index === 0 && word.includes('=')) ? word : quote(word)))
     .join(' ');
 
-/** Finds the programs that Holdpoint runs outside the sandbox, never in a place that can be written from inside. */
+/** Finds the programs that Holdpoint runs outside the sandbox, never in a place that this or any earlier command could write. */
 export class TrustedPrograms {
   readonly directories: string[];
   readonly #writable: readonly string[];
+  readonly #wasWritable = writtenPlaceTest();
   #steerable: string[] | undefined;
 
   constructor(writable: readonly string[]) {
@@ -68,12 +70,12 @@ export class TrustedPrograms {
   }
 
   #isTrusted(path: string): boolean {
-    return realPath(path) !== undefined && !this.#passesWritable(path);
+    return realPath(path) !== undefined && !this.#passesWritable(path, this.#wasWritable);
   }
 
   /** A command can point a link anywhere, even one in the middle of the way. */
-  #passesWritable(path: string): boolean {
-    return [path, ...trace(path).way].some((each) => isWithinAny(each, this.#writable));
+  #passesWritable(path: string, alsoCounts?: (directory: string) => boolean): boolean {
+    return [path, ...trace(path).way].some((each) => isWithinAny(each, this.#writable) || alsoCounts?.(each));
   }
 }
 

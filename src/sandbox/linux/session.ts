@@ -32,7 +32,7 @@ async function start(tools: Tools, pipe: string): Promise<{ pid: number; held: n
   // The last one will do, unless the supervisors of a session that was killed still hold it.
   if (!statOf(pipe) || isHeld(pipe)) {
     rmSync(pipe, { force: true });
-    execFileSync(tools.mkfifo, ['-m', '600', pipe]);
+    execFileSync(tools.mkfifo, ['-m', '600', pipe], { cwd: '/', env: {} });
   }
   const opener = openSync(pipe, O_RDONLY | O_NONBLOCK);
   const held = openSync(pipe, O_WRONLY);

@@ -21,7 +21,7 @@ function helpOf(bwrap: string): string {
   const file = join(sandboxState('bubblewrap'), shortHash(bwrap, dev, ino, ctimeMs));
   const kept = readText(file);
   if (kept) return kept;
-  const help = execFileSync(bwrap, ['--help'], { encoding: 'utf8' });
+  const help = execFileSync(bwrap, ['--help'], { cwd: '/', env: {}, encoding: 'utf8' });
   writeState(file, textState(help), `.${process.pid}`);
   return help;
 }

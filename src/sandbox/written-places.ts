@@ -1,0 +1,31 @@
+import { writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { stateDirectory } from '../config/directories.js';
+import { isWithin } from '../files/paths.js';
+import { sandboxState, shortHash } from './directories.js';
+import { entriesOf, realPath, statOf } from './safe-files.js';
+
+// What a command plants in one workspace, as in a virtual environment, is still on the `PATH` in another.
+
+/** Has a file for each place, named by its hash. The text is for a user who wants to trust the place again. */
+const RECORD = 'written-places';
+
+export function recordWritable(places: readonly string[]): void {
+  const directory = sandboxState(RECORD);
+  for (const place of places) {
+    const file = join(directory, shortHash(place));
+    // The whole home directory would take in nearly every program, for good.
+    if (!statOf(file) && !isWithin(realPath(homedir()) ?? homedir(), place)) writeFileSync(file, `${place}\n`);
+  }
+}
+
+/** Tests whether a directory has ever been one of a command's writable places. */
+export function writtenPlaceTest(): (directory: string) => boolean {
+  const hashes = new Set(entriesOf(join(stateDirectory(), 'sandbox', RECORD)).map(({ name }) => name));
+  const answers = new Map<string, boolean>();
+  return (directory) => {
+    if (!answers.has(directory)) answers.set(directory, hashes.has(shortHash(directory)));
+    return answers.get(directory) === true;
+  };
+}
