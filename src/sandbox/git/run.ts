@@ -10,6 +10,23 @@ const LOCATES =
 /** git fetches a missing object by itself if any setting names a promisor remote, and runs what that remote's settings name. */
 const NO_FETCH = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
 
+/** The user's settings may include a file of the workspace, which could name hooks. */
+const NO_SETTINGS = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_COUNT: '0',
+  GIT_CONFIG_PARAMETERS: '',
+};
+/** A setting can have any git command, even one that only lists the settings, append its trace to a file. */
+const NO_TRACE = { GIT_TRACE2: '0', GIT_TRACE2_EVENT: '0', GIT_TRACE2_PERF: '0' };
+
+interface RunOptions {
+  gitDirectory?: string;
+  input?: string | Buffer;
+  /** Only for listing them. */
+  readsSettings?: boolean;
+}
+
 /** The user's git, run outside the sandbox. It never starts in the workspace, so it obeys nothing there. */
 export class Git {
   readonly #programs: TrustedPrograms;
@@ -30,11 +47,8 @@ export class Git {
   }
 
   /** Its output, or `undefined` if it failed. It reaches no remote. */
-  bytes(
-    args: string[],
-    { gitDirectory, input }: { gitDirectory?: string; input?: string | Buffer } = {},
-  ): Buffer | undefined {
-    const env = { ...this.env(gitDirectory), ...NO_FETCH };
+  bytes(args: string[], { gitDirectory, input, readsSettings }: RunOptions = {}): Buffer | undefined {
+    const env = { ...this.env(gitDirectory), ...NO_FETCH, ...NO_TRACE, ...(!readsSettings && NO_SETTINGS) };
     const options = { cwd: '/', env, input, maxBuffer: 2 ** 30, timeout: 60_000 };
     const { status, stdout } = spawnSync(this.program, args, options);
     return status === 0 ? stdout : undefined;

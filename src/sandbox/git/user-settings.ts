@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, normalize } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { isAlive } from '../lock.js';
@@ -13,6 +13,8 @@ import type { Git } from './run.js';
 
 const UNWATCHED = 'no-repository-';
 
+/** The settings that say how objects and refs are stored. */
+const FORMAT = ['core.repositoryformatversion', 'extensions.objectformat', 'extensions.refstorage'];
 /** The settings that decide how a transfer is made. */
 const OF_TRANSFERS = /^(core\.sshcommand|ssh\.variant|credential\..*|http\..*|url\..*)$/;
 const STARTS_PROGRAM = /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper)$/;
@@ -148,8 +150,17 @@ export class UserSettings {
 
   /** Every ref, as a line of its object's id and its name. */
   refs(): string {
-    const gitDirectory = this.#repository?.gitDirectory;
-    return (gitDirectory && this.#isTrusted && this.#git.text(['show-ref'], { gitDirectory })) || '';
+    const common = this.#repository?.common;
+    if (!common || !this.#isTrusted) return '';
+    // In the real repository git would obey its settings, and the files of the workspace that they include.
+    const format = FORMAT.flatMap((key) => {
+      const value = this.every(key).at(-1) ?? '';
+      return /^\w+$/.test(value) ? `[${key.replace('.', ']\n')} = ${value}\n` : [];
+    });
+    const gitDirectory = this.#git.scratchRepository([join(common, 'objects')], format.join(''));
+    rmSync(join(gitDirectory, 'refs'), { recursive: true });
+    for (const name of ['refs', 'packed-refs', 'reftable']) symlinkSync(join(common, name), join(gitDirectory, name));
+    return this.#git.text(['show-ref'], { gitDirectory }) ?? '';
   }
 
   get #canMakeRepository(): boolean {
@@ -184,6 +195,7 @@ export class UserSettings {
   #list(args: string[], gitDirectory?: string): Entry[] {
     const listing = this.#git.text(['config', ...args, '--list', '--show-scope', '--show-origin', '-z'], {
       gitDirectory,
+      readsSettings: true,
     });
     return [...(listing ?? '').matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
       ([, scope = '', origin = '', entry = '']) => ({
