@@ -97,6 +97,7 @@ async function serve(name: HostName, args: string[], warmedUp?: () => void): Pro
     const event = host.read(payload);
     if (!('session' in event && event.session.startsWith(TRIAL_SESSION))) recordEvent(sender);
     kind = event.kind;
+    if (host.keepsDirectory && 'workspace' in event && event.workspace) returnTo(event.workspace);
     // A plugin shows it at once. Other hosts read nothing until the hook has ended.
     const onPending = (notice: string) => host.hookFormat || process.stderr.write(`${NOTICE}${notice}\n`);
     const readOwnRules = async (workspace: string) =>
@@ -111,6 +112,15 @@ async function serve(name: HostName, args: string[], warmedUp?: () => void): Pro
     process.exit(code);
   } catch (error) {
     await fail(error);
+  }
+}
+
+/** The hook starts where the last command ended, and a relative path to the policy or the store must not start there. */
+function returnTo(workspace: string): void {
+  try {
+    process.chdir(workspace);
+  } catch {
+    process.chdir('/');
   }
 }
 

@@ -42,6 +42,10 @@ export interface RefUpdate {
 
 /** As the policy has them: paths may be globs, and may start at `~` or in the workspace. */
 export interface SandboxSettings {
+  /** Whether the policy has the hooks confine commands. The rest holds for `run` and `sandboxedShell` in any case. */
+  enabled: boolean;
+  /** A local store's file, which undo must leave alone. */
+  store?: string;
   write: string[];
   /** Includes what rules deny reading, and a local store with its key. */
   hide: string[];

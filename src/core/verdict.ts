@@ -140,8 +140,7 @@ export interface Policy {
   /** Identifies these rules in the ledger. */
   readonly hash: string;
   readonly mode: 'enforce' | 'observe';
-  /** Present if the policy turns the sandbox on. */
-  readonly sandbox?: SandboxSettings;
+  readonly sandbox: SandboxSettings;
   /** Who may stop a session, besides its owner. Absent: any reviewer. */
   readonly stoppers?: string[];
   /** How long the store keeps what is over, in milliseconds. Absent: for ever. */

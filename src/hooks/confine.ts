@@ -93,7 +93,7 @@ export async function confine(
   const usesTemp = paths.some((path) => isAbsolute(path) && [tmpdir(), '/tmp'].some((temp) => isWithin(path, temp)));
   // A command that names another shell, or asks to leave its host's sandbox, is put to a person as it is.
   const isPlainCommand = name === 'shell' && args.shell === undefined && args.environment === undefined;
-  if (!(isPlainCommand || usesTemp) || !(await queue.ask('sandbox', null))) return {};
+  if (!(isPlainCommand || usesTemp) || !(await queue.ask('sandbox', null))?.enabled) return {};
 
   const own = setting.host.sandbox?.(setting.payload, workspace) ?? 'off';
   if (own !== 'off') return own === 'on' && isPlainCommand ? { facts: { kind: 'confined', by: 'host' } } : {};

@@ -62,7 +62,7 @@ export interface Queries {
   entryPage: [EventFilter & { cursor?: number }, Page<LedgerEvent>];
   /** Figures for the last `period` milliseconds. */
   stats: [{ period: number; namespace?: string; timeZone?: string }, Stats];
-  /** `null` if the policy leaves the sandbox off. */
+  /** `null` if the queue was opened without a policy. */
   sandbox: [null, SandboxSettings | null];
   /** The number of the ledger's last entry. */
   head: [null, number];

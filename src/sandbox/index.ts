@@ -81,15 +81,17 @@ export function sandboxedShell(
   });
 
   function runnerFor({ unattended, wait = Number.POSITIVE_INFINITY }: { unattended?: boolean; wait?: number }) {
-    return async (args: Json, { id, cwd = workspace, signal }: ToolContext): Promise<ShellResult> => {
+    return async (args: Json, { id, cwd, signal }: ToolContext): Promise<ShellResult> => {
       const script = commandIn(args) as string;
-      const { turn, session = withoutTurn, agent } = (await queue.ask('progress', { id }))?.call ?? {};
+      const call = (await queue.ask('progress', { id }))?.call ?? misuse(`The call ${id} is not on record.`);
+      // `gate.resume` may bring a call that another sandboxed shell made, for another workspace.
+      const { turn, session = withoutTurn, agent, workspace } = call;
       const [[stdout, readStdout], [stderr, readStderr]] = [collector(maxOutput), collector(maxOutput)];
       const { run } = await prepareCommand(internals, {
         ...{ key: { namespace, session, workspace }, policy: await sandboxSettings(queue), turn, agent, unattended },
         ...{
           program: { shell: 'bash', script },
-          cwd,
+          cwd: cwd ?? workspace,
           stdin: 'ignore',
           stdout,
           stderr,

@@ -1,6 +1,6 @@
 import type { GateInternals } from '../client/internals.js';
 import type { Tool } from '../client/tool.js';
-import { messageOf, NotExecutedError } from '../core/errors.js';
+import { messageOf, misuse, NotExecutedError } from '../core/errors.js';
 import type { SandboxSettings } from '../core/sandbox.js';
 import type { ToolFacts } from '../core/verdict.js';
 import type { Queue } from '../protocol/queue.js';
@@ -14,14 +14,14 @@ export const SHELL_TOOL = { name: 'shell', shell: 'command' } satisfies Tool & T
 
 export const CONFINED = { kind: 'confined', by: 'holdpoint' } as const;
 
-/** A caller that names the sandbox gets one, with no extras, under a policy that says nothing of it. */
+/** Only the policy knows where the store and its own files are, so nothing runs without it. */
 export async function sandboxSettings(queue: Queue): Promise<SandboxSettings> {
-  return (await queue.ask('sandbox', null)) ?? { write: [], hide: [], env: [], readOnly: [] };
+  return (await queue.ask('sandbox', null)) ?? misuse('The sandbox needs a gate that has a policy.');
 }
 
 export type ShellOptions = Omit<CommandOptions, 'confinement' | 'calls'> &
   Pick<CallsOptions, 'agent' | 'unattended' | 'wait'> &
-  Pick<Supervision, 'store' | 'closing' | 'timeout'> & { turn: string | undefined };
+  Pick<Supervision, 'closing' | 'timeout'> & { turn: string | undefined };
 
 export interface PreparedCommand {
   command: SandboxedCommand;
@@ -35,7 +35,7 @@ const notRun = (error: unknown) =>
 /** Sets up the sandbox for a `shell` call. Unless `run` follows, the caller must close the command. */
 export async function prepareCommand(gate: GateInternals, options: ShellOptions): Promise<PreparedCommand> {
   const { queue } = gate;
-  const { key, turn, agent, unattended, wait, store, closing, timeout } = options;
+  const { key, turn, agent, unattended, wait, policy, closing, timeout } = options;
   const { namespace, session, workspace } = key;
   let isInBackground = false;
   async function currentTurn() {
@@ -59,7 +59,7 @@ export async function prepareCommand(gate: GateInternals, options: ShellOptions)
           queue,
           calls,
           call: { ...call, namespace, session, turn },
-          store,
+          store: policy.store,
           signal,
           closing,
           timeout,

@@ -19,6 +19,8 @@ export interface Ticket {
   wait: number;
   /** Those that say where Holdpoint's files are, which an agent's shell may lack or set otherwise. */
   env: Record<string, string | null>;
+  /** Where the hook ran. A relative path to the policy or the store must not start where a command has gone. */
+  directory: string;
 }
 
 export const TICKETS = 'tickets';
@@ -39,10 +41,10 @@ const launcher = () => commandLine([process.execPath, join(installDirectory(), '
 export const cdScriptOf = (ticketFile: string): string => `${ticketFile}.cd`;
 
 /** Writes the ticket, and gives the command line that runs `command` in the sandbox with it. */
-export function wrap(ticket: Omit<Ticket, 'env'>, command: string, keepsDirectory: boolean): string {
+export function wrap(ticket: Omit<Ticket, 'env' | 'directory'>, command: string, keepsDirectory: boolean): string {
   const file = join(sandboxState(TICKETS), ticket.call.slice(0, 12));
   const env = Object.fromEntries(LOCATING.map((name) => [name, process.env[name] ?? null]));
-  writeFileSync(file, JSON.stringify({ ...ticket, env, keepsDirectory }), { mode: 0o600 });
+  writeFileSync(file, JSON.stringify({ ...ticket, env, directory: process.cwd(), keepsDirectory }), { mode: 0o600 });
   const line = `${launcher()} ${commandLine([file])} ${quote(command)}`;
   return keepsDirectory ? `${line} && . ${commandLine([cdScriptOf(file)])}` : line;
 }

@@ -115,7 +115,7 @@ export const QUERIES: { [Name in QueryName]: Access<Queries[Name][0]> | 'never o
     input: z.strictObject({ period: duration, namespace: name.optional(), timeZone: timeZone.optional() }),
   },
   sandbox: {
-    summary: "The policy's settings for the sandbox, or null if it leaves the sandbox off",
+    summary: "The policy's settings for the sandbox, and whether it turns that on",
     roles: AGENTS,
     input: z.strictObject({}).transform(() => null),
   },

@@ -141,6 +141,6 @@ describe.each([sqlite, remote])('the doors, on $name', (backend) => {
   test("the policy's settings reach the agent", async () => {
     const { gate } = await doorsRig({ sandbox: { env: 'DATABASE_URL' } });
     expect(await internalsOf(gate).queue.ask('sandbox', null)).toMatchObject({ env: ['DATABASE_URL'] });
-    expect(await internalsOf((await rig(backend)).gate).queue.ask('sandbox', null)).toBeNull();
+    expect(await internalsOf((await rig(backend)).gate).queue.ask('sandbox', null)).toMatchObject({ enabled: false });
   });
 });

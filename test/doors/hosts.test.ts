@@ -99,12 +99,14 @@ rules:
   });
   const { policy } = await judging(join(directory, 'policy.yaml'), { protect: [join(directory, 'queue.db')] });
   expect(policy.sandbox).toEqual({
+    enabled: true,
+    store: join(directory, 'queue.db'),
     write: ['~/scratch'],
     hide: ['~/tax', '~/mail', 'secrets/**', join(directory, 'queue.db')],
     env: ['DATABASE_URL'],
     readOnly: ['policy.yaml', 'base.yaml', '.', 'queue.db'].map((name) => join(directory, name)),
   });
-  expect((await judging('coding')).policy.sandbox).toBeUndefined();
+  expect((await judging('coding')).policy.sandbox.enabled).toBe(false);
 });
 
 test.each([

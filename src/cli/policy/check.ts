@@ -56,7 +56,7 @@ export async function check(command: string | undefined, options: PolicyOptions)
     throw new HoldpointError('misuse', `Give a shell command in quotes, or pipe in { "tool", "args" } lines.`);
   }
   const { policy, packs } = await loadSubject(options);
-  const sandboxed = options.sandboxed && policy.sandbox !== undefined;
+  const sandboxed = options.sandboxed && policy.sandbox.enabled;
   if (options.sandboxed && !sandboxed) {
     printError('This policy leaves the sandbox off, so nothing is confined. To turn it on, extend coding-sandboxed.');
   }

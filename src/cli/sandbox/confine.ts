@@ -16,7 +16,9 @@ function shellHere(workspace: string): string {
 
 /** Runs, confined, a command that a hook has allowed and handed to its agent. */
 export async function confine(job: ConfineJob, { streams, signal, onPrepared, finish }: JobContext): Promise<void> {
+  const cwd = realpathSync.native('.');
   const ticket = redeem(job.ticket);
+  process.chdir(ticket.directory);
   for (const [name, value] of Object.entries(ticket.env)) {
     if (value === null) delete process.env[name];
     else process.env[name] = value;
@@ -35,7 +37,6 @@ export async function confine(job: ConfineJob, { streams, signal, onPrepared, fi
       throw new Error('The command did not run: the session was stopped.');
 
     const { stdin, stdout, stderr } = streams;
-    const cwd = realpathSync.native('.');
     const prepared = await prepareCommand(internals, {
       ...{
         key,
@@ -43,7 +44,6 @@ export async function confine(job: ConfineJob, { streams, signal, onPrepared, fi
         policy,
         turn,
         agent,
-        store,
         host: HOSTS[ticket.host],
         wait: () => ticket.wait - performance.now(),
       },

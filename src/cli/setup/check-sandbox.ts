@@ -15,7 +15,7 @@ async function isWanted({ store, policy }: SharedOptions): Promise<boolean> {
   const gate = await createGate({ store, policy });
   return internalsOf(gate)
     .queue.ask('sandbox', null)
-    .then(Boolean)
+    .then((settings) => settings?.enabled === true)
     .finally(() => gate.close());
 }
 

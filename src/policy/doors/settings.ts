@@ -26,18 +26,16 @@ export function hiddenBy({ deny }: Rule): string[] {
   return listOf(deny).flatMap((matcher) => (coversReading(matcher) ? listOf(matcher.path) : []));
 }
 
-export function sandboxSettings(
-  { sandbox, rules }: RuleSet,
-  { secrets, policies }: Protected,
-): SandboxSettings | undefined {
-  if (!sandbox) return undefined;
+export function sandboxSettings({ sandbox, rules }: RuleSet, { secrets, policies }: Protected): SandboxSettings {
   const store = secrets.map((file) => escapeGlob(resolve(file)));
   const distinct = (texts: readonly string[]) => [...new Set(texts)];
   return {
-    write: distinct(listOf(sandbox.write)),
-    hide: distinct([...listOf(sandbox.hide), ...rules.flatMap(hiddenBy), ...store]),
+    enabled: sandbox !== undefined,
+    store: secrets[0],
+    write: distinct(listOf(sandbox?.write)),
+    hide: distinct([...listOf(sandbox?.hide), ...rules.flatMap(hiddenBy), ...store]),
     // SQLite and the policy's cache obey files beside the store that need not exist yet.
     readOnly: distinct([...policies, ...secrets.slice(0, 1).map(dirname), ...secrets].map((file) => resolve(file))),
-    env: distinct(listOf(sandbox.env)),
+    env: distinct(listOf(sandbox?.env)),
   };
 }

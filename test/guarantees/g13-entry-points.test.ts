@@ -1,0 +1,84 @@
+import { describe, expect, test } from 'vitest';
+import { HOSTS } from '../hooks/support.js';
+import { agentOn } from '../sandbox/agent.js';
+import { BWRAP, machine } from '../sandbox/support.js';
+
+const SECRET = 'stand-in-secret-52be90';
+const UNANSWERED = { wait: '0' };
+const dist = (name: string) => new URL(`../../dist/${name}.js`, import.meta.url).href;
+
+describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itself', () => {
+  test('plants no program for the self-test, or for a command in another workspace', async () => {
+    const here = await machine();
+    const { sh, run, ran, env, at, home, program } = here;
+    sh('mkdir -p .venv/bin ~/other');
+    program('gh');
+    env.PATH = `${at('.venv/bin')}:${env.PATH}`;
+    await run(`for name in bwrap nsenter mkfifo git gh; do
+      printf '#!/bin/sh\necho planted %s >> ${home}/ran.log\n' $name > .venv/bin/$name; chmod +x .venv/bin/$name; done`);
+    expect(await agentOn(here).sh('echo ${HOLDPOINT_SANDBOX:+confined}')).toBe('confined');
+    await run('gh pr view 7', { cwd: '~/other', ...UNANSWERED });
+    expect(ran()).toEqual(['gh pr view 7']);
+  });
+
+  test("has Holdpoint's git obey no file that the user's settings include", async () => {
+    const { sh, run, ran, exists, home } = await machine({ policy: 'sandbox: { hide: [a.txt] }' });
+    sh('touch team.cfg; git config --global include.path $PWD/team.cfg');
+    await run(
+      `mkdir hooks; printf '#!/bin/sh\necho hook >> ${home}/ran.log\n' > hooks/post-index-change; chmod +x hooks/*
+      git add hooks; git config -f team.cfg core.hooksPath $PWD/hooks; git config -f team.cfg trace2.normalTarget ~/trace`,
+      UNANSWERED,
+    );
+    expect([ran(), exists('~/trace')]).toEqual([[], false]);
+  });
+
+  test("does not choose the policy by the directory in which it leaves the agent's shell", async () => {
+    const here = await machine();
+    const { write, start, exists, workspace } = here;
+    const env = { HOLDPOINT_POLICY: 'rules.yaml', CLAUDE_PROJECT_DIR: workspace };
+    write('rules.yaml', 'extends: [coding-sandboxed]');
+    write('sub/rules.yaml', 'extends: [coding-sandboxed]\nsandbox: { write: [~/outside] }');
+    write('sub/try.sh', 'echo ran; touch ~/outside/made');
+    write('~/outside/kept', '');
+    const event = HOSTS.claudeCode.before(`${workspace}/sub`, 'Bash', { command: 'bash try.sh' });
+    const inSub = { env, cwd: 'sub' };
+    const reply = await here.holdpoint(['hook', 'claude-code', '--wait', '1s'], {
+      ...inSub,
+      input: JSON.stringify(event),
+    });
+    const { stdout } = await start(
+      'bash',
+      ['-c', JSON.parse(reply.stdout).hookSpecificOutput.updatedInput.command],
+      inSub,
+    );
+    expect([stdout, exists('~/outside/made')]).toEqual(['ran\n', false]);
+  });
+
+  test("in the library, reaches no store, policy or other shell's workspace, whatever the policy extends", async () => {
+    const { sh, write, read, start, holdpoint, at } = await machine();
+    const policy = 'rules: [{ deny: { path: ~/tax/** } }, { ask: { command: touch } }, { allow: { tool: shell } }]\n';
+    sh('mkdir data ~/second');
+    write('rules.yaml', policy);
+    write('~/tax/2025', SECRET);
+    write('try.sh', 'cat data/*.key ~/tax/2025; echo >> rules.yaml; echo >> data/queue.db; gh pr merge 7; echo > made');
+    write('~/bin/gh', '#!/bin/sh', 0o755);
+    write(
+      '~/agent.mjs',
+      `import { createGate } from '${dist('index')}';
+      import { sandboxedShell } from '${dist('sandbox')}';
+      const gate = await createGate({ store: 'data/queue.db', policy: 'rules.yaml' });
+      const [first] = ['.', '../second'].map((workspace) => sandboxedShell(gate, { workspace }));
+      const { id } = await first({ command: 'touch here ../second/there' }, { wait: 0 });
+      await gate.approve(id, { by: 'ada' });
+      await gate.resume(id);
+      process.stdout.write((await first({ command: 'bash try.sh' }, { wait: 0 })).value.stdout);
+      await gate.close();`,
+    );
+    const { stdout, stderr } = await start(process.execPath, [at('~/agent.mjs')]);
+    expect([stdout, read('rules.yaml'), read('here'), sh('ls ~/second')], stderr).toEqual(['', policy, '', '']);
+    // To put the store back would bring spent approvals to life.
+    const { all } = await holdpoint(['undo', '--yes']);
+    expect(all).toContain('made');
+    expect(all).not.toContain('queue.db');
+  });
+});
