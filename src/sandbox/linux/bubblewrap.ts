@@ -9,7 +9,7 @@ import { closingInherited } from './descriptors.js';
 import { pinLink } from './links.js';
 import { mountArguments, SUPPORT } from './mounts.js';
 import { NetworkNamespace } from './network.js';
-import { enterSession, namespaceOf, type SessionNamespaces } from './session.js';
+import { devicesProtected, enterSession, namespaceOf, type SessionNamespaces } from './session.js';
 import { systemCallFilter } from './system-calls.js';
 import { findTool, findTools, type Tools } from './tools.js';
 
@@ -51,6 +51,7 @@ async function open(directories: Directories, programs: TrustedPrograms, onSpawn
   const inSession = [`--target=${session.pid}`, '--user', '--pid', '--mount', '--preserve-credentials'];
 
   async function launch({ plan, script, env, stdio }: Launch) {
+    await devicesProtected(session);
     const passed: number[] = [];
     const pass = (fd: number) => stdio.length + passed.push(fd) - 1;
     try {

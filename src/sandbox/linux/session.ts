@@ -6,7 +6,9 @@ import { text } from 'node:stream/consumers';
 import { SECOND } from '../../core/duration.js';
 import { sleep } from '../../util/timeout.js';
 import { withLock } from '../lock.js';
+import { quote } from '../programs.js';
 import { hasCode, ifPresent, statOf } from '../safe-files.js';
+import { mountsOf } from './host-view.js';
 import { explain, type Tools } from './tools.js';
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
@@ -25,6 +27,21 @@ export const namespaceOf = (pid: number | string, kind: 'pid' | 'net' | 'mnt') =
   ifPresent(() => readlinkSync(`/proc/${pid}/ns/${kind}`));
 
 /**
+ * root owns the device files that a command shares with the machine, and could change their modes. bubblewrap makes a
+ * mount read-only only by turning its devices off, but keeps one that is so already.
+ */
+function protectingDevices({ mount }: Tools): string {
+  if (!mount) return '';
+  const points = [...mountsOf('self').keys()].filter((path) => /^\/dev(\/(null|zero|full|u?random|tty))?$/.test(path));
+  return points.map((path) => `${quote(mount)} --no-mtab -o remount,bind,ro ${path};`).join(' ');
+}
+
+/** The first process does that while the rest is set up, and then closes its output. */
+export async function devicesProtected({ pid }: SessionNamespaces): Promise<void> {
+  while (statOf(`/proc/${pid}/fd/1`)) await sleep(1);
+}
+
+/**
  * The first process only reads a named pipe, which each command's supervisor keeps open. So it ends with the last of
  * them, even if they are killed, and no sandboxed process outlives its supervision.
  */
@@ -39,7 +56,8 @@ async function start(tools: Tools, pipe: string): Promise<{ pid: number; held: n
   const input = openSync(pipe, O_RDONLY);
   const namespaces = ['--unshare-user', '--uid', '0', '--gid', '0', '--cap-add', 'ALL', '--unshare-pid', '--as-pid-1'];
   // Ignoring SIGCHLD has the kernel reap the processes that it inherits.
-  const init = [tools.bash, '-c', "trap '' CHLD; echo ready; exec >&- 2>&-; while read -r; do :; done", 'holdpoint'];
+  const script = `trap '' CHLD; echo ready; ${protectingDevices(tools)} exec >&- 2>&-; while read -r; do :; done`;
+  const init = [tools.bash, '-c', script, 'holdpoint'];
   const args = [...namespaces, '--dev-bind', '/', '/', '--proc', '/proc', '--info-fd', '3', ...init];
   const child = spawn(tools.bwrap, args, { cwd: '/', env: {}, detached: true, stdio: [input, 'pipe', 'pipe', 'pipe'] });
   for (const fd of [opener, input]) closeSync(fd);

@@ -11,6 +11,8 @@ export interface Tools {
   nsenter: string;
   mkfifo: string;
   bash: string;
+  /** Only for root. */
+  mount?: string;
   /** bubblewrap can mount overlays from version 0.11. */
   hasOverlays: boolean;
 }
@@ -45,6 +47,7 @@ export function findTools(programs: TrustedPrograms): Tools {
     nsenter: find('nsenter', 'util-linux'),
     mkfifo: find('mkfifo', 'coreutils'),
     bash: find('bash', 'bash'),
+    mount: process.getuid?.() === 0 ? programs.find('mount') : undefined,
     hasOverlays: help.includes('--ro-overlay'),
   };
 }
