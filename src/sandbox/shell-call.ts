@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import type { GateInternals } from '../client/internals.js';
 import type { Tool } from '../client/tool.js';
 import { messageOf, misuse, NotExecutedError } from '../core/errors.js';
 import type { SandboxSettings } from '../core/sandbox.js';
 import type { ToolFacts } from '../core/verdict.js';
+import { escapeGlob } from '../files/glob/syntax.js';
 import type { Queue } from '../protocol/queue.js';
 import { type CommandOptions, SandboxedCommand } from './command.js';
 import { Calls, type CallsOptions } from './doors/calls.js';
@@ -14,9 +16,18 @@ export const SHELL_TOOL = { name: 'shell', shell: 'command' } satisfies Tool & T
 
 export const CONFINED = { kind: 'confined', by: 'holdpoint' } as const;
 
+/** Each names a file that says who answers requests, or lets one answer. A server's policy knows none of this machine's. */
+const FILE_VARIABLES = ['HOLDPOINT_CHANNELS', 'HOLDPOINT_KEY_FILE', 'HOLDPOINT_STORE_FILE', 'HOLDPOINT_TOKEN_FILE'];
+
 /** Only the policy knows where the store and its own files are, so nothing runs without it. */
 export async function sandboxSettings(queue: Queue): Promise<SandboxSettings> {
-  return (await queue.ask('sandbox', null)) ?? misuse('The sandbox needs a gate that has a policy.');
+  const settings = (await queue.ask('sandbox', null)) ?? misuse('The sandbox needs a gate that has a policy.');
+  const named = FILE_VARIABLES.flatMap((name) => process.env[name] || []).map((file) => resolve(file));
+  return {
+    ...settings,
+    hide: [...settings.hide, ...named.map(escapeGlob)],
+    readOnly: [...settings.readOnly, ...named],
+  };
 }
 
 export type ShellOptions = Omit<CommandOptions, 'confinement' | 'calls'> &
