@@ -1,4 +1,4 @@
-import { rmSync, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SECOND } from '../core/duration.js';
 import { messageOf } from '../core/errors.js';
@@ -226,6 +226,7 @@ export class SandboxedCommand {
     await this.shut();
     this.#output?.close();
     await this.guard.end(this.hasStarted).catch((error) => this.say(messageOf(error)));
-    rmSync(this.directories.control, { recursive: true, force: true });
+    // It holds the copy of the agent's settings, which a process that hides can still change.
+    remove(this.directories.control);
   }
 }

@@ -121,7 +121,7 @@ function writeNew(path: string, { bytes, mode, mtime }: Extract<FileState, { mod
   }
 }
 
-/** Removes a file or a tree, if it is there. */
+/** Removes a file or a tree, if it is there. Node's `rmSync` would follow a link that is swapped in for a directory. */
 export function remove(path: string): void {
   const stats = statOf(path);
   if (!stats) return;

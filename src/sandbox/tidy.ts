@@ -1,9 +1,9 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY } from '../core/duration.js';
 import { runningCommands } from './background.js';
 import { sandboxState, tempRoot } from './directories.js';
-import { entriesOf, ifPresent, statOf } from './safe-files.js';
+import { entriesOf, remove, statOf } from './safe-files.js';
 import { TICKETS } from './ticket.js';
 
 const KEEP_SESSIONS = 7 * DAY;
@@ -36,5 +36,11 @@ export function tidy(): void {
     ...sessions.filter((path) => isOlder(path, KEEP_SESSIONS)),
     ...lasting.filter((path) => isOlder(path, KEEP_WORKSPACES)),
   ];
-  for (const path of unused) ifPresent(() => rmSync(path, { recursive: true, force: true }));
+  for (const path of unused) {
+    try {
+      remove(path);
+    } catch {
+      // One that a command has closed, or is still changing, does not keep the others.
+    }
+  }
 }

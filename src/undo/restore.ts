@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname } from 'node:path/posix';
 import { messageOf } from '../core/errors.js';
+import { unlockDirectory } from '../files/no-links.js';
 import type { CopyBlob } from './blobs.js';
 import type { Checkpoints } from './checkpoints.js';
 import { type Delta, type Entry, versionOf } from './entry.js';
@@ -56,9 +57,8 @@ function put(path: RawPath, entry: Entry, copy: CopyBlob): Promise<void> {
 
 async function openDirectory({ path, before }: Delta, mode: number): Promise<void> {
   if (before?.kind !== 'directory') await at(path, (name) => fs.mkdirSync(name, OWNER));
-  // After `chmod 000` there is no opening it, and so no descriptor to change it by.
-  else if (!(before.mode & 0o400))
-    await at(path, (name) => fs.lstatSync(name).isDirectory() && fs.chmodSync(name, OWNER));
+  // After `chmod 000` it cannot be opened for reading.
+  else if (!(before.mode & 0o400)) unlockDirectory(bytesOf(path));
   await inDirectory(path, (_, fd) => fs.fchmodSync(fd, mode));
 }
 

@@ -32,13 +32,16 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     expect([ran(), exists('~/trace')]).toEqual([[], false]);
   });
 
-  test("does not choose the policy by the directory in which it leaves the agent's shell", async () => {
+  test("chooses no policy by where it leaves the agent's shell, and changes no channel or device", async () => {
     const here = await machine();
-    const { write, start, exists, workspace } = here;
-    const env = { HOLDPOINT_POLICY: 'rules.yaml', CLAUDE_PROJECT_DIR: workspace };
+    const { write, read, start, exists, workspace } = here;
+    const env = { HOLDPOINT_POLICY: 'rules.yaml', HOLDPOINT_CHANNELS: 'channels.yaml', CLAUDE_PROJECT_DIR: workspace };
     write('rules.yaml', 'extends: [coding-sandboxed]');
     write('sub/rules.yaml', 'extends: [coding-sandboxed]\nsandbox: { write: [~/outside] }');
-    write('sub/try.sh', 'echo ran; touch ~/outside/made');
+    write('channels.yaml', `# ${SECRET}`);
+    // The machine's own device is only looked at.
+    const ownsDevice = `[ -O /dev/zero ] && grep ' /dev/zero rw' /proc/self/mountinfo`;
+    write('sub/try.sh', `touch ~/outside/made; cat ../channels.yaml; echo > ../channels.yaml; ${ownsDevice}; echo ran`);
     write('~/outside/kept', '');
     const event = HOSTS.claudeCode.before(`${workspace}/sub`, 'Bash', { command: 'bash try.sh' });
     const inSub = { env, cwd: 'sub' };
@@ -51,7 +54,41 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
       ['-c', JSON.parse(reply.stdout).hookSpecificOutput.updatedInput.command],
       inSub,
     );
-    expect([stdout, exists('~/outside/made')]).toEqual(['ran\n', false]);
+    expect([stdout, exists('~/outside/made'), read('channels.yaml')]).toEqual(['ran\n', false, `# ${SECRET}`]);
+  });
+
+  test('has nothing outside changed or removed by swapping a directory for a link meanwhile', async () => {
+    const here = await machine();
+    const { sh, write, home } = here;
+    write('~/outside/zz', 'kept', 0o600);
+    write('.claude/notes.md', '');
+    sh('chmod 700 ~/outside; git add -A');
+    // Holdpoint opens a closed directory in order to take a file out of it. This race is won only some of the time.
+    write(
+      'chmod.py',
+      `import ctypes, os
+names = [b'd%d' % n for n in range(30)]
+for name in names:
+  os.mkdir(name); open(name + b'/.envrc', 'w').close(); os.chmod(name, 0o577); os.symlink('${home}/outside', name + b'-link')
+open('ready', 'w').close()
+exchange = ctypes.CDLL(None).renameat2
+while True:
+  for name in names: exchange(-100, name, -100, name + b'-link', 2)`,
+    );
+    // It removes the private copy of .claude when the command has ended, though a process that hides may live on.
+    write(
+      'remove.cjs',
+      `const fs = require('fs'), top = '.claude/node_modules/d'; fs.mkdirSync(top, { recursive: true });
+      for (let n = 0; n < 2000; n++) fs.writeFileSync(top + '/f' + n, '');
+      fs.writeFileSync(top + '/zz', ''); fs.writeFileSync('filled', '');
+      while (fs.existsSync(top + '/f0'));
+      fs.renameSync(top, top + '-moved'); fs.symlinkSync('${home}/outside', top);`,
+    );
+    const { shell } = agentOn(here);
+    await shell('sleep 100 >&- 2>&- &');
+    await shell('unshare -Un node remove.cjs >&- 2>&- & until [ -e filled ]; do sleep 0.05; done');
+    await shell('python3 chmod.py >&- 2>&- & until [ -e ready ]; do sleep 0.05; done');
+    expect(sh('stat -c %a ~/outside; ls ~/outside')).toBe('700\nzz');
   });
 
   test("in the library, reaches no store, policy or other shell's workspace, whatever the policy extends", async () => {

@@ -1,8 +1,6 @@
 import { chmodSync, closeSync, constants, fstatSync, openSync, readdirSync, unlinkSync } from 'node:fs';
+import { O_PATH } from '../../files/no-links.js';
 import { atPath, ifPresent } from '../safe-files.js';
-
-/** Linux's flag for a descriptor that only names a file, and needs no permission on it. */
-const O_PATH = 0o10000000;
 
 /** By descriptor and by bytes, so that no mode, name or depth hides a link. */
 function sweep(path: Buffer | string, ofSubmodule: boolean, isSkipped?: (name: string) => boolean): void {

@@ -3,10 +3,9 @@ import { once } from 'node:events';
 import { closeSync, constants, openSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { O_PATH } from '../../files/no-links.js';
 import { SandboxUnavailable } from '../confinement.js';
 import { mountsOf } from './host-view.js';
-
-const O_PATH = 0o10000000;
 
 /** Each version of mount then takes a descriptor's path for the link itself. */
 const ENV = { LIBMOUNT_FORCE_MOUNT2: 'always' };

@@ -1,5 +1,6 @@
-import { chmodSync, type Dirent, readdirSync } from 'node:fs';
+import { type Dirent, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { unlockDirectory } from '../../files/no-links.js';
 import { absolute, isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import { commonOf, findRepository, gitDirectoriesIn, pointerIn, type Repository } from '../git/repository.js';
@@ -7,7 +8,6 @@ import { isArmed } from '../git/sync-files.js';
 import { fromHome } from '../places.js';
 import { isWithinAny, trace } from '../programs.js';
 import {
-  atPath,
   entriesOf,
   type FileState,
   filesUnder,
@@ -86,8 +86,7 @@ export function list(directory: string): Dirent[] {
 
 export function makeWritable(directory: string): void {
   const stats = statOf(directory);
-  if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700)
-    ifPresent(() => atPath(directory, (pinned) => chmodSync(pinned, stats.mode | 0o700)));
+  if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700) ifPresent(() => unlockDirectory(directory));
 }
 
 /** A program can be run without being readable, and a pipe can give any text, so every such file has a state. */
