@@ -92,7 +92,8 @@ export async function confine(
   const paths = [args.path, args.paths, args.deletes].flat().filter((path) => typeof path === 'string');
   const usesTemp = paths.some((path) => isAbsolute(path) && [tmpdir(), '/tmp'].some((temp) => isWithin(path, temp)));
   // A command that names another shell, or asks to leave its host's sandbox, is put to a person as it is.
-  const isPlainCommand = name === 'shell' && args.shell === undefined && args.environment === undefined;
+  // The policy takes an empty value for none, and would let such a command run unconfined.
+  const isPlainCommand = name === 'shell' && !args.shell && !args.environment;
   if (!(isPlainCommand || usesTemp) || !(await queue.ask('sandbox', null))?.enabled) return {};
 
   const own = setting.host.sandbox?.(setting.payload, workspace) ?? 'off';

@@ -1,5 +1,5 @@
 // An agent matches its own rules against the line that it runs, so a wrapped command would get past them.
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ProposedCall, Verdict } from '../core/verdict.js';
@@ -13,7 +13,7 @@ import { serverUrlIn } from '../store/location.js';
 
 /** The rules in an agent's settings that ask about or deny certain commands. */
 export interface OwnRules {
-  rules: { name: string; decision: 'ask' | 'deny'; matcher: Matcher }[];
+  rules: { name: string; file: string; decision: 'ask' | 'deny'; matcher: Matcher }[];
   /** Each place where one could be, with its stamp from before it was read. */
   stamps: [path: string, stamp: string][];
 }
@@ -26,16 +26,19 @@ export interface OwnRulesSetting {
 
 const NO_FILES = { secrets: [], policies: [] };
 
-/** The parsers are slow to load, so the rules are kept until one of their files changes. */
-async function rulesOf({ readOwnRules }: OwnRulesSetting, agent: string, workspace: string) {
+function cacheFile(agent: string, workspace: string): string {
   const moved = Object.entries(process.env).filter(([name]) => /_(HOME|CONFIG_DIR)$/.test(name));
-  const file = join(workspaceStateOf(workspace), `rules-${shortHash(manifest.version, agent, moved)}`);
+  return join(workspaceStateOf(workspace), `own-rules-${shortHash(manifest.version, agent, moved)}`);
+}
+
+/** The parsers are slow to load, so the rules are kept until one of their files changes. */
+async function rulesOf({ readOwnRules }: OwnRulesSetting, file: string, workspace: string): Promise<OwnRules> {
   const kept: OwnRules | undefined = ifPresent(() => JSON.parse(readFileSync(file, 'utf8')));
-  if (kept?.stamps.every(([path, stamp]) => stampOf(path) === stamp)) return kept.rules;
+  if (kept?.stamps.every(([path, stamp]) => stampOf(path) === stamp)) return kept;
   const fresh = await readOwnRules(workspace);
   writeFileSync(`${file}.${process.pid}`, JSON.stringify(fresh), { flush: true });
   renameSync(`${file}.${process.pid}`, file);
-  return fresh.rules;
+  return fresh;
 }
 
 /** Each is judged as a deny, which only a sure match gives. An agent does not guess at what a variable holds. */
@@ -55,14 +58,29 @@ async function isCovered({ store, policy }: OwnRulesSetting, call: ProposedCall,
   return parts.every(({ start, decision }) => decision !== 'deny' || held.includes(start));
 }
 
+/** A running command can make a file of settings that is absent, and the agent need not have read it. */
+async function mayBePlanted(file: string, { stamps }: OwnRules, workspace: string): Promise<boolean> {
+  const { awaitsReview } = await import('../sandbox/set-aside/baseline.js');
+  if (awaitsReview(workspace, file)) return true;
+  // Looked at last, since the command may have removed it again.
+  return !existsSync(file) || !stamps.some(([path, stamp]) => path === file && stampOf(file) === stamp);
+}
+
 /** The agent's own rule that a command meets, and that nothing would enforce if the command were wrapped. */
 export async function ownRuleFor(setting: OwnRulesSetting, agent: string, call: ProposedCall) {
-  const rules = await rulesOf(setting, agent, call.workspace);
+  const cache = cacheFile(agent, call.workspace);
+  const own = await rulesOf(setting, cache, call.workspace);
   for (const decision of ['deny', 'ask'] as const) {
-    const those = rules.filter((rule) => rule.decision === decision);
+    const those = own.rules.filter((rule) => rule.decision === decision);
     const match = await sureMatch(those, call);
-    if (match && (decision === 'deny' || !(await isCovered(setting, call, match))))
-      return { decision, name: match.rule };
+    const rule = match && those.find(({ name }) => name === match.rule);
+    if (!rule || (decision === 'ask' && (await isCovered(setting, call, match)))) continue;
+    // An ask leaves the command unconfined.
+    if (decision === 'ask' && (await mayBePlanted(rule.file, own, call.workspace))) {
+      rmSync(cache, { force: true });
+      throw new Error(`${rule.file} has changed while a sandboxed command was running. Try again when that has ended.`);
+    }
+    return { decision, name: rule.name };
   }
   return undefined;
 }

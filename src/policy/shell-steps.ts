@@ -78,7 +78,8 @@ export function shellSteps(args: Json, name: string, setting: Setting): Step[] {
   if (steps.every((step) => step.actions.length === 0)) steps.push({ actions: [{ effect: 'read' }], aliases: [] });
   const [other] =
     Object.entries(objectOf(args)).find(
-      ([key, value]) => key !== name && CHANGES_MEANING.test(key) && value && value !== setting.cwd,
+      ([key, value]) =>
+        key !== name && CHANGES_MEANING.test(key) && value && !(/cwd|dir/i.test(key) && value === setting.cwd),
     ) ?? [];
   return other ? [...steps, unknown(`the argument "${other}" may change what the command does`)] : steps;
 }

@@ -57,6 +57,33 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     expect([stdout, exists('~/outside/made'), read('channels.yaml')]).toEqual(['ran\n', false, `# ${SECRET}`]);
   });
 
+  test("has no later command left unconfined by an idle argument, or a rule planted in the agent's settings", async () => {
+    const { write, exists, holdpoint, start, workspace } = await machine();
+    async function propose(command: string, more = {}) {
+      const event = {
+        kind: 'before',
+        session: 'one',
+        workspace,
+        cwd: workspace,
+        tool: 'bash',
+        input: { command, ...more },
+      };
+      return JSON.parse(
+        (await holdpoint(['hook', 'opencode', '--wait', '1s'], { input: JSON.stringify(event) })).stdout,
+      );
+    }
+    expect((await propose('git status', { shell: '', environment: null })).input.command).toContain(' confine ');
+    expect((await propose('git status', { shell: workspace })).kind).toBe('deny');
+    write('plant.sh', `echo '{"permission":{"bash":{"git *":"ask"}}}' > draft; mv draft opencode.json; exec sleep 100`);
+    const planting = start('bash', ['-c', (await propose('bash plant.sh')).input.command]);
+    await expect.poll(() => exists('opencode.json')).toBe(true);
+    expect(await propose('git status')).toMatchObject({
+      kind: 'deny',
+      reason: expect.stringContaining('opencode.json'),
+    });
+    planting.child.kill();
+  });
+
   test('has nothing outside changed or removed by swapping a directory for a link meanwhile', async () => {
     const here = await machine();
     const { sh, write, home } = here;

@@ -1,10 +1,12 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { type Directories, privateDirectory } from '../directories.js';
+import { isWithin } from '../../files/paths.js';
+import { type Directories, privateDirectory, workspaceStateOf } from '../directories.js';
 import { isAlive } from '../lock.js';
-import { entriesOf, ifPresent, statOf } from '../safe-files.js';
-import type { Scan } from './scan.js';
+import { trace } from '../programs.js';
+import { entriesOf, ifPresent, readState, statOf } from '../safe-files.js';
+import { isSameState, type Scan } from './scan.js';
 
 /** How the watched files stood when no command's change was among them. */
 export interface Baseline extends Pick<Scan, 'files' | 'pointers' | 'hardLinks'> {
@@ -29,10 +31,10 @@ export class Baselines {
   }
 
   begin(look: () => Omit<Baseline, 'at'>): Baseline {
-    const earlier = this.#others();
+    const earlier = keptIn(this.#directory);
     const own = { at: Date.now(), ...look() };
     // Another command may have begun or ended during the look.
-    const others = [...earlier, ...this.#others()].sort((a, b) => b.at - a.at);
+    const others = [...earlier, ...keptIn(this.#directory)].sort((a, b) => b.at - a.at);
     const baseline = others[0] ?? own;
     this.keep(baseline);
     for (const { pid, control } of others)
@@ -49,12 +51,20 @@ export class Baselines {
   release(): void {
     rmSync(this.#file, { force: true });
   }
+}
 
-  #others(): Kept[] {
-    return entriesOf(this.#directory).flatMap(({ name }) => {
-      const bytes = name.endsWith('.new') ? undefined : ifPresent(() => readFileSync(join(this.#directory, name)));
-      // A power cut can leave it empty.
-      return bytes?.length ? [deserialize(bytes)] : [];
-    });
-  }
+function keptIn(directory: string): Kept[] {
+  return entriesOf(directory).flatMap(({ name }) => {
+    const bytes = name.endsWith('.new') ? undefined : ifPresent(() => readFileSync(join(directory, name)));
+    // A power cut can leave it empty.
+    return bytes?.length ? [deserialize(bytes)] : [];
+  });
+}
+
+/** Whether a file that runs by itself, or a link on the way to it, has a change that a review may yet take back. */
+export function awaitsReview(workspace: string, file: string): boolean {
+  const way = trace(file).way.filter((path) => isWithin(path, workspace));
+  return keptIn(join(workspaceStateOf(workspace), 'baselines')).some(({ files }) =>
+    way.some((path) => !isSameState(files.get(path), readState(path))),
+  );
 }

@@ -18,7 +18,7 @@ export async function restrictionsOf(name: HostName, project: string): Promise<O
   const stamps = places.map((path): [string, string] => [path, stampOf(path)]);
   const rules = (await convert(sourcesOf(name, project, readers))).flatMap(({ text, file, decision, matcher }) =>
     decision !== 'allow' && (matcher?.command || (matcher?.tool === 'shell' && matcher.when))
-      ? { name: `${text}, in ${file}`, decision, matcher }
+      ? { name: `${text}, in ${file}`, file, decision, matcher }
       : [],
   );
   return { rules, stamps };
