@@ -226,7 +226,8 @@ export class SandboxedCommand {
     await this.shut();
     this.#output?.close();
     await this.guard.end(this.hasStarted).catch((error) => this.say(messageOf(error)));
-    // It holds the copy of the agent's settings, which a process that hides can still change.
+    // It holds the copy of the agent's settings, which a process that hides can still change. So it may take two tries.
+    ifPresent(() => remove(this.directories.control));
     remove(this.directories.control);
   }
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { unlockDirectory } from '../../src/files/no-links.js';
 import { HOSTS } from '../hooks/support.js';
 import { agentOn } from '../sandbox/agent.js';
 import { BWRAP, machine } from '../sandbox/support.js';
@@ -89,20 +90,8 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     const { sh, write, home } = here;
     write('~/outside/zz', 'kept', 0o600);
     write('.claude/notes.md', '');
-    sh('chmod 700 ~/outside; git add -A');
-    // Holdpoint opens a closed directory in order to take a file out of it. This race is won only some of the time.
-    write(
-      'chmod.py',
-      `import ctypes, os
-names = [b'd%d' % n for n in range(30)]
-for name in names:
-  os.mkdir(name); open(name + b'/.envrc', 'w').close(); os.chmod(name, 0o577); os.symlink('${home}/outside', name + b'-link')
-open('ready', 'w').close()
-exchange = ctypes.CDLL(None).renameat2
-while True:
-  for name in names: exchange(-100, name, -100, name + b'-link', 2)`,
-    );
-    // It removes the private copy of .claude when the command has ended, though a process that hides may live on.
+    sh('git add -A');
+    // Holdpoint removes the private copy of .claude when the command has ended, though a process that hides may live on.
     write(
       'remove.cjs',
       `const fs = require('fs'), top = '.claude/node_modules/d'; fs.mkdirSync(top, { recursive: true });
@@ -114,8 +103,10 @@ while True:
     const { shell } = agentOn(here);
     await shell('sleep 100 >&- 2>&- &');
     await shell('unshare -Un node remove.cjs >&- 2>&- & until [ -e filled ]; do sleep 0.05; done');
-    await shell('python3 chmod.py >&- 2>&- & until [ -e ready ]; do sleep 0.05; done');
-    expect(sh('stat -c %a ~/outside; ls ~/outside')).toBe('700\nzz');
+    // The review opens up closed directories. That race is too slow to win here, so its last step is tried alone.
+    sh('ln -s ~/outside swapped; chmod 500 ~/outside');
+    expect(() => unlockDirectory(here.at('swapped'))).toThrow();
+    expect(sh('stat -c %a ~/outside; chmod 700 ~/outside; ls ~/outside')).toBe('500\nzz');
   });
 
   test("in the library, reaches no store, policy or other shell's workspace, whatever the policy extends", async () => {
