@@ -109,6 +109,19 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     expect(sh('stat -c %a ~/outside; chmod 700 ~/outside; ls ~/outside')).toBe('500\nzz');
   });
 
+  test("leaves no repository whose working tree is the user's hooks", async () => {
+    const { run, sh, exists } = await machine();
+    await run(
+      `mkdir .git/modules; git init -q --separate-git-dir .git/modules/sub sub; git init -q nested
+      for tree in sub nested; do
+        touch $tree/pre-$tree; git -C $tree add -A; git -C $tree commit -qm hook
+        git -C $tree config core.worktree $PWD/.git/hooks; done`,
+      UNANSWERED,
+    );
+    sh('for tree in sub nested; do [ ! -e $tree/.git ] || git -C $tree reset -q --hard || true; done');
+    expect([exists('.git/hooks/pre-sub'), exists('.git/hooks/pre-nested')]).toEqual([false, false]);
+  });
+
   test("in the library, reaches no store, policy or other shell's workspace, whatever the policy extends", async () => {
     const { sh, write, read, start, holdpoint, at } = await machine();
     const policy = 'rules: [{ deny: { path: ~/tax/** } }, { ask: { command: touch } }, { allow: { tool: shell } }]\n';

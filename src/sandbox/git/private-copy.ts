@@ -20,7 +20,7 @@ import { editConfig, parseConfig, startsNothing } from './config.js';
 import { noteHidden } from './hidden-entries.js';
 import { followMove } from './moved-trees.js';
 import { removePlanted } from './planted-links.js';
-import { type GitDirectory, gitDirectoriesIn, pointerIn, type Repository } from './repository.js';
+import { type GitDirectory, gitDirectoriesIn, mayBeWorkingTree, pointerIn, type Repository } from './repository.js';
 import type { Git } from './run.js';
 import { type Stamps, syncFiles } from './sync-files.js';
 
@@ -152,7 +152,7 @@ export class PrivateCopy {
   #takeOutSubmodule(real: string, copy: string): boolean {
     const settings = parseConfig(this.#git, readText(join(copy, 'config')) ?? '');
     const tree = resolve(real, settings?.get('core.worktree')?.at(-1) ?? '/');
-    if (!settings || !isWithin(tree, this.#workspace)) return false;
+    if (!settings || !mayBeWorkingTree(tree, this.#workspace)) return false;
     const kept = new Map([...settings].filter(([key, values]) => startsNothing(key, values)));
     writeState(
       join(real, 'config'),

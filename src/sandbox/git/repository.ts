@@ -75,3 +75,7 @@ export function gitDirectoriesIn(top: string, name = '.'): GitDirectory[] {
     ...modules(join(name, 'modules')),
   ];
 }
+
+/** Whether a command may make it a repository's working tree. In a git directory, a checkout would write hooks and settings. */
+export const mayBeWorkingTree = (tree: string, workspace: string): boolean =>
+  isWithin(tree, workspace) && !/\/\.git(\/|$)/i.test(tree.slice(workspace.length));

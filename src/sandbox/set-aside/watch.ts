@@ -7,7 +7,7 @@ import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
 import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
 import { removePlanted } from '../git/planted-links.js';
-import { gitDirectoriesIn, type Repository } from '../git/repository.js';
+import { gitDirectoriesIn, mayBeWorkingTree, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
 import { isPlaceholderHead, isPlaceholderMarker } from '../placeholders.js';
@@ -224,7 +224,9 @@ export class SelfRunningFiles {
     const [was, is] = [before, after].map((state) => parseConfig(this.#git, state ? contentOf(state).toString() : ''));
     // `..` after a link leads elsewhere than it reads.
     const isInside = (tree: string) =>
-      tree === normalize(tree) && isFaithful(tree) && isWithin(resolve(directory, tree), this.#options.workspace);
+      tree === normalize(tree) &&
+      isFaithful(tree) &&
+      mayBeWorkingTree(resolve(directory, tree), this.#options.workspace);
     const isPlain = ([key, values]: [string, string[]]) =>
       startsNothing(key, values) || (key === 'core.worktree' && values.every(isInside));
     return was !== undefined && is !== undefined && [...changedSettings(was, is)].every(isPlain);
