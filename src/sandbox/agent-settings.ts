@@ -8,7 +8,7 @@ import type { Repository } from './git/repository.js';
 import { Placeholders } from './placeholders.js';
 import { isWithinAny, trace } from './programs.js';
 import { entriesOf, type FileState, filesUnder, readState, realPath, statOf, writeState } from './safe-files.js';
-import { contentOf, isSameState } from './set-aside/scan.js';
+import { contentOf, isSameState } from './set-aside/states.js';
 
 /** These are no settings, and are too large to copy. */
 const PASSED_THROUGH = /^(worktrees|node_modules)$/;

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { type Directories, privateDirectory, shortHash } from './directories.js';
 import { isAlive, withLock } from './lock.js';
 import { entriesOf, type FileState, readState, remove, statOf, textState, writeState } from './safe-files.js';
-import { isSameState } from './set-aside/scan.js';
+import { isSameState } from './set-aside/states.js';
 
 /** It ignores itself, so git outside neither shows its directory nor cleans that away. */
 const MARKER = '.gitignore';

@@ -10,7 +10,7 @@ import { type Directories, privateDirectory } from '../directories.js';
 import type { Calls } from '../doors/calls.js';
 import { type FileState, readState } from '../safe-files.js';
 import type { KnownVersions } from './known-versions.js';
-import { contentOf } from './scan.js';
+import { contentOf } from './states.js';
 import { putFile, type SetAside } from './watch.js';
 
 interface Setting {

@@ -6,7 +6,8 @@ import { type Directories, privateDirectory, workspaceStateOf } from '../directo
 import { isAlive } from '../lock.js';
 import { trace } from '../programs.js';
 import { entriesOf, ifPresent, readState, statOf } from '../safe-files.js';
-import { isSameState, type Scan } from './scan.js';
+import type { Scan } from './scan.js';
+import { isSameState } from './states.js';
 
 /** How the watched files stood when no command's change was among them. */
 export interface Baseline extends Pick<Scan, 'files' | 'pointers' | 'hardLinks'> {

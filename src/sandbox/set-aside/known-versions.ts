@@ -7,7 +7,7 @@ import { findRepository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
 import { type FileState, ifPresent, readText, statOf } from '../safe-files.js';
-import { contentOf } from './scan.js';
+import { contentOf } from './states.js';
 
 /** Older lines are dropped, so that the files stay small. */
 const MOST_LINES = 20_000;

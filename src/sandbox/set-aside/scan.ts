@@ -1,37 +1,18 @@
-import { type Dirent, readdirSync } from 'node:fs';
+import type { Dirent } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { unlockDirectory } from '../../files/no-links.js';
 import { absolute, isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import { commonOf, findRepository, gitDirectoriesIn, pointerIn, type Repository } from '../git/repository.js';
 import { isArmed } from '../git/sync-files.js';
 import { fromHome } from '../places.js';
 import { isWithinAny, trace } from '../programs.js';
-import {
-  entriesOf,
-  type FileState,
-  filesUnder,
-  hasCode,
-  ifPresent,
-  isFaithful,
-  readState,
-  readText,
-  realPath,
-  statOf,
-  textState,
-} from '../safe-files.js';
+import { entriesOf, type FileState, filesUnder, isFaithful, readText, realPath, statOf } from '../safe-files.js';
 import { runsByItself } from './names.js';
+import { list, watchedState } from './states.js';
 import type { IndexFacts, SettingsFacts } from './working-trees.js';
-
-/** A larger file is known by its size and time alone. */
-const LARGEST_KEPT = 16 << 20;
 
 /** A version that cannot be kept elsewhere gets this ending, under which nothing runs it. */
 export const RENAMED = '.set-aside';
-
-/** Stands for a file whose content is not at hand. No real file has this mode. */
-const summaryOf = (text: string): FileState => textState(text, -1);
-export const isSummary = (state: FileState | undefined): boolean => !!state && 'mode' in state && state.mode === -1;
 
 /** Installed packages bring their authors' editor settings and hooks, which nothing runs. */
 const DEPENDENCIES = /^(node_modules|\.?venv|site-packages|__pycache__)$/;
@@ -71,31 +52,6 @@ export interface ScanOptions {
   hooks: string[];
   settingsIn(file: string): SettingsFacts;
   indexIn(gitDirectory: string): IndexFacts;
-}
-
-/** A directory that cannot be listed can still be passed through, so one that a command has closed is opened again. */
-export function list(directory: string): Dirent[] {
-  const read = () => readdirSync(directory, { withFileTypes: true });
-  try {
-    return read();
-  } catch (error) {
-    if (hasCode(error, 'EACCES')) makeWritable(directory);
-    return ifPresent(read) ?? [];
-  }
-}
-
-export function makeWritable(directory: string): void {
-  const stats = statOf(directory);
-  if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700) ifPresent(() => unlockDirectory(directory));
-}
-
-/** A program can be run without being readable, and a pipe can give any text, so every such file has a state. */
-function watchedState(path: string): FileState | undefined {
-  const state = readState(path, LARGEST_KEPT);
-  const stats = state ? undefined : statOf(path);
-  return (stats?.isFile() || stats?.isFIFO()) && realPath(path) === path
-    ? summaryOf(`${stats.size} ${stats.ctimeMs}`)
-    : state;
 }
 
 /** A working tree, and those around it whose index a command can write too, since they share its git directory. */
@@ -283,11 +239,3 @@ export function scan(options: ScanOptions): Scan {
   if (starts.length === 0) addSettings([]);
   return found;
 }
-
-export function isSameState(one: FileState | undefined, other: FileState | undefined): boolean {
-  if (!one || !other) return one === other;
-  if ('link' in one || 'link' in other) return 'link' in one && 'link' in other && one.link === other.link;
-  return one.bytes.equals(other.bytes) && (one.mode & 0o100) === (other.mode & 0o100);
-}
-
-export const contentOf = (state: FileState): Buffer => ('link' in state ? Buffer.from(state.link) : state.bytes);

@@ -15,7 +15,8 @@ import { atPath, type FileState, isFaithful, remove, writeState } from '../safe-
 import { type Baseline, Baselines } from './baseline.js';
 import type { KnownVersions } from './known-versions.js';
 import { runsByItself } from './names.js';
-import { contentOf, isSameState, isSummary, makeWritable, RENAMED, type Scan, type ScanOptions, scan } from './scan.js';
+import { RENAMED, type Scan, type ScanOptions, scan } from './scan.js';
+import { contentOf, isSameState, isSummary, makeWritable } from './states.js';
 import { indexFacts, settingsFacts } from './working-trees.js';
 
 /** A version of a file that was kept out of the workspace. */
