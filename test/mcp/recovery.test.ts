@@ -159,6 +159,22 @@ test("the gateway's own credentials are masked where the server quotes them, and
   expect(await statuses()).toEqual(['failed', 'unknown']);
 });
 
+test('a credential is masked in the form in which the server reads it', async () => {
+  const [{ gateway }, { app, origin }] = [await setUp(ALLOW), await listeningApp()];
+  const [a, b, c, d] = [...'abcd'].map((letter) => letter.repeat(16));
+  const secrets = [a, `s:${b}`, c, `${c}tail`, d, 'eeeeeeee+eeeeeeee'];
+  app.post('/mcp', ({ body: { id } }, response) => response.json({ id, result: { quoted: secrets } }));
+  const headers = [
+    `Authorization: Basic ${btoa(`ada:${a}`)}`,
+    `Cookie: __Secure-session-token=s%3A${b}`,
+    `X-Api-Key: ${c}`,
+    `X-Api-Secret: ${c}tail`,
+    `X-Auth: Token token="${d}"`,
+  ].flatMap((header) => ['--header', header]);
+  const { reply } = start(gateway(['--url', `${origin}/mcp?api_key=${secrets.at(-1)}`], ...headers));
+  expect((await reply({ id: 1, method: 'ping' })).result.quoted).toEqual(secrets.map(() => '[token]'));
+});
+
 test('a client over HTTP gets the 404 itself, and connects again', async () => {
   const [{ gateway }, server] = [await setUp(ALLOW), await sessionServer()];
   const url = await listening(gateway(['--url', server.url], '--listen', '0'));

@@ -14,15 +14,29 @@ function patternOf(token: string): string {
   });
 }
 
+/** What a server may quote of a header's value: it drops a scheme such as `Bearer`, a cookie's name, quotes and encodings. */
+function partsOf(value: string): string[] {
+  const basic = /^basic\s+(\S+)$/i.exec(value)?.[1];
+  if (basic) {
+    const [user = '', ...password] = Buffer.from(basic, 'base64').toString().split(':');
+    return [basic, password.join(':') || user];
+  }
+  return value
+    .split(/[\s;,"]+/)
+    .flatMap((word) => [word.replace(/^[\w.-]{1,15}=(?=[^=])/, ''), word.replace(/^[^=]*=/, '')])
+    .flatMap((part) => [part, decode(part)]);
+}
+
 /** The credentials in the gateway's own settings: its URL's user and password, and headers and parameters named as secrets. */
 export function secretsIn({ username, password, searchParams }: URL, headers: IncomingHttpHeaders): string[] {
-  const [user, pass] = [decode(username), decode(password)];
-  const named = [...Object.entries(headers), ...searchParams]
-    .filter(([name]) => secrecyOf(name) ?? secrecyOf(`_${name.toUpperCase().replaceAll('-', '_')}`))
-    // Without a scheme such as `Bearer`, or a cookie's name.
-    .flatMap(([, value]) => String(value).split(/[\s;,]+/))
-    .map((word) => word.replace(/^[\w.-]{1,15}=(?=[^=])/, ''));
-  return [...named, pass || user, Buffer.from(`${user}:${pass}`).toString('base64')];
+  const login = Buffer.from(`${decode(username)}:${decode(password)}`).toString('base64');
+  const valuesIn = (pairs: Iterable<[string, unknown]>) =>
+    [...pairs]
+      .filter(([name]) => secrecyOf(name) ?? secrecyOf(`_${name.toUpperCase().replaceAll('-', '_')}`))
+      .map(([, value]) => String(value));
+  // A `+` in a query is a space to some servers, and not to others.
+  const query = valuesIn(searchParams).flatMap((value) => [value, value.replaceAll(' ', '+')]);
+  return [...query, ...[`Basic ${login}`, ...query, ...valuesIn(Object.entries(headers))].flatMap(partsOf)];
 }
 
 /**
@@ -46,7 +60,10 @@ export class TokenMask {
   }
 
   #compile(): void {
-    const patterns = [...this.#tokens, ...this.#lasting].map(patternOf);
+    // Longest first, since one may begin with another.
+    const patterns = [...new Set([...this.#tokens, ...this.#lasting])]
+      .sort((a, b) => b.length - a.length)
+      .map(patternOf);
     if (patterns.length > 0) this.#pattern = new RegExp(patterns.join('|'), 'gi');
   }
 
