@@ -42,7 +42,7 @@ export class CallRunner {
     this.#scope = { queue, leaseMs, trace, tool, caller: this.caller };
     this.#waiter = new Waiter(this.#scope, (call) => this.#announce(call));
     this.#runner = { holder: newId(), leaseMs, handOff: !tool.run };
-    this.#claimant = { hostCallId: options.callId, agent: options.perAgent ? options.agent : undefined };
+    this.#claimant = { hostCallId: options.callId, agent: options.agent };
     this.#ownsRequest = options.ownsRequest ?? false;
   }
 

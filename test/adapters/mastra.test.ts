@@ -285,6 +285,29 @@ test("an agent that uses another's call id does not get its approval", async () 
   expect(runs).toHaveLength(1);
 });
 
+test.for([
+  [{ deny: { agent: 'intern' } }, 'blocked'],
+  [{ ask: { agent: 'intern' }, approvers: ['bob'] }, 'pending'],
+])("an agent named by an option does not get another's approval: %j", async ([rule, status]) => {
+  const { gate, turn } = await gateWithTurn({ default: 'ask', rules: [rule] });
+  const runs: string[] = [];
+  const inputSchema = z.object({});
+  function runAs(agent: string) {
+    const pay = createTool({ id: 'pay', description: 'Pays.', inputSchema, execute: async () => runs.push(agent) });
+    const model = scriptedModel(MockLanguageModelV3, [{ id: 'c1', name: 'pay', args: {} }]);
+    const tools = guardTools(gate, { pay }, { turn, agent, wait: 1 });
+    return new Agent({ id: 'a', name: 'a', instructions: 'Pay.', model, tools }).generate('Pay.');
+  }
+  const withoutCallId = (agent: string) =>
+    gate.guard('pay', async () => runs.push(agent))({}, { turn, agent, wait: 0 });
+  await runAs('boss');
+  await gate.approve((await gate.pending())[0].id, ada);
+  await runAs('intern');
+  expect([await withoutCallId('intern'), runs]).toMatchObject([{ status }, []]);
+  await withoutCallId('boss');
+  expect(runs).toEqual(['boss']);
+});
+
 test('a tool gets one idempotency key for an effect, in a run and when the gate resumes it', async () => {
   const { keys, note, options } = keyNoter(idempotencyKeyOf);
   const own = { execute: async (_, context) => note(context) };

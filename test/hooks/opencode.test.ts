@@ -78,15 +78,19 @@ test('a tool that may belong to two servers gets the stricter verdict', async ()
   const rules = [
     { allow: { tool: ['mcp__db_prod__*', 'mcp__db__prod_list'] } },
     { deny: { tool: 'mcp__db__prod_drop' } },
+    { ask: { tool: 'mcp__db__prod_fill' }, scopes: ['once'] },
+    { ask: { tool: 'mcp__db_prod__fill' } },
     { ask: { tool: 'mcp__db__prod_pay' }, approvers: ['ada'] },
     { ask: { tool: 'mcp__db_prod__pay' }, approvers: ['bob'] },
   ];
   writeFileSync(policy, JSON.stringify({ default: 'ask', rules }));
-  const { use, hooks } = await opencode(['--wait', '0', '--policy', policy]);
+  const { use, hooks, reviewer, request } = await opencode(['--wait', '0', '--policy', policy]);
   await hooks.config({ mcp: { db: {}, db_prod: {}, db_prod_drop: { enabled: false } } });
   await use('db_prod_list', {});
   await expect(use('db_prod_drop', {})).rejects.toThrow(/forbids.*Rename one/s);
   await expect(use('db_prod_fill', {})).rejects.toThrow('still pending');
+  const grant = { by: 'ada', scope: 'session', match: 'tool' };
+  expect(await reviewer.approve((await request()).id, grant)).toMatchObject({ accepted: false });
   await expect(use('db_prod_pay', {})).rejects.toThrow('different terms');
 });
 

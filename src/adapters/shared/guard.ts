@@ -131,14 +131,14 @@ export class Guard<Run> {
   async stored(invocation: ToolInvocation<Run>, ofStep?: Pick<AgentCall, 'step'>): Promise<AgentCall | undefined> {
     const { tool, input, callId, run } = invocation;
     if (!callId) return undefined;
-    const { agent, perAgent } = this.#agentOf(invocation);
+    const { agent } = this.#agentOf(invocation);
     const turn = await this.#turn(run);
     let ofOtherStep: AgentCall | undefined;
     let elsewhere: AgentCall | undefined;
     for (const { id } of await this.#inSession(run, { callId, newestFirst: true })) {
       const call = (await this.#gate.queue.ask('progress', { id }))?.call;
       if (call?.tool !== tool.name || !hasForm(input, (call.original ?? call).args)) continue;
-      if (perAgent && call.agent !== undefined && call.agent !== agent) continue;
+      if (agent !== undefined && call.agent !== undefined && call.agent !== agent) continue;
       if (call.turn === turn && (!ofStep || call.step === ofStep.step)) return call;
       if (call.turn === turn) ofOtherStep ??= call;
       else elsewhere ??= call;

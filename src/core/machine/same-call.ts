@@ -5,8 +5,14 @@ import { enter, findCalls, loadCall } from './calls.js';
 import type { Draft } from './draft.js';
 import type { Step } from './lookup.js';
 import { inSameSession } from './sessions.js';
+import { isBarredFrom } from './verdicts.js';
 
 const ENDED: CallStatus[] = ['succeeded', 'failed', 'blocked', 'cancelled', 'expired'];
+
+/** A framework may name the agent only after the request is made. The claim then judges it under that name. */
+function isAnotherAgents(draft: Draft, earlier: Call, call: Call, perAgent: boolean): boolean {
+  return perAgent ? earlier.agent !== undefined && earlier.agent !== call.agent : isBarredFrom(draft, call, earlier);
+}
 
 /**
  * The record of this turn, step, `callId` and digest, or else the id that it will get.
@@ -22,7 +28,7 @@ export function* byCallId(draft: Draft, call: Call, perAgent = false): Step<{ id
     const id = derivedId(draft.hash, 'call id', namespace, tenant, principal, turn, ...name, digest, round);
     const earlier = yield* loadCall(draft, id);
     if (earlier && call.host !== undefined && ENDED.includes(earlier.state.status)) continue;
-    if (perAgent && earlier?.agent !== undefined && earlier.agent !== call.agent) continue;
+    if (earlier && isAnotherAgents(draft, earlier, call, perAgent)) continue;
     if (!earlier?.reasked) return { id, earlier };
   }
 }
@@ -35,7 +41,8 @@ export function* identicalCalls(draft: Draft, call: Call): Step<Call[]> {
     inSameSession(other, call) &&
     other.workspace === call.workspace &&
     (other.turn === call.turn || other.request?.terms.binds === 'session');
-  return (yield* findCalls(draft, { digest: call.digest, session }, repeats)).filter(isJoinable);
+  const found = yield* findCalls(draft, { digest: call.digest, session }, repeats);
+  return found.filter((other) => isJoinable(other) && !isBarredFrom(draft, call, other));
 }
 
 export function fingerprintOf(draft: Draft, world: { hash: string }): string {

@@ -1,5 +1,5 @@
 import type { Call } from '../call.js';
-import type { Verdict } from '../verdict.js';
+import type { Terms, Verdict } from '../verdict.js';
 import type { Draft } from './draft.js';
 
 export const isOpenToAnyone = ({ terms }: Verdict) => !terms.approvers && terms.quorum === 1 && !terms.excludeOwner;
@@ -15,6 +15,18 @@ function kindOf(verdict: Verdict): (typeof STRICTNESS)[number] {
 
 const strictness = (verdict: Verdict) => STRICTNESS.indexOf(kindOf(verdict));
 
+/** Terms that allow no grant, delay or model's answer that any of the others rules out. */
+function narrowed(terms: Terms, others: Terms[]): Terms {
+  const all = [terms, ...others];
+  return {
+    ...terms,
+    scopes: terms.scopes.filter((scope) => others.every(({ scopes }) => scopes.includes(scope))),
+    expires: Math.min(...all.map(({ expires }) => expires)),
+    binds: all.some(({ binds }) => binds === 'turn') ? 'turn' : 'session',
+    modelMayAllow: all.every(({ modelMayAllow }) => modelMayAllow),
+  };
+}
+
 /** The policy's verdict. Where the host cannot say which of several tools is called, it is the strictest of theirs. */
 export function verdictOn(draft: Draft, call: Call): Verdict {
   if (!call.otherNames) return draft.judge(draft.policy(), call);
@@ -27,11 +39,24 @@ export function verdictOn(draft: Draft, call: Call): Verdict {
     return { ...strictest, decision: 'deny', reason: `Rules with different terms may apply. ${doubt}` };
   }
   const limits = new Map(verdicts.flatMap((verdict) => verdict.limits).map((limit) => [JSON.stringify(limit), limit]));
+  const asking = verdicts.filter(({ decision }) => decision === 'ask').map(({ terms }) => terms);
+  const places = new Map(verdicts.flatMap((verdict) => verdict.places ?? []).map((place) => [place.key, place]));
   return {
     ...strictest,
     reason: `${strictest.reason} ${doubt}`,
+    terms: narrowed(strictest.terms, asking),
+    places: [...places.values()],
     limits: [...limits.values()],
     untrustedOutput: verdicts.some(({ untrustedOutput }) => untrustedOutput),
     whenMarked: strictest.whenMarked ?? verdicts.find(({ whenMarked }) => whenMarked)?.whenMarked,
   };
+}
+
+/** Whether the rules hold this call's agent to other terms than the earlier call's, so that one answer cannot serve both. */
+export function isBarredFrom(draft: Draft, call: Call, { agent }: Call): boolean {
+  if (agent === call.agent) return false;
+  const own = verdictOn(draft, call);
+  if (kindOf(own) === 'allow') return false;
+  const theirs = verdictOn(draft, { ...call, agent });
+  return own.decision !== theirs.decision || JSON.stringify(own.terms) !== JSON.stringify(theirs.terms);
 }
