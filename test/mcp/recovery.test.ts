@@ -162,17 +162,33 @@ test("the gateway's own credentials are masked where the server quotes them, and
 test('a credential is masked in the form in which the server reads it', async () => {
   const [{ gateway }, { app, origin }] = [await setUp(ALLOW), await listeningApp()];
   const [a, b, c, d] = [...'abcd'].map((letter) => letter.repeat(16));
-  const secrets = [a, `s:${b}`, c, `${c}tail`, d, 'eeeeeeee+eeeeeeee'];
+  const secrets = [a, `s:${b}`, c, `${c}tail`, d, 4815162342108151, 'eeeeeeee+eeeeeeee'];
   app.post('/mcp', ({ body: { id } }, response) => response.json({ id, result: { quoted: secrets } }));
   const headers = [
     `Authorization: Basic ${btoa(`ada:${a}`)}`,
     `Cookie: __Secure-session-token=s%3A${b}`,
     `X-Api-Key: ${c}`,
+    'X-Pin: 4815162342108151',
     `X-Api-Secret: ${c}tail`,
     `X-Auth: Token token="${d}"`,
   ].flatMap((header) => ['--header', header]);
   const { reply } = start(gateway(['--url', `${origin}/mcp?api_key=${secrets.at(-1)}`], ...headers));
   expect((await reply({ id: 1, method: 'ping' })).result.quoted).toEqual(secrets.map(() => '[token]'));
+});
+
+test('an error without an id, in a stream, is not taken for the answer', async () => {
+  const [{ gateway, statuses }, { app, origin }] = [await setUp(ALLOW), await listeningApp()];
+  app.post('/mcp', ({ body: { id, method } }, response) => {
+    const result = method === 'tools/call' ? { content: [] } : { tools: [{ name: 'pay' }] };
+    const events = [
+      { id: null, error: { code: 1, message: 'Busy.' } },
+      { id, result },
+    ];
+    response.type('text/event-stream').end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
+  });
+  const { reply } = start(gateway(['--url', `${origin}/mcp`]));
+  await reply({ id: 1, method: 'tools/call', params: { name: 'pay' } });
+  expect(await statuses()).toEqual(['succeeded']);
 });
 
 test('a client over HTTP gets the 404 itself, and connects again', async () => {

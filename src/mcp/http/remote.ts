@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
-import { type Message, parseMessage } from '../message.js';
+import { type Message, messageFrom, parseMessage } from '../message.js';
 import type { OAuthSettings } from '../oauth/flows.js';
 import { Login, loginFailure } from '../oauth/login.js';
 import { pingStatus, type Sending, send } from './send.js';
@@ -66,7 +66,7 @@ export class RemoteServer {
 
   withoutToken(message: Message): Message {
     const text = this.mask.text(message.text);
-    return text === message.text ? message : (parseMessage(text) ?? message);
+    return text === message.text ? message : (parseMessage(text) ?? messageFrom(this.mask.json(message.body)));
   }
 
   close(): void {

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { unescape as decode } from 'node:querystring';
+import type { JsonObject } from '../../core/json.js';
 import { secrecyOf } from '../../display/secrets/names.js';
 
 /** A shorter one could be an ordinary part of a message. */
@@ -69,6 +70,16 @@ export class TokenMask {
 
   text(text: string): string {
     return this.#pattern ? text.replace(this.#pattern, '[token]') : text;
+  }
+
+  /** For a message that `text` would break, as where a credential of digits is quoted as a number. */
+  json(value: JsonObject): JsonObject {
+    const masked = JSON.stringify(value).replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/g, (literal) => {
+      const plain = String(JSON.parse(literal));
+      const text = this.text(plain);
+      return text === plain ? literal : JSON.stringify(text);
+    });
+    return JSON.parse(masked);
   }
 
   headers(headers: IncomingHttpHeaders): IncomingHttpHeaders {

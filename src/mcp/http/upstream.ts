@@ -18,7 +18,7 @@ import type { Client, Connect, RequestOptions, Upstream, UpstreamEvents } from '
 import { endToEnd, mirrorHeaders, SESSION_HEADER, VERSION_HEADER, withoutMirrors } from './headers.js';
 import { OwnSession } from './own-session.js';
 import type { RemoteServer } from './remote.js';
-import { messagesIn, pingStatus, REFUSING_STATUSES } from './send.js';
+import { isEventStream, messagesIn, pingStatus, REFUSING_STATUSES } from './send.js';
 import { follow, type OpenStream, resumed } from './streams.js';
 
 const HTTP_ERROR = -32000;
@@ -202,9 +202,11 @@ class HttpUpstream implements Upstream {
         if (request.body.method !== 'tools/call' || REFUSING_STATUSES.has(statusCode)) return refusal;
         throw new Error(failureOf(refusal));
       }
+      // A stream has taken the request, so an error there that names none may be followed by the real answer.
+      const ids = isEventStream(headers) ? [request.body.id] : [request.body.id, null];
       for await (const message of resumed(response, resume, signal)) {
         if (!isResponse(message)) client.send(this.#server.withoutToken(message));
-        else if (message.body.id === request.body.id || message.body.id === null) {
+        else if (ids.some((id) => id === message.body.id)) {
           if (!client.http) this.#session.note(request, message, headers);
           // A client cannot tell which request an error without an id is for, and would wait on.
           const answer = message.body.id === null ? messageFrom({ ...message.body, id: request.body.id }) : message;
