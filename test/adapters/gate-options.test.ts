@@ -6,6 +6,7 @@ import { guardTools } from '../../src/adapters/ai/index.js';
 import { sqlite } from '../support/backends.js';
 import { ada, rig } from '../support/rig.js';
 import { resultsSeenBy, scriptedModel } from './ai-model.mjs';
+import { gateWithTurn } from './support.js';
 
 /** Has a model call `pay` once, and returns the result that it was then shown. */
 function agentWith(gate, execute, options) {
@@ -38,4 +39,17 @@ test("a framework's tool can be given `reconcile`", async () => {
   await pay('c2', 5);
   expect(await gate.calls()).toMatchObject([{ status: 'succeeded', resolvedBy: 'tool:pay' }, { cause: 'duplicate' }]);
   expect(execute).toHaveBeenCalledOnce();
+});
+
+test.for(['c1', undefined])('an approval does not serve a context with stricter rules (id: %s)', async (callId) => {
+  const rules = [{ ask: { tool: 'pay', when: 'context.env == "prod"' }, approvers: ['bob'] }];
+  const { gate, turn } = await gateWithTurn({ default: 'ask', rules });
+  let runs = 0;
+  const pay = gate.guard('pay', async () => ++runs);
+  const payIn = (context?: object) => pay({}, { turn, callId, context, wait: 0 });
+  await gate.approve((await payIn({ env: 'test' })).id, { by: 'ada' });
+  const held = await payIn({ env: 'prod' });
+  expect([held.status, runs]).toEqual(['pending', 0]);
+  await gate.approve(held.id, { by: 'bob' });
+  expect([(await payIn({ env: 'prod', attempt: 2 })).id, runs]).toEqual([held.id, 1]);
 });

@@ -10,8 +10,8 @@ import { isBarredFrom } from './verdicts.js';
 const ENDED: CallStatus[] = ['succeeded', 'failed', 'blocked', 'cancelled', 'expired'];
 
 /** A framework may name the agent only after the request is made. The claim then judges it under that name. */
-function isAnotherAgents(draft: Draft, earlier: Call, call: Call, perAgent: boolean): boolean {
-  return perAgent ? earlier.agent !== undefined && earlier.agent !== call.agent : isBarredFrom(draft, call, earlier);
+function isAnotherAgents(draft: Draft, { agent }: Call, call: Call, perAgent: boolean): boolean {
+  return perAgent ? agent !== undefined && agent !== call.agent : isBarredFrom(draft, call, { agent });
 }
 
 /**
@@ -42,7 +42,7 @@ export function* identicalCalls(draft: Draft, call: Call): Step<Call[]> {
     other.workspace === call.workspace &&
     (other.turn === call.turn || other.request?.terms.binds === 'session');
   const found = yield* findCalls(draft, { digest: call.digest, session }, repeats);
-  return found.filter((other) => isJoinable(other) && !isBarredFrom(draft, call, other));
+  return found.filter(isJoinable).filter(({ agent, context }) => !isBarredFrom(draft, call, { agent, context }));
 }
 
 export function fingerprintOf(draft: Draft, world: { hash: string }): string {

@@ -15,6 +15,7 @@ import { start } from './run.js';
 import { byCallId, identicalCalls, isOutdated, replace } from './same-call.js';
 import { endOf, loadTurnContext, ownershipFor, type TurnContext } from './sessions.js';
 import { rememberStoppers } from './stoppers.js';
+import { isBarredFrom } from './verdicts.js';
 
 const UNJUDGED: Ruling = {
   decision: 'deny',
@@ -126,7 +127,8 @@ function* admit(draft: Draft, input: Submit): Step<Submitted> {
     if (input.aborted || !isOpen(earlier)) return joined;
     const world = earlier.request.fingerprint ? input.world : undefined;
     if (world === 'unread') return { needs: 'world' };
-    if (isOutdated(draft, earlier, call, world)) replace(draft, earlier);
+    const isStale = isOutdated(draft, earlier, call, world) || isBarredFrom(draft, call, { context: earlier.context });
+    if (isStale) replace(draft, earlier);
     else return call.continues && !earlier.continues ? { ...joined, call: continueToo(draft, earlier) } : joined;
   }
 }

@@ -52,11 +52,16 @@ export function verdictOn(draft: Draft, call: Call): Verdict {
   };
 }
 
-/** Whether the rules hold this call's agent to other terms than the earlier call's, so that one answer cannot serve both. */
-export function isBarredFrom(draft: Draft, call: Call, { agent }: Call): boolean {
-  if (agent === call.agent) return false;
-  const own = verdictOn(draft, call);
+/**
+ * Whether the rules hold this call to other terms than the same call from another agent or in another context, so that
+ * one answer cannot serve both. A repeat may leave out the context, which is stored.
+ */
+export function isBarredFrom(draft: Draft, call: Call, other: Partial<Pick<Call, 'agent' | 'context'>>): boolean {
+  const theirs = { ...call, ...other };
+  const ours = { ...call, context: call.context ?? theirs.context };
+  if (ours.agent === theirs.agent && JSON.stringify(ours.context) === JSON.stringify(theirs.context)) return false;
+  const own = verdictOn(draft, ours);
   if (kindOf(own) === 'allow') return false;
-  const theirs = verdictOn(draft, { ...call, agent });
-  return own.decision !== theirs.decision || JSON.stringify(own.terms) !== JSON.stringify(theirs.terms);
+  const { decision, terms } = verdictOn(draft, theirs);
+  return own.decision !== decision || JSON.stringify(own.terms) !== JSON.stringify(terms);
 }
