@@ -12,8 +12,9 @@ import type { Queue } from '../protocol/queue.js';
 import { whyNoSandbox } from '../sandbox/availability.js';
 import { type SessionKey, sessionTemp } from '../sandbox/directories.js';
 import { outsidePath, refusalOf } from '../sandbox/places.js';
-import { realPath, statOf } from '../sandbox/safe-files.js';
+import { statOf } from '../sandbox/safe-files.js';
 import { unwrap, wrap } from '../sandbox/ticket.js';
+import { resolvePlace } from '../sandbox/written-places.js';
 import { type OwnRulesSetting, ownRuleFor } from './own-rules.js';
 import type { Translation } from './translate.js';
 
@@ -86,10 +87,12 @@ export async function confine(
   setting: Setting,
   queue: Queue,
   event: BeforeTool,
-  { name, args, directory }: Translation,
+  { name, args, facts: tool, directory }: Translation,
   workspace: string,
 ): Promise<Confining> {
-  const paths = [args.path, args.paths, args.deletes].flat().filter((path) => typeof path === 'string');
+  // Only a file tool's count. With an idle one, a command that nothing wraps would be judged as confined.
+  const named = tool.paths || tool.access ? [args.path, args.paths, args.deletes] : [];
+  const paths = named.flat().filter((path) => typeof path === 'string');
   const usesTemp = paths.some((path) => isAbsolute(path) && [tmpdir(), '/tmp'].some((temp) => isWithin(path, temp)));
   // A command that names another shell, or asks to leave its host's sandbox, is put to a person as it is.
   // The policy takes an empty value for none, and would let such a command run unconfined.
@@ -98,7 +101,9 @@ export async function confine(
 
   const own = setting.host.sandbox?.(setting.payload, workspace) ?? 'off';
   if (own !== 'off') return own === 'on' && isPlainCommand ? { facts: { kind: 'confined', by: 'host' } } : {};
-  const real = realPath(workspace);
+  const { real, isSteered } = resolvePlace(workspace);
+  if (isSteered)
+    throw new Error(`A sandboxed command may have moved or relinked ${workspace}. Start the agent at its real path.`);
   if (!real || refusalOf(real) || (await whyNoSandbox())) return {};
 
   const facts = { kind: 'confined', by: 'holdpoint' } as const;

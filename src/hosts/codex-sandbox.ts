@@ -6,10 +6,15 @@ import type { HostSandbox } from './host.js';
 function latestPolicy(file: string): JsonObject | undefined {
   try {
     const bytes = readFileSync(file);
-    const at = bytes.lastIndexOf('"type":"turn_context"');
-    const line = bytes.toString('utf8', bytes.lastIndexOf('\n', at) + 1, bytes.indexOf('\n', at));
-    const { type, payload } = objectOf(JSON.parse(line));
-    return type === 'turn_context' ? objectOf(objectOf(payload).sandbox_policy) : undefined;
+    // A tool's arguments or result can hold the same words, deeper in a line.
+    for (let start = bytes.length; start > 0; ) {
+      const at = bytes.lastIndexOf('"type":"turn_context"', start - 1);
+      if (at < 0) break;
+      start = bytes.lastIndexOf('\n', at) + 1;
+      const { type, payload } = objectOf(JSON.parse(bytes.toString('utf8', start, bytes.indexOf('\n', at))));
+      if (type === 'turn_context') return objectOf(objectOf(payload).sandbox_policy);
+    }
+    return undefined;
   } catch {
     return undefined;
   }

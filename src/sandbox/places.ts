@@ -7,6 +7,7 @@ import { mayExist } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
 import { isWithinAny, trace } from './programs.js';
 import { entriesOf, ifPresent, realPath, statOf } from './safe-files.js';
+import { resolvePlace } from './written-places.js';
 
 export const fromHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir());
 
@@ -34,9 +35,9 @@ export function writablePlaces(workspace: string, temp: string, more: readonly s
   for (const path of placesNamed(workspace, more).sort((a, b) => a.length - b.length)) {
     // What lies in a writable place is writable already, and could have been made a link to anywhere.
     if (isWithinAny(path, places)) continue;
-    if (!statOf(path) && statOf(dirname(path))) ifPresent(() => mkdirSync(path));
-    const real = realPath(path);
-    if (real && !holdsTemp(real) && !isWithinAny(real, places)) places.push(real);
+    if (!statOf(path) && !resolvePlace(dirname(path)).isSteered) ifPresent(() => mkdirSync(path));
+    const { real, isSteered } = resolvePlace(path);
+    if (real && !isSteered && !holdsTemp(real) && !isWithinAny(real, places)) places.push(real);
   }
   return places;
 }

@@ -43,7 +43,7 @@ export class TrustedPrograms {
     return { ...process.env, PATH: this.directories.join(delimiter) };
   }
 
-  /** The same, less the variables that lead to a writable place, as `PYTHONPATH` may. For what runs unasked. */
+  /** The same, less the variables that lead to such a place, as `PYTHONPATH` may. For what runs unasked. */
   get env(): NodeJS.ProcessEnv {
     const steerable = this.steerable;
     return Object.fromEntries(Object.entries(this.wholeEnv).filter(([name]) => !steerable.includes(name)));
@@ -53,8 +53,7 @@ export class TrustedPrograms {
   get steerable(): string[] {
     const leadsInside = (value: string) =>
       this.#writable.some((place) => value.includes(`${place}/`)) ||
-      value
-        .split(delimiter)
+      [...value.split(delimiter), ...value.split(/[\s:=,'"]/)]
         .filter(isAbsolute)
         .some((path) => this.#passesWritable(path));
     this.#steerable ??= Object.entries(process.env).flatMap(([name, value = '']) =>
@@ -70,12 +69,12 @@ export class TrustedPrograms {
   }
 
   #isTrusted(path: string): boolean {
-    return realPath(path) !== undefined && !this.#passesWritable(path, this.#wasWritable);
+    return realPath(path) !== undefined && !this.#passesWritable(path);
   }
 
   /** A command can point a link anywhere, even one in the middle of the way. */
-  #passesWritable(path: string, alsoCounts?: (directory: string) => boolean): boolean {
-    return [path, ...trace(path).way].some((each) => isWithinAny(each, this.#writable) || alsoCounts?.(each));
+  #passesWritable(path: string): boolean {
+    return [path, ...trace(path).way].some((each) => isWithinAny(each, this.#writable) || this.#wasWritable(each));
   }
 }
 
@@ -87,3 +86,7 @@ function isProgram(path: string): boolean {
 /** Whether a path lies in one of these places, or leads through one by way of a link. */
 export const passesThroughAny = (path: string, places: string[]): boolean =>
   trace(path).way.some((each) => isWithinAny(each, places));
+
+/** The same, or through a place that any earlier command could write. */
+export const mayBeWritten = (path: string, places: string[]): boolean =>
+  passesThroughAny(path, places) || trace(path).way.some(writtenPlaceTest());

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { stateDirectory } from '../config/directories.js';
-import { isWithin } from '../files/paths.js';
+import { entryAt, followLinks, isWithin } from '../files/paths.js';
 import { sandboxState, shortHash } from './directories.js';
 import { entriesOf, realPath, statOf } from './safe-files.js';
 
@@ -28,4 +28,22 @@ export function writtenPlaceTest(): (directory: string) => boolean {
     if (!answers.has(directory)) answers.set(directory, hashes.has(shortHash(directory)));
     return answers.get(directory) === true;
   };
+}
+
+const folded = (path: string) => path.normalize().toLowerCase();
+
+/** Where a place that is to be writable lies, and whether a command could have led its path there, or to nothing. */
+export function resolvePlace(path: string): { real: string | undefined; isSteered: boolean } {
+  const wasWritable = writtenPlaceTest();
+  const written: string[] = [];
+  let isSteered = false;
+  const end = followLinks(path, (each) => {
+    const entry = entryAt(each);
+    if (entry !== 'directory' && written.some((place) => isWithin(dirname(each), place))) isSteered = true;
+    if (wasWritable(each)) written.push(each);
+    return entry;
+  });
+  const real = realPath(path);
+  // A link may have been swapped in since the walk. macOS also corrects the spelling.
+  return { real, isSteered: isSteered || (written.length > 0 && folded(real ?? '') !== folded(end)) };
 }

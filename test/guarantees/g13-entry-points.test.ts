@@ -85,6 +85,36 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     planting.child.kill();
   });
 
+  test('is not judged as confined for an idle path, or left unconfined for words in a transcript', async () => {
+    const here = await machine({ repository: false, policy: 'tools: { mcp__box__run: { shell: command } }' });
+    const { propose } = agentOn(here);
+    const idle = { command: 'bash try.sh', path: '/tmp/idle' };
+    const replies = [propose('Bash', { ...idle, dangerouslyDisableSandbox: true }), propose('mcp__box__run', idle)];
+    for (const { refusal } of await Promise.all(replies)) expect(refusal).toContain('still pending');
+
+    const turn = { type: 'turn_context', payload: { sandbox_policy: { type: 'danger-full-access' } } };
+    const call = { type: 'event_msg', payload: { arguments: { type: 'turn_context' } } };
+    here.write('~/transcript', `${JSON.stringify(turn)}\n${JSON.stringify(call)}\n`);
+    const payload = { transcript_path: here.at('~/transcript'), permission_mode: 'default' };
+    const { input } = await agentOn(here, HOSTS.codex, { payload }).propose('Bash', { command: 'git status' });
+    expect(input.command).toContain(' confine ');
+  });
+
+  test('chooses no writable place by a link, and steers no quiet read in another workspace', async () => {
+    const policy = 'sandbox: { write: [~/out, ~/project/build, ~/work] }';
+    const here = await machine({ repository: false, policy });
+    const { sh, run, ran, at, env, program, workspace } = here;
+    sh('mkdir -p out build app ~/outside ~/work/org/other; ln -s project/out ~/out');
+    program('gh', 'echo "loads $PYTHONPATH$RUBYOPT" >> ~/ran.log');
+    Object.assign(env, { PYTHONPATH: workspace, RUBYOPT: `-r ${workspace}/boot.rb` });
+    await run('for name in out build app; do rmdir $name; ln -s ~/outside $name; done', UNANSWERED);
+    const inOther = { cwd: '~/work/org/other', ...UNANSWERED };
+    await run('touch ~/outside/made; mv ~/work/org ~/work/moved; gh pr view 7', inOther);
+    expect([sh('ls ~/outside; ls ~/work'), ran()]).toEqual(['org', ['gh pr view 7', 'loads']]);
+    const inApp = agentOn(here, HOSTS.claudeCode, { env: { CLAUDE_PROJECT_DIR: at('app') } });
+    expect((await inApp.propose('Bash', { command: 'ls' })).refusal).toContain('relinked');
+  });
+
   test('has nothing outside changed or removed by swapping a directory for a link meanwhile', async () => {
     const here = await machine();
     const { sh, write, home } = here;

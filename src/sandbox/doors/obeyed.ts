@@ -1,11 +1,11 @@
 /** The files that a program outside will use, and that a command inside could have arranged. */
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { absolute, isWithin } from '../../files/paths.js';
 import { directoryOf, filesObeyed, pathsSpelt } from '../../policy/doors/index.js';
-import { isWithinAny, passesThroughAny, trace } from '../programs.js';
+import { isWithinAny, mayBeWritten, trace } from '../programs.js';
 import { isFaithful, readText, realPath, statOf } from '../safe-files.js';
 import type { DoorContext } from './context.js';
 
@@ -39,7 +39,7 @@ export const withHashes = (paths: string[]) =>
 function refuseMisleading(context: DoorContext, path: string): void {
   const { end, way } = trace(path);
   const isWritable = (each: string) => isWithinAny(each, context.writable);
-  const isLinked = way.some((each) => isWritable(each) && statOf(each)?.isSymbolicLink());
+  const isLinked = way.some((each) => statOf(each)?.isSymbolicLink() && mayBeWritten(dirname(each), context.writable));
   const holdsHidden = !isWritable(end) && context.hidden.some((each) => isWithin(each, end));
   if (isLinked && (isHidden(context, end) || holdsHidden))
     throw new Error(`${path} is a link to something that the sandbox hides.`);
@@ -63,7 +63,7 @@ export function filesOf(context: DoorContext, argv: string[], cwd: string) {
     if (isPipe(realPath(path))) throw new Error(`${spelt} is a pipe, whose content cannot be checked. Use a file.`);
   }
   const paths = filesObeyed(argv, cwd, (file) => readShown(context, file)).filter((path) =>
-    passesThroughAny(path, context.writable),
+    mayBeWritten(path, context.writable),
   );
   for (const path of paths) refuseMisleading(context, path);
   return withHashes(paths);

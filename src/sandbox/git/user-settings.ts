@@ -3,7 +3,7 @@ import { isAbsolute, join, normalize } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { isAlive } from '../lock.js';
 import { fromHome } from '../places.js';
-import { isWithinAny, passesThroughAny } from '../programs.js';
+import { isWithinAny, mayBeWritten, passesThroughAny } from '../programs.js';
 import { entriesOf, readText, realPath } from '../safe-files.js';
 import { editConfig, includedBy, type Settings, settingsOf } from './config.js';
 import { recordSettings, resetPointers, userWrote } from './made-inside.js';
@@ -115,7 +115,7 @@ export class UserSettings {
     return [...this.#settings.own]
       .flatMap(([key, values]) => (STARTS_PROGRAM.test(key) ? values.flatMap((value) => value.match(WORD) ?? []) : []))
       .map((word) => fromHome(word.replace(/^["']|["']$/g, '').replace(/^\$\{?HOME\b\}?/, '~')))
-      .filter((path) => isAbsolute(path) && passesThroughAny(path, this.#writable));
+      .filter((path) => isAbsolute(path) && mayBeWritten(path, this.#writable));
   }
 
   /** A repository from which a transfer is made as the user's own would make it. */

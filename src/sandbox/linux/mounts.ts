@@ -102,7 +102,9 @@ export function mountArguments(plan: Plan, { directories, hasOverlays, work, pas
   const readOnly = plan.readOnly.filter((path) => isLeft(path) && mayExist(path));
   const substitutes = plan.substitutes.filter(({ path }) => isLeft(path));
   const replaced = substitutes.map(({ path }) => path);
-  const pinned = [...hidden, ...readOnly, ...replaced]
+  // A place in `write` may hold the workspace, whose path must lead to it for the next command too.
+  const held = isWithinAny(directories.workspace, hidden) ? [] : [directories.workspace];
+  const pinned = [...hidden, ...readOnly, ...replaced, ...held]
     .flatMap((path) => directoriesAbove(path, plan.writable))
     .concat(plan.pinned.filter((path) => statOf(path)?.isDirectory()))
     .filter((path) => !isWithinAny(path, [...replaced, ...readOnly]));
