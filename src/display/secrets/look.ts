@@ -118,11 +118,15 @@ export function beforeHost(text: string): Findings | undefined {
   return { secrets, slots: [] };
 }
 
+const AFTER_FLAG = /\s[-/]\S+[\s\\]+$/;
+
 /** Secrets among the arguments of any program. */
 export function byLook(text: string): Findings | undefined {
   let found: Findings | undefined;
   for (const { 0: whole, 1: attached, 2: lead = '', 3: word = '', index } of matchesOf(CANDIDATE, text)) {
-    const look = lookOf(word);
+    // Most words with a digit are neither a flag's value nor a chosen password, and a large file has very many.
+    const mayCount = attached || /[!@#%^&$]/.test(word) || AFTER_FLAG.test(text.slice(Math.max(0, index - 80), index));
+    const look = mayCount ? lookOf(word) : undefined;
     // In `ada%pw`, only the end is the password.
     if (!look || /^[a-z]+%/.test(word) || !canHideInText(word, 'certain')) continue;
     const command = commandBefore(text, index, 300);
