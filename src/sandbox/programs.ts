@@ -53,7 +53,7 @@ export class TrustedPrograms {
   get steerable(): string[] {
     const leadsInside = (value: string) =>
       this.#writable.some((place) => value.includes(`${place}/`)) ||
-      [...value.split(delimiter), ...value.split(/[\s:=,'"]/)]
+      [...new Set([...value.split(delimiter), ...value.split(/[\s:=,'"]/)])]
         .filter(isAbsolute)
         .some((path) => this.#passesWritable(path));
     this.#steerable ??= Object.entries(process.env).flatMap(([name, value = '']) =>
@@ -74,7 +74,8 @@ export class TrustedPrograms {
 
   /** A command can point a link anywhere, even one in the middle of the way. */
   #passesWritable(path: string): boolean {
-    return [path, ...trace(path).way].some((each) => isWithinAny(each, this.#writable) || this.#wasWritable(each));
+    const isAsSpelt = isWithinAny(path, this.#writable) || this.#wasWritable(path);
+    return isAsSpelt || mayBeWritten(path, this.#writable, this.#wasWritable);
   }
 }
 
@@ -88,5 +89,5 @@ export const passesThroughAny = (path: string, places: string[]): boolean =>
   trace(path).way.some((each) => isWithinAny(each, places));
 
 /** The same, or through a place that any earlier command could write. */
-export const mayBeWritten = (path: string, places: string[]): boolean =>
-  passesThroughAny(path, places) || trace(path).way.some(writtenPlaceTest());
+export const mayBeWritten = (path: string, places: readonly string[], wasWritable = writtenPlaceTest()): boolean =>
+  trace(path).way.some((each) => isWithinAny(each, places) || wasWritable(each));
