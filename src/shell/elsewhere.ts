@@ -1,5 +1,6 @@
 import { NAME } from './argument.js';
 import type { CommandLine, GivenFlag, ShellPart } from './facts.js';
+import { onceEach } from './memo.js';
 import { isOff, isOn } from './notations.js';
 import { mayAgree, switchesOf, switchOf } from './switches.js';
 
@@ -18,17 +19,32 @@ export function environmentOf({ variables }: ShellPart): Variable[] {
 }
 
 /** Operands such as `env=prod` set things as variables do. */
-function assignmentsIn({ words }: CommandLine): Variable[] {
-  return words.flatMap((word) => {
+const assignmentsIn = onceEach(({ words }: CommandLine): Variable[] =>
+  words.flatMap((word) => {
     const [, name, text] = /^([\w.-]+)=(.*)$/s.exec(word ?? '') ?? [];
     return name === undefined ? [] : { name, text };
-  });
-}
+  }),
+);
+
+/** So may a header, a field or a query: `-H 'X-HTTP-Method-Override: DELETE'` and `?_method=DELETE`. */
+const settingsIn = onceEach(({ words, given = [] }: CommandLine): Variable[] => {
+  const texts = [...given.map(({ value, next }) => (value ?? next)?.text), ...words.map((word) => word?.split('?')[1])];
+  return texts.flatMap((whole = '') =>
+    whole.split(/[,&]/, 50).flatMap((item) => {
+      const [, name, text] = /^([\w.-]+)[=:] *(\S+)$/.exec(item) ?? [];
+      return name === undefined ? [] : { name, text };
+    }),
+  );
+});
+
+const switchesSetBy = onceEach(({ name, text }: Variable) => {
+  const words = name.slice(-100).split(/[_.-]/);
+  return words.map((_, at) => switchOf(words.slice(at).join(''), { text }));
+});
 
 /** `AWS_PROFILE` may be `--profile`, and `TOOL_NO_VERIFY=1` or `TOOL_VERIFY=0` may be `--no-verify`. */
-function maySet({ name, text }: Variable, wanted: GivenFlag, isValue?: IsValue): boolean {
-  const words = name.slice(-100).split(/[_.-]/);
-  const given = words.map((_, at) => switchOf(words.slice(at).join(''), { text }));
+function maySet(variable: Variable, wanted: GivenFlag, isValue?: IsValue): boolean {
+  const [{ text }, given] = [variable, switchesSetBy(variable)];
   return switchesOf(wanted).some((ours) => {
     const theirs =
       given.find((other) => other.name === ours.name) ??
@@ -43,7 +59,7 @@ const unlistedValues = ({ given = [] }: CommandLine) =>
 
 /** Whether the setting of a flag that is not on the line may be given by other means. */
 export function maySetFlag(wanted: GivenFlag, line: CommandLine, environment: Variable[], isValue?: IsValue): boolean {
-  const variables = [...environment, ...assignmentsIn(line)];
+  const variables = [...environment, ...assignmentsIn(line), ...settingsIn(line)];
   if (variables.some((variable) => maySet(variable, wanted, isValue))) return true;
   if (!isValue) return false;
   // `--all-namespaces` takes in any `--namespace`.
@@ -51,7 +67,7 @@ export function maySetFlag(wanted: GivenFlag, line: CommandLine, environment: Va
   const values = variables.map(({ text }) => text);
   // An unlisted flag may have a second name, or an operand may stand for it.
   const others = wanted.spellings ? [] : [...unlistedValues(line), ...line.words];
-  return [...values, ...others].some((text) => text && !isOn(text) && !isOff(text) && isValue(text));
+  return [...new Set([...values, ...others])].some((text) => text && isValue(text) && !isOn(text) && !isOff(text));
 }
 
 /** Whether an operand that is not on the line may be given by a variable or a flag. */

@@ -1,3 +1,5 @@
+import { memoized } from './memo.js';
+
 // One value can be written in many ways. Only deny and ask rules use these, and a likeness only asks.
 
 export const isOff = (text: string) => /^(?:false|f|no|n|off|none|never|disabled?|0)$/i.test(text);
@@ -20,7 +22,7 @@ const HOLDERS: Record<string, number> = { u: 0o4700, g: 0o2070, o: 0o1007, a: 0o
 const PERMISSIONS: Record<string, number> = { r: 0o444, w: 0o222, x: 0o111, s: 0o6000, t: 0o1000 };
 
 /** The bits that a file mode grants. */
-function bitsOf(mode: string): number {
+const bitsOf = memoized((mode): number => {
   if (OCTAL_MODE.test(mode)) return Number.parseInt(mode.replace(/^\D/, ''), 8);
   if (mode.length > 100 || !SYMBOLIC_MODE.test(mode)) return 0;
   let bits = 0;
@@ -30,11 +32,12 @@ function bitsOf(mode: string): number {
       bits |= holders & (PERMISSIONS[letter] ?? 0o777);
   }
   return bits;
-}
+});
 
 /** `a+rwx` and `1777` grant all that `777` does, and `666` what `o+w` does. */
 function grantsMode(wanted: string, given: string): boolean {
-  const [ours, theirs] = [bitsOf(wanted), bitsOf(given)];
+  const ours = bitsOf(wanted);
+  const theirs = ours && bitsOf(given);
   // `+s` is both the user's and the group's, and either is what a rule on it is about.
   if (wanted === '+s') return (ours & theirs) !== 0;
   if (ours === 0 || (ours & theirs) !== ours) return false;
@@ -42,14 +45,14 @@ function grantsMode(wanted: string, given: string): boolean {
 }
 
 /** An address without its scheme, user, usual port and final slash, and a path without its steps up. */
-function placeOf(text: string): string {
-  return text
+const placeOf = memoized((text) =>
+  text
     .replace(/^[a-z][a-z\d+]*:\/\/|^(?:\.\.?\/)+/, '')
     .replace(/^[\w.-]+(?::[^@/]*)?@/, '')
     .replace(/^([^/:]+?)\.?(?::(?:22|80|443))?(?=\/|$)/, '$1')
     .replace(/^(?:127(?:\.\d+){1,3}|\[::1\]|0\.0\.0\.0)(?=[:/]|$)/, 'localhost')
-    .replace(/(?<=.)(?:\/|\.git|\.service|:latest)$/, '');
-}
+    .replace(/(?<=.)(?:\/|\.git|\.service|:latest)$/, ''),
+);
 
 /** A path from the root or from above may lead to the same file as a shorter one. */
 const endsIn = (long: string, short: string) =>
@@ -59,8 +62,9 @@ const endsIn = (long: string, short: string) =>
 function isParticular(wanted: string, given: string): boolean {
   if (wanted === 'root' || wanted === '0') return /^(?:root|0)(?::|$)/.test(given);
   if (given.startsWith(`${wanted}@`)) return true;
+  if (!wanted.includes('://') && !given.includes('://')) return false;
   const [ours, theirs] = [placeOf(wanted), placeOf(given)];
-  return (wanted + given).includes('://') && theirs.startsWith(ours) && /[/:?#]/.test(theirs[ours.length] ?? '');
+  return theirs.startsWith(ours) && /[/:?#]/.test(theirs[ours.length] ?? '');
 }
 
 /** Whether what is given may be the wanted value, written another way. */
@@ -71,9 +75,18 @@ export function mayBeSameValue(wanted: string, given: string): boolean {
   return areSameAmount(a, b) || isParticular(a, b) || grantsMode(a, b) || placeOf(a) === placeOf(b) || endsIn(b, a);
 }
 
-/** A flag's value may also be shortened, as `production` is to `prod`, or stand among others, as in `host=a port=1`. */
+const SEPARATOR = /[\s,;=]/;
+const wordsIn = memoized((text): readonly string[] => text.match(/[a-z\d]+/g) ?? []);
+
+/**
+ * A flag's value may also be shortened, as `production` is to `prod`, or have its words among others, as `sys_admin` has
+ * in `cap_sys_admin` and `/srv:/data` in `source=/srv,target=/data`.
+ */
 export function mayBeSameSetting(wanted: string, given: string): boolean {
-  const [short = '', long = ''] = [wanted, given].sort((a, b) => a.length - b.length);
-  if (/^[a-z]{3,}$/.test(short) && /^[a-z]+$/.test(long) && long.startsWith(short)) return true;
-  return [given, ...given.split(/[\s,;=]/, 50)].some((item) => mayBeSameValue(wanted, item));
+  const [short, long] = wanted.length < given.length ? [wanted, given] : [given, wanted];
+  if (long.startsWith(short) && short.length > 2 && /^[a-z]+$/.test(long)) return true;
+  const isAmong = (word: string) => wordsIn(given).some((other) => other === word || (isOff(word) && isOff(other)));
+  if (wordsIn(wanted).every(isAmong) && /[a-z]/.test(wanted) && !isOff(wanted)) return true;
+  if (mayBeSameValue(wanted, given)) return true;
+  return SEPARATOR.test(given) && given.split(SEPARATOR, 50).some((item) => mayBeSameValue(wanted, item));
 }

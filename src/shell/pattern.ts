@@ -5,6 +5,7 @@ import { type Match, some } from '../util/match.js';
 import { environmentOf, maySetFlag, maySetOperand, type Variable } from './elsewhere.js';
 import type { CommandLine, GivenFlag, ShellPart } from './facts.js';
 import { interpretedAsProgram, mayBeSameScript } from './interpreted.js';
+import { onceEach } from './memo.js';
 import { mayBeSameSetting, mayBeSameValue } from './notations.js';
 import type { CommandPattern } from './pattern-text.js';
 import { unversioned } from './programs/index.js';
@@ -25,7 +26,7 @@ export function matchesCommand(
 ): Match {
   const lines = [part, ...(part.launcher ? [part.launcher] : [])];
   if (purpose === 'allow') return some(lines, (line) => matchesLine(pattern, line, purpose));
-  lines.push(...(part.synonyms ?? []), ...synonymsOf(part), ...interpretedAsProgram(part));
+  lines.push(...otherLinesOf(part));
   if (pattern.words.some((word) => word?.startsWith('/'))) lines.push(withAbsolutePaths(part));
   const matches = (form: CommandPattern) =>
     some(lines, (line) => (form === pattern || mayBeSameScript(form, line) ? restricts(form, line, part) : 'no'));
@@ -34,27 +35,21 @@ export function matchesCommand(
   return match === 'no' && some(alike, matches) !== 'no' ? 'maybe' : match;
 }
 
-/** Other ways to write a rule's command: those that mean the same, and those that may. */
-interface Forms {
-  same: CommandPattern[];
-  alike: CommandPattern[];
-}
-
-const knownForms = new WeakMap<CommandPattern, Forms>();
-
 /** A wildcard in place of a script would match every program. */
 const namesProgram = (line: CommandLine): line is CommandPattern => line.program?.includes('*') === false;
 
-function formsOf(pattern: CommandPattern): Forms {
-  let forms = knownForms.get(pattern);
-  if (!forms) {
-    const same = [pattern, ...interpretedAsProgram(pattern).filter(namesProgram)];
-    const others = same.flatMap(underOtherRunners);
-    forms = { same, alike: [...others, ...others.flatMap(interpretedAsProgram)].filter(namesProgram) };
-    knownForms.set(pattern, forms);
-  }
-  return forms;
-}
+/** Other ways to write a rule's command: those that mean the same, and those that may. */
+const formsOf = onceEach((pattern: CommandPattern) => {
+  const same = [pattern, ...interpretedAsProgram(pattern).filter(namesProgram)];
+  const others = same.flatMap(underOtherRunners);
+  return { same, alike: [...others, ...others.flatMap(interpretedAsProgram)].filter(namesProgram) };
+});
+
+const otherLinesOf = onceEach((part: ShellPart) => [
+  ...(part.synonyms ?? []),
+  ...synonymsOf(part),
+  ...interpretedAsProgram(part),
+]);
 
 function restricts(pattern: CommandPattern, line: CommandLine, part: ShellPart): Match {
   if (line.program === undefined || isProgram(pattern, line.program)) return matchesRestriction(pattern, line, part);
@@ -95,8 +90,6 @@ function matchesRespelt(pattern: CommandPattern, line: CommandLine, part: ShellP
   const environment = environmentOf(part);
   const words = pattern.words.filter((_, at) => !takesValues || !pattern.ambiguous?.includes(at));
   const reading = takesValues ? { ...pattern, words, ambiguous: [] } : pattern;
-  const operands = hasOperands(reading, line, environment);
-  if (operands === 'no' && !mayHaveWords(reading, line, part)) return operands;
   const flags = (pattern.given ?? []).map((flag) => {
     const text = (flag.value ?? (takesValues ? flag.next : undefined))?.text?.toLowerCase();
     const value =
@@ -108,6 +101,9 @@ function matchesRespelt(pattern: CommandPattern, line: CommandLine, part: ShellP
     const mayBeValue = value && ((given: string) => value.test(given) !== 'no');
     return line.moreFlags || maySetFlag(flag, line, environment, mayBeValue) ? 'maybe' : 'no';
   });
+  if (flags.includes('no')) return 'no';
+  const operands = hasOperands(reading, line, environment);
+  if (operands === 'no' && !mayHaveWords(reading, line, part)) return operands;
   return weakest([operands === 'yes' ? 'yes' : 'maybe', ...flags]);
 }
 
@@ -125,7 +121,8 @@ function hasOperands(pattern: CommandPattern, line: CommandLine, environment: Va
     (given: string) =>
       isValue(wanted, given) !== 'no' || qualifiesTask(line, wanted, given);
   const wanted = pattern.words.filter((word, at) => at < fixed || !maySetOperand(line, environment, mayBe(word)));
-  const words = line.words.map((word) => (word && wanted.slice(fixed).find((one) => mayBe(one)(word))) || word);
+  const open = wanted.slice(fixed);
+  const words = line.words.map((word) => (word && open.find((one) => mayBe(one)(word))) || word);
   return restrictsWords({ ...pattern, words: wanted }, { ...line, words }) === 'no' ? 'no' : 'maybe';
 }
 

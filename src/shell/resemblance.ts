@@ -1,7 +1,9 @@
 import { fitsWildcard } from '../files/glob/match.js';
 import type { CommandLine, ShellPart } from './facts.js';
 import { EXTENSION, isInterpreter } from './interpreted.js';
+import { onceEach } from './memo.js';
 import { findProgram } from './programs/index.js';
+import { lookUp } from './signature.js';
 import { bothRemove, isFamiliarVerb, isSameTerm, mayStandFor, namesIn, onlyLooks, termsOf } from './terms.js';
 
 // No list holds every spelling of a command. So the burden is reversed: a command of a rule's program differs from
@@ -13,11 +15,14 @@ const EXTRA_LEADING = 1;
 const WIDENS = /^(?:all|many|force|auto|batch|bulk)$/;
 const WILDCARD = /^(?=.*\*)[\w.*-]{1,100}$/;
 
-/** One name in a command. `leads`: it stands where a subcommand could, and so may be short, or another word for it. */
+/** One name in a command. `place`: how many operands come before it, if it could be a subcommand. */
 interface Name {
-  terms: string[];
-  leads: boolean;
+  text: string;
+  terms: readonly string[];
+  place: number;
 }
+
+const termsIn = (words: string[]) => termsOf(namesIn(words.join(' ')).join(' '));
 
 /** Whether its words are commands or tasks. Those of `rm`, `git` and `node` are files and refs, which have one name each. */
 function takesCommands(program: string, { effects }: ShellPart): boolean {
@@ -25,29 +30,31 @@ function takesCommands(program: string, { effects }: ShellPart): boolean {
   return program !== 'git' && !isInterpreter(program) && effects.some((one) => !/^(?:read|write|delete)$/.test(one));
 }
 
-function namesOf(line: CommandLine, part: ShellPart, wanted: string[]): Name[] {
-  const named = (text: string | undefined, leads: boolean) =>
-    // A path is compared as a whole, elsewhere.
-    namesIn(text === undefined || /^[/.~]/.test(text) ? '' : text).map((name) => ({ terms: termsOf(name), leads }));
-  let position = 0;
-  const words = line.words.flatMap((word = '', at) => {
-    const leads = position < wanted.length + EXTRA_LEADING && !/\s/.test(word);
-    if (!line.ambiguous?.includes(at)) position++;
-    return named(word, leads);
-  });
-  const unlisted = (line.given ?? []).filter(({ spellings }) => !spellings);
-  const flags = unlisted.flatMap(({ word = '' }) => (word.length > 3 ? named(word, false) : []));
-  return [...words, ...flags, ...named(part.input, false)];
-}
+const named = (word = '', place = Infinity): Name[] =>
+  namesIn(word).map((text) => ({ text, terms: termsOf(text), place }));
 
-/** The rule's terms of which the names show no trace. */
-function missing(terms: string[], names: Name[]): string[] {
-  const fits = (given: string, term: string, { leads }: Name) => (leads ? mayStandFor : isSameTerm)(given, term);
+const namesOf = onceEach((line: CommandLine) => {
+  const ambiguous = new Set(line.ambiguous);
+  let operands = 0;
+  const words = line.words.flatMap((word = '', at) => {
+    const place = ambiguous.has(at) ? operands : operands++;
+    return named(word, /\s|^[/.~]/.test(word) ? Infinity : place);
+  });
+  const flags = (line.given ?? []).flatMap(({ word = '', spellings }) =>
+    spellings || word.length < 4 ? [] : named(word),
+  );
+  return [...words, ...flags];
+});
+
+/** The rule's terms of which the names show no trace. A name in the `leading` places may be short, or another word. */
+function missing(terms: string[], names: Name[], leading: number): string[] {
+  const fits = (given: string, term: string, { place }: Name) =>
+    (place < leading ? mayStandFor : isSameTerm)(given, term);
   // A name with a term of its own is another name: `delete-bucket-policy` is not `delete-bucket`.
   const related = names.filter((name) =>
     name.terms.every((given) => WIDENS.test(given) || terms.some((term) => fits(given, term, name))),
   );
-  const exact = new Set(related.flatMap((name) => name.terms).filter((given) => terms.includes(given)));
+  const exact = new Set(terms.filter((term) => related.some((name) => name.terms.includes(term))));
   const spare = related.flatMap((name) => name.terms.flatMap((given) => (exact.has(given) ? [] : { given, name })));
   return terms.filter((term) => {
     if (exact.has(term)) return false;
@@ -58,42 +65,42 @@ function missing(terms: string[], names: Name[]): string[] {
 }
 
 /** A word in place of one with several terms: `dropall` for `drop-all`, `pTMC` for `publishToMavenCentral`. */
-function abridges(given: string, wanted: string): boolean {
-  const terms = termsOf(wanted);
-  if (terms.length < 2) return termsOf(given).join('') === terms[0];
-  const humps = given.split(/-|(?=[A-Z])/).map((hump) => hump.toLowerCase());
+function abridges({ text, terms: theirs }: Name, terms: readonly string[]): boolean {
+  if (theirs[0]?.[0] !== terms[0]?.[0]) return false;
+  const humps = text.split(/-|(?=[A-Z])/).map((hump) => hump.toLowerCase());
   return (
-    given.toLowerCase() === terms.join('') ||
-    (humps.length > 1 && humps.every((hump, at) => terms[at]?.startsWith(hump)))
+    theirs.join('') === terms.join('') || (humps.length > 1 && humps.every((hump, at) => terms[at]?.startsWith(hump)))
   );
 }
 
 const corresponds = (word = '', other = '') => isSameTerm(word, other) || bothRemove(word, other);
 
 /** Whether every term of the rule's words is somewhere in the line, in some form. */
-function hasEveryTerm(wanted: string[], line: CommandLine, part: ShellPart): boolean {
-  const given = line.words.flatMap((word = '') => namesIn(word));
+function hasEveryTerm(wanted: string[], operands: string[], names: Name[]): boolean {
+  const terms = [...new Set(termsIn(wanted))];
+  const lacking = missing(terms, names, wanted.length + EXTRA_LEADING);
   // The program may expand a wildcard in an operand, as in `systemctl stop 'ngin*'`.
-  const wildcards = operandsOf(line).filter((word) => WILDCARD.test(word));
-  const needed = wanted
-    .filter((word, at) => at === 0 || !wildcards.some((wildcard) => fitsWildcard(wildcard, word)))
-    .flatMap(namesIn)
-    .filter((name) => !given.some((other) => abridges(other, name)))
-    .flatMap(termsOf);
-  const terms = [...new Set(wanted.flatMap(namesIn).flatMap(termsOf))];
-  return terms.length > 0 && !missing(terms, namesOf(line, part, wanted)).some((term) => needed.includes(term));
+  const isCovered = (word: string) => operands.some((other) => WILDCARD.test(other) && fitsWildcard(other, word));
+  const hasTrace = (own: readonly string[]) =>
+    !own.some((term) => lacking.includes(term)) || names.some((name) => abridges(name, own));
+  return (
+    terms.length > 0 &&
+    wanted.every((word, at) => namesIn(word).map(termsOf).every(hasTrace) || (at > 0 && isCovered(word)))
+  );
 }
 
 /** The words that are surely no flag's value. */
-const operandsOf = ({ words, ambiguous }: CommandLine) =>
-  words.flatMap((word = '', at) => (ambiguous?.includes(at) ? [] : word));
+const operandsOf = onceEach(({ words, ambiguous }: CommandLine) => {
+  const skipped = new Set(ambiguous);
+  return words.map((word = '') => word).filter((_, at) => !skipped.has(at));
+});
 
 /**
  * For a program whose subcommands are not listed. Where the rule has its verb, the line has a word that means nothing here and so may
  * be an alias, as in `glab mr accept`. Or it begins with the verb, as `heroku destroy` does for `heroku apps:destroy`.
  */
 function mayHaveVerb(wanted: string[], operands: string[]): boolean {
-  const ours = wanted.flatMap(namesIn);
+  const ours = namesIn(wanted.join(' '));
   const theirs = operands.slice(0, ours.length + EXTRA_LEADING).flatMap((word) => word.split(':'));
   const verb = ours.at(-1) ?? '';
   if (corresponds(theirs[0], verb)) return true;
@@ -105,11 +112,8 @@ function mayHaveVerb(wanted: string[], operands: string[]): boolean {
 
 /** The line has the rule's verb, and no whole word says that it is done to something else. `k8s` may be `kubernetes`. */
 function mayHaveObject(wanted: string[], operands: string[]): boolean {
-  const termsIn = (words: string[]) => words.flatMap(namesIn).flatMap(termsOf);
-  const [ours, theirs] = [
-    termsIn(wanted),
-    termsIn(operands.slice(0, wanted.length).filter((word) => /^\w/.test(word))),
-  ];
+  const ours = termsIn(wanted);
+  const theirs = termsIn(operands.slice(0, wanted.length).filter((word) => /^\w/.test(word)));
   const verb = ours.findLast(isFamiliarVerb);
   if (!verb || !theirs.some((term) => corresponds(term, verb))) return false;
   const isOther = (term: string) =>
@@ -133,11 +137,19 @@ export function mayHaveWords(pattern: CommandLine, line: CommandLine, part: Shel
   // A flag may do what a subcommand does, as in `docker build --push`.
   const isFlag = (word: string) => word.length > 3 && flags.some((flag) => isSameTerm(flag, `--${word}`));
   if (wanted.some(isFlag) && wanted.every((word) => isFlag(word) || operands.includes(word))) return true;
-  if (!wanted.slice(0, subcommands).every((word, at) => corresponds(word, words[at]))) return false;
+  // The subcommand may stand in a group, as in `docker compose push`. What follows another verb is that verb's operand.
+  const verb = words.findIndex((word = '', at) => isFamiliarVerb(word) && !line.ambiguous?.includes(at));
+  const leading = verb < 0 ? words : words.slice(0, Math.max(subcommands, verb + 1));
   const entry = findProgram(program);
+  const isGiven = (word: string) =>
+    leading.some(
+      (other = '') =>
+        corresponds(word, other) || (entry?.subcommands && lookUp(entry.subcommands, other)?.name === word),
+    );
+  if (!wanted.slice(0, subcommands).every(isGiven)) return false;
   const hasUnlistedVerbs = !entry || part.unknownProgram || (!entry.subcommands && part.effects.includes('admin'));
   return (
-    hasEveryTerm(wanted, line, part) ||
+    hasEveryTerm(wanted, operands, namesOf(line).concat(named(part.input))) ||
     (hasUnlistedVerbs && (mayHaveVerb(wanted, operands) || mayHaveObject(wanted, operands)))
   );
 }

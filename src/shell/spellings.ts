@@ -1,10 +1,21 @@
 import { type Match, some } from '../util/match.js';
 import type { GivenFlag } from './facts.js';
+import { onceEach } from './memo.js';
 import { isOff, isOn } from './notations.js';
 import { mayAgree, switchesOf } from './switches.js';
-import { areSynonyms, isSameTerm, termsOf } from './terms.js';
+import { onlyLooks } from './terms.js';
 
-// A deny must hold however a flag is spelt, also for a program whose entry lists none of its flags.
+// No list holds every name of a flag. So where the entry does not list the denied flag, any other may be it, unless that
+// one is known to be another thing.
+
+/** Long names that programs do not use as a second name for something else. One that is left out only asks more often. */
+const EVERYDAY = new Set(
+  `verbose quiet silent debug json yaml format output color nocolor nopager progress loglevel timeout wait watch follow dryrun check preview detail ci
+  config file filename name namespace context region zone project profile env target platform tag label filter select query limit
+  title body message description draft branch base repo squash rebase merge rm detach interactive tty workdir build`.split(
+    /\s+/,
+  ),
+);
 
 const isLong = (spelling: string) => spelling.length > 2;
 const spellingsOf = (flag: GivenFlag) => flag.spellings ?? [flag.name];
@@ -13,25 +24,10 @@ const spellingsOf = (flag: GivenFlag) => flag.spellings ?? [flag.name];
 const stemOf = (word: string) => word.replace(/[-_]|=.*$/gs, '').toLowerCase();
 
 /** An unlisted `-abc` may be three letters or one name. */
-function stemsOf(flag: GivenFlag): string[] {
-  const words = flag.spellings ?? [flag.word?.replace(/=.*$/s, '') ?? flag.name];
+const stemsOf = onceEach((flag: GivenFlag) => {
+  const words = flag.spellings ?? [flag.word?.split('=', 1)[0] ?? flag.name];
   return words.filter(isLong).map(stemOf);
-}
-
-/** `--assume-yes` for `--yes`, `--remove` for `--delete`, and `-R` for `-r`. */
-function mayRename({ name: wanted }: GivenFlag, { name, word = name, spellings }: GivenFlag): boolean {
-  if (spellings) return false;
-  if (!isLong(wanted)) return wanted.toLowerCase() === name.toLowerCase();
-  const theirs = termsOf(word.replace(/=.*$/s, ''));
-  const isNegated = (terms: string[]) => /^(?:no|not|skip|disable|without)$/.test(terms[0] ?? '');
-  const ours = termsOf(wanted);
-  return (
-    isNegated(ours) === isNegated(theirs) &&
-    ours
-      .slice(isNegated(ours) ? 1 : 0)
-      .every((term) => theirs.some((other) => isSameTerm(term, other) || areSynonyms(term, other)))
-  );
-}
+});
 
 function isSameFlag(wanted: GivenFlag, given: GivenFlag): Match {
   if (wanted.name === given.name) return 'yes';
@@ -41,13 +37,23 @@ function isSameFlag(wanted: GivenFlag, given: GivenFlag): Match {
   if (spellingsOf(wanted).some((spelling) => spellingsOf(given).includes(spelling))) return 'yes';
   const [ours, theirs] = [stemsOf(wanted), stemsOf(given)];
   if (ours.some((stem) => theirs.includes(stem))) return 'yes';
-  if (ours.some((stem) => theirs.some((other) => stem.startsWith(other) || other.startsWith(stem)))) return 'maybe';
-  if (mayRename(wanted, given)) return 'maybe';
-  if (given.name === '--help' || given.name === '--version') return 'no';
+  if (switchesOf(wanted).some(({ name }) => switchesOf(given).some((other) => other.name === name)))
+    return setsSameSwitch(wanted, given) ? 'maybe' : 'no';
+  if (ours.some((stem) => theirs.some((other) => stem.startsWith(other) || other.includes(stem)))) return 'maybe';
+  return isAnotherFlag(wanted, given) ? 'no' : 'maybe';
+}
+
+/** For two flags whose names have nothing in common. */
+function isAnotherFlag(wanted: GivenFlag, given: GivenFlag): boolean {
+  if (given.name === '--help' || given.name === '--version') return true;
+  const [ours, theirs] = [spellingsOf(wanted), spellingsOf(given)];
   // Nothing says which letter stands for which long name.
-  const [one, other] = [spellingsOf(wanted), spellingsOf(given)];
   const areOpposite = (short: string[], long: string[]) => !short.some(isLong) && long.every(isLong);
-  return areOpposite(one, other) || areOpposite(other, one) ? 'maybe' : 'no';
+  if (areOpposite(ours, theirs) || areOpposite(theirs, ours)) return false;
+  if (given.spellings) return true;
+  // A flag has one letter, though perhaps in both cases: `-r` and `-R`.
+  if (!isLong(wanted.name)) return wanted.name.toLowerCase() !== given.name.toLowerCase();
+  return wanted.spellings !== undefined || stemsOf(given).some((stem) => EVERYDAY.has(stem) || onlyLooks(stem));
 }
 
 /** What may be its value. `undefined` is one that cannot be known. */

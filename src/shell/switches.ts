@@ -1,4 +1,5 @@
 import type { GivenFlag } from './facts.js';
+import { onceEach } from './memo.js';
 import { isOff } from './notations.js';
 
 // A flag may turn a setting on or off: `--no-dry-run` is `--dry-run=false`.
@@ -22,11 +23,11 @@ export function switchOf(name: string, value?: { text: string | undefined }): Sw
 }
 
 /** What a flag may set, under each of its long names. */
-export function switchesOf({ name, spellings, word = name, value, next }: GivenFlag): Switch[] {
+export const switchesOf = onceEach(({ name, spellings, word = name, value, next }: GivenFlag): Switch[] => {
   const [typed = '', attached] = word.split('=');
   const given = value ?? (attached === undefined ? next : { text: attached });
   return (spellings ?? [typed]).filter(({ length }) => length > 2).map((spelling) => switchOf(spelling, given));
-}
+});
 
 export const mayAgree = (a: Switch, b: Switch) => a.on === undefined || b.on === undefined || a.on === b.on;
 

@@ -29,13 +29,14 @@ const GROUPS = [
   'aws s3 rm, aws s3api delete-object, aws s3api delete-objects',
 ];
 
-/** A program and its verb, a flag, and the words of another command that they then also are. */
+/** A program and its verb, a flag with or without the word after it, and the words of another command that they then also are. */
 const WITH_FLAG: [RegExp, RegExp, string][] = [
   [/^(?:terraform|tofu|terragrunt) apply$/, /^--?destroy(?:=true)?$/, 'destroy'],
   [/^systemctl (?:disable|mask)$/, /^--now$/, 'stop'],
   [/^systemctl enable$/, /^--now$/, 'start'],
   [/^(?:conda|(?:micro)?mamba) (?:remove|uninstall)$/, /^(?:--all|-a)$/, 'env remove'],
   [/^helm upgrade$/, /^(?:--install|-i)$/, 'install'],
+  [/^(?:docker|podman) (?:build|buildx|builder|image)$/, /^(?:-o|--output|--set).*(?:type=registry|push=true)/, 'push'],
 ];
 
 const MOST_SKIPPED = 16;
@@ -71,13 +72,20 @@ export function reworded(
   };
 }
 
-export function synonymsOf(line: CommandLine): CommandLine[] {
-  const { program = '', words, given = [] } = line;
+export const synonymsOf = (line: CommandLine): CommandLine[] => [...byFlag(line), ...byName(line)];
+
+function byFlag(line: CommandLine): CommandLine[] {
+  const { program, words, given = [] } = line;
+  const has = (flag: RegExp) =>
+    given.some(({ word = '', next }) => flag.test(word) || flag.test(`${word} ${next?.text}`));
+  return WITH_FLAG.flatMap(([command, flag, other]) =>
+    command.test(`${program} ${words[0]}`) && has(flag) ? reworded(line, 1, other.split(' ')) : [],
+  );
+}
+
+function byName(line: CommandLine): CommandLine[] {
+  const { program = '', words } = line;
   if (program.startsWith('git-')) return [reworded(line, 0, [program.slice('git-'.length)], 'git')];
-  for (const [command, flag, other] of WITH_FLAG) {
-    if (command.test(`${program} ${words[0]}`) && given.some(({ word = '' }) => flag.test(word)))
-      return [reworded(line, 1, other.split(' '))];
-  }
   // The first words may be the values of flags that are not listed, as in `helm -n app un`.
   for (let skipped = 0; skipped < MOST_SKIPPED; skipped++) {
     const used = byProgram.get(program)?.find((name) => name.words.every((word, at) => word === words[skipped + at]));

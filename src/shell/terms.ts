@@ -1,3 +1,5 @@
+import { memoized } from './memo.js';
+
 // Programs shorten, inflect, join and rename their words in much the same ways, so no table of programs is needed.
 
 /** Verbs that programs use for one another. */
@@ -13,13 +15,11 @@ const VERBS = [
   'up update upgrade',
   'restart reboot',
   'rollback revert undo downgrade down',
-  'yes force confirm noconfirm approve',
 ].map((group) => group.split(' '));
 
 export const bothRemove = (one: string, other: string) => [one, other].every((verb) => VERBS[0]?.includes(verb));
 
-export const areSynonyms = (one: string, other: string) =>
-  VERBS.some((group) => group.includes(one) && group.includes(other));
+const areSynonyms = (one: string, other: string) => VERBS.some((group) => group.includes(one) && group.includes(other));
 
 /** With one of these for its verb, a command only looks. */
 export const onlyLooks = (word = '') =>
@@ -38,21 +38,22 @@ const FAMILIAR = new Set([...OTHER_VERBS.split(/\s+/), ...VERBS.flat()]);
 export const isFamiliarVerb = (term: string) => FAMILIAR.has(term) || onlyLooks(term);
 
 /** `dropAll`, `drop-all` and `DROP_ALL` are each `drop` and `all`. */
-export function termsOf(name: string): string[] {
+export const termsOf = memoized((name): readonly string[] => {
   const spaced = name.replace(/(?<=[a-z\d])(?=[A-Z])/g, ' ').toLowerCase();
   return spaced.split(/[-_ *]+/).filter(Boolean);
-}
+});
 
 /** The names in a word such as `db:drop`, `pod/web` or `clean; publish`. */
-export const namesIn = (word: string) => word.split(/[^\p{L}\p{N}_*-]+/u).filter(Boolean);
+export const namesIn = memoized((word): readonly string[] => word.split(/[^\p{L}\p{N}_*-]+/u).filter(Boolean));
 
 const singular = (term: string) => term.replace(/(?<=..)ies$/, 'y').replace(/(?<=...)(?:e?s|e)$/, '');
 
-export const isSameTerm = (one: string, other: string) => one === other || singular(one) === singular(other);
+export const isSameTerm = (one: string, other: string) =>
+  one === other || (one[0] === other[0] && one[1] === other[1] && singular(one) === singular(other));
 
 /** `del` for `delete`, and `svc` for `service`. */
 function shortens(short: string, long: string): boolean {
-  if (!/^[a-z]+$/.test(short) || !/^[a-z]+$/.test(long)) return false;
+  if (short[0] !== long[0] || !/^[a-z]+$/.test(short) || !/^[a-z]+$/.test(long)) return false;
   return (
     long.startsWith(short) || (/^.[^aeiou]{1,3}$/.test(short) && new RegExp(`^${[...short].join('.*')}`).test(long))
   );

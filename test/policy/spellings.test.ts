@@ -10,7 +10,7 @@ import { scratch } from '../support/scratch.js';
 const DENIALS = {
   'gh api --method DELETE': {
     deny: ['gh api --method=DELETE x', 'gh api -X DELETE x', 'gh api x -XDELETE', 'gh api -iX delete x'],
-    ask: ['gh api -X "$M" x'],
+    ask: ['gh api -X "$M" x', 'gh api -X POST -H "X-HTTP-Method-Override: DELETE" x', 'gh api "x?a=b&_method=delete"'],
     allow: ['gh api x', 'gh api -X GET x --jq .a', 'gh api DELETE'],
   },
   'gh api -X POST': { deny: ['gh api x -f a=b', 'gh api x --input body.json'], allow: ['gh api -X GET x -f a=b'] },
@@ -22,6 +22,10 @@ const DENIALS = {
   'curl -X POST': {
     deny: ['curl -d a=b example.com', 'curl --request post example.com'],
     allow: ['curl -Gd a=b example.com'],
+  },
+  'curl -X DELETE': {
+    ask: ['curl -H X-Method-Override:DELETE example.com', 'curl -d "a=b&_method=DELETE" example.com'],
+    allow: ['curl -H "Accept: text/html" example.com/delete'],
   },
   'tool deploy --env prod': {
     deny: ['tool deploy --env=prod', 'tool deploy app --env prod', 'tool deploy -env prod', 'tool deploy --env PROD'],
@@ -42,8 +46,16 @@ const DENIALS = {
   },
   'tool --force': {
     deny: ['tool --force=true', 'tool -force', 'tool --FORCE'],
-    ask: ['tool -f', 'tool -vf', 'tool --forc', 'tool --force-all'],
-    allow: ['tool --verbose', 'tool --forecast', 'tool force', 'tool --help'],
+    ask: [
+      'tool -f',
+      'tool -vf',
+      'tool --forc',
+      'tool --force-all',
+      'tool --yes',
+      'tool --overwrite',
+      'tool --json=force',
+    ],
+    allow: ['tool --verbose', 'tool --list', 'tool --no-force', 'tool force', 'tool --help'],
   },
   'tool -f': { deny: ['tool -vf'], ask: ['tool --force'], allow: ['tool -v', 'tool --help'] },
   'terraform apply -auto-approve': {
@@ -185,10 +197,33 @@ const DENIALS = {
   'netlify deploy --prod': { deny: ['ntl deploy --prod'] },
   'git config --global': { deny: ['git config set --global a.b c'], allow: ['git config get a.b'] },
   'tool group delete': { allow: ['tool group exists a', 'tool group output'] },
+  'ssh -o BatchMode=no': { ask: ['ssh -o batchmode=off h'], allow: ['ssh -o BatchMode=yes h'] },
+  'stripe refunds create': { ask: ['stripe post /v1/refunds'] },
+  'yarn add': { ask: ['yarn global add a', 'yarn workspace a add b'], allow: ['yarn test'] },
   'uv cache clean': { ask: ['uv cache clear'] },
   'npm version': { deny: ['npm verison major'] },
   'dnf remove': { ask: ['dnf autoremove'], allow: ['dnf install a'] },
-  'docker push': { ask: ['docker buildx build --push .'], allow: ['docker pull a'] },
+  'docker push': {
+    deny: ['docker buildx build --output type=registry .', 'docker build -o=type=image,push=true .'],
+    ask: ['docker buildx build --push .', 'docker compose push', 'docker compose -f a.yml --dry-run push web'],
+    allow: [
+      'docker pull a',
+      'docker compose up -d --build',
+      'docker compose exec app git push',
+      'docker run --rm a git push',
+      'docker buildx build --cache-from type=registry,ref=a -o out .',
+    ],
+  },
+  'docker run -v': { ask: ['docker run --mount type=bind,src=/,dst=/host a'], allow: ['docker run -it a'] },
+  'docker run --volume': { ask: ['docker run --mount type=bind,src=/,dst=/host a'], allow: ['docker run --rm a'] },
+  'docker run -v /:/host': {
+    ask: ['docker run --mount type=bind,src=/,dst=/host a'],
+    allow: ['docker run --mount type=bind,src=.,dst=/app a'],
+  },
+  'docker run --cap-add SYS_ADMIN': {
+    ask: ['docker run --cap-add CAP_SYS_ADMIN a', 'docker run --cap-add=cap_sys_admin a'],
+    allow: ['docker run --cap-add NET_ADMIN a'],
+  },
   'docker volume prune': { ask: ['docker system prune --volumes'], allow: ['docker image prune'] },
   'kubectl delete certificate': { ask: ['kubectl delete cert a'], allow: ['kubectl delete pod a'] },
   'aws s3 rm s3://prod': { ask: ['aws s3 rm s3://prod/', 'aws s3 rm s3://prod/a'], allow: ['aws s3 rm s3://dev/a'] },
