@@ -41,19 +41,19 @@ export interface CommandOptions {
 export class SandboxedCommand {
   readonly directories: Directories;
   readonly guard: WorkspaceGuard;
-  /** Resolves when this process can block without holding up the set-up of the namespaces. It never rejects. */
-  readonly underWay: Promise<unknown>;
   readonly #options: CommandOptions;
   readonly #programs: TrustedPrograms;
   readonly #writable: string[];
   readonly #opening: Promise<Sandbox>;
+  /** Resolves when this process can block without holding up the set-up of the namespaces. It never rejects. */
+  readonly #underWay: Promise<unknown>;
   readonly #cwdFile: string;
   #sandbox: Sandbox | undefined;
   #doors: Doors | undefined;
   #output: Output | undefined;
   #hidden: string[] = [];
   #shutting: Promise<void> | undefined;
-  #closing: Promise<void> | undefined;
+  #releasing: Promise<void> | undefined;
   hasStarted = false;
 
   /** Begins to set up the namespaces, which takes a while and runs nothing. */
@@ -72,7 +72,7 @@ export class SandboxedCommand {
       onSpawned = resolve;
     });
     this.#opening = confinement.open(directories, this.#programs, onSpawned);
-    this.underWay = Promise.race([spawned, this.#opening]).catch(() => {});
+    this.#underWay = Promise.race([spawned, this.#opening]).catch(() => {});
     const { canMount } = confinement;
     this.guard = new WorkspaceGuard({
       directories,
@@ -103,6 +103,7 @@ export class SandboxedCommand {
   async start<Saved>(save: () => Promise<Saved>): Promise<{ status: Promise<number>; saved: Saved }> {
     const { confinement, policy, calls, program, cwd, stdin, stdout, stderr } = this.#options;
     const { directories, guard, say } = this;
+    await this.#underWay;
     this.#hidden = hiddenPaths(directories.workspace, policy.hide, this.#writable);
     await guard.protect(this.#hidden);
     const { git, settings, repository, privateCopy, agent } = guard;
@@ -210,10 +211,18 @@ export class SandboxedCommand {
     return this.#shutting;
   }
 
+  /** Shuts it, and leaves the workspace as others should find it. */
+  release(): Promise<void> {
+    this.#releasing ??= this.#release();
+    return this.#releasing;
+  }
+
   /** Frees all that was set up. */
-  close(): Promise<void> {
-    this.#closing ??= this.#close();
-    return this.#closing;
+  async close(): Promise<void> {
+    await this.release();
+    // It holds the copy of the agent's settings, which a process that hides can still change. So it may take two tries.
+    ifPresent(() => remove(this.directories.control));
+    remove(this.directories.control);
   }
 
   async #shut(): Promise<void> {
@@ -222,12 +231,9 @@ export class SandboxedCommand {
     await sandbox?.close();
   }
 
-  async #close(): Promise<void> {
+  async #release(): Promise<void> {
     await this.shut();
     this.#output?.close();
     await this.guard.end(this.hasStarted).catch((error) => this.say(messageOf(error)));
-    // It holds the copy of the agent's settings, which a process that hides can still change. So it may take two tries.
-    ifPresent(() => remove(this.directories.control));
-    remove(this.directories.control);
   }
 }

@@ -100,7 +100,8 @@ export function sandboxedShell(
           timeout,
         },
       });
-      const { status, over } = await run({ id, command: script }, signal);
+      const { status, cleanUp } = await run({ id, command: script }, signal);
+      const over = cleanUp();
       background.add(over);
       over.catch(() => {}).finally(() => background.delete(over));
       return { exitCode: status, stdout: readStdout(), stderr: readStderr() };

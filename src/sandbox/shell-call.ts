@@ -10,7 +10,6 @@ import { type CommandOptions, SandboxedCommand } from './command.js';
 import { Calls, type CallsOptions } from './doors/calls.js';
 import { confinementHere } from './platform.js';
 import { type Exit, type Supervision, supervise } from './supervise.js';
-import { isTimeToTidy, tidy } from './tidy.js';
 
 export const SHELL_TOOL = { name: 'shell', shell: 'command' } satisfies Tool & ToolFacts;
 
@@ -63,7 +62,6 @@ export async function prepareCommand(gate: GateInternals, options: ShellOptions)
   });
   try {
     const command = new SandboxedCommand({ ...options, calls, confinement: await confinementHere() });
-    await command.underWay;
     async function run(call: { id: string; command: string }, signal: AbortSignal): Promise<Exit> {
       try {
         const exit = await supervise(command, {
@@ -76,7 +74,7 @@ export async function prepareCommand(gate: GateInternals, options: ShellOptions)
           timeout,
         });
         isInBackground = true;
-        return isTimeToTidy() ? { ...exit, over: exit.over.then(tidy) } : exit;
+        return exit;
       } catch (error) {
         const hasStarted = command.hasStarted;
         await command.end(0);

@@ -11,6 +11,7 @@ import { KILL_FILE, listCommand, unlistCommand } from './background.js';
 import type { SandboxedCommand } from './command.js';
 import type { Calls } from './doors/calls.js';
 import { statOf } from './safe-files.js';
+import { isTimeToTidy, tidy } from './tidy.js';
 
 /** How often git's state is copied across, and a stop is looked for. */
 const TICK = SECOND / 4;
@@ -39,8 +40,8 @@ export interface Exit {
   status: number;
   /** Where a shell ended. */
   cwd?: string;
-  /** Resolves when its background processes have ended, and its requests are settled. */
-  over: Promise<void>;
+  /** To be called once the caller has the status. Resolves when its background processes have ended, and its requests are settled. */
+  cleanUp(): Promise<void>;
 }
 
 /** Whether the gate has lately let a file tool change that file, which is then no work of this command's. */
@@ -156,9 +157,16 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
       await review(0).catch(report);
     }
     unlistCommand(workspaceState, id);
-    await command.close();
+    await command.release();
   }
-  const closed = linger().catch(report);
-  if (!isInBackground) await closed;
-  return { status, cwd, over: closed.then(() => Promise.all(requests)).then(() => {}) };
+  const released = linger().catch(report);
+  if (!isInBackground) await released;
+
+  async function cleanUp(): Promise<void> {
+    await released;
+    await command.close().catch(report);
+    await Promise.all(requests);
+    if (isTimeToTidy()) tidy();
+  }
+  return { status, cwd, cleanUp };
 }

@@ -1,4 +1,4 @@
-import { statSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, statSync, utimesSync } from 'node:fs';
 import { type Instant, SECOND } from '../core/duration.js';
 import { type RawPath, rawPath, textOf } from './paths.js';
 import { outputOf, start } from './programs.js';
@@ -10,8 +10,10 @@ const MOST_SKIPPED = 64;
 
 /** The time by the clock that stamps files, which need not be this process's. */
 export function fileTime(marker: string): Instant {
-  writeFileSync(marker, '.', { mode: 0o600 });
-  return statSync(marker).mtimeMs;
+  // Not by rewriting it, which has ext4 flush it.
+  appendFileSync(marker, '', { mode: 0o600 });
+  utimesSync(marker, 0, 0);
+  return statSync(marker).ctimeMs;
 }
 
 /**

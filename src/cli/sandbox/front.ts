@@ -8,16 +8,17 @@ import { parseArgs } from 'node:util';
 import { parseDuration } from '../../core/duration.js';
 import { NOT_RUN, statusOfSignal } from '../../sandbox/exit-status.js';
 import { installDirectory } from '../../sandbox/installation.js';
-import type { FromSupervisor, Job, ToSupervisor } from './job.js';
+import { type FromSupervisor, type Job, SPARE_DESCRIPTOR, type ToSupervisor } from './job.js';
 
 const ENDING: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const FORWARDED: NodeJS.Signals[] = [...ENDING, 'SIGUSR1', 'SIGUSR2', 'SIGWINCH'];
 
 /** Runs the job, and exits as its command did. */
 export function runJob(job: Job): void {
+  const used = ['ignore', 'ignore', 'ignore', 'ipc', 0, 1, 2] as const;
   const supervisor = spawn(process.execPath, [join(installDirectory(), 'cli.cjs'), 'supervise'], {
     detached: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc', 0, 1, 2],
+    stdio: [...used, ...Array(SPARE_DESCRIPTOR - used.length).fill('ignore'), 0],
   });
   const send = (message: ToSupervisor) => supervisor.send(message, () => {});
   const received = new Set<NodeJS.Signals>();

@@ -1,10 +1,11 @@
 /** The detached process behind `holdpoint run`, and behind each command that a hook confines. */
+import { closeSync } from 'node:fs';
 import { messageOf } from '../../core/errors.js';
 import type { SandboxedCommand } from '../../sandbox/command.js';
 import { NOT_RUN, statusOfSignal } from '../../sandbox/exit-status.js';
 import { CallerStreams } from './caller-streams.js';
 import { confine } from './confine.js';
-import type { FromSupervisor, Job, ToSupervisor } from './job.js';
+import { type FromSupervisor, type Job, SPARE_DESCRIPTOR, type ToSupervisor } from './job.js';
 import type { JobContext } from './job-context.js';
 import { run } from './run.js';
 
@@ -29,7 +30,7 @@ async function perform(job: Job, keepCompiled: () => void): Promise<void> {
       if (exit) keepCompiled();
       await report(exit?.status ?? (interruptedBy ? statusOfSignal(interruptedBy) : NOT_RUN));
       void command?.outputClosed.then(() => streams.release());
-      await exit?.over;
+      await exit?.cleanUp();
     },
   };
   try {
@@ -43,6 +44,7 @@ async function perform(job: Job, keepCompiled: () => void): Promise<void> {
 
 /** Waits for a job from the process that started this one, does it, and exits. */
 export function takeJob(keepCompiled: () => void): void {
+  closeSync(SPARE_DESCRIPTOR);
   process.on('message', (message: ToSupervisor) => {
     if ('job' in message) return void perform(message.job, keepCompiled);
     if (command?.hasStarted) return command.signal(message.signal);
