@@ -1,11 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, normalize, resolve } from 'node:path';
 import { DAY, MINUTE, SECOND } from '../core/duration.js';
 import type { JsonObject } from '../core/json.js';
 import type { SandboxFacts } from '../core/sandbox.js';
-import { entryAt, followLinks, isWithin } from '../files/paths.js';
+import { absolute, entryAt, followLinks, isWithin } from '../files/paths.js';
 import type { BeforeTool, Reply, ToolUse } from '../hosts/event.js';
-import type { Host } from '../hosts/host.js';
+import type { Host, HostSandbox } from '../hosts/host.js';
 import { HOST_NAMES, HOSTS, type HostName } from '../hosts/index.js';
 import type { AgentCall } from '../protocol/agent-call.js';
 import type { Queue } from '../protocol/queue.js';
@@ -14,8 +15,9 @@ import { type SessionKey, sessionTemp } from '../sandbox/directories.js';
 import { outsidePath, refusalOf } from '../sandbox/places.js';
 import { statOf } from '../sandbox/safe-files.js';
 import { unwrap, wrap } from '../sandbox/ticket.js';
-import { resolvePlace } from '../sandbox/written-places.js';
+import { realWorkspace } from '../sandbox/written-places.js';
 import { type OwnRulesSetting, ownRuleFor } from './own-rules.js';
+import { refusePlanted } from './planted.js';
 import type { Translation } from './translate.js';
 
 /** What agents allow a command unless its call says otherwise. */
@@ -82,6 +84,28 @@ function isInOtherTemp(path: string, key: SessionKey): boolean {
     .some((real) => isWithin(real, dirname(temp)) && !isWithin(real, temp));
 }
 
+/** Whether the host's own sandbox is on, by files that no running command has changed. */
+async function hostSandbox({ host, payload }: Setting, workspace: string): Promise<HostSandbox> {
+  const readings: [file: string, content: Buffer | undefined][] = [];
+  const own = host.sandbox?.(payload, workspace, (file) => {
+    const content = contentOf(file);
+    readings.push([absolute(file, process.cwd()), content]);
+    return content;
+  });
+  if (!own || own === 'off') return 'off';
+  for (const [file, read] of readings)
+    await refusePlanted(file, (content) => (content && read ? content.equals(read) : content === read));
+  return own;
+}
+
+function contentOf(file: string): Buffer | undefined {
+  try {
+    return readFileSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Decides which sandbox, if any, confines a call. Where that is in doubt the answer is none, and the policy asks more. */
 export async function confine(
   setting: Setting,
@@ -99,11 +123,9 @@ export async function confine(
   const isPlainCommand = name === 'shell' && !args.shell && !args.environment;
   if (!(isPlainCommand || usesTemp) || !(await queue.ask('sandbox', null))?.enabled) return {};
 
-  const own = setting.host.sandbox?.(setting.payload, workspace) ?? 'off';
+  const real = realWorkspace(workspace);
+  const own = await hostSandbox(setting, workspace);
   if (own !== 'off') return own === 'on' && isPlainCommand ? { facts: { kind: 'confined', by: 'host' } } : {};
-  const { real, isSteered } = resolvePlace(workspace);
-  if (isSteered)
-    throw new Error(`A sandboxed command may have moved or relinked ${workspace}. Start the agent at its real path.`);
   if (!real || refusalOf(real) || (await whyNoSandbox())) return {};
 
   const facts = { kind: 'confined', by: 'holdpoint' } as const;

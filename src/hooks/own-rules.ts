@@ -1,5 +1,5 @@
 // An agent matches its own rules against the line that it runs, so a wrapped command would get past them.
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ProposedCall, Verdict } from '../core/verdict.js';
@@ -10,10 +10,12 @@ import { defaultPolicy } from '../policy/location.js';
 import { shortHash, workspaceStateOf } from '../sandbox/directories.js';
 import { ifPresent } from '../sandbox/safe-files.js';
 import { serverUrlIn } from '../store/location.js';
+import { refusePlanted } from './planted.js';
 
 /** The rules in an agent's settings that ask about or deny certain commands. */
 export interface OwnRules {
-  rules: { name: string; file: string; decision: 'ask' | 'deny'; matcher: Matcher }[];
+  /** `digest` is that of the file's text as the rule was read from it. */
+  rules: { name: string; file: string; digest: string | undefined; decision: 'ask' | 'deny'; matcher: Matcher }[];
   /** Each place where one could be, with its stamp from before it was read. */
   stamps: [path: string, stamp: string][];
 }
@@ -23,6 +25,9 @@ export interface OwnRulesSetting {
   store?: string;
   policy?: string;
 }
+
+/** To trim also drops a byte order mark. */
+export const digestOf = (text: string): string => shortHash(text.trim());
 
 const NO_FILES = { secrets: [], policies: [] };
 
@@ -58,14 +63,6 @@ async function isCovered({ store, policy }: OwnRulesSetting, call: ProposedCall,
   return parts.every(({ start, decision }) => decision !== 'deny' || held.includes(start));
 }
 
-/** A running command can make a file of settings that is absent, and the agent need not have read it. */
-async function mayBePlanted(file: string, { stamps }: OwnRules, workspace: string): Promise<boolean> {
-  const { awaitsReview } = await import('../sandbox/set-aside/baseline.js');
-  if (awaitsReview(workspace, file)) return true;
-  // Looked at last, since the command may have removed it again.
-  return !existsSync(file) || !stamps.some(([path, stamp]) => path === file && stampOf(file) === stamp);
-}
-
 /** The agent's own rule that a command meets, and that nothing would enforce if the command were wrapped. */
 export async function ownRuleFor(setting: OwnRulesSetting, agent: string, call: ProposedCall) {
   const cache = cacheFile(agent, call.workspace);
@@ -76,9 +73,11 @@ export async function ownRuleFor(setting: OwnRulesSetting, agent: string, call: 
     const rule = match && those.find(({ name }) => name === match.rule);
     if (!rule || (decision === 'ask' && (await isCovered(setting, call, match)))) continue;
     // An ask leaves the command unconfined.
-    if (decision === 'ask' && (await mayBePlanted(rule.file, own, call.workspace))) {
-      rmSync(cache, { force: true });
-      throw new Error(`${rule.file} has changed while a sandboxed command was running. Try again when that has ended.`);
+    if (decision === 'ask') {
+      await refusePlanted(rule.file, (content) => digestOf(String(content ?? '')) === rule.digest).catch((error) => {
+        rmSync(cache, { force: true });
+        throw error;
+      });
     }
     return { decision, name: rule.name };
   }

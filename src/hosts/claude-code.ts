@@ -61,7 +61,7 @@ export const claudeCode: Host = {
   noticeField: 'systemMessage',
   shellTool: 'Bash',
   keepsDirectory: true,
-  sandbox: ({ tool_input: input }, workspace) => claudeSandbox(claudeCode, objectOf(input), workspace),
+  sandbox: ({ tool_input: input }, workspace, read) => claudeSandbox(claudeCode, objectOf(input), workspace, read),
   tools(tool, input) {
     // Such a monitor opens a socket, and such a sub-agent works where no hook sees it.
     if ((tool === 'Monitor' && input.ws) || (tool === 'Agent' && input.isolation === 'remote')) return undefined;

@@ -1,9 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { scratch } from '../../test/support/scratch.js';
+import { expect, test } from 'vitest';
 import { claudeCode } from './claude-code.js';
 import { claudeSandbox } from './claude-sandbox.js';
+import { locate } from './locate.js';
 
 const STRICT = { enabled: true, failIfUnavailable: true };
 const LEAVES = { dangerouslyDisableSandbox: true };
@@ -18,13 +16,7 @@ test.each([
   ['off', STRICT, {}, LEAVES],
   ['on', { ...STRICT, allowUnsandboxedCommands: false }, {}, LEAVES],
 ])("it is %s with the user's %j, the project's %j and the input %j", (expected, user, project, input) => {
-  const [home, workspace] = [user, project].map((sandbox) => {
-    const directory = scratch();
-    mkdirSync(join(directory, '.claude'));
-    writeFileSync(join(directory, '.claude/settings.json'), JSON.stringify({ sandbox }));
-    return directory;
-  });
-  vi.stubEnv('HOME', home);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  expect(claudeSandbox(claudeCode, input, workspace, join(home, 'managed.json'))).toBe(expected);
+  const settings = { [locate(claudeCode, '~/.claude/settings.json')]: user, '/project/.claude/settings.json': project };
+  const read = (file: string) => settings[file] && Buffer.from(JSON.stringify({ sandbox: settings[file] }));
+  expect(claudeSandbox(claudeCode, input, '/project', read)).toBe(expected);
 });

@@ -1,24 +1,23 @@
-import { readFileSync } from 'node:fs';
 import { type JsonObject, objectOf } from '../core/json.js';
-import type { Host, HostSandbox } from './host.js';
+import type { Host, HostSandbox, ReadFile } from './host.js';
 import { locate } from './locate.js';
 
 export const MANAGED = `${process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code'}/managed-settings.json`;
 
-function sandboxIn(file: string): JsonObject {
+function sandboxIn(content: Buffer | undefined): JsonObject {
   try {
-    return objectOf(objectOf(JSON.parse(readFileSync(file, 'utf8').trim())).sandbox);
+    return objectOf(objectOf(JSON.parse(String(content ?? '{}').trim())).sandbox);
   } catch {
-    // Claude Code also skips a file that is missing or broken.
+    // Claude Code also skips a file that is broken.
     return {};
   }
 }
 
 /** Claude Code's sandbox, by its settings files. */
-export function claudeSandbox(host: Host, input: JsonObject, workspace: string, managed = MANAGED): HostSandbox {
-  const at = (path: string) => sandboxIn(locate(host, path, workspace));
+export function claudeSandbox(host: Host, input: JsonObject, workspace: string, read: ReadFile): HostSandbox {
+  const at = (path: string) => sandboxIn(read(locate(host, path, workspace)));
   const inProject = host.files.projectHooks.map(at);
-  const inOrder = [at(managed), ...inProject, at(host.files.userHooks)];
+  const inOrder = [at(MANAGED), ...inProject, at(host.files.userHooks)];
   const setting = (name: string) => inOrder.find((each) => name in each)?.[name];
   if (setting('enabled') !== true) return 'off';
   if (input.dangerouslyDisableSandbox && setting('allowUnsandboxedCommands') !== false) return 'off';

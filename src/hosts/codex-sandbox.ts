@@ -1,11 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { type JsonObject, objectOf } from '../core/json.js';
-import type { HostSandbox } from './host.js';
+import type { HostSandbox, ReadFile } from './host.js';
 
 /** The sandbox policy of the latest turn in a transcript, which has one JSON object to a line. */
-function latestPolicy(file: string): JsonObject | undefined {
+function latestPolicy(bytes: Buffer): JsonObject | undefined {
   try {
-    const bytes = readFileSync(file);
     // A tool's arguments or result can hold the same words, deeper in a line.
     for (let start = bytes.length; start > 0; ) {
       const at = bytes.lastIndexOf('"type":"turn_context"', start - 1);
@@ -21,8 +19,12 @@ function latestPolicy(file: string): JsonObject | undefined {
 }
 
 /** `permission_mode` says only whether Codex's prompts are on, so its transcript is read for the sandbox. */
-export function codexSandbox({ transcript_path: file, permission_mode: mode }: JsonObject): HostSandbox {
-  const policy = typeof file === 'string' ? latestPolicy(file) : undefined;
+export function codexSandbox(
+  { transcript_path: file, permission_mode: mode }: JsonObject,
+  read: ReadFile,
+): HostSandbox {
+  const transcript = typeof file === 'string' ? read(file) : undefined;
+  const policy = transcript && latestPolicy(transcript);
   if (!policy?.type) return mode === 'bypassPermissions' ? 'off' : 'partial';
   if (policy.type === 'danger-full-access') return 'off';
   const confines = policy.type === 'read-only' || policy.type === 'workspace-write';

@@ -59,7 +59,7 @@ export const codex: Host = {
   ],
   noticeField: 'systemMessage',
   shellTool: 'Bash',
-  sandbox: codexSandbox,
+  sandbox: (payload, _, read) => codexSandbox(payload, read),
   tools: (tool, input) => (tools(tool.replace(GROUP, ''), input) === INTERNAL ? INTERNAL : tools(tool, input)),
   read(payload) {
     const event = readClaudeEvent(payload);

@@ -65,6 +65,9 @@ export interface HookSwitch {
 /** `partial`: it may be on, so no other can start inside it, but it cannot be relied on to confine the command. */
 export type HostSandbox = 'on' | 'partial' | 'off';
 
+/** `undefined` for a file that is missing or cannot be read. */
+export type ReadFile = (file: string) => Buffer | undefined;
+
 /** All that Holdpoint knows about one coding agent. */
 export interface Host {
   title: string;
@@ -88,8 +91,8 @@ export interface Host {
   /** A `cd` in one command holds for the next. */
   keepsDirectory?: boolean;
   tools: ToolMap;
-  /** Whether the host's own sandbox confines a command. It may read files. Absent: it has none that a hook can see. */
-  sandbox?(payload: JsonObject, workspace: string): HostSandbox;
+  /** Whether the host's own sandbox confines a command. It reads files only through `read`. Absent: it has none that a hook can see. */
+  sandbox?(payload: JsonObject, workspace: string, read: ReadFile): HostSandbox;
   /** Throws for an event that is not understood. */
   read(payload: JsonObject): HookEvent;
   /** `undefined`: print nothing. The payload is empty if it could not be read. */

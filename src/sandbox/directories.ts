@@ -35,7 +35,11 @@ export function privateDirectory(...parts: string[]): string {
 
 export const sandboxState = (...parts: string[]): string => privateDirectory(stateDirectory(), 'sandbox', ...parts);
 
-export const workspaceStateOf = (workspace: string): string => sandboxState('workspaces', shortHash(workspace));
+/** It may not exist. */
+export const workspaceStatePath = (workspace: string): string =>
+  join(stateDirectory(), 'sandbox', 'workspaces', shortHash(workspace));
+
+export const workspaceStateOf = (workspace: string): string => privateDirectory(workspaceStatePath(workspace));
 
 /** The parent of every session's temp directory. */
 export function tempRoot(): string {

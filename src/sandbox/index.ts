@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Writable } from 'node:stream';
 import type { Gate, GuardedTool } from '../client/gate-types.js';
@@ -10,6 +9,7 @@ import { isJsonObject, type Json } from '../core/json.js';
 import type { Outcome } from '../core/outcome.js';
 import { newId } from '../util/ids.js';
 import { CONFINED, prepareCommand, SHELL_TOOL, sandboxSettings } from './shell-call.js';
+import { realWorkspace } from './written-places.js';
 
 const DEFAULT_MAX_OUTPUT = 1 << 20;
 
@@ -71,7 +71,8 @@ export function sandboxedShell(
   if (!Number.isSafeInteger(maxOutput) || maxOutput < 0) misuse('`maxOutput` must be a whole number of bytes.');
   const timeout =
     options.timeout === undefined ? Number.POSITIVE_INFINITY : toMilliseconds(options.timeout, '`timeout`');
-  const workspace = realpathSync.native(resolve(options.workspace ?? internals.workspace));
+  const named = resolve(options.workspace ?? internals.workspace);
+  const workspace = realWorkspace(named) ?? misuse(`The workspace ${named} does not exist.`);
   const withoutTurn = `shell-${newId()}`;
   const closing = new AbortController();
   const background = new Set<Promise<void>>();

@@ -1,6 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { stateDirectory } from '../config/directories.js';
 import { entryAt, followLinks, isWithin } from '../files/paths.js';
 import { sandboxState, shortHash } from './directories.js';
@@ -46,4 +46,19 @@ export function resolvePlace(path: string): { real: string | undefined; isSteere
   const real = realPath(path);
   // A link may have been swapped in since the walk. macOS also corrects the spelling.
   return { real, isSteered: isSteered || (written.length > 0 && folded(real ?? '') !== folded(end)) };
+}
+
+/** Where a workspace lies, if it exists. Throws if a command of an enclosing one could have chosen that. */
+export function realWorkspace(path: string): string | undefined {
+  const { real, isSteered } = resolvePlace(path);
+  if (isSteered) throw new Error(`A sandboxed command may have moved or relinked ${path}. Work at its real path.`);
+  return real;
+}
+
+/** The same for the current directory. Only the shell's `PWD` still tells by which links it was reached. */
+export function currentWorkspace(): string {
+  const real = realpathSync.native('.');
+  const { PWD: named = real } = process.env;
+  if (named !== real && isAbsolute(named) && realPath(named) === real) realWorkspace(named);
+  return real;
 }

@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { internalsOf } from '../../client/internals.js';
 import type { Tool } from '../../client/tool.js';
 import type { Outcome } from '../../core/outcome.js';
@@ -8,6 +7,7 @@ import { refusalNotice, waitingNotice } from '../../sandbox/doors/calls.js';
 import { commandLine } from '../../sandbox/programs.js';
 import { CONFINED, prepareCommand, SHELL_TOOL, sandboxSettings } from '../../sandbox/shell-call.js';
 import type { Exit } from '../../sandbox/supervise.js';
+import { currentWorkspace } from '../../sandbox/written-places.js';
 import { createWaitingGate } from '../../waiting/waiting-gate.js';
 import type { RunJob } from './job.js';
 import type { JobContext } from './job-context.js';
@@ -20,7 +20,7 @@ function defaultSession(workspace: string): string {
 
 /** `holdpoint run`: one `shell` call, which runs confined if the gate allows it. */
 export async function run(job: RunJob, { streams, signal, onPrepared, finish }: JobContext): Promise<void> {
-  const workspace = realpathSync.native('.');
+  const workspace = currentWorkspace();
   const {
     argv,
     store,

@@ -1,11 +1,10 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { isWithin } from '../../files/paths.js';
-import { type Directories, privateDirectory, workspaceStateOf } from '../directories.js';
+import { followLinks, isWithin } from '../../files/paths.js';
+import { type Directories, privateDirectory, workspaceStatePath } from '../directories.js';
 import { isAlive } from '../lock.js';
-import { trace } from '../programs.js';
-import { entriesOf, ifPresent, readState, statOf } from '../safe-files.js';
+import { entriesOf, type FileState, ifPresent, readState, statOf } from '../safe-files.js';
 import type { Scan } from './scan.js';
 import { isSameState } from './states.js';
 
@@ -62,10 +61,21 @@ function keptIn(directory: string): Kept[] {
   });
 }
 
-/** Whether a file that runs by itself, or a link on the way to it, has a change that a review may yet take back. */
-export function awaitsReview(workspace: string, file: string): boolean {
-  const way = trace(file).way.filter((path) => isWithin(path, workspace));
-  return keptIn(join(workspaceStateOf(workspace), 'baselines')).some(({ files }) =>
-    way.some((path) => !isSameState(files.get(path), readState(path))),
-  );
+/** What a file holds, unless it or a link on the way to it has a change that a review may yet take back. */
+export function settledContent(file: string): { content: Buffer | undefined } | undefined {
+  const baselines: [workspace: string, Baseline][] = [];
+  const states = new Map<string, FileState | undefined>();
+  let isSettled = true;
+  // Each step is read once, so that the same reading is compared, followed and returned.
+  const end = followLinks(file, (path) => {
+    const state = readState(path);
+    states.set(path, state);
+    if (baselines.some(([workspace, { files }]) => isWithin(path, workspace) && !isSameState(files.get(path), state)))
+      isSettled = false;
+    // Any directory on the way may be a running command's workspace.
+    for (const kept of keptIn(join(workspaceStatePath(path), 'baselines'))) baselines.push([path, kept]);
+    return state && 'link' in state ? state : 'directory';
+  });
+  const state = states.get(end);
+  return isSettled ? { content: state && 'bytes' in state ? state.bytes : undefined } : undefined;
 }
