@@ -1,7 +1,6 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { SECOND } from '../core/duration.js';
 import { messageOf } from '../core/errors.js';
-import { isJsonObject } from '../core/json.js';
 import { masked } from '../display/masked.js';
 import { shortId } from '../display/words.js';
 import type { Queue } from '../protocol/queue.js';
@@ -11,6 +10,7 @@ import { KILL_FILE, listCommand, unlistCommand } from './background.js';
 import type { SandboxedCommand } from './command.js';
 import type { Calls } from './doors/calls.js';
 import { statOf } from './safe-files.js';
+import type { Spares } from './set-aside/watch.js';
 import { isTimeToTidy, tidy } from './tidy.js';
 
 /** How often git's state is copied across, and a stop is looked for. */
@@ -44,22 +44,11 @@ export interface Exit {
   cleanUp(): Promise<void>;
 }
 
-/** Whether the gate has lately let a file tool change that file, which is then no work of this command's. */
-function approvalsSince({ queue, call }: Supervision, workspace: string) {
-  return async (path: string, since: number): Promise<boolean> => {
-    const filter = {
-      namespace: call.namespace,
-      status: ['handed_off', 'succeeded'] as const,
-      newestFirst: true,
-      limit: 200,
-    };
-    const views = await queue.ask('calls', filter).catch(() => []);
-    return views.some(({ tool, args, cwd, updatedAt }) => {
-      const named = /^(write|edit|patch)$/.test(tool) && isJsonObject(args) ? [args.path, args.paths].flat() : [];
-      return (
-        updatedAt >= since && named.some((each) => typeof each === 'string' && resolve(cwd ?? workspace, each) === path)
-      );
-    });
+/** Whether the gate has lately let file tools make that change, which is then no work of this command's. */
+function approvalsSince({ queue, call: { namespace } }: Supervision, workspace: string): Spares {
+  return async (change, since) => {
+    const { isFileToolsWork } = await import('./set-aside/file-tools.js');
+    return isFileToolsWork(queue, { namespace, workspace }, change, since).catch(() => false);
   };
 }
 

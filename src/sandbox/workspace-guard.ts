@@ -13,7 +13,7 @@ import { UserSettings } from './git/user-settings.js';
 import { isWithinAny, type TrustedPrograms } from './programs.js';
 import { readState } from './safe-files.js';
 import { KnownVersions } from './set-aside/known-versions.js';
-import { putFile, SelfRunningFiles, type SetAside } from './set-aside/watch.js';
+import { putFile, SelfRunningFiles, type SetAside, type Spares } from './set-aside/watch.js';
 
 const SYNC_TRIES = 20;
 
@@ -74,13 +74,13 @@ export class WorkspaceGuard {
   }
 
   /** Settles what the command has done so far, and gives the files to ask about. */
-  async review(wasApproved: (path: string, since: number) => Promise<boolean>): Promise<SetAside[]> {
+  async review(wasApproved: Spares): Promise<SetAside[]> {
     const { directories, say } = this.#setting;
     // Whatever becomes of git, the files are looked at.
     await this.syncGit({ ended: true }).catch((error) =>
       say(`git's state could not be copied out: ${messageOf(error)}`),
     );
-    const isNotOurs = async (path: string, since: number) => this.#isOutOfReach(path) || wasApproved(path, since);
+    const isNotOurs: Spares = async (change, since) => this.#isOutOfReach(change.path) || wasApproved(change, since);
     this.#isReviewed = false;
     const setAside = (await this.#files?.takeBack(isNotOurs)) ?? [];
     this.#isReviewed = true;

@@ -1,12 +1,15 @@
 import { describe, expect, test } from 'vitest';
+import { agentOn } from './agent.js';
 import { BWRAP, machine } from './support.js';
 
 describe.skipIf(!BWRAP)('a file that runs by itself', () => {
   test('is set aside when its command ends, and is put in place only after a yes', async () => {
     const { run, write, read, exists, reviewer, workspace } = await machine();
     write('.envrc', 'before\n');
+    // A version that is there already may be moved below the workspace's top, but not to it.
+    write('example/.mcp.json', '{}');
     const { code, stderr } = await run(
-      'echo after > .envrc; echo {} > .mcp.json; mkdir -p .github/workflows; echo ci > .github/workflows/ci.yml',
+      'echo after > .envrc; mv example moved; cp moved/.mcp.json .; mkdir -p .github/workflows; echo ci > .github/workflows/ci.yml',
     );
     expect([code, read('.envrc'), exists('.mcp.json'), read('.github/workflows/ci.yml')]).toEqual([
       0,
@@ -23,7 +26,7 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     await reviewer.deny(about('.mcp.json').id, { by: 'ada' });
     await reviewer.approve(about('.envrc').id, { by: 'ada' });
     await expect.poll(() => read('.envrc')).toBe('after\n');
-    expect(exists('.mcp.json')).toBe(false);
+    expect(['.mcp.json', 'moved/.mcp.json'].map(exists)).toEqual([false, true]);
   });
 
   test('needs no yes if git only checked out a version from before the session', async () => {
@@ -50,6 +53,31 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     sh('git status; git commit -q --allow-empty -m after; git -C nested status');
     expect(['~/escaped', 'checks/pre-commit', 'closed/.envrc', 'sub/.envrc'].filter(exists)).toEqual([]);
     expect(read('tools/tasks.json')).toBe('before');
+  });
+
+  test('keeps what a file tool was let write meanwhile, and nothing that a command writes in its place', async () => {
+    const here = await machine({ repository: false });
+    const { run, write, read, exists, at } = here;
+    for (const name of ['edited', 'overwritten']) write(`${name}/.envrc`, 'one\n');
+    const running = run('touch ready; until [ -e go ]; do sleep 0.05; done; echo planted > overwritten/.envrc', {
+      wait: '0',
+    });
+    await expect.poll(() => exists('ready'), { timeout: 30_000 }).toBe(true);
+    async function change(name: string, tool: string, given: object, result: string) {
+      const propose = () => agentOn(here).propose(tool, { file_path: at(`${name}/.envrc`), ...given });
+      const proposed = propose();
+      await here.approve();
+      expect((await proposed).refusal && (await propose()).refusal).toBeUndefined();
+      write(`${name}/.envrc`, result);
+    }
+    await change('overwritten', 'Write', { content: 'two\n' }, 'two\n');
+    // Reviewers see this masked.
+    const secret = 'export PASSWORD=stand-in-4c07e1\n';
+    await change('edited', 'Write', { content: `${secret}two` }, `${secret}two`);
+    await change('edited', 'Edit', { old_string: 'two', new_string: 'three' }, `${secret}three`);
+    write('go', '');
+    expect((await running).stderr.match(/\S+(?= runs by itself)/g)).toEqual(['overwritten/.envrc']);
+    expect([read('edited/.envrc'), read('overwritten/.envrc')]).toEqual([`${secret}three`, 'one\n']);
   });
 
   test('is set aside when a background process writes it', async () => {

@@ -106,4 +106,23 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     expect(await cloning).toMatchObject({ code: 0 });
     expect([exists('vendor/a.txt'), (await asked()).length]).toEqual([true, 2]);
   }, 120_000);
+
+  test('makes a partial clone unasked, which cannot be left to fetch from an address that nobody allowed', async () => {
+    const { run, sh, remote, url, read, reviewer, workspace } = await withRemote(httpsServer);
+    remote('config uploadpack.allowFilter true');
+    const cloned = await run(`git clone -q --filter=blob:none ${url} part; cp -r part copy`, { wait: '0' });
+    expect([cloned.all, read('part/a.txt'), sh('git -C part config remote.origin.promisor')]).toEqual([
+      '',
+      'one\n',
+      'true',
+    ]);
+    await run(
+      `git -C part remote set-url origin $PWD/copy; git -C copy config remote.other.partialCloneFilter blob:none
+      git init -q made; git -C made remote add origin https://git.invalid/a; git -C made config remote.origin.promisor true`,
+      { wait: '0' },
+    );
+    expect((await reviewer.pending()).map(({ args }: any) => args.path).sort()).toEqual(
+      ['copy', 'made', 'part'].map((name) => `${workspace}/${name}/.git/config`),
+    );
+  });
 });

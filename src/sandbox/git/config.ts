@@ -68,6 +68,8 @@ const PLAIN_KEY =
 
 /** Whether a setting is of the kind that `git init`, `git clone` and set-up scripts write, none of which starts a program. */
 export function startsNothing(key: string, values: string[]): boolean {
-  if (/^((remote|submodule)\..+\.url|branch\..+\.remote)$/.test(key)) return values.every((url) => !/^-|::/.test(url));
+  // Since git 2.46, an empty address drops those before it, and so lets `config.worktree` choose a partial clone's.
+  if (/^((remote|submodule)\..+\.url|branch\..+\.remote)$/.test(key))
+    return values.every((url) => !/^(-|$)|::/.test(url));
   return PLAIN_KEY.test(key);
 }

@@ -1,9 +1,8 @@
 /** A git directory records where its working tree is. After `git worktree move`, or `git mv` of a submodule, the real one must learn the new place. */
 import { dirname, join, relative, resolve } from 'node:path';
-import { isWithin } from '../../files/paths.js';
 import { isFaithful, readText, realPath, statOf, textState, writeState } from '../safe-files.js';
 import { editConfig } from './config.js';
-import { pointerIn, treeSetIn } from './repository.js';
+import { mayBeWorkingTree, pointerIn, treeSetIn } from './repository.js';
 import type { Git } from './run.js';
 import type { Pair } from './sync-files.js';
 
@@ -14,9 +13,9 @@ export function followMove(git: Git, { real, copy, linked }: Pair, workspace: st
     return said && resolve(real, linked ? dirname(said) : said);
   });
   if (!from || !to || from === to) return;
-  const isInProject = (tree: string) => tree !== workspace && isWithin(tree, workspace) && !isWithin(tree, common);
   const isPlain = isFaithful(to) && !/\p{Cc}/u.test(to) && realPath(to) === to;
-  if (!isInProject(from) || statOf(join(from, '.git')) || !isInProject(to) || !isPlain) return;
+  if (![from, to].every((tree) => tree !== workspace && mayBeWorkingTree(tree, workspace, common))) return;
+  if (statOf(join(from, '.git')) || !isPlain) return;
   if (pointerIn(join(to, '.git'), 'gitdir: ') !== real) return;
 
   const file = join(real, linked ? 'gitdir' : 'config');

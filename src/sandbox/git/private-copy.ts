@@ -152,7 +152,7 @@ export class PrivateCopy {
   #takeOutSubmodule(real: string, copy: string): boolean {
     const settings = parseConfig(this.#git, readText(join(copy, 'config')) ?? '');
     const tree = resolve(real, settings?.get('core.worktree')?.at(-1) ?? '/');
-    if (!settings || !mayBeWorkingTree(tree, this.#workspace)) return false;
+    if (!settings || !mayBeWorkingTree(tree, this.#workspace, this.#real)) return false;
     const kept = new Map([...settings].filter(([key, values]) => startsNothing(key, values)));
     writeState(
       join(real, 'config'),

@@ -34,7 +34,8 @@ export function isTransferUrl(url: string): boolean {
 
 export const withoutCredentials = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
 
-export function isSameRemote(one: string, other: string): boolean {
-  const keyOf = (url: string) => JSON.stringify(sshAddressOf(url) ?? withoutCredentials(url).replace(/\/+$/, ''));
-  return keyOf(one) === keyOf(other);
-}
+/** The same for each spelling of an address. */
+export const remoteKey = (url: string): string =>
+  JSON.stringify(sshAddressOf(url) ?? withoutCredentials(url).replace(/\/+$/, ''));
+
+export const isSameRemote = (one: string, other: string): boolean => remoteKey(one) === remoteKey(other);

@@ -76,6 +76,11 @@ export function gitDirectoriesIn(top: string, name = '.'): GitDirectory[] {
   ];
 }
 
-/** Whether a command may make it a repository's working tree. In a git directory, a checkout would write hooks and settings. */
-export const mayBeWorkingTree = (tree: string, workspace: string): boolean =>
-  isWithin(tree, workspace) && !/\/\.git(\/|$)/i.test(tree.slice(workspace.length));
+/**
+ * Whether a command may make it a repository's working tree. In a git directory, a checkout would write hooks and
+ * settings. `common` is the workspace's own, which can have any name.
+ */
+export const mayBeWorkingTree = (tree: string, workspace: string, common: string | undefined): boolean =>
+  isWithin(tree, workspace) &&
+  !/\/\.git(\/|$)/i.test(tree.slice(workspace.length)) &&
+  !(common && isWithin(tree, common));

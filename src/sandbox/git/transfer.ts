@@ -6,6 +6,7 @@ import { runOutside } from '../doors/run-outside.js';
 import { isWithinAny } from '../programs.js';
 import { realPath } from '../safe-files.js';
 import { fetchFrom } from './fetch.js';
+import { recordFetch } from './partial-clones.js';
 import { pushTo } from './push.js';
 import { isSameRemote, isTransferUrl, withoutCredentials } from './remote-url.js';
 import type { Git } from './run.js';
@@ -64,6 +65,7 @@ export function transfer(
   };
   if (asked.service === 'git-receive-pack') return pushTo(details);
   return details.ask(['git', 'fetch', remote], {}, async () => {
+    recordFetch(directories.workspaceState, asked.url);
     const tips = new Set<string>();
     const status = await fetchFrom(details, tips);
     context.onFetched(tips);

@@ -7,6 +7,7 @@ import { findRepository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
 import { type FileState, ifPresent, readText, statOf } from '../safe-files.js';
+import { runsAtTop } from './names.js';
 import { contentOf } from './states.js';
 
 /** Older lines are dropped, so that the files stay small. */
@@ -22,18 +23,20 @@ function addLines(file: string, lines: Iterable<string>): void {
   else if (added.length > 0) appendFileSync(file, `${added.join('\n')}\n`);
 }
 
-export const fingerprintOf = (path: string, state: FileState): string =>
-  hash('sha256', Buffer.concat([Buffer.from(`${basename(path)} ${'link' in state}\0`), contentOf(state)]));
+const fingerprintOf = (name: string, state: FileState): string =>
+  hash('sha256', Buffer.concat([Buffer.from(`${name} ${'link' in state}\0`), contentOf(state)]));
 
 /** The versions of files that no sandboxed command made up: from before the session, from a remote, or approved. */
 export class KnownVersions {
   readonly #git: Git;
+  readonly #workspace: string;
   readonly #atStart: string;
   readonly #fetched: string;
   readonly #accepted: string;
 
-  constructor(git: Git, { sessionState, workspaceState }: Directories) {
+  constructor(git: Git, { workspace, sessionState, workspaceState }: Directories) {
     this.#git = git;
+    this.#workspace = workspace;
     this.#atStart = join(sessionState, 'commits-at-start');
     this.#fetched = join(workspaceState, 'commits-fetched');
     this.#accepted = join(workspaceState, 'versions-accepted');
@@ -53,12 +56,14 @@ export class KnownVersions {
   accept(files: Iterable<[string, FileState]>): void {
     addLines(
       this.#accepted,
-      [...files].map(([path, state]) => fingerprintOf(path, state)),
+      [...files].flatMap(([path, state]) => [path, basename(path)].map((name) => fingerprintOf(name, state))),
     );
   }
 
   has(path: string, state: FileState): boolean {
-    return linesOf(this.#accepted).includes(fingerprintOf(path, state)) || this.#isInHistory(path, state);
+    // Directories are moved and copied in ordinary work. At the top, an example or a fixture would come into force.
+    const name = runsAtTop(path.slice(this.#workspace.length)) ? path : basename(path);
+    return linesOf(this.#accepted).includes(fingerprintOf(name, state)) || this.#isInHistory(path, state);
   }
 
   #isInHistory(path: string, state: FileState): boolean {

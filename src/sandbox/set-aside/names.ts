@@ -46,3 +46,7 @@ export function runsByItself(path: string, isLink: boolean): boolean {
   const rest = path.replace(WORKTREES, '').replace(GENERATED, '');
   return SELF_RUNNING.test(rest) || (isLink && PARENT.test(rest));
 }
+
+/** Whether it is one of those that are obeyed at the workspace's top, or a link in place of their directory. */
+export const runsAtTop = (path: string): boolean =>
+  [SELF_RUNNING, PARENT].some((names) => path.replace(WORKTREES, '/worktrees').search(names) === 0);

@@ -6,6 +6,7 @@ import { isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
 import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
+import { fetchesUnasked, makesPartial } from '../git/partial-clones.js';
 import { removePlanted } from '../git/planted-links.js';
 import { gitDirectoriesIn, mayBeWorkingTree, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
@@ -27,7 +28,7 @@ export interface SetAside {
 }
 
 /** Whether a change, made after that time, was no command's work. */
-type Spares = (path: string, since: number) => Promise<boolean>;
+export type Spares = (change: SetAside, since: number) => Promise<boolean>;
 
 const CONFIG = /\/config(\.worktree)?$/;
 
@@ -52,6 +53,7 @@ export class SelfRunningFiles {
   readonly #git: Git;
   readonly #repository: Repository | undefined;
   readonly #versions: KnownVersions;
+  readonly #workspaceState: string;
   readonly #options: ScanOptions;
   readonly #baselines: Baselines;
   readonly #say: (message: string) => void;
@@ -73,6 +75,7 @@ export class SelfRunningFiles {
     this.#git = git;
     this.#repository = repository;
     this.#versions = versions;
+    this.#workspaceState = workspaceState;
     this.#say = say;
     this.#isProtected = isProtected;
     this.#options = {
@@ -144,7 +147,7 @@ export class SelfRunningFiles {
       const [before, target] = [this.#before.files.get(path), now.pointers.get(path)];
       if (!isSameState(before, after)) {
         const change = { path, before, after };
-        if (!this.#isHarmless(change, now) && !(await isSpared(path, this.#before.at))) changes.push(change);
+        if (!this.#isHarmless(change, now) && !(await isSpared(change, this.#before.at))) changes.push(change);
       } else if (target && this.#mayHaveChanged(path, target) && !this.#isVetted(target, now)) {
         changes.push({ path, before: undefined, after });
       }
@@ -227,9 +230,14 @@ export class SelfRunningFiles {
     const isInside = (tree: string) =>
       tree === normalize(tree) &&
       isFaithful(tree) &&
-      mayBeWorkingTree(resolve(directory, tree), this.#options.workspace);
+      mayBeWorkingTree(resolve(directory, tree), this.#options.workspace, this.#repository?.common);
     const isPlain = ([key, values]: [string, string[]]) =>
-      startsNothing(key, values) || (key === 'core.worktree' && values.every(isInside));
-    return was !== undefined && is !== undefined && [...changedSettings(was, is)].every(isPlain);
+      startsNothing(key, values) ||
+      (key === 'core.worktree' && values.every(isInside)) ||
+      // git fetches from a remote's first address, and reads `config` first.
+      (name === 'config' && makesPartial(key, values));
+    if (!was || !is) return false;
+    const changes = changedSettings(was, is);
+    return [...changes].every(isPlain) && !fetchesUnasked(is, changes, this.#workspaceState);
   }
 }
