@@ -41,6 +41,25 @@ describe.skipIf(!BWRAP)('the door for connections', () => {
     expect((await reviewer.pending()).map(({ args }) => args)).toEqual([{ host: '127.0.0.2', port: planted.port }]);
   });
 
+  test("leads back to a command's own server at another loopback address, unasked", async () => {
+    const { run, write, reviewer } = await machine({ repository: false });
+    const [outside, local] = await Promise.all([remote(), service()]);
+    write(
+      'own.cjs',
+      `const serve = (port, host) => new Promise((resolve) => {
+        const server = require('http').createServer((_, reply) => reply.end('own ')).listen(port, host, () => resolve(server.address().port));
+      });
+      Promise.all([serve(${outside.port}, '127.0.0.2'), serve(0, '0.0.0.0')]).then((ports) => {
+        const urls = [...ports, ${local.port}].map((port) => '127.0.0.2:' + port).join(' ');
+        require('child_process').exec(\`curl -sf \${urls}; curl -sfp \${urls}\`, (_, text) => (console.log(text), process.exit()));
+      });`,
+    );
+    const { stdout } = await run('node own.cjs', { wait: '0' });
+    expect([stdout, outside.connections, local.connections]).toEqual([`${'own '.repeat(4)}\n`, 0, 0]);
+    // A port of the machine's that appears inside is no server of the command's.
+    expect((await reviewer.pending()).map(({ args }) => args)).toEqual([{ host: '127.0.0.2', port: local.port }]);
+  });
+
   test("asks about this machine's ports for any client, and not about one that the workspace opened", async () => {
     const { run, write, request, approve, asked, sh } = await machine();
     const [local, port] = [await service(), await freePort()];

@@ -24,12 +24,13 @@ export async function openDoors(context: DoorContext, sandbox: Sandbox): Promise
   const closing = new AbortController();
   const { signal } = closing;
   const connections = new Connections(context, signal);
+  const ports = network && new Ports(network, connections, context.directories.workspaceState, proxyPort);
 
   // Most commands make no connection, so the proxy is loaded for the first.
   let proxy: Promise<Server> | undefined;
   listener.on('connection', (socket: Socket) => {
     socket.on('error', () => {});
-    proxy ??= import('./proxy.js').then(({ createProxy }) => createProxy(connections));
+    proxy ??= import('./proxy.js').then(({ createProxy }) => createProxy(connections, ports));
     proxy
       .then(({ server }) => server.emit('connection', socket))
       .catch((error) => {
@@ -38,7 +39,6 @@ export async function openDoors(context: DoorContext, sandbox: Sandbox): Promise
       });
   });
 
-  const ports = network && new Ports(network, connections, context.directories.workspaceState, proxyPort);
   let updating = Promise.resolve();
   function updatePorts(): Promise<void> {
     updating = updating

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { connect, createServer, type Server, type Socket } from 'node:net';
+import { connect, createServer, isIPv4, type Server, type Socket } from 'node:net';
 import type { PrivateNetwork } from '../confinement.js';
 import { hasCode } from '../safe-files.js';
+import type { Address } from './address.js';
 import type { Connections } from './connections.js';
 import { ListeningPorts } from './listening.js';
 import { isOpenedInside, markOpenedInside } from './published.js';
@@ -59,6 +60,15 @@ export class Ports {
     await this.#follow(...(await Promise.all([this.#outside.read(), this.#inside.read()])));
   }
 
+  /** Connects to the command's own server at an address such as 127.0.0.2, if it has one. Clients send those to the proxy. */
+  async connectInside({ host, port }: Address): Promise<Socket | undefined> {
+    const isOurs = port === this.#proxyPort || this.#mirrored.has(port);
+    if (isOurs || !isIPv4(host) || !host.startsWith('127.')) return undefined;
+    const socket = await this.#network.connect(host, port).catch(() => undefined);
+    if (socket) this.#track(socket);
+    return socket;
+  }
+
   close(): void {
     for (const listeners of [this.#published, this.#mirrored]) stopWhere(listeners, () => true);
     for (const socket of this.#sockets) socket.destroy();
@@ -103,22 +113,29 @@ export class Ports {
     this.#mirrored.set(port, () => server?.close());
   }
 
+  #track(socket: Socket): void {
+    this.#sockets.add(socket.on('error', () => {}).on('close', () => this.#sockets.delete(socket)));
+  }
+
   async #join(near: Socket, open: () => Promise<Socket>): Promise<void> {
-    const track = (socket: Socket) =>
-      this.#sockets.add(socket.on('error', () => {}).on('close', () => this.#sockets.delete(socket)));
-    track(near);
+    this.#track(near);
     const far = await open().catch(() => undefined);
-    if (far) track(far);
-    if (!far || near.destroyed) return void [near, far].map((socket) => socket?.destroy());
-    for (const [from, to] of [
-      [near, far],
-      [far, near],
-    ] as const) {
-      from
-        .setNoDelay()
-        .on('close', () => to.destroySoon())
-        .pipe(to);
-    }
+    if (far) this.#track(far);
+    splice(near, far);
+  }
+}
+
+/** Passes each socket's data to the other, until either closes. */
+export function splice(near: Socket, far: Socket | undefined): void {
+  if (!far || near.destroyed || far.destroyed) return void [near, far].map((socket) => socket?.destroy());
+  for (const [from, to] of [
+    [near, far],
+    [far, near],
+  ] as const) {
+    from
+      .setNoDelay()
+      .on('close', () => to.destroySoon())
+      .pipe(to);
   }
 }
 

@@ -1,12 +1,14 @@
 import type { LookupAddress, LookupOptions, lookup as lookupType } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { readFileSync } from 'node:fs';
-import { BlockList, isIP } from 'node:net';
+import { Agent, Server as HttpServer } from 'node:http';
+import { BlockList, isIP, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { RequestError, Server } from 'proxy-chain';
 import { ifPresent } from '../safe-files.js';
 import { type Address, addressOf, nameOf } from './address.js';
 import type { Connections } from './connections.js';
+import { type Ports, splice } from './ports.js';
 
 const FORBIDDEN = 403;
 const LENGTH_REQUIRED = 411;
@@ -56,8 +58,15 @@ function fixedLookup(found: LookupAddress[]): typeof lookupType {
   return answer as unknown as typeof lookupType;
 }
 
+/** Has a plain request or a tunnel use a socket that is already connected. */
+function routeTo(socket: Socket, isHttp: boolean) {
+  if (isHttp) return { httpAgent: Object.assign(new Agent(), { createConnection: () => socket }) };
+  const tunnel = new HttpServer().removeAllListeners('connection');
+  return { customConnectServer: tunnel.on('connection', (client) => splice(client, socket)) };
+}
+
 /** An HTTP proxy that makes only the connections that the gate allows. It is handed its sockets. */
-export function createProxy(connections: Connections): Server {
+export function createProxy(connections: Connections, ports: Ports | undefined): Server {
   async function allow(address: Address) {
     const decision = await connections.decide(address);
     if (decision.refusal) throw new RequestError(`Holdpoint: ${decision.refusal}\n`, FORBIDDEN);
@@ -69,6 +78,8 @@ export function createProxy(connections: Connections): Server {
       if (isHttp && 'transfer-encoding' in request.headers && !SENT_IN_CHUNKS.test(request.method ?? ''))
         throw new RequestError(`Holdpoint: The body of a ${request.method} needs a Content-Length.\n`, LENGTH_REQUIRED);
       const address = addressOf(hostname, Number(port));
+      const inside = await ports?.connectInside(address);
+      if (inside) return routeTo(inside, isHttp);
       const { registry } = await allow(address);
       const upstreamProxyUrl = upstreamFor(address, isHttp);
       if (upstreamProxyUrl) {
