@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { unlockDirectory } from '../../src/files/no-links.js';
 import { HOSTS } from '../hooks/support.js';
 import { agentOn } from '../sandbox/agent.js';
 import { BWRAP, machine } from '../sandbox/support.js';
@@ -85,6 +84,33 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     planting.child.kill();
   });
 
+  test("has no command left to an agent's own sandbox by planting, removing or flashing its settings", async () => {
+    const here = await machine({ repository: false });
+    const { run, write, sh, exists, at } = here;
+    const on = JSON.stringify({ sandbox: { enabled: true, failIfUnavailable: true } });
+    const propose = (directory: string) =>
+      agentOn(here, HOSTS.claudeCode, { env: { CLAUDE_PROJECT_DIR: at(directory) } }).propose('Bash', {
+        command: 'ls',
+      });
+    for (const directory of ['own', 'node_modules/x', 'removed']) write(`${directory}/.claude/settings.json`, on);
+    write('removed/.claude/settings.local.json', '{ "sandbox": { "enabled": false } }');
+    sh('mkdir -p .claude inner/.claude flashed/.claude linked');
+    // The pipe wins the race every time: it is gone before its reader has the text.
+    const planting = run(
+      `echo '${on}' | tee {.,inner}/.claude/settings.json; rm removed/.claude/settings.local.json
+      rmdir linked; ln -s node_modules/x linked; cd flashed/.claude; mkfifo settings.json; touch ../ready
+      { rm settings.json; echo '${on}'; } > settings.json; exec sleep 100`,
+    );
+    await expect.poll(() => exists('flashed/ready'), { timeout: 30_000 }).toBe(true);
+    const replies = await Promise.all(['.', 'inner', 'removed', 'flashed', 'linked', 'own'].map(propose));
+    planting.child.kill();
+    expect(replies.map(({ refusal }) => refusal?.match(/has changed|relinked/)?.[0] ?? refusal)).toEqual([
+      ...Array(4).fill('has changed'),
+      'relinked',
+      undefined,
+    ]);
+  });
+
   test('is not judged as confined for an idle path, or left unconfined for words in a transcript', async () => {
     const here = await machine({ repository: false, policy: 'tools: { mcp__box__run: { shell: command } }' });
     const { propose } = agentOn(here);
@@ -113,6 +139,35 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     expect([sh('ls ~/outside; ls ~/work'), ran()]).toEqual(['org', ['gh pr view 7', 'loads']]);
     const inApp = agentOn(here, HOSTS.claudeCode, { env: { CLAUDE_PROJECT_DIR: at('app') } });
     expect((await inApp.propose('Bash', { command: 'ls' })).refusal).toContain('relinked');
+    const library = `import { createGate } from '${dist('index')}';
+      import { sandboxedShell } from '${dist('sandbox')}';
+      const gate = await createGate({ policy: 'coding-sandboxed' });
+      try { await sandboxedShell(gate, { workspace: 'app' })({ command: 'touch made' }); } finally { await gate.close(); }`;
+    const attempts = await Promise.all([
+      run('touch made', { cwd: 'app', env: { PWD: at('app') } }),
+      here.start(process.execPath, ['--input-type=module'], { input: library }),
+    ]);
+    expect(sh('ls ~/outside')).toBe('');
+    for (const { stderr } of attempts) expect(stderr).toContain('relinked');
+  });
+
+  test('changes no script or credential helper unseen that a command in another workspace runs outside', async () => {
+    const { sh, run, ran, write, program, reviewer, workspace } = await machine({ repository: false });
+    program('ssh');
+    sh(`git init -q ~/other; git -C ~/other remote add origin git@git.invalid:app.git
+      git config --global credential.helper $PWD/helper`);
+    const use = () =>
+      run(`git fetch origin; "$HOLDPOINT_SANDBOX" outside -- sh ${workspace}/deploy.sh`, {
+        cwd: '~/other',
+        ...UNANSWERED,
+      });
+    await run('touch helper deploy.sh');
+    await use();
+    const requests = await reviewer.pending();
+    for (const { id } of requests) await reviewer.approve(id, { by: 'ada' });
+    for (const name of ['helper', 'deploy.sh']) write(name, 'echo swapped >> ~/ran.log');
+    await use();
+    expect([ran(), requests.length]).toEqual([[], 2]);
   });
 
   test('has nothing outside changed or removed by swapping a directory for a link meanwhile', async () => {
@@ -133,16 +188,27 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     const { shell } = agentOn(here);
     await shell('sleep 100 >&- 2>&- &');
     await shell('unshare -Un node remove.cjs >&- 2>&- & until [ -e filled ]; do sleep 0.05; done');
-    // The review opens up closed directories. That race is too slow to win here, so its last step is tried alone.
-    sh('ln -s ~/outside swapped; chmod 500 ~/outside');
-    expect(() => unlockDirectory(here.at('swapped'))).toThrow();
-    expect(sh('stat -c %a ~/outside; chmod 700 ~/outside; ls ~/outside')).toBe('500\nzz');
+    // The review opens up closed directories. That race takes a minute to win, so the swap is made for the command.
+    write(
+      '~/swap.cjs',
+      `const fs = require('fs'), { chmodSync } = fs, closed = '${here.at('closed')}';
+      fs.chmodSync = (path, mode) => {
+        if (fs.realpathSync.native(path) === closed) fs.renameSync(closed, closed + '-moved'), fs.symlinkSync('${home}/outside', closed);
+        chmodSync(path, mode);
+      };`,
+    );
+    sh('chmod 700 ~/outside');
+    const env = { NODE_OPTIONS: `--require ${home}/swap.cjs` };
+    await here.run('mkdir closed; touch closed/.envrc; chmod 577 closed', { env, ...UNANSWERED });
+    expect(sh('stat -c %a ~/outside closed-moved; ls ~/outside')).toBe('700\n777\nzz');
   });
 
   test("leaves no repository whose working tree is the user's hooks", async () => {
-    const { run, sh, exists } = await machine();
+    const { run, sh, exists, read } = await machine();
+    sh('git worktree add -q moved; git init -q other');
     await run(
-      `mkdir .git/modules; git init -q --separate-git-dir .git/modules/sub sub; git init -q nested
+      `mv moved/.git other/.git/hooks; echo $PWD/other/.git/hooks/.git > .git/worktrees/moved/gitdir
+      mkdir .git/modules; git init -q --separate-git-dir .git/modules/sub sub; git init -q nested
       for tree in sub nested; do
         touch $tree/pre-$tree; git -C $tree add -A; git -C $tree commit -qm hook
         git -C $tree config core.worktree $PWD/.git/hooks; done`,
@@ -150,6 +216,7 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     );
     sh('for tree in sub nested; do [ ! -e $tree/.git ] || git -C $tree reset -q --hard || true; done');
     expect([exists('.git/hooks/pre-sub'), exists('.git/hooks/pre-nested')]).toEqual([false, false]);
+    expect(read('.git/worktrees/moved/gitdir')).not.toContain('hooks');
   });
 
   test("in the library, reaches no store, policy or other shell's workspace, whatever the policy extends", async () => {

@@ -54,10 +54,11 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
 
   test('hides nothing behind a link or a pointer that is then put back', async () => {
     const { sh, run, ran, exists } = await machine();
-    sh(`touch end; ln -s end middle; ln -s middle .envrc
+    // Each link comes to light only when the one before it has been put back.
+    sh(`touch end; ln -s link1 .envrc; for n in {1..24}; do ln -s link$((n + 1)) link$n; done; ln -s end link25
       git clone -q . ~/lib; git -c protocol.file.allow=always submodule -q add ~/lib lib`);
     const { all } = await run(
-      `${PLANT} ln -sf none .envrc; ln -sf none middle; hook end
+      `${PLANT} for name in .envrc link*; do ln -sf none $name; done; hook end
       git init -q --bare $TMPDIR/lib; mkdir -p q/.husky q/.git/modules; cp lib/.git q/.husky; ln -s $TMPDIR/lib q/.git/modules
       cd lib; planted venv/x; gitlink venv/x; echo broken > .git`,
       UNANSWERED,
