@@ -46,6 +46,8 @@ export async function start(
     'printf ready >&3',
     'read -r holdpoint_start <&3 || exit',
     'exec 3>&- 2>&4 4>&-',
+    // The sandbox's own, since root could change the mode of one that was opened outside.
+    ...(stdin === 'ignore' ? ['exec </dev/null'] : []),
     `exec ${commandLine(commandFor(options))}`,
   ];
   writeFileSync(join(support, 'start'), `${lines.join('\n')}\n`);

@@ -1,4 +1,6 @@
-import { closeSync, createReadStream, fstatSync, write } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, readFileSync, statSync, write } from 'node:fs';
+import { Socket } from 'node:net';
+import { devNull } from 'node:os';
 import { type Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { isatty } from 'node:tty';
@@ -20,24 +22,36 @@ function writerOf(fd: number): Writable {
   return new Writable({ write: (chunk, _, done) => writeAll(chunk, done) }).on('error', () => {});
 }
 
+const isUnixSocket = (fd: number) =>
+  process.platform === 'linux' && readFileSync(`/proc/self/fdinfo/${fd}`, 'latin1').includes('scm_fds:');
+
+/**
+ * Only a terminal or a Unix socket is passed on as it is. A command could open a file, a device or a pipe again for
+ * writing, and so add to the script of the shell that started it. It could connect any other socket anew, outside.
+ */
+function inputFrom(fd: number): number | 'ignore' | Readable {
+  const stats = fstatSync(fd);
+  if (isatty(fd) || (stats.isSocket() && isUnixSocket(fd))) return fd;
+  if (stats.isCharacterDevice() && stats.rdev === statSync(devNull).rdev) return 'ignore';
+  // A blocking read could not be ended with the command. Nothing is read unless that starts.
+  const lazy = { fd, writable: false, pauseOnCreate: true };
+  return stats.isFIFO() || stats.isSocket() ? new Socket(lazy) : createReadStream('', { fd, autoClose: false });
+}
+
 /** The caller's standard streams, as a command gets them. */
 export class CallerStreams {
-  /** A file is streamed, since a command could open its descriptor again for writing. */
-  readonly stdin: number | Readable;
+  readonly stdin: number | 'ignore' | Readable;
   readonly stdout: Sink;
   readonly stderr: Sink;
   readonly #writers: [Writable, Writable];
 
   constructor() {
-    const [input, out, errors] = Object.values(CALLER).map((fd) => fstatSync(fd));
+    const [out, errors] = [CALLER.stdout, CALLER.stderr].map((fd) => fstatSync(fd));
     const isShared = out?.dev === errors?.dev && out?.ino === errors?.ino;
     const stdout = writerOf(CALLER.stdout);
     const stderr = isShared ? stdout : writerOf(CALLER.stderr);
     this.#writers = [stdout, stderr];
-    this.stdin =
-      input?.isFile() || input?.isDirectory()
-        ? createReadStream('', { fd: CALLER.stdin, autoClose: false })
-        : CALLER.stdin;
+    this.stdin = inputFrom(CALLER.stdin);
     this.stdout = isatty(CALLER.stdout) ? CALLER.stdout : stdout;
     this.stderr = isatty(CALLER.stderr) ? CALLER.stderr : stderr;
   }

@@ -5,7 +5,7 @@ import { type Confinement, type Launch, type Plan, type Sandbox, SandboxUnavaila
 import type { Directories } from '../directories.js';
 import type { TrustedPrograms } from '../programs.js';
 import { entriesOf, ifPresent, statOf } from '../safe-files.js';
-import { closingInherited } from './descriptors.js';
+import { closingInherited, pipingInput, redirected } from './descriptors.js';
 import { pinLink } from './links.js';
 import { mountArguments, SUPPORT } from './mounts.js';
 import { NetworkNamespace } from './network.js';
@@ -71,7 +71,9 @@ async function open(directories: Directories, programs: TrustedPrograms, onSpawn
       const command = [tools.bwrap, '--args', `${pass(openSync(file, 'r'))}`, '/bin/sh', script];
       const entering = [tools.nsenter, ...inSession, `--net=/proc/${network.pid}/ns/net`, ...command];
       const descriptors = [...stdio, ...passed];
-      const [program = '', ...words] = closingInherited(entering, descriptors.length, tools.bash);
+      const redirections = closingInherited(descriptors.length);
+      if (stdio[0] === 'pipe') redirections.push(pipingInput(findTool(programs, 'cat', 'coreutils')));
+      const [program = '', ...words] = redirected(entering, redirections, tools.bash);
       return spawn(program, words, { cwd: '/', env: {}, detached: true, stdio: descriptors });
     } finally {
       for (const fd of passed) closeSync(fd);
