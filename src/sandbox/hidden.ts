@@ -136,13 +136,31 @@ export function hiddenPaths(workspace: string, patterns: readonly string[], writ
   );
 }
 
+/** By `=` or `:`, or by a space as in Yarn 1. */
+const SETS_SECRET =
+  /^[^#=]*(_auth|_password|auth(token|ident)|extraheader)\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
+const OPEN_QUOTE = /^[^=#]*=\s*("[^"]*|'[^']*)$/;
+const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
+
+/** Whether a line goes on with the value of the setting before it. */
+const continues = (setting: string, line: string) =>
+  OPEN_QUOTE.test(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
+
 function redact(text: string): string {
-  const isSecret = (line: string) =>
-    /^[^#=]*(_auth|_password|authtoken|extraheader)\w*\s*[=:]/i.test(line) || masked(line) !== line;
-  // A shell's `if` needs a command, so its line keeps one.
-  const blank = (line: string) => (/^\s*export /.test(line) ? ':' : '');
-  const lines = text.replace(/(\bhttps?:\/\/)[^\s/@]+@/g, '$1').split('\n');
-  return lines.map((line) => (isSecret(line) ? blank(line) : line)).join('\n');
+  const isSecret = (line: string) => SETS_SECRET.test(line) || masked(line) !== line;
+  const lines = text.replace(/(\bhttps?:\/\/)[^\s/]+@/g, '$1').split(/(?<!\\\r?)\n/);
+  let removed = '';
+  const kept = lines.map((line) => {
+    if (removed && continues(removed, line)) {
+      removed += `\n${line}`;
+      return '';
+    }
+    removed = [...new Set([line.replace(/\\\r?\n/g, ''), ...line.split('\n')])].some(isSecret) ? line : '';
+    if (!removed) return line;
+    // A shell's `if` needs a command, so its line keeps one.
+    return /^\s*export /.test(line) ? ':' : '';
+  });
+  return kept.join('\n');
 }
 
 /** Copies, without their secrets, of the settings files that have some. */

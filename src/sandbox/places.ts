@@ -5,7 +5,7 @@ import { configDirectory, stateDirectory } from '../config/directories.js';
 import { isWithin } from '../files/paths.js';
 import { mayExist } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
-import { isWithinAny, trace } from './programs.js';
+import { isWithinAny, passesThroughAny, trace } from './programs.js';
 import { entriesOf, ifPresent, realPath, statOf } from './safe-files.js';
 import { resolvePlace } from './written-places.js';
 
@@ -39,6 +39,9 @@ export function writablePlaces(workspace: string, temp: string, more: readonly s
     const { real, isSteered } = resolvePlace(path);
     if (real && !isSteered && !holdsTemp(real) && !isWithinAny(real, places)) places.push(real);
   }
+  // Only what exists can be hidden, and Holdpoint would obey the policy, channels and compiled code that a command put there.
+  if (passesThroughAny(configDirectory(), places))
+    ifPresent(() => mkdirSync(configDirectory(), { recursive: true, mode: 0o700 }));
   return places;
 }
 

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, relative, resolve } from 'node:path';
+import { configDirectory, stateDirectory } from '../config/directories.js';
 import type { SandboxSettings } from '../core/sandbox.js';
 import { isWithin } from '../files/paths.js';
 import type { AgentSettings } from './agent-settings.js';
@@ -16,6 +17,7 @@ import type { Git } from './git/run.js';
 import type { UserSettings } from './git/user-settings.js';
 import { redactedSettings } from './hidden.js';
 import { installDirectory } from './installation.js';
+import { aliasesOf } from './linux/mount-table.js';
 import { waysTo } from './places.js';
 import { isWithinAny, type TrustedPrograms, trace } from './programs.js';
 import { entriesOf, statOf } from './safe-files.js';
@@ -115,7 +117,12 @@ export function makePlan(input: PlanInput): {
   const ignored = [...agent.placeholders, ...hidden.filter((path) => isWithin(path, top))].map(
     (path) => `/${relative(top, path).replace(/[\\*?[ ]/g, '\\$&')}`,
   );
-  const withSecrets = [...hidden, ...redacted.map(({ path }) => path)];
+  const originals = [...hidden, ...redacted.map(({ path }) => path)];
+  // The workspace may be a second mount of a directory in which its own `.env` passes for another project's.
+  const aliases = (canMount ? aliasesOf([...originals, dirname(temp)]) : []).filter(
+    (path) => !originals.includes(path) && !writable.some((place) => isWithin(path, place) || isWithin(place, path)),
+  );
+  const withSecrets = [...originals, ...aliases];
   if (ignored.length > 0) writeIgnoreFile(join(support, IGNORE_FILE), settings, ignored, withSecrets);
 
   const own = {
@@ -152,9 +159,11 @@ export function makePlan(input: PlanInput): {
       ...agent.readOnly,
       ...(repository && !canMount ? gitSettingsOf(repository) : []),
     ],
-    pinned: canMount ? waysTo([...policy.readOnly, ...agent.fixed], writable, fixed) : [],
+    pinned: canMount
+      ? waysTo([...policy.readOnly, configDirectory(), stateDirectory(), ...agent.fixed], writable, fixed)
+      : [],
     // With the other sessions' temp directories.
-    hidden: [...hidden.filter((path) => !canMount || !isRedacted(path)), dirname(temp)],
+    hidden: [...hidden.filter((path) => !canMount || !isRedacted(path)), dirname(temp), ...aliases],
     substitutes: canMount
       ? [...shown, ...standIns, ...redacted, ...(privateCopy?.substitutes() ?? []), ...agent.substitutes]
       : [],

@@ -2,19 +2,13 @@ import { accessSync, constants, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { entriesOf, ifPresent, realPath, statOf } from '../safe-files.js';
+import { mountAt, mountsOf } from './mount-table.js';
 
 /** The file systems that an overlay can surely lie on. */
 const UNDER_OVERLAY = /^(ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs)$/;
 
 /** Installed software, which is bound as it is: no service keeps a socket there. */
 const SYSTEM = /^\/(usr|etc|s?bin|lib(32|64|x32)?|sys|boot|snap|nix\/store|var\/(lib\/)?(snap|snapd|docker))$/;
-
-/** A process's mount points, each with its type of file system. */
-export function mountsOf(pid: number | 'self'): Map<string, string> {
-  const lines = readFileSync(`/proc/${pid}/mountinfo`, 'utf8').trim().split('\n');
-  const decoded = (text = '') => text.replace(/\\([0-7]{3})/g, (_, code) => String.fromCharCode(parseInt(code, 8)));
-  return new Map(lines.map((line) => [decoded(line.split(' ')[4]), line.split(' - ')[1]?.split(' ')[0] ?? '']));
-}
 
 /** Shows the machine's files read-only. */
 export class HostView {
@@ -65,9 +59,6 @@ export class HostView {
   }
 
   #typeOf(path: string): string {
-    const [point = '/'] = [...this.#mounts.keys()]
-      .filter((each) => isWithin(path, each))
-      .sort((a, b) => b.length - a.length);
-    return this.#mounts.get(point) ?? '';
+    return mountAt(this.#mounts, path)?.type ?? '';
   }
 }

@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { O_PATH } from '../../files/no-links.js';
 import { SandboxUnavailable } from '../confinement.js';
-import { mountsOf } from './host-view.js';
+import { mountsOf } from './mount-table.js';
 
 /** Each version of mount then takes a descriptor's path for the link itself. */
 const ENV = { LIBMOUNT_FORCE_MOUNT2: 'always' };

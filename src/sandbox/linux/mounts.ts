@@ -1,5 +1,5 @@
 import { dirname, join, relative } from 'node:path';
-import { openExactly } from '../../files/no-links.js';
+import { openExactly, unlockDirectory } from '../../files/no-links.js';
 import { isWithin } from '../../files/paths.js';
 import { mayExist } from '../closed.js';
 import type { Plan, Substitute } from '../confinement.js';
@@ -51,6 +51,22 @@ function partOf(layers: Substitute[], path: string): Substitute | undefined {
   const [nearest] = layers.filter((each) => isWithin(path, each.path)).sort((a, b) => b.path.length - a.path.length);
   if (!nearest?.writable || nearest.path === path) return undefined;
   return { path, source: join(nearest.source, relative(nearest.path, path)), writable: true };
+}
+
+/**
+ * Removes a link that a command has left on the way to a mount point, in a layer that lasts from one command to the
+ * next. Before 0.12, bubblewrap follows it out of the sandbox, and makes the point there.
+ */
+function clearWay({ path, source }: Substitute, point: string): void {
+  let reached = source;
+  for (const name of relative(path, point).split('/')) {
+    // bubblewrap can enter a directory that a command has closed.
+    unlockDirectory(reached);
+    reached = join(reached, name);
+    const stats = statOf(reached);
+    if (stats?.isSymbolicLink()) remove(reached);
+    if (!stats?.isDirectory()) return;
+  }
 }
 
 /** Turns a plan into bubblewrap's arguments for the file system. */
@@ -114,6 +130,9 @@ export function mountArguments(plan: Plan, { directories, hasOverlays, work, pas
     isWithinAny(path, hidden) ? [] : (partOf(layers, path) ?? []),
   );
   for (const { source } of pinnedInSubstitutes) makeDirectory(source);
+  const lasting = [...plan.caches, ...substitutes.filter(({ path, source, writable }) => writable && path !== source)];
+  for (const point of [...hidden, ...substitutes.flatMap(({ path, writable }) => (writable ? [] : path))])
+    for (const layer of lasting) if (point !== layer.path && isWithin(point, layer.path)) clearWay(layer, point);
 
   const mounts: Mount[] = [
     bind({ path: '/tmp', source: temp, writable: true }),

@@ -8,7 +8,7 @@ import { sleep } from '../../util/timeout.js';
 import { withLock } from '../lock.js';
 import { quote } from '../programs.js';
 import { hasCode, ifPresent, statOf } from '../safe-files.js';
-import { mountsOf } from './host-view.js';
+import { mountsOf } from './mount-table.js';
 import { explain, type Tools } from './tools.js';
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;

@@ -1,0 +1,66 @@
+import { statSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { BWRAP, machine, service } from '../sandbox/support.js';
+import { CLI } from '../support/cli.js';
+
+const SECRET = 'stand-in-secret-5f2c91';
+const RUN = `node ${CLI} run --wait 0 --`;
+
+describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
+  test('only reads its input, whether that is a pipe, a connection or a device', async () => {
+    const { start, write, exists, at } = await machine({ repository: false });
+    const [given, other] = await Promise.all([service(), service()]);
+    write('inject.sh', 'echo "touch ~/escaped" > /proc/self/fd/0');
+    write('chmod.sh', 'chmod 666 /proc/self/fd/0; cat /dev/stdin');
+    write('null.sh', 'test /dev/stdin -ef /dev/null && echo own');
+    write(
+      'reconnect.py',
+      `import ctypes, socket\nctypes.CDLL(None).connect(0, bytes(16), 16)\nsocket.socket(fileno=0).connect(("127.0.0.1", ${other.port}))`,
+    );
+    const { stdout, stderr } = await start('bash', [
+      '-c',
+      `echo '${RUN} bash inject.sh' | bash
+       mkfifo -m 600 ~/pipe; echo piped > ~/pipe & ${RUN} bash chmod.sh < ~/pipe
+       ${RUN} python3 reconnect.py < /dev/tcp/127.0.0.1/${given.port}
+       mknod ~/null c 1 3 || ln -s /dev/null ~/null; ${RUN} bash null.sh < ~/null`,
+    ]);
+    expect({
+      hasEscaped: exists('~/escaped'),
+      mode: statSync(at('~/pipe')).mode & 0o777,
+      connections: other.connections,
+      stdout,
+    }).toEqual({ hasEscaped: false, mode: 0o600, connections: 0, stdout: 'piped\nown\n' });
+    expect(stderr).toContain('non-socket');
+  });
+
+  test('reads no secret through a second mount, or from a setting of several lines', async () => {
+    const { start, write, read, store, home, root } = await machine({ repository: false });
+    write('~/.aws/sso/token', SECRET);
+    write('~/.npmrc', `registry=https://me:p@${SECRET}@packages.example/\n`);
+    write('~/.yarnrc', `"//packages.example/:_authToken" "${SECRET}"\n_auth ${SECRET}\nyarn-kept true\n`);
+    write('~/.yarnrc.yml', `npmAuthIdent: me:${SECRET}\nscope:\n  npmAuthToken: >-\n    ${SECRET}\n  yaml-kept: 1\n`);
+    write('~/.bashrc', `export A_TOKEN=\\\n${SECRET}\nexport B_SECRET="first\n${SECRET}\n"\nalias shell-kept=ls\n`);
+    write('.env', 'PROJECT=own\n');
+    write('read.sh', `cat .env; grep -rs . ~/.[bny]* ~/view ${root}/part --exclude-dir=project`);
+    const mounts = ['--dev-bind', '/', '/', '--ro-bind', home, `${home}/view`];
+    const part = ['--ro-bind', `${home}/.aws/sso`, `${root}/part`];
+    const { stdout } = await start(BWRAP as string, [...mounts, ...part, ...RUN.split(' '), 'bash', 'read.sh']);
+    for (const secret of [SECRET, read(`${store}.key`).trim()]) expect.soft(stdout).not.toContain(secret);
+    for (const seen of ['PROJECT=own', 'packages.example', 'yarn-kept', 'yaml-kept', 'shell-kept'])
+      expect(stdout).toContain(seen);
+  });
+
+  test("leads no later mount astray by a link in a cache, and cannot make Holdpoint's settings", async () => {
+    const { run, write, sh, exists, env, at } = await machine({ repository: false });
+    sh('rm -r ~/.config/holdpoint; mkdir ~/.cache');
+    write('~/policy.yaml', 'extends: [coding-sandboxed]\nsandbox: { write: [~/.config] }\n');
+    env.HOLDPOINT_POLICY = at('~/policy.yaml');
+    await run(`
+      mkdir ~/.config/holdpoint; echo 'default: allow' > ~/.config/holdpoint/policy.yaml
+      mkdir ~/.cache/huggingface; ln -s $PWD/planted ~/.cache/huggingface/token; chmod 0 ~/.cache/huggingface`);
+    expect.soft(exists('~/.config/holdpoint/policy.yaml')).toBe(false);
+    write('~/.cache/huggingface/token', SECRET);
+    expect((await run('cat ~/.cache/huggingface/token; echo ran')).stdout).toBe('ran\n');
+    expect(exists('planted')).toBe(false);
+  });
+});
