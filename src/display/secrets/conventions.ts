@@ -1,5 +1,5 @@
 // Ways to give a password that many programs share, so that they need not be listed.
-import { AMONG_OPERANDS, canHideInText, readsAsOperand } from './meaning.js';
+import { AMONG_OPERANDS, canHideInText, isSurelyOperand, readsAsOperand } from './meaning.js';
 import { commandBefore } from './programs.js';
 import { type Findings, matchAt, matchesOf } from './span.js';
 import { ValueReader } from './value.js';
@@ -35,7 +35,7 @@ export function besideUser(text: string): Findings | undefined {
     const isPlain = logsIn ? /^\d{1,5}$/.test(value) : PLAIN.test(value);
     found ??= { secrets: [], slots: [] };
     if (logsIn) found.slots.push(start);
-    if (!isPlain && (quoted || !readsAsOperand(value)) && canHideInText(value, 'certain'))
+    if (!isPlain && (quoted || !(logsIn ? isSurelyOperand : readsAsOperand)(value)) && canHideInText(value, 'certain'))
       found.secrets.push({ start, end });
   }
   return found;

@@ -1,6 +1,5 @@
 import { besideUser } from './conventions.js';
 import { sentByExpect } from './expect.js';
-import { beforeHost, byLook } from './look.js';
 import { readsAsOperand } from './meaning.js';
 import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
@@ -8,6 +7,7 @@ import { afterProgramFlags } from './programs.js';
 import { shapedSecrets } from './shapes.js';
 import { type Findings, merged, type NamedSecret, type Span } from './span.js';
 import { onStandardInput } from './stdin.js';
+import { beforeHost, byLook } from './unlisted.js';
 
 const VARIABLE_USE =
   /(?:\$\{?|\$env:|%|\bprintenv |\b(?:environ|getenv|env|ENV)(?:\.get)?[.[(]\\?["']?)([A-Za-z_]\w*)/g;

@@ -15,6 +15,7 @@ const REFERENCE = /^(?:\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$\d|%\w+%|\{\{.*|<[\w -]+>|\
 const PLACE =
   /^(?:[/~]$|~?\/[\w.*/ -]*$|\.\.?(?:\/|$)|[a-z]:\\|[a-z][a-z\d+]{1,20}:\/\/|@[/~.])|\/\.\.(?:\/|$)|^[*?.]+$/i;
 const HOST_OR_FILE = /^(?:[\w.+=-]{1,64}@)?(?:(?:[a-z\d_-]{1,63}\.){1,8}[a-z]{2,12}|\d{1,3}(?:\.\d{1,3}){3})(?:[:/]|$)/;
+const PLAIN_SEGMENT = /(?:^|\/)(?:[a-z_-]{3,99}|(?:[A-Z][a-z]{1,30}){2,9}|[A-Z][a-z]{2,99}|\d{0,99})(?:\/|$)/;
 const KEYWORD = /^(?:true|false|null|nil|none|undefined|await|new|yield|function|string|str|number|boolean)$/i;
 
 /** Whether it has the mix of characters that generated secrets have, and words and paths lack. */
@@ -49,7 +50,14 @@ function readsAsCommand(value: string): boolean {
 
 /** Whether it could be a host, an address, a file or a flag, were the name before it only a decoy. */
 export function readsAsOperand(value: string): boolean {
-  return HOST_OR_FILE.test(value) || (/^[-$]|[/*]/.test(value) && !looksRandom(value));
+  // A path with a digit in it still has a plain word for a directory or a file, as `src/App2` has and `aB3/x9` has not.
+  const mayBePath = value.includes('/') && (!/\d/.test(value) || PLAIN_SEGMENT.test(value));
+  return isSurelyOperand(value) || (mayBePath && !looksRandom(value));
+}
+
+/** For after a flag that names a password, where a slash alone does not make a path. */
+export function isSurelyOperand(value: string): boolean {
+  return HOST_OR_FILE.test(value) || (/^[-$]|\*|^[~.]*\/|\/[^/]*\.\w{1,5}$/.test(value) && !looksRandom(value));
 }
 
 /** Whether a value that stands under a secret's name can be hidden without hiding anything else. */

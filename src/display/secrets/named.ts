@@ -1,5 +1,5 @@
 import { secretsBelow } from './block.js';
-import { AMONG_OPERANDS, canHideInText, looksLikeCredential, readsAsOperand } from './meaning.js';
+import { AMONG_OPERANDS, canHideInText, isSurelyOperand, looksLikeCredential, readsAsOperand } from './meaning.js';
 import { SECRET_HINT, type Secrecy, secrecyOf } from './names.js';
 import { type Findings, matchAt, type NamedSecret, type Span } from './span.js';
 import { ValueReader } from './value.js';
@@ -17,6 +17,9 @@ const NEXT_COOKIE = /; ?(?=[\w.-]{1,100}=)/y;
 const COOKIE_NAME = /[\w.-]{1,100}=(?![=\s"']|$)/y;
 const STARTS_LINE = /(?:^|(?<!\\\r?)\n)[ \t+-]*(?:export )?["']?$/;
 const ENDS_IN_HOST = /@[a-z\d.-]{1,253}\.[a-z]{2,12}(?:[:/]|$)/;
+/** To these, `--secret` gives the name of one that is stored. */
+const STORES_SECRETS =
+  /\b(?:gcloud|kubectl|pulumi|buildah|podman|docker (?:buildx?|service|compose))\s(?:[^;&|\n]|\\\n)*$/;
 
 /** How a name introduces its value: where the value begins, and whether they may be two unrelated words. */
 interface Introduction {
@@ -81,6 +84,7 @@ class Finder implements Findings {
   #take(name: string, nameStart: number, { at, apart, secrecy }: Introduction): number {
     const text = this.#text;
     const before = text.slice(Math.max(0, nameStart - 120), nameStart);
+    if (name === '--secret' && STORES_SECRETS.test(before)) return at;
     const startsLine = !name.startsWith('-') && STARTS_LINE.test(before.slice(-40));
     const below = startsLine && text.slice(nameStart, at).includes(':') ? secretsBelow(text, at) : [];
     for (const line of below) this.secrets.push(line);
@@ -101,7 +105,8 @@ class Finder implements Findings {
     const isCode = !value.quoted && (/^\$?\(/.test(text.slice(end, end + 2)) || secret.endsWith('['));
     const spansWords = apart || /\s|^\$/.test(secret);
     const isOperand = !startsLine && spansWords && AMONG_OPERANDS.test(before);
-    const mayBeOperand = isBare && apart && !scheme && readsAsOperand(secret);
+    const mayBeOperand =
+      isBare && apart && !scheme && (/^-.*(?:pass|pw)/i.test(name) ? isSurelyOperand : readsAsOperand)(secret);
 
     if (!isOperand) this.slots.push(start);
     if (!isCode && !isOperand && !mayBeOperand && canHideInText(secret, secrecy)) {

@@ -33,8 +33,12 @@ function wordsOf(name: string): string[] {
   return spaced.toLowerCase().match(/s3|[a-z]+/g) ?? [];
 }
 
+/** A flag that acts on stored secrets, as `--delete-secret-keys` does, is followed by their names. */
+export const namesTarget = (flag: string) =>
+  /^--(?:(?:delete|remove|revoke|edit|list|export)-(?!.*(?:pass|token))|(?:set|update)-secrets$)/.test(flag);
+
 export function secrecyOf(name: string): Secrecy | undefined {
-  if (!SECRET_HINT.test(name)) return undefined;
+  if (!SECRET_HINT.test(name) || namesTarget(name)) return undefined;
   const words = wordsOf(name);
   const last = words.at(-1) ?? '';
   const before = words.at(-2) ?? '';

@@ -1,7 +1,7 @@
-import { inputByLook, PIPES_TO_CODE } from './look.js';
 import { AMONG_OPERANDS, canHideInText, isUnlikeCommand } from './meaning.js';
 import { commandBefore } from './programs.js';
 import { type Findings, matchAt, matchesOf, type Span } from './span.js';
+import { inputByLook, PIPES_TO_CODE } from './unlisted.js';
 import { ValueReader } from './value.js';
 
 const SECRET = '(?:password|passphrase|token|secret|(?:api-|access-)key)';

@@ -1,0 +1,105 @@
+// For a program that is not listed, a word is a secret if it looks like a chosen password, or if it has a digit and
+// stands where a password does. An id looks just like a key, and to hide one misleads a reviewer, so `-k` or `-t` says nothing.
+import { type Look, lookOf } from './look.js';
+import { AMONG_OPERANDS, canHideInText, readsAsOperand } from './meaning.js';
+import { namesTarget } from './names.js';
+import { commandBefore } from './programs.js';
+import { type Findings, matchesOf, type Span } from './span.js';
+
+/** Words that say that a command handles a secret, in a subcommand, a flag or a program's name. */
+const NAMES_SECRET =
+  /pass(?:w|ph|code|\b)|pwd?\b|psk|secret|token|cred|(?<!o)auth(?!or\b)|log-?[io]n|sign-?in|unlock|unseal|crypt(?!setup)|licen[cs]e|key(?:s?\b|chain|store|ring)|\bpin\b/i;
+const NAMES_ACCOUNT = /user|account|admin|connect|join|register|wifi|vpn|\s-[uUhH]\s|--(?:host|server)/i;
+/** What follows such a verb is what it acts on. */
+const NAMES_TARGET =
+  /[\s:-](?:rm|del|delete|remove|destroy|drop|revoke|rotate|disable|kill|stop|cancel|get|show|describe|inspect|list|purge|forget|expire|attach|generic)(?![^\s:-])/i;
+/** These take patterns, code, revisions, key ids and text, and no secrets. */
+const TAKES_TEXT =
+  /(?:^|[\s/(])(?:[ef]?grep|rg|ag|sed|awk|jq|yq|git|gpg2?|apt-key|go|cargo|pytest|jest|vitest|echo|printf|test|ls|cd|mkdir|touch|diff|head|tail|wc|sort|uniq|cut|tr|xxd|od|base\d\d|(?:md5|sha\d*)sum|pwsh|powershell(?:\.exe)?)(?:\s|$)/i;
+const LAUNCH_FLAGS = '(?: -[ugilpoFJ] [^\\s-]\\S*| -\\w+)*';
+/** The next word is a program, a host or a here-string. */
+const BEFORE_NON_ARGUMENT = new RegExp(
+  `(?:^|\\s)(?:(?:<<<|sudo|nohup|npx|bunx|uvx|(?:ba|z)?sh|python[\\d.]*|node|ssh)${LAUNCH_FLAGS}|ssh${LAUNCH_FLAGS} [^\\s-]\\S*) +$`,
+);
+/** A program and its arguments, as against a line of code or of a table. */
+const IS_COMMAND =
+  /^\s*(?:[$>] |-? ?(?:run|command): |RUN )?(?:\w+=\S* +)*[a-z./~][\w./~+-]*(?: +(?![=:{(])[^\s(){}]+)* *$/;
+export const PIPES_TO_CODE = /\beval\s|\|\s{0,9}(?:sudo )?(?:xargs|(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby)\b/;
+
+const mayHoldSecret = (command: string) => !TAKES_TEXT.test(command) && !AMONG_OPERANDS.test(command);
+
+const speaksOfLogin = (command: string) => NAMES_SECRET.test(command) || NAMES_ACCOUNT.test(command);
+
+/** The secrets in a few words that a command reads on its standard input, one to a line. */
+export function inputByLook(input: string, offset: number, command: string): Span[] {
+  if (!/^\S{8,300}$/.test(input) || !command || !mayHoldSecret(`${command} `) || NAMES_TARGET.test(command)) return [];
+  return [...input.matchAll(/(?<=^|\\n)(?:[a-z][\w.-]*:)?([^\\]+)/g)].flatMap(({ 0: line, 1: word = '', index }) => {
+    const [look, end] = [lookOf(word), offset + index + line.length];
+    // Hex may be a hash.
+    const needsCue = look === 'word' || /^[\da-f]+$/.test(word);
+    return look && (!needsCue || speaksOfLogin(command)) ? { start: end - word.length, end } : [];
+  });
+}
+
+const PASSWORD_FLAG = /^[-/](?:[pPwW]|[a-z]p|pas|\w*pwd?)$/;
+/** After that flag, these take a database or a project. */
+const TAKES_NAME = /\b(?:mysql\w*|mariadb\S*|psql|pg_\w+|compose(?!.* (?:exec|run) )) /;
+/** A flag that is about a secret, and whose value may be its name or its id. */
+const ABOUT_SECRET =
+  /(?:id|name|file|path|type|keys|secrets?|add|rm|(?:^-?|ssh|gpg|kms|host|cache|object|public)-key)$/i;
+
+function isAnnounced(look: Look, word: string, flag: string, command: string): boolean {
+  if (NAMES_SECRET.test(flag))
+    return !ABOUT_SECRET.test(flag) && !namesTarget(flag) && (look !== 'word' || !/key/i.test(flag));
+  if (!PASSWORD_FLAG.test(flag)) return false;
+  return (
+    look !== 'word' ||
+    (((/p/i.test(flag) && /^[A-Z]/.test(word)) || speaksOfLogin(command)) && !TAKES_NAME.test(command))
+  );
+}
+
+/** A word with a digit: the flag that it is attached to or the user that leads it, and then the rest. */
+const CANDIDATE =
+  /(?<=[ \t])(?=\S{0,99}\d)(--?[a-zA-Z][\w.-]{0,40}=|[a-z]\w{0,40}=|-[a-z](?=[A-Z\d])|-[A-Z]|\/[a-zA-Z]{1,9}:)?(["']?(?:[a-z][\w.-]{0,40}[:,%](?!\/))?)((?<=["'])[^\s"'`]{8,64}(?=["'])|[^\s"'`;&|<>()\\]{8,64})(?![^\s"';&|)])/g;
+
+/** `ada:pw@host` and `ada/pw@host`, where a digit or a capital tells it from a path or an image. */
+const BEFORE_HOST =
+  /(?<= ["']?(?:\w{1,40}\/(?=\w+:))?\w{1,40}[:/])(?=[^\s@]{0,63}\d)([^\s"'`;&|<>()\\/:]{8,64})@(?!sha\d|v?\d+(?:\.\d+){0,2}(?![\d.])|latest|main|master)(?=\w)/g;
+
+/** Passwords between a user and a host, with no scheme before them. */
+export function beforeHost(text: string): Findings | undefined {
+  if (!text.includes('@')) return undefined;
+  const secrets = [...matchesOf(BEFORE_HOST, text)].flatMap(({ 1: word = '', index }) => {
+    const isSecret = /[A-Z]/.test(word) || (lookOf(word) ?? 'word') !== 'word';
+    const command = isSecret && !readsAsOperand(word) ? commandBefore(text, index, 300) : '';
+    return IS_COMMAND.test(command) && mayHoldSecret(command) ? { start: index, end: index + word.length } : [];
+  });
+  return { secrets, slots: [] };
+}
+
+const FLAG_BEFORE = /\s(--?[a-zA-Z][\w.-]*|\/[a-z]{1,2})(?: |\\\r?\n)+$/;
+
+/** Secrets among the arguments of any program. */
+export function byLook(text: string): Findings | undefined {
+  let found: Findings | undefined;
+  for (const { 0: whole, 1: attached, 2: lead = '', 3: word = '', index } of matchesOf(CANDIDATE, text)) {
+    const flag = attached?.replace(/[=:]$/, '') ?? FLAG_BEFORE.exec(text.slice(Math.max(0, index - 80), index))?.[1];
+    // Most words with a digit are neither a flag's value nor a chosen password, and a large file has very many.
+    const look = flag || /[!@#%^&$]/.test(word) ? lookOf(word) : undefined;
+    // In `ada%pw`, only the end is the password.
+    if (!look || /^[a-z]+%/.test(word) || !canHideInText(word, 'certain')) continue;
+    const command = commandBefore(text, index, 300);
+    if (!IS_COMMAND.test(command) || !mayHoldSecret(command) || BEFORE_NON_ARGUMENT.test(command)) continue;
+    const followsUser = /[:,%]$/.test(lead) && /^-[uU]$|user/.test(flag ?? '');
+    const isSecret =
+      (look === 'password' && (flag ? !/^-[ce]$/.test(flag) : !NAMES_TARGET.test(command))) ||
+      (look === 'generated' && followsUser) ||
+      (flag !== undefined && isAnnounced(look, word, flag, command));
+    if (!isSecret) continue;
+    if (!found && PIPES_TO_CODE.test(text)) return undefined;
+    found ??= { secrets: [], slots: [] };
+    const end = index + whole.length;
+    found.secrets.push({ start: end - word.length, end, variable: /(\w+) +$/.exec(command)?.[1] });
+  }
+  return found;
+}
