@@ -251,6 +251,11 @@ function isRunning(pid: number): boolean {
 test.each([
   ['its client leaves', ['npx', '--offline', 'stubborn'], (child) => child.stdin.end()],
   ['it is killed', ['sh', '-c', 'node_modules/.bin/stubborn; true'], (child) => child.kill('SIGKILL')],
+  [
+    'the launcher has made a group of its own',
+    ['bash', '-c', 'set -m; node_modules/.bin/stubborn & wait'],
+    (child) => child.stdin.end(),
+  ],
 ])('a server behind a launcher ends with the gateway when %s', async (_, command, end) => {
   const [{ gateway }, project] = [await setUp(), scratch()];
   mkdirSync(join(project, 'node_modules/.bin'), { recursive: true });

@@ -6,8 +6,10 @@ const POLL_MS = 25;
 /** Windows has no process groups. */
 export const HAS_GROUPS = process.platform !== 'win32';
 
-/** Its input closes with no line only if the gateway was killed. */
-const WATCHDOG = 'read -r _ || { kill -TERM "-$0" && sleep 1 && kill -KILL "-$0"; }';
+/** Its input closes with no line only if the gateway was killed. A launcher such as `timeout` leaves the group, but not the session. */
+const WATCHDOG = `
+  read -r _ || { kill -TERM "-$0" && sleep 1 && kill -KILL "-$0"; }
+  pkill -TERM -s "$0" && sleep 1 && pkill -KILL -s "$0"`;
 
 /** A server with all that it starts. A launcher such as `npx` does not pass a signal on to the server itself. */
 export class ProcessGroup {
