@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path/posix';
 import { listOf } from '../config/one-or-more.js';
 import { escapeGlob } from '../files/glob/syntax.js';
-import { LinkSearch, linksUnder, type Relevance } from '../files/links.js';
+import { LinkSearch, type Relevance } from '../files/link-search.js';
+import { linksUnder } from '../files/links-under.js';
 import { isWithin } from '../files/paths.js';
 import type { Action, Step } from './actions.js';
 import { builtInPlaces } from './built-in.js';
