@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { proposedCallOf } from '../src/cli/policy/subject.js';
-import { CANONICAL } from '../src/hooks/canonical.js';
+import { CANONICAL } from '../src/file-tools/canonical.js';
 import { createGate, type Turn } from '../src/index.js';
 import { openPolicy } from '../src/policy/open.js';
 import { type Corpus, readCorpus } from './corpus.js';

@@ -1,5 +1,6 @@
 import { canonical, isJsonObject, type Json, type JsonObject } from '../core/json.js';
 import type { ToolFacts } from '../core/verdict.js';
+import { CANONICAL } from '../file-tools/canonical.js';
 import type { FileChange } from '../file-tools/fresh-file.js';
 import { changesBy, FILE_TOOLS, isRelative, pathsIn } from '../file-tools/mcp-file-tools.js';
 import type { ToolUse } from '../hosts/event.js';
@@ -7,7 +8,6 @@ import type { Host } from '../hosts/host.js';
 import { optionalText } from '../hosts/payload.js';
 import { afterEdit } from '../hosts/tools/edits.js';
 import { INTERNAL, type ToolMapping } from '../hosts/tools/mapping.js';
-import { CANONICAL } from './canonical.js';
 
 /** A host's tool call in canonical form. */
 export interface Translation {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CANONICAL } from '../../src/hooks/canonical.js';
+import { CANONICAL } from '../../src/file-tools/canonical.js';
 import { onTerminal, TMUX } from '../review/pty.js';
 import { CLI, holdpoint } from '../support/cli.js';
 import { home } from './home.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Policy, ProposedCall, ToolFacts } from '../../core/verdict.js';
-import { CANONICAL } from '../../hooks/canonical.js';
+import { CANONICAL } from '../../file-tools/canonical.js';
 import { NAMESPACE } from '../../hooks/limits.js';
 import { compilePolicy } from '../../policy/compile.js';
 import type { TestDocument } from '../../policy/document.js';

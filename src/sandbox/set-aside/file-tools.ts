@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { isJsonObject } from '../../core/json.js';
-import { CANONICAL } from '../../hooks/canonical.js';
+import { CANONICAL } from '../../file-tools/canonical.js';
 import type { Queue } from '../../protocol/queue.js';
 import { textState } from '../safe-files.js';
 import { isSameState } from './states.js';

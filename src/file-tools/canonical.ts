@@ -1,8 +1,8 @@
 import type { JsonObject } from '../core/json.js';
 import type { ToolFacts } from '../core/verdict.js';
-import type { FileChange } from '../file-tools/fresh-file.js';
 import { textsIn } from '../hosts/payload.js';
 import type { CanonicalName } from '../hosts/tools/mapping.js';
+import type { FileChange } from './fresh-file.js';
 
 export interface CanonicalTool {
   facts: ToolFacts;
