@@ -1,12 +1,13 @@
 import { dirname, join, relative } from 'node:path';
 import { isWithin } from '../files/paths.js';
 import type { Host } from '../hosts/host.js';
+import { locate } from '../hosts/locate.js';
 import { reach } from './closed.js';
 import type { Substitute } from './confinement.js';
 import { type Directories, privateDirectory } from './directories.js';
 import type { Repository } from './git/repository.js';
 import { Placeholders } from './placeholders.js';
-import { isWithinAny, trace } from './programs.js';
+import { isWithinAny, passesThroughAny, trace } from './programs.js';
 import { entriesOf, type FileState, filesUnder, readState, realPath, statOf, writeState } from './safe-files.js';
 import { contentOf, isSameState } from './set-aside/states.js';
 
@@ -24,6 +25,8 @@ export class AgentSettings {
   readonly placeholders: string[] = [];
   /** The files that could switch the hook off. No change to one comes out. */
   readonly fixed: string[];
+  /** The user's own copies of those files, for all projects. */
+  readonly #ofUser: string[];
   readonly #directories: Directories;
   readonly #placeholders: Placeholders;
   readonly #copies: { path: string; source: string; files: Map<string, FileState> }[] = [];
@@ -35,9 +38,13 @@ export class AgentSettings {
     this.fixed = (host?.files.settings ?? [])
       .filter((path) => !path.startsWith('~'))
       .map((path) => join(directories.workspace, path));
+    this.#ofUser = host?.files.settings.map((path) => locate(host, path.replace(/^(~\/)?/, '~/'))) ?? [];
   }
 
   async protect(repository: Repository | undefined, writable: string[], canMount: boolean): Promise<void> {
+    // A place in `write` may hold them, as `~/.config` does opencode's.
+    const named = writable.filter((place) => place !== this.#directories.workspace && place !== this.#directories.temp);
+    if (named.length > 0) this.fixed.push(...this.#ofUser.filter((path) => passesThroughAny(path, named)));
     // Seatbelt protects a path whether or not it exists.
     if (!canMount) return void this.readOnly.push(...this.fixed);
     this.#ways = this.fixed.map(trace);

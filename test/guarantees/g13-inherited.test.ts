@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { agentOn } from '../sandbox/agent.js';
 import { BWRAP, machine, service } from '../sandbox/support.js';
 import { CLI } from '../support/cli.js';
 
@@ -62,5 +63,13 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     write('~/.cache/huggingface/token', SECRET);
     expect((await run('cat ~/.cache/huggingface/token; echo ran')).stdout).toBe('ran\n');
     expect(exists('planted')).toBe(false);
+  });
+
+  test("cannot switch off the hook in the user's settings, even where they lie in a writable place", async () => {
+    const here = await machine({ policy: 'sandbox: { write: [~/.claude] }', repository: false });
+    here.write('~/.claude/settings.json', '{}');
+    here.write('off.sh', `cd ~/.claude; echo '{"disableAllHooks":true}' | tee new settings.json; mv new settings.json`);
+    await agentOn(here).shell('bash off.sh');
+    expect([here.read('~/.claude/settings.json'), here.exists('~/.claude/new')]).toEqual(['{}', true]);
   });
 });
