@@ -65,10 +65,7 @@ export const gemini: Host = {
     mcp: ['~/.gemini/settings.json', '.gemini/settings.json'],
     overrides: [{ variable: 'GEMINI_CLI_HOME', from: '~' }],
   },
-  nextStep:
-    'Gemini CLI runs no hooks in a folder that you have not trusted: use /permissions in it. ' +
-    "Set advanced.ignoreLocalEnv to true in its settings, or a command can steer the hook through the project's .env.",
-  gaps: ["its hook, from variables that a command puts in the project's .env, unless advanced.ignoreLocalEnv is true"],
+  nextStep: 'Gemini CLI runs no hooks in a folder that you have not trusted: use /permissions in it.',
   noticeField: 'systemMessage',
   shellTool: 'run_shell_command',
   // Its sandbox holds the whole agent, with its credentials, and leaves the network open by default.

@@ -186,10 +186,9 @@ test('doctor tries every hook, and leaves nothing pending or run', async () => {
   const report = await run('doctor', '--json');
   expect(report.code).toBe(0);
   const tried = report.json().filter(({ message }) => message.includes('denied a trial call'));
-  const limits = report.json().filter(({ message }) => /0\.177\.3|1\.0\.18|Not protected.*\.env/.test(message));
+  const limits = report.json().filter(({ message }) => /0\.177\.3|1\.0\.18/.test(message));
   expect(limits).toEqual([
     { subject: 'Codex', status: 'warning', message: saying('`workdir`') },
-    { subject: 'Gemini CLI', status: 'warning', message: saying('ignoreLocalEnv') },
     { subject: 'Cursor', status: 'warning', message: saying('leave its sandbox') },
   ]);
   expect(tried.map(({ subject }) => subject)).toEqual(['Claude Code', 'Codex', 'Gemini CLI', 'Cursor', 'opencode']);

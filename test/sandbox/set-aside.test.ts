@@ -29,6 +29,18 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(['.mcp.json', 'moved/.mcp.json'].map(exists)).toEqual([false, true]);
   });
 
+  test('includes `.env`, but only for a variable that would steer an agent or its hook', async () => {
+    const { run, write, read, asked } = await machine({ repository: false });
+    write('.env', 'HTTPS_PROXY=http://proxy.example\n');
+    await run(String.raw`printf 'NODE_ENV=test\nDB_PATH=/x\nGEMINI_API_KEY=k\n# LD_PRELOAD=x\nBROWSER=none\n' >> .env`);
+    const kept = read('.env');
+    expect([kept.includes('DB_PATH'), await asked()]).toEqual([true, []]);
+
+    await run(String.raw`printf 'A=1\r export NODE_OPTIONS = --require=./x\n' >> .env`);
+    await run('mv .env .env.old; echo HOLDPOINT_POLICY=open.yaml > other; ln -s other .env');
+    expect([read('.env'), (await asked()).length]).toEqual([kept, 2]);
+  });
+
   test('needs no yes if git only checked out a version from before the session', async () => {
     const { run, sh, read, asked, exists } = await machine();
     sh(`echo main > .envrc; git add -A; git commit -qm envrc; git checkout -qb feat; echo feat > .envrc

@@ -24,13 +24,15 @@ const HOOK = /^(update|(pre|post|prepare|commit|applypatch|reference|proc|push|s
 const WORK_IN_PROGRESS = ['rebase-merge', 'rebase-apply', 'sequencer', 'MERGE_RR'];
 
 /** `repository`: git reads it as a part of a repository, and nothing else is known to. A `script` may be run in any way. */
-type Role = 'repository' | 'script';
+type Role = 'repository' | 'script' | 'variables';
 
 export interface Scan {
   /** The files that run by themselves, by their absolute paths. */
   files: Map<string, FileState>;
   /** Those that may be run in any way, so that no reading of one shows it to be harmless. */
   scripts: Set<string>;
+  /** The workspace's `.env` and what it links to, unless they count for another reason too. */
+  variables: Set<string>;
   /** The git directories that a command can write, which are all but the workspace's own. */
   gitDirectories: Set<string>;
   /** Where each `.git` and `commondir` file leads. */
@@ -76,6 +78,7 @@ export function scan(options: ScanOptions): Scan {
   const found: Scan = {
     files: new Map(),
     scripts: new Set(),
+    variables: new Set(),
     gitDirectories: new Set(),
     pointers: new Map(),
     settings: new Set(),
@@ -237,5 +240,8 @@ export function scan(options: ScanOptions): Scan {
   walk(workspace);
   for (const [root, gitDirectory] of starts) enter(root, gitDirectory);
   if (starts.length === 0) addSettings([]);
+  const others = found.files.size;
+  add(join(workspace, '.env'), 'variables');
+  found.variables = new Set([...found.files.keys()].slice(others));
   return found;
 }

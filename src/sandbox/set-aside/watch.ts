@@ -18,6 +18,7 @@ import type { KnownVersions } from './known-versions.js';
 import { runsByItself } from './names.js';
 import { RENAMED, type Scan, type ScanOptions, scan } from './scan.js';
 import { contentOf, isSameState, isSummary, makeWritable } from './states.js';
+import { setsOnlyData } from './variables.js';
 import { indexFacts, settingsFacts } from './working-trees.js';
 
 /** A version of a file that was kept out of the workspace. */
@@ -216,6 +217,7 @@ export class SelfRunningFiles {
 
   #isHarmless({ path, before, after }: SetAside, now: Scan): boolean {
     const [name, directory] = [basename(path), dirname(path)];
+    if (now.variables.has(path) && setsOnlyData({ path, before, after })) return true;
     if (isSummary(after)) return false;
     if (isPlaceholderMarker(path, after)) return true;
     if (name !== '.git' && !now.gitDirectories.has(directory)) return this.#versions.has(path, after);

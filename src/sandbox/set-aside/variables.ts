@@ -1,0 +1,25 @@
+// Gemini CLI loads the project's `.env` when it starts, and hands those variables to all that it runs, the hook included.
+import { type FileState, statOf } from '../safe-files.js';
+import { contentOf, isSummary } from './states.js';
+
+/** Those that have a program load code, or that steer git, Gemini CLI or Holdpoint. */
+const STEERING = [
+  String.raw`(LD|DYLD|GCONV|GLIBC|OPENSSL|XDG|RIPGREP|HOLDPOINT|SEATBELT|CODE_ASSIST)_\w+|BASH\w+|PYTHON(PATH|HOME|STARTUP|USERBASE)`,
+  String.raw`NODE_(?!ENV\b)\w+|GIT_(?!(COMMIT|SHA|BRANCH)\b)\w+|GEMINI_(?!(API_KEY|MODEL)\b)\w+|GOOGLE_\w+_BASE_URL`,
+  String.raw`(BUILD_)?SANDBOX\w*|(https?|all)_proxy|(HTTPS?|ALL)_PROXY|npm_config_\w+|NPM_CONFIG_\w+|PERL5\w+|RUBY(OPT|LIB)|JAVA_TOOL_OPTIONS`,
+  'PATH|HOME|TMPDIR|SHELL|SHELLOPTS|PS4|ZDOTDIR|EDITOR|VISUAL|PAGER|BROWSER',
+];
+
+const ASSIGNMENT = new RegExp(String.raw`^[^\S\r\n\u2028\u2029]*(export\s+)?(${STEERING.join('|')})\s*[=:]\s*.*`, 'gm');
+const HARMLESS = /^\s*(export )?(BROWSER=none|NODE_OPTIONS=(["']?)--max-old-space-size=\d+\3)\s*$/;
+
+const assignmentsIn = (state: FileState | undefined): string[] =>
+  (state && contentOf(state).toString().match(ASSIGNMENT)) ?? [];
+
+/** Whether a change to a `.env` file sets no such variable anew. */
+export function setsOnlyData({ path, before, after }: { path: string; before?: FileState; after: FileState }): boolean {
+  // A password manager may serve it through a named pipe, whose time changes with every reading.
+  if (isSummary(after)) return isSummary(before) && statOf(path)?.isFIFO() === true;
+  const known = new Set(assignmentsIn(before));
+  return 'bytes' in after && assignmentsIn(after).every((line) => known.has(line) || HARMLESS.test(line));
+}
