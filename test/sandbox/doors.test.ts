@@ -34,10 +34,11 @@ describe.skipIf(!BWRAP)('the door for connections', () => {
     write('~/.npmrc', `registry=http://127.0.0.2:${registry.port}/\n`);
     write('.npmrc', `registry=http://127.0.0.2:${planted.port}/\n`);
     const { stdout } = await run(
-      `curl -sf 127.0.0.2:${registry.port} localhost:${allowed.port} 127.0.0.2:${planted.port}`,
+      `curl -sf 127.0.0.2:${registry.port} localhost:${allowed.port} 127.0.0.2:${planted.port}
+       curl -s --request-target http://127.0.0.2:0/ 127.0.0.2:${registry.port}`,
       { wait: '0' },
     );
-    expect([stdout, planted.connections]).toEqual(['servedserved', 0]);
+    expect([stdout, planted.connections]).toEqual(['servedservedHoldpoint: There is no port 0.\n', 0]);
     expect((await reviewer.pending()).map(({ args }) => args)).toEqual([{ host: '127.0.0.2', port: planted.port }]);
   });
 

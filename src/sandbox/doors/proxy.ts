@@ -10,6 +10,7 @@ import { type Address, addressOf, nameOf } from './address.js';
 import type { Connections } from './connections.js';
 import { type Ports, splice } from './ports.js';
 
+const BAD_REQUEST = 400;
 const FORBIDDEN = 403;
 const LENGTH_REQUIRED = 411;
 const BAD_GATEWAY = 502;
@@ -77,6 +78,8 @@ export function createProxy(connections: Connections, ports: Ports | undefined):
     async prepareRequestFunction({ request, hostname, port, isHttp }) {
       if (isHttp && 'transfer-encoding' in request.headers && !SENT_IN_CHUNKS.test(request.method ?? ''))
         throw new RequestError(`Holdpoint: The body of a ${request.method} needs a Content-Length.\n`, LENGTH_REQUIRED);
+      // Node would take that for the scheme's usual port, which is not the one that a person was shown.
+      if (!Number(port)) throw new RequestError('Holdpoint: There is no port 0.\n', BAD_REQUEST);
       const address = addressOf(hostname, Number(port));
       const inside = await ports?.connectInside(address);
       if (inside) return routeTo(inside, isHttp);
