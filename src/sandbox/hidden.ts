@@ -1,8 +1,6 @@
-import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { configDirectory, directoryIn, stateDirectory } from '../config/directories.js';
-import { masked } from '../display/masked.js';
 import { expandBraces } from '../files/glob/braces.js';
 import { nameTest } from '../files/glob/match.js';
 import { escapeGlob, isGlob } from '../files/glob/syntax.js';
@@ -10,8 +8,8 @@ import { isWithin } from '../files/paths.js';
 import { hostPaths, overriddenPaths } from '../hosts/paths.js';
 import { CREDENTIALS } from '../policy/packs/paths.js';
 import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
-import { SandboxUnavailable, type Substitute } from './confinement.js';
-import { entriesOf, readText, realPath, statOf } from './safe-files.js';
+import { SandboxUnavailable } from './confinement.js';
+import { entriesOf, realPath, statOf } from './safe-files.js';
 
 /** Beside those that the packs ask about. */
 const MORE_CREDENTIALS = [
@@ -28,10 +26,6 @@ const MORE_CREDENTIALS = [
 /** Each names a file or a directory of credentials. */
 const CREDENTIAL_VARIABLES =
   'KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR DOCKER_CONFIG GH_CONFIG_DIR GNUPGHOME NETRC PGPASSFILE';
-
-/** Settings that tools need, and in which people also keep tokens. */
-const MIXED =
-  '.npmrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config.toml .bashrc .bash_profile .profile .zshrc .zshenv .zprofile';
 
 const NOT_SECRET = /\/(\.env\.(example|sample|template|dist)|[^/]*(cert|bundle|chain|\bca\b)[^/]*\.pem)$/i;
 
@@ -134,46 +128,4 @@ export function hiddenPaths(workspace: string, patterns: readonly string[], writ
   return [...new Set(paths.flatMap((path) => reach(path, onClosed)))].filter(
     (path) => path !== workspace && !isWithin(path, '/dev'),
   );
-}
-
-/** By `=` or `:`, or by a space as in Yarn 1. */
-const SETS_SECRET =
-  /^[^#=]*(_auth|_password|auth(token|ident)|extraheader)\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
-const OPEN_QUOTE = /^[^=#]*=\s*("[^"]*|'[^']*)$/;
-const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
-
-/** Whether a line goes on with the value of the setting before it. */
-const continues = (setting: string, line: string) =>
-  OPEN_QUOTE.test(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
-
-function redact(text: string): string {
-  const isSecret = (line: string) => SETS_SECRET.test(line) || masked(line) !== line;
-  const lines = text.replace(/(\bhttps?:\/\/)[^\s/]+@/g, '$1').split(/(?<!\\\r?)\n/);
-  let removed = '';
-  const kept = lines.map((line) => {
-    if (removed && continues(removed, line)) {
-      removed += `\n${line}`;
-      return '';
-    }
-    removed = [...new Set([line.replace(/\\\r?\n/g, ''), ...line.split('\n')])].some(isSecret) ? line : '';
-    if (!removed) return line;
-    // A shell's `if` needs a command, so its line keeps one.
-    return /^\s*export /.test(line) ? ':' : '';
-  });
-  return kept.join('\n');
-}
-
-/** Copies, without their secrets, of the settings files that have some. */
-export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Substitute[] {
-  const named = [env.npm_config_userconfig, env.NPM_CONFIG_USERCONFIG, env.GIT_CONFIG_GLOBAL];
-  const paths = [...MIXED.split(' ').map((name) => join(homedir(), name)), ...named].flatMap(
-    (path) => (path && realPath(path)) || [],
-  );
-  return [...new Set(paths)].flatMap((path, index) => {
-    const text = readText(path);
-    if (text === undefined) return [];
-    const source = join(directory, `redacted-${index}`);
-    writeFileSync(source, redact(text));
-    return { path, source };
-  });
 }

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, relative, resolve } from 'node:path';
+import { delimiter, dirname, join, relative } from 'node:path';
 import { configDirectory, stateDirectory } from '../config/directories.js';
 import type { SandboxSettings } from '../core/sandbox.js';
 import { isWithin } from '../files/paths.js';
@@ -15,12 +15,13 @@ import type { PrivateCopy } from './git/private-copy.js';
 import { gitDirectoriesIn, type Repository } from './git/repository.js';
 import type { Git } from './git/run.js';
 import type { UserSettings } from './git/user-settings.js';
-import { redactedSettings } from './hidden.js';
 import { installDirectory } from './installation.js';
 import { aliasesOf } from './linux/mount-table.js';
 import { waysTo } from './places.js';
 import { isWithinAny, type TrustedPrograms, trace } from './programs.js';
+import { redactedSettings } from './redacted.js';
 import { entriesOf, statOf } from './safe-files.js';
+import { temporaryPathsRead } from './temporary-paths.js';
 
 const IGNORE_FILE = 'git-ignore';
 
@@ -65,24 +66,6 @@ export function protectionTest(hidden: string[], { readOnly }: SandboxSettings, 
   );
   const ways = new Set(traces.flatMap(({ way }) => way));
   return (path: string): boolean => ways.has(path) || isWithinAny(path, places);
-}
-
-const TEMPORARY = /\/(tmp|run\/current-system)\b[^\s'"`:;|&<>()$*]*/g;
-const MADE_IN_TEMP =
-  /(?:>\|? *|(?:\b(?:tee|touch|mkdir)(?: +-\w+)*| -o| --output)[ =]+)['"]?(\/tmp\/[^\s'"`:;|&<>()$*]+)/g;
-
-/**
- * The paths in the machine's `/tmp` that a command names, which it is shown read-only. One that it plainly makes is
- * left out, or an old `/tmp/test.log` of the user's would fail `npm test > /tmp/test.log`.
- */
-function temporaryPathsRead(words: readonly string[], values: (string | undefined)[]): string[] {
-  const made = [...words.join(' ').matchAll(MADE_IN_TEMP)].map(([, path]) => resolve(path as string));
-  const entries = made.filter((path) => dirname(path) === '/tmp');
-  const pathsIn = (text = '') => text.match(TEMPORARY) ?? [];
-  return [
-    ...words.flatMap((word) => pathsIn(word)).filter((path) => !isWithinAny(path, entries)),
-    ...values.flatMap((value) => pathsIn(value)),
-  ];
 }
 
 /** Decides what one command sees: its files, and its environment but for the proxy. */
