@@ -8,6 +8,7 @@ const REST_OF_WORD = /[^\s"'`]*/y;
 const AUTHORITY = /[^\s/\\?#"'`]*/y;
 /** A port, or a stand-in for one, with a path after it. */
 const PORT = /^(?:\d{0,5}|\$\w+|\$?\{\w+\}|<\w+>|%[sd])$/;
+const SEEMING_HOST = /^@([^\s/\\?#.:"'`]*)([/?#])([^\s@"'`]+)(?=@[\w[$/])/;
 const WEB = /https?$|^(?:wss?|ftps?|file|ssh)$/i;
 const PASSWORD = '([^\\s:"\'`;&|<>()$]+)';
 const ORACLE_HINT = /oracle:|sqlplus|sqlldr|expdp|impdp|rman /;
@@ -17,10 +18,16 @@ const OTHER_FORMS = (
   [
     // Go's database drivers.
     [/@(?:tcp|unix)\(/, `(?<![\\w:/])(\\w{1,100}:)${PASSWORD}@(?:tcp|unix)\\(`],
+    [/mysql|dsn/i, `(?<![\\w:/])(\\w{1,100}:)(?!/)${PASSWORD}@/\\w`],
+    // An address without its scheme, which a port or a path after the host tells from `image:tag@digest`.
+    [
+      /@[\w.-]{1,200}:[\d/]/,
+      `((?:^|[\\s"'=]|:pserver:)\\w{1,100}:)(?!\\d*[/?#\\\\])${PASSWORD}@[\\w.-]{1,200}:(?:\\d{2,5}\\b|/)`,
+    ],
     [ORACLE_HINT, `(${ORACLE_USER})${PASSWORD}@`],
     [ORACLE_HINT, `(${ORACLE_USER}(?:\\\\?["']){1,2})((?!\\$)[^\\s"'\`;&|<>(){}\\\\]{1,200})(?:\\\\?["']){1,2}@`],
     // A share, as `mount` takes it.
-    [/[ "']\/\//, `([ "']//(?:\\w{1,30};)?[\\w-]{1,100}:)([^\\s/:"'\`;&|<>()$]{1,200})@`],
+    [/[ "']\/\//, `([ "']//(?:\\w{1,30};)?[\\w-]{1,100}:)(?!\\d*/)${PASSWORD}@`],
     [
       /proxy|-x /i,
       `((?:_(?:proxy|PROXY)=|\\s--proxy[ =]|\\bcurl -x )["']?(?:https?://[A-Z]{1,15}\\\\{1,2})?[\\w.-]{1,100}:)(?!//)${PASSWORD}@`,
@@ -56,6 +63,14 @@ function* piecesOf(password: string, offset: number): Iterable<Span> {
   }
 }
 
+/** In `ada:P@ss#1@example.com` a program takes `ss` for the host, so that is shown. What follows it is the password's end. */
+function* afterSeemingHost(text: string, at: number): Iterable<Span> {
+  const { 0: whole, 1: label = '', 2: mark, 3: rest = '' } = SEEMING_HOST.exec(text.substr(at, 1000)) ?? [''];
+  // A fragment is not sent, so to hide one hides nothing that the call does.
+  if (mark === '#' || mayEndPassword(label, rest, text.substr(at + whole.length, 300)))
+    yield* piecesOf(rest, at + whole.length - rest.length);
+}
+
 /** The passwords in URLs, of any length, and with characters that should have been escaped. */
 export function* urlPasswords(text: string): Iterable<Span> {
   if (!/@|%40/.test(text)) return;
@@ -85,6 +100,7 @@ export function* urlPasswords(text: string): Iterable<Span> {
     const password = text.slice(start, doneUntil);
     // The `@` belongs to a later URL in the same word.
     if (password.includes('://')) doneUntil = start + password.lastIndexOf('://');
+    else yield* afterSeemingHost(text, doneUntil);
     yield* piecesOf(password, start);
   }
   for (const { 1: web, 2: token = '', index } of matchesOf(LONE_TOKEN, text)) {
