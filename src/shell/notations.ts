@@ -67,11 +67,16 @@ function isParticular(wanted: string, given: string): boolean {
   return theirs.startsWith(ours) && /[/:?#]/.test(theirs[ours.length] ?? '');
 }
 
+const SLASH_OPTION = /^\/([a-z])[a-z]*:(?=.)/;
+
+/** Windows programs take `/t:Publish` for `/target:Publish`. */
+const shortOption = (word: string) => word.replace(SLASH_OPTION, '/$1:');
+
 /** Whether what is given may be the wanted value, written another way. */
 export function mayBeSameValue(wanted: string, given: string): boolean {
   if (given.length > 4096) return false;
   const [a, b] = [wanted.toLowerCase(), given.toLowerCase()];
-  if (a === b || (isOn(a) && isOn(b)) || (isOff(a) && isOff(b))) return true;
+  if (shortOption(a) === shortOption(b) || (isOn(a) && isOn(b)) || (isOff(a) && isOff(b))) return true;
   return areSameAmount(a, b) || isParticular(a, b) || grantsMode(a, b) || placeOf(a) === placeOf(b) || endsIn(b, a);
 }
 

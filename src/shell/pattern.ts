@@ -83,8 +83,25 @@ function matchesRestriction(pattern: CommandPattern, line: CommandLine, part: Sh
   // A word after a flag that is not listed may be an operand or that flag's value.
   const readings = pattern.ambiguous ? [false, true] : [false];
   const respelt = some(readings, (takesValues) => matchesRespelt(pattern, line, part, takesValues));
-  return respelt === 'no' ? asSpelt : respelt;
+  if (respelt !== 'no') return respelt;
+  const detached = withValuesDetached(pattern);
+  const mayBe = detached && some(readings, (takesValues) => matchesRespelt(detached, line, part, takesValues)) !== 'no';
+  return mayBe ? 'maybe' : asSpelt;
 }
+
+/** The rule with each unlisted `-uroot` read as `-u root` and not as five letters, if it has one. */
+const withValuesDetached = onceEach((pattern: CommandPattern): CommandPattern | undefined => {
+  const flags = pattern.given ?? [];
+  const isCluster = ({ name, spellings, word = '' }: GivenFlag) => !spellings && name.length === 2 && word.length > 2;
+  if (!flags.some(isCluster)) return undefined;
+  const given = flags.flatMap((flag, at): GivenFlag[] => {
+    const { name, word = '' } = flag;
+    if (!isCluster(flag)) return [flag];
+    if (flags.slice(0, at).some((other) => isCluster(other) && other.word === word)) return [];
+    return [{ name, value: { text: word.slice(word.indexOf(name.charAt(1)) + 1) } }];
+  });
+  return { ...pattern, given };
+});
 
 function matchesRespelt(pattern: CommandPattern, line: CommandLine, part: ShellPart, takesValues: boolean): Match {
   const environment = environmentOf(part);
