@@ -51,6 +51,17 @@ test.each<[string, (store: string) => void]>([
   expect(await api('GET /healthz')).toMatchObject({ status: 500, body: { code: 'store_corrupt' } });
 });
 
+test('a gate goes on when a checkpoint empties its log, and stops when that loses commits', async () => {
+  const store = join(scratch(), 'store.db');
+  const { call, runs } = guarded(await open(store));
+  await call({ order: 1 });
+  new Database(store).exec('PRAGMA wal_checkpoint(TRUNCATE)').close();
+  await call({ order: 2 });
+  execFileSync('truncate', ['-s0', `${store}-wal`]);
+  for (const order of [3, 4]) await expect(call({ order })).rejects.toThrow(store);
+  expect(runs).toEqual([{ order: 1 }, { order: 2 }]);
+});
+
 test('an effect key runs once between a gate whose file was deleted and a gate on the new one', async () => {
   const store = join(scratch(), 'store.db');
   const tool = { effectKey: ({ order }) => `refund-${order}` };

@@ -5,7 +5,7 @@ import { HoldpointError } from '../../core/errors.js';
 import { peer } from '../../core/peer.js';
 import { sleep } from '../../util/timeout.js';
 import { codeOf, storeFailure } from './failure.js';
-import { ensureFile, IN_MEMORY, isStoreFile, trackFiles } from './file.js';
+import { ensureFile, IN_MEMORY, isStoreFile, trackFiles, trackLogSize } from './file.js';
 import { openReadOnlyCopy } from './read-only-copy.js';
 import { prepareDatabase } from './schema.js';
 
@@ -24,6 +24,7 @@ export class Connection {
   readonly #lockTimeoutMs: number;
   readonly #statements = new Map<string, Database.Statement>();
   #findLostFile: (() => string | undefined) | undefined;
+  #hasLogShrunk: (() => boolean) | undefined;
   #lostFile: string | undefined;
   #checkedAt = 0;
 
@@ -36,7 +37,9 @@ export class Connection {
       database = new driver.default(path === IN_MEMORY ? path : ensureFile(path), { timeout: 0 });
       const connection = new Connection(database, database.name, lockTimeoutMs);
       await connection.#migrate();
-      if (path !== IN_MEMORY) connection.#findLostFile = trackFiles(database.name, path);
+      if (path === IN_MEMORY) return connection;
+      connection.#findLostFile = trackFiles(database.name, path);
+      connection.#hasLogShrunk = trackLogSize(database.name);
       return connection;
     } catch (error) {
       database?.close();
@@ -70,6 +73,8 @@ export class Connection {
     const now = performance.now();
     if (now - this.#checkedAt >= maxAgeMs) {
       this.#lostFile ??= this.attempt(() => this.#findLostFile?.());
+      // A checkpoint may have done that, or `truncate`. Without its cached pages, SQLite notices if any are gone.
+      this.attempt(() => this.#hasLogShrunk?.() && this.#database.pragma('shrink_memory'));
       this.#checkedAt = now;
     }
     if (this.#lostFile === undefined) return;

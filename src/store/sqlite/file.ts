@@ -56,6 +56,17 @@ export function trackFiles(path: string, given: string): () => string | undefine
   return () => files.find(({ identify, identity }) => identity !== undefined && identify() !== identity)?.file;
 }
 
+/** Returns a check of whether a store's log has become shorter since the last look. */
+export function trackLogSize(path: string): () => boolean {
+  let last = 0;
+  return () => {
+    const size = statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+    const hasShrunk = size < last;
+    last = size;
+    return hasShrunk;
+  };
+}
+
 /** SQLite would take an empty file, such as a copy that failed, for a new store. */
 export function isStoreFile(path: string): boolean {
   return (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > 0;
