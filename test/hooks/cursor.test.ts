@@ -75,6 +75,22 @@ describe("Claude Code's hook, which Cursor also runs,", () => {
     expect(await reviewer.pending()).toMatchObject([{ tool: 'shell' }]);
   });
 
+  test("judges the call itself if another hook's mistake makes Cursor drop the file, and doctor names it", async () => {
+    const { fire, shell, run, root } = await installed(['claude-code', 'cursor', '--wait', '0']);
+    const { version, hooks } = JSON.parse(readFileSync(join(root, OWN), 'utf8'));
+    const mistakes = [
+      { afterEdit: [{ command: 'fmt' }] },
+      { afterFileEdit: { command: 'fmt' } },
+      { afterFileEdit: [{ cmd: 'fmt' }] },
+      { afterFileEdit: [{ command: 'fmt', matcher: '*.ts' }] },
+    ];
+    for (const mistake of mistakes) {
+      writeFileSync(join(root, OWN), JSON.stringify({ version, hooks: { ...hooks, ...mistake } }));
+      expect(await fire(CLAUDES, 'PreToolUse', shell(cursor, 'git push'))).toEqual(cursor.denied(saying('pending')));
+    }
+    expect(await run('doctor')).toMatchObject({ code: 1, stdout: saying('invalid "matcher"') });
+  });
+
   test("still judges Claude Code's own calls", async () => {
     const { fire, shell } = await installed(['claude-code', 'cursor']);
     expect(await fire(CLAUDES, 'PreToolUse', shell(claudeCode, 'ls'))).toEqual(claudeCode.allowed);

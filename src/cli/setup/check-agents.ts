@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { parse as parseToml } from 'smol-toml';
 import { parseDuration } from '../../core/duration.js';
 import { messageOf } from '../../core/errors.js';
-import { type JsonObject, objectOf } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
 import { relativeTime } from '../../display/words.js';
 import { GRACE } from '../../hooks/limits.js';
 import { lastEventAt, TRIAL_SESSION } from '../../hooks/state-files.js';
@@ -92,12 +92,13 @@ function* checkLastEvent({ name, nextStep }: Agent, installed: string[]): Iterab
   yield nextStep && isChanged ? ['warning', `${heard}, before its settings changed. ${nextStep}`] : ['ok', `${heard}.`];
 }
 
-function isLoadable(format: HookFormat, text: string): boolean {
+/** Why the host would not load the file, if it would not. */
+function loadingProblem(format: HookFormat, text: string): string | undefined {
   try {
-    const settings = objectOf(format.parse?.(text) as JsonObject);
-    return Object.keys(format.required ?? {}).every((key) => key in settings);
-  } catch {
-    return false;
+    format.parse?.(text);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
   }
 }
 
@@ -143,12 +144,8 @@ async function* checkAgent(agent: Agent, options: SharedOptions): AsyncIterable<
         yield ['failed', `Not protected: ${file} switches hooks off.`];
       if (!(agent.hookFormat ? findHooks(text, agent.name).length > 0 : isPlugin(text))) continue;
       installed.push(file);
-      if (agent.hookFormat && !isLoadable(agent.hookFormat, readText(file) ?? '')) {
-        yield [
-          'failed',
-          `Not protected: it cannot parse ${file}. Look for a byte order mark, a trailing comma, "//" in a string, or a missing "version".`,
-        ];
-      }
+      const problem = agent.hookFormat && loadingProblem(agent.hookFormat, readText(file) ?? '');
+      if (problem) yield ['failed', `Not protected: it cannot parse ${file}. ${problem}`];
       yield* trial(agent, file, text, options);
     } catch (error) {
       yield ['failed', `${file}: ${messageOf(error)}.`];
