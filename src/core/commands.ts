@@ -115,6 +115,8 @@ export interface Report {
   hostCallId?: string;
   tool: string;
   args: Json;
+  /** Where it ran, if the host's arguments name a directory. */
+  cwd?: string;
   error?: ToolError;
 }
 

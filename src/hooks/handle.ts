@@ -105,12 +105,13 @@ async function beforeTool(settings: HookSettings, event: BeforeTool): Promise<Re
 async function afterTool(settings: HookSettings, event: AfterTool): Promise<Reply> {
   const translation = translate(settings.host, event);
   if (!translation) return { kind: 'done' };
-  const { name: tool, args, facts } = translation;
+  const { name: tool, args, facts, directory } = translation;
+  const cwd = directory && resolve(event.workspace ?? '.', event.cwd ?? '.', directory);
   const { session, callId: hostCallId } = event;
   const error = event.error ? { name: 'Error', message: event.error.slice(0, MAX_ERROR_LENGTH) } : undefined;
   return using(await openQueue(settings), async (queue) => {
     const { namespace } = settings;
-    const { settled } = await queue.send('report', { namespace, session, hostCallId, tool, args, error });
+    const { settled } = await queue.send('report', { namespace, session, hostCallId, tool, args, cwd, error });
     if (settled) {
       const call = (await queue.ask('progress', { id: settled }))?.call;
       if (call) await saveAfter(call);

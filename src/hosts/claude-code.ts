@@ -71,6 +71,8 @@ export const claudeCode: Host = {
   },
   read(payload) {
     const event = readClaudeEvent(payload, process.env.CLAUDE_PROJECT_DIR || undefined);
+    if (event.kind === 'after' && event.tool === 'Bash' && objectOf(payload.tool_response).interrupted === true)
+      return { ...event, error: 'The command was interrupted.' };
     const prompts = payload.permission_mode !== 'bypassPermissions' && payload.permission_mode !== 'dontAsk';
     const canAsk = prompts && payload.hook_event_name === 'PreToolUse';
     return event.kind === 'before' ? { ...event, canAsk } : event;

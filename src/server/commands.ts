@@ -215,6 +215,7 @@ export const COMMANDS: { [Name in CommandName]: Access<Input<Name>> | 'never ove
       hostCallId: name.optional(),
       tool: name,
       args: json,
+      cwd: path.optional(),
       error: error.optional(),
     }),
   },

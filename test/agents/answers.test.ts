@@ -56,6 +56,19 @@ describe.skipIf(!BWRAP).each(DRIVERS)('$name', (driver) => {
     expect(await last()).toMatchObject({ status: 'succeeded' });
   });
 
+  if (driver !== claudeCode)
+    test('a command that names its directory is reported as it was approved', async () => {
+      run.cell.write('sub/README.md', '');
+      const { name, input } = driver.shell('touch held-here');
+      const told = run.agent.call({
+        name,
+        input: { ...input, [name === 'run_shell_command' ? 'dir_path' : 'workdir']: 'sub' },
+      });
+      await run.approve();
+      await told;
+      expect([run.cell.read('sub/held-here'), await last()]).toMatchObject(['', { status: 'succeeded' }]);
+    });
+
   test('an edit is refused if its file changed while it waited', async () => {
     const told = EDIT.call(run, 'held-stale');
     await run.request();

@@ -17,6 +17,18 @@ test.each([claudeCode, gemini, cursor])(
   },
 );
 
+test.each([
+  ['src/', 'succeeded'],
+  ['..', 'unknown'],
+])('a command that was approved for src and ran in %s is %s', async (dir_path, status) => {
+  const { hook, shell, reviewer, request } = await hookRig();
+  const answer = hook(gemini, shell(gemini, 'git push', { dir_path: 'src' }));
+  await reviewer.approve((await request()).id, { by: 'ada' });
+  await answer;
+  await hook(gemini, gemini.after(shell(gemini, 'git push', { dir_path })));
+  expect(await reviewer.calls()).toMatchObject([{ status }]);
+});
+
 test('an allowed command that another hook rewrote keeps its outcome, and the ledger has what ran', async () => {
   const { hook, shell, reviewer } = await hookRig();
   const event = shell(claudeCode, 'ls');
@@ -38,6 +50,7 @@ test.each([
   [gemini, geminiSays('Output: (empty)\nSignal: 9\nProcess Group PGID: 93'), 'failed'],
   [gemini, geminiSays('Command was automatically cancelled because it exceeded the timeout'), 'failed'],
   [gemini, geminiSays('Output: a log\nExit Code: 1\nand more\nProcess Group PGID: 93'), 'succeeded'],
+  [claudeCode, { tool_response: { stdout: '', interrupted: true } }, 'failed'],
   [cursor, { tool_output: '{"output":"","exitCode":1}' }, 'failed'],
   [cursor, { tool_output: '{"output":"","exitCode":0}' }, 'succeeded'],
 ])("a command's exit code is read from the host's report (%#)", async (host, report, status) => {

@@ -36,20 +36,23 @@ export function* report(draft: Draft, input: Report): Step<Reply<'report'>> {
     (hostCallId === undefined || call.lease?.hostCallId === hostCallId);
   const ran = (call: Call, args: Json) =>
     draft.digest({ ...call, args }) === draft.digest({ ...call, args: input.args });
+  const isElsewhere = (call: Call) => input.cwd !== undefined && input.cwd !== call.cwd;
   const candidates = (yield* recentHandOffs(draft, input)).filter(isCandidate);
   const found =
+    candidates.find((call) => ran(call, call.args) && !isElsewhere(call)) ??
     candidates.find((call) => ran(call, call.args)) ??
     candidates.find((call) => hostCallId !== undefined || (call.original && ran(call, call.original.args)));
   const [call] = found ? yield* findCalls(draft, { id: found.id }, isCandidate) : [];
   if (!call) return { settled: null };
 
-  const differs = !ran(call, call.args);
+  const differs = !ran(call, call.args) || isElsewhere(call);
   let state: CallState = error
     ? { status: 'failed', error }
     : { status: 'succeeded', unstored: 'the host ran the tool itself' };
   // Other hooks may rewrite every command, so a change to a call that nobody was asked about is only recorded.
   if (differs && call.request) state = { status: 'unknown', detail: OTHER_ARGUMENTS };
-  enter(draft, call, state, differs ? { reportedArgs: input.args } : {});
+  const reported = { reportedArgs: input.args, ...(isElsewhere(call) && { reportedCwd: input.cwd }) };
+  enter(draft, call, state, differs ? reported : {});
   yield* markAfter(draft, call);
   return { settled: call.id };
 }
