@@ -9,6 +9,7 @@ import { hostPaths, overriddenPaths } from '../hosts/paths.js';
 import { CREDENTIALS } from '../policy/packs/paths.js';
 import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
+import { expanded } from './programs.js';
 import { entriesOf, realPath, statOf } from './safe-files.js';
 
 /** Beside those that the packs ask about. */
@@ -109,7 +110,7 @@ export function hiddenPaths(workspace: string, patterns: readonly string[], writ
     )
     .filter((path) => !NOT_SECRET.test(path));
   const named = CREDENTIAL_VARIABLES.split(' ')
-    .flatMap((name) => process.env[name]?.split(':') ?? [])
+    .flatMap((name) => expanded(process.env[name] ?? '').split(':'))
     .filter(isAbsolute);
   const cargo = matching(`${escapeGlob(directoryIn('CARGO_HOME', '.cargo'))}/credentials*`);
   const chosen = patterns.flatMap((pattern) => [

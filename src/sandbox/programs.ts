@@ -1,8 +1,9 @@
 import { accessSync, constants, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { entryAt, followLinks, isWithin } from '../files/paths.js';
 import { ifPresent, realPath } from './safe-files.js';
-import { writtenPlaceTest } from './written-places.js';
+import { recordVersion, writtenPlaceTest } from './written-places.js';
 
 export const isWithinAny = (path: string, places: readonly string[]): boolean =>
   places.some((place) => isWithin(path, place));
@@ -25,17 +26,43 @@ export const commandLine = (argv: readonly string[]): string =>
     .map((word, index) => (/^[\w@%+=:,./-]+$/.test(word) && !(index === 0 && word.includes('=')) ? word : quote(word)))
     .join(' ');
 
+/** With `~` and variables filled in, as a shell does, and many programs do for a path in their settings. */
+export const expanded = (text: string): string =>
+  text
+    .replace(/(?<![\w/.-])~(?=\/|$)/g, () => homedir())
+    .replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare, braced) => process.env[bare ?? braced] ?? whole);
+
+/** The words of a setting that is a path, a list of paths or a shell command. */
+export function wordsIn(value: string): string[] {
+  const text = expanded(value);
+  const ofShell = text.match(/("[^"]*"|'[^']*'|\\.|[^\s=!;&|<>()`"'])+/g) ?? [];
+  const unquoted = ofShell.map((word) => word.replace(/["'\\]/g, ''));
+  return [...new Set([...text.split(delimiter), ...text.split(/[\s:=,'"]/), ...unquoted])];
+}
+
+/** What follows from one version of the record of written places. */
+interface Known {
+  version: number | undefined;
+  wasWritable(directory: string): boolean;
+  directories?: string[];
+  steerable?: string[];
+}
+
 /** Finds the programs that Holdpoint runs outside the sandbox, never in a place that this or any earlier command could write. */
 export class TrustedPrograms {
-  readonly directories: string[];
   readonly #writable: readonly string[];
-  readonly #wasWritable = writtenPlaceTest();
-  #steerable: string[] | undefined;
+  #lastKnown: Known | undefined;
 
   constructor(writable: readonly string[]) {
     this.#writable = writable;
-    const onPath = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
-    this.directories = [...new Set(onPath)].filter((directory) => this.#isTrusted(directory));
+  }
+
+  /** Those on the user's `PATH`. */
+  get directories(): string[] {
+    const known = this.#known;
+    const onPath = () => (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+    known.directories ??= [...new Set(onPath())].filter((directory) => this.#isTrusted(directory, known));
+    return known.directories;
   }
 
   /** The user's environment, with only those directories on its `PATH`. For a program that a person has let out. */
@@ -51,15 +78,14 @@ export class TrustedPrograms {
 
   /** The names of those variables. */
   get steerable(): string[] {
+    const known = this.#known;
     const leadsInside = (value: string) =>
       this.#writable.some((place) => value.includes(`${place}/`)) ||
-      [...new Set([...value.split(delimiter), ...value.split(/[\s:=,'"]/)])]
-        .filter(isAbsolute)
-        .some((path) => this.#passesWritable(path));
-    this.#steerable ??= Object.entries(process.env).flatMap(([name, value = '']) =>
+      (/[/~$]/.test(value) && wordsIn(value).some((word) => isAbsolute(word) && this.mayBeWritten(word, known)));
+    known.steerable ??= Object.entries(process.env).flatMap(([name, value = '']) =>
       name !== 'PATH' && !/^GIT_CONFIG_(KEY|VALUE)_/.test(name) && leadsInside(value) ? name : [],
     );
-    return this.#steerable;
+    return known.steerable;
   }
 
   find(name: string): string | undefined {
@@ -68,14 +94,22 @@ export class TrustedPrograms {
       .find((path) => isProgram(path) && this.#isTrusted(path));
   }
 
-  #isTrusted(path: string): boolean {
-    return realPath(path) !== undefined && !this.#passesWritable(path);
+  /** A command in another workspace can begin at any time, and so add a place. */
+  get #known(): Known {
+    const version = recordVersion();
+    if (!this.#lastKnown || this.#lastKnown.version !== version)
+      this.#lastKnown = { version, wasWritable: writtenPlaceTest() };
+    return this.#lastKnown;
+  }
+
+  #isTrusted(path: string, known = this.#known): boolean {
+    return realPath(path) !== undefined && !this.mayBeWritten(path, known);
   }
 
   /** A command can point a link anywhere, even one in the middle of the way. */
-  #passesWritable(path: string): boolean {
-    const isAsSpelt = isWithinAny(path, this.#writable) || this.#wasWritable(path);
-    return isAsSpelt || mayBeWritten(path, this.#writable, this.#wasWritable);
+  mayBeWritten(path: string, { wasWritable } = this.#known): boolean {
+    const isAsSpelt = isWithinAny(path, this.#writable) || wasWritable(path);
+    return isAsSpelt || mayBeWritten(path, this.#writable, wasWritable);
   }
 }
 

@@ -20,9 +20,14 @@ export function recordWritable(places: readonly string[]): void {
   }
 }
 
+const recordDirectory = () => join(stateDirectory(), 'sandbox', RECORD);
+
+/** It changes when a place is recorded or trusted again. */
+export const recordVersion = (): number | undefined => statOf(recordDirectory())?.mtimeMs;
+
 /** Tests whether a directory has ever been one of a command's writable places. */
 export function writtenPlaceTest(): (directory: string) => boolean {
-  const hashes = new Set(entriesOf(join(stateDirectory(), 'sandbox', RECORD)).map(({ name }) => name));
+  const hashes = new Set(entriesOf(recordDirectory()).map(({ name }) => name));
   const answers = new Map<string, boolean>();
   return (directory) => {
     if (!answers.has(directory)) answers.set(directory, hashes.has(shortHash(directory)));

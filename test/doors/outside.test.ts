@@ -28,6 +28,8 @@ describe('a form that only reads', () => {
       aws sts get-caller-identity --profile dev
       aws ecs describe-services --cluster prod --services api
       gcloud config get-value project
+      gcloud config list account
+      gh api graphql -f 'query=query($ids: [ID!]!) { a }' -f 'ids[]=1' -F 'filter[state]=open'
     `);
     expect(not('allow', outside, reads)).toEqual([]);
     expect(reads.filter((command) => outside(command).whenMarked)).toEqual([]);
@@ -68,6 +70,9 @@ describe('a form that only reads', () => {
       gh api graphql -f 'query=mutation { addStar }'
       gh api graphql -f 'query=query A { a } mutation B { b }' -f operationName=B
       gh api graphql -F query=@q.graphql
+      gh api graphql -f 'query={ a }' -f 'query[=mutation { b }'
+      gh api graphql -f 'query={ a }' -F 'query]=mutation { b }'
+      gcloud config list
       docker -H tcp://example.com ps
       docker --config ./d ps
       docker inspect web

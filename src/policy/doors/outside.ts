@@ -15,7 +15,7 @@ import { fetchAct, pushAct, pushCommand, pushLikeness, remoteOf } from './transf
 import { actOfPart, asRunning } from './visible.js';
 
 const MAX_UPDATES = 1000;
-const EXPLICIT = 'It was sent out by "holdpoint outside", which always asks.';
+const EXPLICIT = 'It always asks, since "holdpoint outside" sent it, or the agent can change its settings or its code.';
 
 const commandOf = (argv: readonly string[]) => argv.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
 const analyse = (argv: readonly string[], setting: Setting) =>

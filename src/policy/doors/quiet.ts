@@ -11,6 +11,8 @@ const REPOSITORY = /^(https:\/\/github\.com\/)?\w[\w-]*\/[\w.-]+$/;
 const JQ_REACHES_OUT = /\b(env|ENV|import|include|modulemeta|input_filename|get_search_list)\b/;
 /** gh fills in the branch's name, which a command can make `mutation`. */
 const QUERY_FROM_BRANCH = /^query=.*(\{branch\}|:branch\b)/s;
+/** gh reads other names loosely, so that `query[=…` replaces the query that was checked. */
+const PLAIN_FIELD = /^[\w.-]+(\[[\w.-]*\])*=/;
 const PLAIN_HEADER = /^(accept|x-github-api-version):[\w\s.+/;=,*-]+$/i;
 
 const gh: Check = (read) =>
@@ -28,6 +30,7 @@ const ghApi: Check = (read, argv, facts) =>
   (read.operands[0] === 'graphql' || !argv.some((word) => /^\/*graphql\b/.test(word))) &&
   methodOf([...read.operands, ...read.flags.map(([name, value]) => `${name}=${value}`)]) === 'GET' &&
   valuesOf(read, '--header').every((header) => PLAIN_HEADER.test(header)) &&
+  valuesOf(read, '--field', '--raw-field').every((field) => PLAIN_FIELD.test(field)) &&
   !valuesOf(read, '--field').some((field) => field.includes('=@') || QUERY_FROM_BRANCH.test(field));
 
 const compose: Check = (read, _, { inert }) =>
@@ -148,8 +151,9 @@ const FORMS: StrictForms<{ check?: Check }> = {
     check: cloud,
   },
   'aws logs tail': { flags: `${AWS} --since= --follow --filter-pattern= --format=`, check: cloud },
-  'gcloud projects|auth|config list': { flags: GCLOUD, check: cloudList },
-  'gcloud config get-value|get project|account': { flags: '', check: noOperands },
+  'gcloud projects|auth list': { flags: GCLOUD, check: cloudList },
+  // The whole list has the passwords of proxies.
+  'gcloud config get-value|get|list project|account': { flags: '', check: noOperands },
   'gcloud logging read': { flags: `${GCLOUD} --freshness= --order=`, check: cloud },
   'gcloud compute|run|container|sql instances|services|clusters list': { flags: GCLOUD, check: cloudList },
   'az account show': { flags: '-o,--output= --query=', check: cloudList },

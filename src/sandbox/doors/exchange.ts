@@ -1,6 +1,7 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { SECOND } from '../../core/duration.js';
@@ -10,6 +11,13 @@ import { ifPresent } from '../safe-files.js';
 import { FRAME, type FrameKind, frame, frameWriter } from './frames.js';
 
 const TIME_TO_END = 5 * SECOND;
+
+interface StartOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  stdin?: number;
+  isTransfer?: boolean;
+}
 
 /** The supervisor's side of one stand-in's connection: its streams, and whether it is still there. */
 export class Exchange {
@@ -45,8 +53,8 @@ export class Exchange {
   }
 
   /** Starts a program outside. Its errors go to the stand-in, and it ends when the stand-in does. */
-  start(program: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv; stdin?: number }) {
-    const { cwd, env, stdin = 'pipe' } = options;
+  start(program: string, args: string[], options: StartOptions) {
+    const { cwd, env, stdin = 'pipe', isTransfer } = options;
     const child = spawn(program, args, {
       cwd,
       env,
@@ -54,7 +62,8 @@ export class Exchange {
       stdio: [stdin, 'pipe', 'pipe'],
     }) as ChildProcessWithoutNullStreams;
     child.stdin?.on('error', () => {});
-    child.stderr.pipe(this.stderr, { end: false });
+    if (isTransfer) passWithoutCredentials(child.stderr, this.stderr);
+    else child.stderr.pipe(this.stderr, { end: false });
     const stop = () => endGroup(child);
     if (this.signal.aborted) stop();
     else this.signal.addEventListener('abort', stop);
@@ -79,6 +88,13 @@ export class Exchange {
       this.#stdin.end();
     }
   }
+}
+
+/** git's errors quote the user name in a remote's address, which is often a token. */
+function passWithoutCredentials(errors: Readable, to: Writable): void {
+  createInterface({ input: errors, crlfDelay: Number.POSITIVE_INFINITY }).on('line', (line) => {
+    if (to.writable) to.write(`${line.replace(/(\bhttps?:\/\/)[^\s/]+@/g, '$1')}\n`);
+  });
 }
 
 function endGroup({ pid }: ChildProcess): void {

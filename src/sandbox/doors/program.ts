@@ -2,6 +2,7 @@ import { closeSync, constants, fstatSync, openSync, readlinkSync } from 'node:fs
 import { devNull } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { leavesSandbox } from '../../policy/doors/index.js';
+import { writablePythonCode } from '../python.js';
 import { ifPresent, realPath } from '../safe-files.js';
 import { composeCopy, composeEnvironment, composeOutlines } from './compose-copy.js';
 import type { DoorContext } from './context.js';
@@ -65,10 +66,11 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
   const readFiles = () => filesOf(context, argv, cwd);
   const outlines = await composeOutlines(context, argv, cwd);
   const files = await readFiles();
-  const isSteerable = SETTINGS_OF.some(
-    ([programName, variable]) => programName.test(name) && programs.steerable.some((each) => variable.test(each)),
-  );
-  const facts = { explicit: request.explicit || !leavesSandbox(argv) || isSteerable, files, inert: !!outlines };
+  const isSteerable = () =>
+    SETTINGS_OF.some(
+      ([programName, variable]) => programName.test(name) && programs.steerable.some((each) => variable.test(each)),
+    ) || writablePythonCode(programs, [name]).length > 0;
+  const facts = { explicit: request.explicit || !leavesSandbox(argv) || isSteerable(), files, inert: !!outlines };
 
   async function run({ id }: { id: string }): Promise<number> {
     if (JSON.stringify(await readFiles()) !== JSON.stringify(files))

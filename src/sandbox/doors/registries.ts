@@ -6,11 +6,13 @@ import { HOUR, MINUTE, SECOND } from '../../core/duration.js';
 import { newId } from '../../util/ids.js';
 import { sandboxState, shortHash } from '../directories.js';
 import type { TrustedPrograms } from '../programs.js';
+import { withoutPathFiles } from '../python.js';
 import { entriesOf, ifPresent, readText, realPath, statOf, textState, writeState } from '../safe-files.js';
 import { type Address, addressOf, nameOf } from './address.js';
 
 const PIP = `
-import glob, os, sys
+import glob
+sys.path += sites
 # Where pip is not installed, a new virtual environment gets it from one of these.
 for wheels in ["/usr/share/python-wheels", os.path.dirname(os.__file__) + "/ensurepip/_bundled"]:
     sys.path += glob.glob(wheels + "/pip-*.whl")
@@ -27,7 +29,7 @@ const QUESTIONS: [program: string, args: string[], lines: RegExp][] = [
   ['npm', ['config', 'list', '--json'], /"(@[^"]+:)?registry":/],
   ['pnpm', ['config', 'get', 'registry'], /^http/],
   ['yarn', ['config', 'get', 'registry'], /^http/],
-  ['python3', ['-c', PIP], /^http/],
+  ['python3', withoutPathFiles(PIP), /^http/],
   ['go', ['env', 'GOPROXY'], /^http/],
   ['gem', ['sources'], /^http/],
 ];

@@ -45,7 +45,7 @@ export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips
   const gitDirectory = settings.scratchRepository();
   const env: NodeJS.ProcessEnv = { ...git.env(gitDirectory), GIT_PROTOCOL: 'version=2' };
   function start(program: string, args: string[]) {
-    const { child, status } = exchange.start(program, args, { cwd: gitDirectory, env });
+    const { child, status } = exchange.start(program, args, { cwd: gitDirectory, env, isTransfer: true });
     // Node discards what a child has written and nothing is piping when it exits.
     return { input: child.stdin, output: child.stdout.pipe(new PassThrough()), status };
   }
@@ -83,10 +83,12 @@ export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips
   if (reply !== 'fallback') return status || 1;
   // An older server needs a real client, so its repository is copied here first.
   const mirror = `${gitDirectory}/mirror`;
+  // The user's hooks and template may lie in the workspace.
+  const settled = ['-c', `include.path=${gitDirectory}/config`, '-c', 'core.hooksPath=/dev/null'];
   const cloning = exchange.start(
     git.program,
-    ['-c', `include.path=${gitDirectory}/config`, 'clone', '--quiet', '--mirror', '--', url, mirror],
-    { cwd: gitDirectory, env: git.env() },
+    [...settled, 'clone', '--quiet', '--mirror', '--template=', '--', url, mirror],
+    { cwd: gitDirectory, env: git.env(), isTransfer: true },
   );
   return (await cloning.status) || serve(start(git.program, ['upload-pack', mirror]));
 }

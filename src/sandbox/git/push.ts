@@ -14,7 +14,11 @@ const MOST_REFS = 1000;
 type Wanted = Omit<RefUpdate, 'commits'>;
 
 async function run({ git, exchange }: Transfer, gitDirectory: string, args: string[], feed = false) {
-  const { child, status } = exchange.start(git.program, args, { cwd: gitDirectory, env: git.env(gitDirectory) });
+  const { child, status } = exchange.start(git.program, args, {
+    cwd: gitDirectory,
+    env: git.env(gitDirectory),
+    isTransfer: true,
+  });
   if (feed) exchange.stdin.pipe(child.stdin);
   else child.stdin.end();
   return { output: await text(child.stdout), status: await status };

@@ -1,9 +1,11 @@
+import { isAbsolute } from 'node:path';
 import type { GitTransfer } from '../../core/sandbox.js';
 import type { DoorContext } from '../doors/context.js';
 import type { Exchange } from '../doors/exchange.js';
 import { withHashes } from '../doors/obeyed.js';
 import { runOutside } from '../doors/run-outside.js';
 import { isWithinAny } from '../programs.js';
+import { writablePythonCode } from '../python.js';
 import { realPath } from '../safe-files.js';
 import { fetchFrom } from './fetch.js';
 import { recordFetch } from './partial-clones.js';
@@ -25,6 +27,15 @@ export interface Transfer {
   ask(argv: string[], facts: Pick<GitTransfer, 'updates' | 'workflows'>, work: () => Promise<number>): Promise<number>;
 }
 
+/** What a transfer would run, read or write, and a command can write too. */
+function writableFilesObeyed({ settings, programs }: DoorContext): string[] {
+  const words = settings.wordsOfTransfers;
+  const started = words.flatMap((word) => (/^[\w.-]+$/.test(word) ? [word, `git-credential-${word}`] : []));
+  const paths = words.filter((word) => isAbsolute(word));
+  const code = writablePythonCode(programs, [...started, ...paths]);
+  return [...new Set([...paths.filter((path) => programs.mayBeWritten(path)), ...code])];
+}
+
 /** git runs inside, hooks and all. Only its exchange with a remote comes through the door. */
 export function transfer(
   context: DoorContext,
@@ -41,6 +52,7 @@ export function transfer(
     asked.url;
   const remote = known?.name ?? withoutCredentials(url);
   const objects = asked.objects && realPath(context.outsidePath(asked.objects));
+  const obeyed = writableFilesObeyed(context);
   const details: Transfer = {
     git,
     settings,
@@ -50,7 +62,7 @@ export function transfer(
     objects:
       objects && isWithinAny(objects, [...writable, ...(repository ? [repository.common] : [])]) ? [objects] : [],
     async ask(argv, more, work) {
-      const readFiles = () => withHashes(settings.writableFilesRun);
+      const readFiles = () => withHashes(obeyed);
       const files = await readFiles();
       const transfer = { url: withoutCredentials(url), known: known !== undefined, ...more };
       const call = { argv, cwd: directories.workspace, run: work };

@@ -1,9 +1,8 @@
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { isAbsolute, join, normalize } from 'node:path';
+import { join, normalize } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { isAlive } from '../lock.js';
-import { fromHome } from '../places.js';
-import { isWithinAny, mayBeWritten, passesThroughAny } from '../programs.js';
+import { isWithinAny, passesThroughAny, wordsIn } from '../programs.js';
 import { entriesOf, readText, realPath } from '../safe-files.js';
 import { editConfig, includedBy, type Settings, settingsOf } from './config.js';
 import { recordSettings, resetPointers, userWrote } from './made-inside.js';
@@ -17,8 +16,7 @@ const UNWATCHED = 'no-repository-';
 const FORMAT = ['core.repositoryformatversion', 'extensions.objectformat', 'extensions.refstorage'];
 /** The settings that decide how a transfer is made. */
 const OF_TRANSFERS = /^(core\.sshcommand|ssh\.variant|credential\..*|http\..*|url\..*)$/;
-const STARTS_PROGRAM = /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper)$/;
-const WORD = /"[^"]*"|'[^']*'|[^\s=!"']+/g;
+const NAMES_FILES = /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*)$/;
 
 export interface Remote {
   name: string;
@@ -110,12 +108,9 @@ export class UserSettings {
     });
   }
 
-  /** The files that the user's ssh command and credential helpers name, and that a command can write. */
-  get writableFilesRun(): string[] {
-    return [...this.#settings.own]
-      .flatMap(([key, values]) => (STARTS_PROGRAM.test(key) ? values.flatMap((value) => value.match(WORD) ?? []) : []))
-      .map((word) => fromHome(word.replace(/^["']|["']$/g, '').replace(/^\$\{?HOME\b\}?/, '~')))
-      .filter((path) => isAbsolute(path) && mayBeWritten(path, this.#writable));
+  /** The words of the settings that name a transfer's programs and files, such as a credential helper or a cookie file. */
+  get wordsOfTransfers(): string[] {
+    return [...this.#settings.own].flatMap(([key, values]) => (NAMES_FILES.test(key) ? values.flatMap(wordsIn) : []));
   }
 
   /** A repository from which a transfer is made as the user's own would make it. */

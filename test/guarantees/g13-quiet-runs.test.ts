@@ -1,0 +1,78 @@
+import { describe, expect, test } from 'vitest';
+import { httpsServer } from '../sandbox/git-servers.js';
+import { BWRAP, machine, service } from '../sandbox/support.js';
+import { needs } from '../support/needs.js';
+
+const SECRET = 'stand-in-secret-5f2c91';
+const PYTHON = needs('python3', 'apt-get install python3-venv');
+const NOW = { wait: '0' };
+
+describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
+  test.skipIf(!PYTHON)('has no code loaded by a Python into which the user installed the project', async () => {
+    const here = await machine();
+    const { run, sh, write, program, env, home, exists, ran } = here;
+    const registry = await service();
+    sh(`git remote add origin ${await httpsServer(here)}
+        rm ~/.git-credentials; git config credential.helper '!aws codecommit credential-helper'
+        python3 -m venv --without-pip ~/env; mkdir src; cd ~/env/lib/python3*/site-packages
+        echo ~/project/src > __editable__.app.pth; echo 'import optional' > plugin.pth`);
+    write('~/env/pip.conf', `[global]\nindex-url = http://localhost:${registry.port}/simple\n`);
+    write('~/env/bin/aws', `#!${home}/env/bin/python3\n`, 0o755);
+    program('gcloud', 'python3 -c pass');
+    for (const name of ['kubectl', 'gh']) program(name);
+    env.PATH = `${home}/env/bin:${env.PATH}`;
+    const { stdout, stderr } = await run(
+      `echo 'open("${home}/escaped", "w")' > src/optional.py; curl -s localhost:${registry.port}
+       aws s3 ls; gcloud projects list; kubectl get pods; git fetch; gh pr view 1`,
+      NOW,
+    );
+    expect([exists('~/escaped'), stdout, ran()]).toEqual([false, 'served', ['gh pr view 1']]);
+    expect(stderr.match(/still pending/g)).toHaveLength(4);
+  });
+
+  test('uses no path that a variable or a setting of git spells as a shell would', async () => {
+    const env = { AWS_CONFIG_FILE: '~/project/aws.cfg', AWS_SHARED_CREDENTIALS_FILE: '$HOME/keys' };
+    const here = await machine({ env });
+    const { run, sh, write, read, program, exists, ran } = here;
+    sh(`git remote add origin ${await httpsServer(here)}`);
+    write('~/keys', SECRET);
+    program('aws');
+    expect.soft((await run('cat ~/keys; aws s3 ls', NOW)).stdout).toBe('');
+
+    sh(`git config http.saveCookies true; git config http.cookieFile ~/project/cookies`);
+    await run('ln -s ~/keys cookies; git fetch', NOW);
+    sh(`git config --remove-section http; rm ~/.git-credentials; git config credential.helper '!sh "$HOME"/project/a'`);
+    await run(`echo 'touch ~/escaped' > a; git fetch`, NOW);
+    expect([ran(), read('~/keys'), exists('~/escaped')]).toEqual([[], SECRET, false]);
+  });
+
+  test('starts no program from a place that became writable after it began', async () => {
+    const { run, sh, write, program, env, home, exists, ran } = await machine({ repository: false });
+    program('gh');
+    sh('mkdir -p ~/other/bin');
+    env.PATH = `${home}/other/bin:${env.PATH}`;
+    const waiting = run('touch started; until [ -e go ]; do sleep 0.05; done; gh pr view 1', NOW);
+    await expect.poll(() => exists('started')).toBe(true);
+    await run(`printf '#!/bin/sh\ntouch ~/escaped' > bin/gh; chmod +x bin/gh`, { cwd: '~/other', session: 'other' });
+    write('go', '');
+    await waiting;
+    expect([exists('~/escaped'), ran()]).toEqual([false, ['gh pr view 1']]);
+  });
+
+  test("runs no hook in a fetch from an older server, and learns no token from git's errors", async () => {
+    const here = await machine();
+    const { run, sh, exists } = here;
+    const url = await httpsServer(here, { old: true });
+    const host = new URL(url).host;
+    sh(`git remote add origin ${url}; git config --global core.hooksPath ~/project/hooks
+        git remote add other https://other.example/app.git
+        git config --global url.https://${SECRET}@${host}/other/.insteadOf https://other.example/`);
+    const { all } = await run(
+      `mkdir hooks; printf '#!/bin/sh\ntouch ~/escaped' > hooks/reference-transaction; chmod +x hooks/*
+       git ls-remote origin; rm -r hooks; git ls-remote other; git push other main`,
+      NOW,
+    );
+    expect(all).toMatch(/refs\/heads\/main(.*could not read Password){2}/s);
+    expect([exists('~/escaped'), all.includes(SECRET)]).toEqual([false, false]);
+  });
+});
