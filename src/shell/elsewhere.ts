@@ -65,8 +65,9 @@ export function maySetFlag(wanted: GivenFlag, line: CommandLine, environment: Va
   // `--all-namespaces` takes in any `--namespace`.
   if (line.flags.some((flag) => flag === `--all-${wanted.name.slice(2)}s`)) return true;
   const values = variables.map(({ text }) => text);
-  // An unlisted flag may have a second name, or an operand may stand for it.
-  const others = wanted.spellings ? [] : [...unlistedValues(line), ...line.words];
+  // An unlisted flag may have a second name, or an operand may stand for it. So may one for an optional value, as in `-j 4`.
+  const isBare = line.given?.some(({ name, value }) => name === wanted.name && !value);
+  const others = wanted.spellings && !isBare ? [] : [...unlistedValues(line), ...line.words];
   return [...new Set([...values, ...others])].some((text) => text && isValue(text) && !isOn(text) && !isOff(text));
 }
 

@@ -137,7 +137,11 @@ function hasOperands(pattern: CommandPattern, line: CommandLine, environment: Va
     (wanted = '') =>
     (given: string) =>
       isValue(wanted, given) !== 'no' || qualifiesTask(line, wanted, given);
-  const wanted = pattern.words.filter((word, at) => at < fixed || !maySetOperand(line, environment, mayBe(word)));
+  // In a rule, the optional value of `-j 4` is an operand.
+  const bare = (pattern.given ?? []).flatMap(({ name, value }) => (value ? [] : name));
+  const attached = (line.values ?? []).flatMap(([name, text]) => (text && bare.includes(name) ? text : []));
+  const isSet = (word?: string) => attached.some(mayBe(word)) || maySetOperand(line, environment, mayBe(word));
+  const wanted = pattern.words.filter((word, at) => at < fixed || !isSet(word));
   const open = wanted.slice(fixed);
   const words = line.words.map((word) => (word && open.find((one) => mayBe(one)(word))) || word);
   return restrictsWords({ ...pattern, words: wanted }, { ...line, words }) === 'no' ? 'no' : 'maybe';
