@@ -109,6 +109,7 @@ describe('secrets in text are masked', () => {
     'wmic /node:host /password:«swordfish» os',
     'psexec \\\\host -u ada -p «swordfish» cmd',
     'plink -pw «swordfish» ada@host',
+    'echo «swordfish» | gocryptfs -passfile /dev/stdin cipher plain',
     'ConvertTo-SecureString "«swordfish»" -AsPlainText -Force',
     'any-tool -u ada -p «hunter2» list',
     'any-tool -P «S3cret!» --username ada',

@@ -11,6 +11,7 @@ const READS_SECRET = new RegExp(
   [
     `--[\\w-]{0,30}${SECRET}-(?:from-)?stdin|--(?:with|stdin)-(?:access-)?${SECRET}`,
     `--${SECRET}(?:-fd[ =]0|(?:-file)?[ =](?:-|/dev/stdin)(?![^\\s;]))|-pass(?:in|out)? stdin`,
+    '-(?:pw|pass|passwd|password)-?file[ =](?:-|/dev/stdin)(?![^\\s;])',
     `\\b${SUDO}(?:-\\w{0,4}S|--stdin)`,
     `--[\\w-]{0,30}${SECRET}-file[ =]<\\(|\\bcreate secret [^\\n]{0,300}=/dev/stdin`,
     '\\b(?:chpasswd|passwd|smbpasswd|htpasswd -\\w{0,4}i\\w{0,4}|kinit|cryptsetup|env add|secret-tool store|keyring set)\\b',
