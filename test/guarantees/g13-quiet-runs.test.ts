@@ -59,6 +59,29 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
     expect([exists('~/escaped'), ran()]).toEqual([false, ['gh pr view 1']]);
   });
 
+  test("cannot tell from the door's replies which names a hidden directory has", async () => {
+    const { run, write, program } = await machine({ repository: false });
+    program('gh', 'echo ran');
+    write('~/.password-store/bank/pin.gpg', SECRET);
+    write(
+      'knock.js',
+      `const body = Buffer.from(JSON.stringify({ kind: 'program', argv: ['gh', 'status'], cwd: process.argv[2] }));
+       const header = Buffer.alloc(5); header.writeUInt32BE(body.length, 1);
+       require('net').connect('/run/holdpoint/door').on('data', (data) => process.stdout.write(data)).write(Buffer.concat([header, body]));`,
+    );
+    const { stdout } = await run(
+      `for name in bank shop; do
+         ln -sfn ~/.password-store/$name/.. link; ln -sfn ~/.password-store/$name/../../project/.. up
+         { gh pr view link/../.password-store; gh pr view up/project/../..; node knock.js ~/.password-store/$name/../..; } 2>&1 |
+           sed s/$name/NAME/; echo NEXT
+       done`,
+      NOW,
+    );
+    const [present, absent] = stdout.split('NEXT\n');
+    expect(present).toContain('hides');
+    expect(present).toBe(absent);
+  });
+
   test("runs no hook in a fetch from an older server, and learns no token from git's errors", async () => {
     const here = await machine();
     const { run, sh, exists } = here;

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { absolute, isWithin } from '../../files/paths.js';
+import { absolute, backtracks, isWithin } from '../../files/paths.js';
 import { directoryOf, filesObeyed, pathsSpelt } from '../../policy/doors/index.js';
 import { isWithinAny, mayBeWritten, trace } from '../programs.js';
 import { isFaithful, readText, realPath, statOf } from '../safe-files.js';
@@ -17,6 +17,10 @@ export const isHidden = ({ hidden, writable }: DoorContext, real: string): boole
   hidden.some(
     (each) => isWithin(real, each) && !writable.some((place) => isWithin(place, each) && isWithin(real, place)),
   );
+
+/** Whether a path leads into something hidden, even if it comes out again. Where it ends would tell what is in there. */
+export const entersHidden = (context: DoorContext, path: string): boolean =>
+  trace(path).way.some((each) => isHidden(context, each) && !context.writable.some((place) => isWithin(place, each)));
 
 /** A file's text, unless it is hidden. A command could learn that from what is done with it. */
 export function readShown(context: DoorContext, path: string): string | undefined {
@@ -41,7 +45,7 @@ function refuseMisleading(context: DoorContext, path: string): void {
   const isWritable = (each: string) => isWithinAny(each, context.writable);
   const isLinked = way.some((each) => statOf(each)?.isSymbolicLink() && mayBeWritten(dirname(each), context.writable));
   const holdsHidden = !isWritable(end) && context.hidden.some((each) => isWithin(each, end));
-  if (isLinked && (isHidden(context, end) || holdsHidden))
+  if (isLinked && (isHidden(context, end) || holdsHidden || entersHidden(context, path)))
     throw new Error(`${path} is a link to something that the sandbox hides.`);
   const isUnwatched = isLinked
     ? way.some((each) => !isFaithful(each) || OF_PROCESS.test(each))
@@ -55,11 +59,13 @@ export function filesOf(context: DoorContext, argv: string[], cwd: string) {
   const bases = [...new Set([cwd, directoryOf(argv, cwd)])];
   for (const [base, spelt] of bases.flatMap((base) => pathsSpelt(argv).map((each) => [base, each] as const))) {
     const path = resolve(base, spelt);
+    refuseMisleading(context, absolute(spelt, base));
+    if (backtracks(spelt) && entersHidden(context, absolute(spelt, base)))
+      throw new Error(`${spelt} leads through something that the sandbox hides. Name it without "..".`);
     // The kernel follows a link before the `..` after it, and so gets to a file that nobody is watching.
     const reached = spelt.includes('/..') && realPath(absolute(spelt, base));
     if (reached && reached !== realPath(path))
       throw new Error(`${spelt} goes up through a link. Name ${reached} itself.`);
-    refuseMisleading(context, absolute(spelt, base));
     if (isPipe(realPath(path))) throw new Error(`${spelt} is a pipe, whose content cannot be checked. Use a file.`);
   }
   const paths = filesObeyed(argv, cwd, (file) => readShown(context, file)).filter((path) =>

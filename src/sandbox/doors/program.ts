@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readlinkSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { basename, resolve } from 'node:path';
+import { absolute } from '../../files/paths.js';
 import { leavesSandbox } from '../../policy/doors/index.js';
 import { writablePythonCode } from '../python.js';
 import { ifPresent, realPath } from '../safe-files.js';
@@ -8,7 +9,7 @@ import { composeCopy, composeEnvironment, composeOutlines } from './compose-copy
 import type { DoorContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import type { DoorRequest } from './frames.js';
-import { filesOf, isHidden, OF_PROCESS } from './obeyed.js';
+import { entersHidden, filesOf, isHidden, OF_PROCESS } from './obeyed.js';
 import { runOutside } from './run-outside.js';
 
 type ProgramRequest = Extract<DoorRequest, { kind: 'program' }>;
@@ -45,7 +46,8 @@ function openPipe(pids: number[], inode: number | undefined): number | undefined
 /** Runs a program outside with exactly the arguments that were judged, and none of the caller's environment. */
 export async function runProgram(context: DoorContext, exchange: Exchange, request: ProgramRequest): Promise<number> {
   const { programs, settings, calls, git } = context;
-  const cwd = realPath(context.outsidePath(request.cwd));
+  const named = absolute(context.outsidePath(request.cwd), '/');
+  const cwd = entersHidden(context, named) ? undefined : realPath(named);
   if (!cwd || isHidden(context, cwd) || cwd === '/dev' || OF_PROCESS.test(cwd))
     throw new Error(`The directory ${request.cwd} is not there outside the sandbox.`);
   const argv = request.argv.map((word) =>
