@@ -66,9 +66,11 @@ export function mayBeFlag(argument: Argument): boolean {
   return argument.splits === true || !argument.prefix || argument.prefix.startsWith('-');
 }
 
-/** Text from a command, short enough to stand in a sentence. */
+/** Text from a command, short enough to stand in a sentence. Masking cannot recognise half a secret, so it is cut before any value. */
 export function quoted(text: string): string {
-  return `"${text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text}"`;
+  if (text.length <= 60) return `"${text}"`;
+  const start = text.slice(0, 60).replace(/(?<=[\s:=]).*|[\w-]*$/s, '');
+  return `"${start.toWellFormed()}…"`;
 }
 
 export function notAName(source: string): string {

@@ -16,7 +16,7 @@ const PLACE =
   /^(?:[/~]$|~?\/[\w.*/ -]*$|\.\.?(?:\/|$)|[a-z]:\\|[a-z][a-z\d+]{1,20}:\/\/|@[/~.])|\/\.\.(?:\/|$)|^[*?.]+$/i;
 const HOST_OR_FILE = /^(?:[\w.+=-]{1,64}@)?(?:(?:[a-z\d_-]{1,63}\.){1,8}[a-z]{2,12}|\d{1,3}(?:\.\d{1,3}){3})(?:[:/]|$)/;
 const PLAIN_SEGMENT = /(?:^|\/)(?:[a-z_-]{3,99}|(?:[A-Z][a-z]{1,30}){2,9}|[A-Z][a-z]{2,99}|\d{0,99})(?:\/|$)/;
-const KEYWORD = /^(?:true|false|null|nil|none|undefined|await|new|yield|function|string|str|number|boolean)$/i;
+const KEYWORD = /^(?:-|true|false|null|nil|none|undefined|await|new|yield|function|string|str|number|boolean)$/i;
 
 /** Whether it has the mix of characters that generated secrets have, and words and paths lack. */
 export function looksRandom(value: string): boolean {

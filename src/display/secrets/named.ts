@@ -102,7 +102,8 @@ class Finder implements Findings {
     const host = isBare && name !== name.toUpperCase() ? text.slice(start, end).search(ENDS_IN_HOST) : -1;
     if (host >= 0) end = start + host;
     const secret = text.slice(start, end);
-    const isCode = !value.quoted && (/^\$?\(/.test(text.slice(end, end + 2)) || secret.endsWith('['));
+    const isInUrl = /:\/\/\S*[?&;:]$/.test(before) && text[end] === '(';
+    const isCode = !value.quoted && !isInUrl && (/^\$?\(/.test(text.slice(end, end + 2)) || secret.endsWith('['));
     const spansWords = apart || /\s|^\$/.test(secret);
     const isOperand = !startsLine && spansWords && AMONG_OPERANDS.test(before);
     const mayBeOperand =

@@ -19,7 +19,7 @@ const beforeSecret = (): Record<string, string> => ({
   poetry: ` config (?:pypi-token\\.${WORD}|http-basic\\.${WORD} ${WORD}) `,
   cf: ` auth ${WORD} `,
   composer: ` config(?: -g| --global| --auth){0,2} (?:http-basic\\.${WORD} ${WORD}|(?:github-oauth|gitlab-token|bearer)\\.${WORD}) `,
-  bundle: ` config(?: set)?(?: --global| --local)? (?:https://)?[\\w-]{1,63}\\.[\\w./-]{1,200} (?!https?:)[\\w-]{1,100}:`,
+  bundle: ` config(?: set)?(?: --global| --local)? (?:https://)?[\\w-]{1,63}\\.[\\w./-]{1,200} ["']?(?!https?:)[\\w-]{1,100}:`,
   dotnet: ` user-secrets set ${NAME} `,
   pulumi: ` config set --secret ${WORD} `,
   'fly flyctl supabase': ' secrets set \\w{1,100}=',

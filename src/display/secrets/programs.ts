@@ -25,7 +25,10 @@ const secretFlags = () =>
       '-p[ =]*',
       `(?:docker|podman|buildah|skopeo|nerdctl|oras|az|acr|oc|cf|auth|registry)(?: -${WORD}(?: ${WORD})?){0,3} login`,
     ],
-    ['-p[ =]*', '(?:un)?lock-keychain|create-keychain|(?:vsce|ovsx) publish|user(?:add|mod)'],
+    [
+      '-p[ =]*',
+      '(?:un)?lock-keychain|create-keychain|(?:vsce|ovsx|maturin) publish|my(?:dumper|loader)|user(?:add|mod)',
+    ],
     [`(?:-E *|--cert[ =])${USER}:`, 'curl'],
     [`--from-literal[ =]["']?[\\w.-]{1,100}=`, 'create secret'],
     ['-Dsonar\\.login=', 'sonar-scanner|mvnw?|gradlew?'],
@@ -50,6 +53,8 @@ const secretFlags = () =>
     [`-pass(?:in|out|word)? ["']?pass:`, 'openssl'],
     ['-(?:src|dest)?(?:store|key)pass +', 'keytool|jarsigner'],
     ['(?:-b|--body)[ =]', 'gh secret set'],
+    ['--auth[ =]', 'netlify'],
+    ['/[st]p:', '[sS]ql[pP]ackage'],
     ['/g?p:', '(?:x|w|wl|sdl-)freerdp3?'],
     ['/(?:[pP]|[rR][pP]) +', 'schtasks|signtool|taskkill|tasklist|systeminfo'],
     [

@@ -20,6 +20,7 @@ const READS_SECRET = new RegExp(
     `--ask-?pass\\b|--${SECRET}[-_]?(?:stdin|pipe)|-stdinpass\\b|--?(?:pw|pass|passwd)-?(?:on-|from-)?stdin|/from-stdin`,
     '\\b(?:(?:vault|cargo|wandb) login|op signin|pass insert)\\b|\\blogin [^\\n]{0,200}--stdin\\b',
     '\\b(?:wpa_passphrase|ConvertTo-SecureString|(?:p4|devops|svn|cvs|tsh|argocd|podman|skopeo|oras|yarn|pnpm) login)\\b',
+    ` \\w{0,30}${SECRET}=-(?!\\S)|\\bconfig set [^\\n]{0,200}--secret\\b|\\bsystemd-creds encrypt|keyring-daemon`,
     '\\brestic\\b(?![^\\n]{0,1000}(?:--stdin|--files-from))',
     '\\bargon2 |\\bsecrets?[ :](?:set|put|create|import|versions add)\\b',
   ].join('|'),
@@ -37,7 +38,8 @@ const MAY_PROMPT = new RegExp(
 const RUNS_NO_LINE = /^\s*(?:sshpass\b.*|su (?:\S+ ){0,3}(?:-l?c|--command)[ =](.*))/;
 const TO_FILE = /\s\d?>>? ?[\w~./$-]{1,200}/g;
 
-const PRINTS = /\b(?:yes|echo(?: -[neE]{1,3})?|printf(?: (["']?)(?:%s(?:\\{1,2}n|:)?){1,3}\1)?)(?: --)? +(?:\$(?='))?/g;
+const PRINTS =
+  /\b(?:yes|Write-Output|echo(?: -[neE]{1,3})?|printf(?: (["']?)(?:%s(?:\\{1,2}n|:)?){1,3}\1)?)(?: --)? +(?:\$(?='))?/g;
 /** The end of a group, and then a pipe and its command. */
 const PIPED_TO = /(?:\)|; ?\})?[ \t]*(?:\\\r?\n[ \t]*)?\|(?!\|)\s{0,100}((?:[^;&|\n\\]|\\.|\\\r?\n){1,1000})/y;
 /** These pass their input on, and keep none of it. */
@@ -89,7 +91,7 @@ function secretIn(text: string, { start, end }: Span, command: string): Span | u
 
 /** Secrets that are echoed into a program, or given to it in a here-string or a here-document. */
 export function onStandardInput(text: string): Findings | undefined {
-  if (!/\||<[<(]/.test(text) || !/yes|echo|printf|<<|SecureString/.test(text)) return undefined;
+  if (!/\||<[<(]/.test(text) || !/yes|echo|printf|Write-Output|<<|SecureString/.test(text)) return undefined;
   const found: Findings = { secrets: [], slots: [] };
   const runsText = PIPES_TO_CODE.test(text);
   const note = (value: Span, command: string, isAll = false) => {

@@ -9,11 +9,13 @@ const AUTHORITY = /[^\s/\\?#"'`]*/y;
 /** A port, or a stand-in for one, with a path after it. */
 const PORT = /^(?:\d{0,5}|\$\w+|\$?\{\w+\}|<\w+>|%[sd])$/;
 const SEEMING_HOST = /^@([^\s/\\?#.:"'`]*)([/?#])([^\s@"'`]+)(?=@[\w[$/])/;
+const NAMES_HOST = /\.|@|^localhost$/;
 const WEB = /https?$|^(?:wss?|ftps?|file|ssh)$/i;
-const PASSWORD = '([^\\s:"\'`;&|<>()$]+)';
+const PIECE = '[^\\s:"\'`;&|<>$]+';
+const PASSWORD = `(${PIECE}(?::${PIECE})?)`;
 const ORACLE_HINT = /oracle:|sqlplus|sqlldr|expdp|impdp|rman /;
 const ORACLE_USER = `(?:oracle:(?:thin|oci):|\\b(?:sqlplus|sqlldr|expdp|impdp|rman target) (?:-\\w{1,8} ){0,3}(?:userid=)?(?:\\\\?["']){0,2})[\\w#]{1,100}/`;
-/** Passwords before an `@`, in forms that are no URL. The first group of each is what comes before the password. */
+/** Passwords before an `@`, in forms that are no plain URL. The first group of each is what comes before the password. */
 const OTHER_FORMS = (
   [
     // Go's database drivers.
@@ -32,6 +34,16 @@ const OTHER_FORMS = (
       /proxy|-x /i,
       `((?:_(?:proxy|PROXY)=|\\s--proxy[ =]|\\bcurl -x )["']?(?:https?://[A-Z]{1,15}\\\\{1,2})?[\\w.-]{1,100}:)(?!//)${PASSWORD}@`,
     ],
+    // A Windows domain before the user.
+    [/:\/\/[A-Z]/, `((?:(?:smb|cifs)://[A-Z]{1,15}/|://[A-Z]{1,15}\\\\{1,2})[\\w.-]{1,100}:)${PASSWORD}@`],
+    [/sips?:/, `(\\bsips?:[\\w.+-]{1,100}:)${PASSWORD}@`],
+    // A data source's name, which its settings tell from `github:owner/repo@branch`.
+    [
+      /\?\w{1,40}=/,
+      `((?:^|[\\s"'=])\\w{1,100}:)(?!\\d*[/?#\\\\])${PASSWORD}@[\\w.-]{1,200}/[\\w/]{1,200}\\?\\w{1,40}=`,
+    ],
+    // Quoted by itself, at any length.
+    [/:["']/, `(://[\\w-]{0,100}:["'])(?!\\d*[/?#\\\\])${PASSWORD}["']@`],
     [/redis/, `(rediss?://)${PASSWORD}@`],
     // A URL inside another's query.
     [/%2F%2F/, '(%3A%2F%2F[\\w.-]{0,100}%3A)((?:[\\w.~-]|%(?!2F|40)){1,2000})%40'],
@@ -45,13 +57,13 @@ const LONE_TOKEN = /(?<=(https?)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-basic)?
  * `https://evil.example:[masked]@good.example` for an address at the first of the two.
  */
 function isHost(scheme: string, user: string, rest: string): boolean {
-  return user.startsWith('git@') || (PORT.test(rest) && (WEB.test(scheme) || /\.|@|^localhost$/.test(user)));
+  return user.startsWith('git@') || (PORT.test(rest) && (WEB.test(scheme) || NAMES_HOST.test(user)));
 }
 
 /** In `https://ada:12/Xk9@example.com` the password may begin like a port. Its end is masked, and what may be a host is shown. */
-function mayEndPassword(user: string, path: string, fromAt: string): boolean {
+function mayEndPassword(isWebHost: boolean, path: string, fromAt: string): boolean {
   const isGenerated = /^[\w+/=-]+$/.test(path) && /[A-Z]/.test(path) && !/(?:^|\/)[a-z]{3,}\//.test(path);
-  return isGenerated && !/\.|@|^localhost$/.test(user) && /^@[a-z\d.-]+\.[a-z]{2}/.test(fromAt);
+  return isGenerated && !isWebHost && /^@(?:[^\s/]+\.[a-z]{2}|[\w-]+:\d+\b)/.test(fromAt);
 }
 
 function* piecesOf(password: string, offset: number): Iterable<Span> {
@@ -67,7 +79,7 @@ function* piecesOf(password: string, offset: number): Iterable<Span> {
 function* afterSeemingHost(text: string, at: number): Iterable<Span> {
   const { 0: whole, 1: label = '', 2: mark, 3: rest = '' } = SEEMING_HOST.exec(text.substr(at, 1000)) ?? [''];
   // A fragment is not sent, so to hide one hides nothing that the call does.
-  if (mark === '#' || mayEndPassword(label, rest, text.substr(at + whole.length, 300)))
+  if (mark === '#' || mayEndPassword(NAMES_HOST.test(label), rest, text.substr(at + whole.length, 300)))
     yield* piecesOf(rest, at + whole.length - rest.length);
 }
 
@@ -91,8 +103,9 @@ export function* urlPasswords(text: string): Iterable<Span> {
     const authority = matchAt(AUTHORITY, text, start);
     if (!authority.includes('@') && isHost(scheme, user, authority)) {
       const rest = start + authority.length + 1;
+      const isWebHost = user.startsWith('git@') || (WEB.test(scheme) && NAMES_HOST.test(user));
       const isPassword =
-        nextAt - rest < 1000 && mayEndPassword(user, text.slice(rest, nextAt), text.substr(nextAt, 300));
+        nextAt - rest < 1000 && mayEndPassword(isWebHost, text.slice(rest, nextAt), text.substr(nextAt, 300));
       if (isPassword) yield { start: rest, end: nextAt };
       continue;
     }
