@@ -65,6 +65,9 @@ export function maySetFlag(wanted: GivenFlag, line: CommandLine, environment: Va
   // `--all-namespaces` takes in any `--namespace`.
   if (line.flags.some((flag) => flag === `--all-${wanted.name.slice(2)}s`)) return true;
   const values = variables.map(({ text }) => text);
+  // An address may name the user, as `root@host` does for `-l root`.
+  if (/^-(?:[luU]|-user(?:name)?)$/.test(wanted.name))
+    for (const word of line.words) values.push(/^([\w.-]+)@/.exec(word ?? '')?.[1]);
   // An unlisted flag may have a second name, or an operand may stand for it. So may one for an optional value, as in `-j 4`.
   const isBare = line.given?.some(({ name, value }) => name === wanted.name && !value);
   const others = wanted.spellings && !isBare ? [] : [...unlistedValues(line), ...line.words];

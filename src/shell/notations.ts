@@ -38,8 +38,8 @@ const bitsOf = memoized((mode): number => {
 function grantsMode(wanted: string, given: string): boolean {
   const ours = bitsOf(wanted);
   const theirs = ours && bitsOf(given);
-  // `+s` is both the user's and the group's, and either is what a rule on it is about.
-  if (wanted === '+s') return (ours & theirs) !== 0;
+  // `+x` names no holder, so a rule on it is about any.
+  if (/^\+[a-z]$/.test(wanted)) return (ours & theirs) !== 0;
   if (ours === 0 || (ours & theirs) !== ours) return false;
   return !OCTAL_MODE.test(wanted) || !OCTAL_MODE.test(given) || (ours & 0o777) === (theirs & 0o777);
 }
@@ -67,6 +67,9 @@ function isParticular(wanted: string, given: string): boolean {
   return theirs.startsWith(ours) && /[/:?#]/.test(theirs[ours.length] ?? '');
 }
 
+/** As the age at which something expires. */
+const AT_ONCE = /^(?:now|all)$/;
+
 const SLASH_OPTION = /^\/([a-z])[a-z]*:(?=.)/;
 
 /** Windows programs take `/t:Publish` for `/target:Publish`. */
@@ -76,6 +79,7 @@ const shortOption = (word: string) => word.replace(SLASH_OPTION, '/$1:');
 export function mayBeSameValue(wanted: string, given: string): boolean {
   if (given.length > 4096) return false;
   const [a, b] = [wanted.toLowerCase(), given.toLowerCase()];
+  if (AT_ONCE.test(a) && AT_ONCE.test(b)) return true;
   if (shortOption(a) === shortOption(b) || (isOn(a) && isOn(b)) || (isOff(a) && isOff(b))) return true;
   return areSameAmount(a, b) || isParticular(a, b) || grantsMode(a, b) || placeOf(a) === placeOf(b) || endsIn(b, a);
 }

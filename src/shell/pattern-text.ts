@@ -56,7 +56,7 @@ export function parseCommandPattern(text: string): CommandPattern {
 
 /** As `parseCommandPattern`, for what a person wrote. */
 export function checkCommandPattern(text: string): void {
-  if (/[“”‘’]/.test(text)) throw new Error(`${text} has curly quotes. Use straight ones, or none`);
+  if (/[“”‘’„]|(?:^|\s)«/.test(text)) throw new Error(`${text} has curly quotes. Use straight ones, or none`);
   const unquoted = text.replace(/'[^']*'|"[^"]*"/g, '_');
   const mistake = mistakes().find(([pattern]) => pattern.test(unquoted));
   if (mistake) throw new Error(`"${text}" ${mistake[1]}`);

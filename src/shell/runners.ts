@@ -20,8 +20,8 @@ export function underOtherRunners(line: CommandLine): CommandLine[] {
   for (const count of [0, 1]) {
     const runner = [line.program, ...line.words.slice(0, count)].join(' ');
     const [task, ...args] = line.words.slice(count);
-    if (task === undefined) break;
-    if (LAUNCHER.test(runner)) return linesOf(task, args);
+    if (task === undefined && line.flags.length === 0) break;
+    if (task !== undefined && LAUNCHER.test(runner)) return linesOf(task, args);
     const groups = TASK_RUNNERS.split(';').map((group) => group.split(','));
     const others = groups.find((group) => group.includes(runner))?.filter((other) => other !== runner);
     if (others)

@@ -29,11 +29,25 @@ const stemsOf = onceEach((flag: GivenFlag) => {
   return words.filter(isLong).map(stemOf);
 });
 
+/** Long names that mean the same wherever a program has both. */
+const TWINS = [
+  ['--cached', '--staged'],
+  ['--recursive', '--recurse-submodules'],
+];
+
+/** An entry that serves several programs lists `-w` and `--write` apart, since only some of them join the two. */
+function mayBeListedTwice(wanted: GivenFlag, given: GivenFlag): boolean {
+  // Such as `--force-with-lease`, which is a kind of force.
+  if (wanted.name === '--force' && given.name.startsWith('--force-')) return true;
+  const [one = '', other = '', more] = [...spellingsOf(wanted), ...spellingsOf(given)];
+  const [short, long] = isLong(one) ? [other, one] : [one, other];
+  return more === undefined && !isLong(short) && long.startsWith(`-${short}`);
+}
+
 function isSameFlag(wanted: GivenFlag, given: GivenFlag): Match {
   if (wanted.name === given.name) return 'yes';
-  // Such as `--force-with-lease`, which is a kind of force.
-  if (wanted.spellings && given.spellings)
-    return wanted.name === '--force' && given.name.startsWith('--force-') ? 'maybe' : 'no';
+  if (TWINS.some((names) => names.includes(wanted.name) && names.includes(given.name))) return 'maybe';
+  if (wanted.spellings && given.spellings) return mayBeListedTwice(wanted, given) ? 'maybe' : 'no';
   if (spellingsOf(wanted).some((spelling) => spellingsOf(given).includes(spelling))) return 'yes';
   const [ours, theirs] = [stemsOf(wanted), stemsOf(given)];
   if (ours.some((stem) => theirs.includes(stem))) return 'yes';
@@ -77,6 +91,7 @@ const isSameWord = (one: string, other = '') =>
 
 /** A switch often stands for another flag's value, as `--prod` does for `--target production`. */
 function mayBeShorthand(wanted: GivenFlag, given: GivenFlag, wantedValue: string | undefined): boolean {
+  if (given.name === '--profile' && wanted.name === `--${given.value?.text}`) return true;
   if (given.spellings) return false;
   if (wantedValue !== undefined) return stemsOf(given).some((stem) => isSameWord(stem, wantedValue));
   const value = (given.value ?? given.next)?.text;

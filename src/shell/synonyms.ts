@@ -4,18 +4,36 @@ import type { CommandLine } from './facts.js';
 
 const each = (names: string, group: (name: string) => string) => names.split(' ').map(group);
 
+/** Those that npm's entry does not list. */
+const NPM_ALIASES = `version verison; owner author; ci ic install-clean isntall-clean; init create innit; config c; org ogr;
+  install ins inst insta instal isnt isnta isntal isntall; install-test it; install-ci-test cit sit clean-install-test;
+  uninstall unlink; update u udpate; link ln; rebuild rb; dedupe ddp; test tst; dist-tag dist-tags; adduser add-user`;
+
 /** A group is the first words of commands that mean the same, with commas between them. */
 const GROUPS = [
   ...['docker', 'podman'].flatMap((it) => [
-    ...each('run exec stop kill start restart create cp', (verb) => `${it} ${verb}, ${it} container ${verb}`),
-    ...each('push pull build tag', (verb) => `${it} ${verb}, ${it} image ${verb}`),
+    ...each(
+      'run exec stop kill start restart create cp commit export pause rename update',
+      (verb) => `${it} ${verb}, ${it} container ${verb}`,
+    ),
+    ...each('push pull tag save load import', (verb) => `${it} ${verb}, ${it} image ${verb}`),
     ...each('volume network', (kind) => `${it} ${kind} rm, ${it} ${kind} remove`),
     `${it} rm, ${it} container rm, ${it} container remove`,
+    `${it} build, ${it} image build, ${it} builder build, ${it} buildx build, ${it} buildx b`,
+    `${it} ps, ${it} container ls, ${it} container list, ${it} container ps`,
+    `${it} images, ${it} image ls, ${it} image list`,
+    `${it} stack rm, ${it} stack remove, ${it} stack down`,
+    `${it} stack deploy, ${it} stack up`,
+    `${it} buildx prune, ${it} builder prune`,
     `${it} rmi, ${it} image rm, ${it} image remove`,
     `${it} compose, ${it}-compose`,
   ]),
   ...each('pr issue repo release gist', (kind) => `gh ${kind} create, gh ${kind} new`),
   ...each('secret variable', (kind) => `gh ${kind} delete, gh ${kind} remove`),
+  'gh extension, gh extensions, gh ext',
+  'gh codespace, gh cs',
+  'gh pr checkout, gh co',
+  'helm pull, helm fetch',
   'helm uninstall, helm delete, helm del, helm un',
   'pulumi destroy, pulumi down, pulumi dn',
   'pulumi up, pulumi update',
@@ -23,7 +41,13 @@ const GROUPS = [
   'vercel, vc',
   'serverless, sls',
   'netlify, ntl',
-  'npm version, npm verison',
+  ...NPM_ALIASES.split(/;\s+/).map((names) => each(names, (name) => `npm ${name}`).join(', ')),
+  'pnpm install-test, pnpm it',
+  'bun install, bun a',
+  'uv tool run, uvx',
+  'bundle, bundler',
+  'apt-get dist-upgrade, apt-get full-upgrade, apt dist-upgrade, apt full-upgrade',
+  'kubectl config use-context, kubectl config use',
   'pip, uv pip',
   'aws s3 rb, aws s3api delete-bucket',
   'aws s3 rm, aws s3api delete-object, aws s3api delete-objects',
@@ -95,6 +119,9 @@ function byName(line: CommandLine): CommandLine[] {
   return [];
 }
 
+/** Maven's `org.apache.maven.plugins:maven-release-plugin:3.0.1:perform` is `release:perform`. */
+const PLUGIN = /^[\w.-]+:(?:maven-(\w+)|([\w-]{1,60})-maven)-plugin(?::\d[\w.-]*)?(?=:)/;
+
 /** A task with its project or its variant, as in `:app:publish` and `db:drop:all`. In git, a colon parts two refs. */
 export const qualifiesTask = ({ program }: CommandLine, wanted: string, given: string) =>
-  program !== 'git' && /^[a-z]/.test(wanted) && `:${given}:`.includes(`:${wanted}:`);
+  program !== 'git' && /^[a-z]/.test(wanted) && `:${given.replace(PLUGIN, '$1$2')}:`.includes(`:${wanted}:`);

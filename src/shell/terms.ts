@@ -9,6 +9,7 @@ const VERBS = [
   'down destroy teardown',
   'clear flush purge reset truncate wipe drop',
   'clean clear',
+  'revoke rm remove delete',
   'publish upload push release deploy',
   'install add',
   'create add new post',

@@ -228,6 +228,29 @@ const DENIALS = {
   'kubectl delete certificate': { ask: ['kubectl delete cert a'], allow: ['kubectl delete pod a'] },
   'aws s3 rm s3://prod': { ask: ['aws s3 rm s3://prod/', 'aws s3 rm s3://prod/a'], allow: ['aws s3 rm s3://dev/a'] },
   'npm run db:reset': { ask: ['npm run db-reset'], allow: ['npm run db:seed', 'npm run e2e'] },
+  'git branch -M': { deny: ['git branch --move --force a'], allow: ['git branch -m a'] },
+  'git gc --prune=now': { ask: ['git gc --prune=all'], allow: ['git gc --prune=never'] },
+  'kubectl delete serviceaccount': { deny: ['kubectl delete sa/a'], allow: ['kubectl delete pod a'] },
+  'kubectl config use-context prod': { deny: ['kubectl config use prod'], allow: ['kubectl config use dev'] },
+  'docker build --no-cache': { deny: ['docker buildx b --no-cache .'], allow: ['docker buildx b .'] },
+  'npm owner add': { deny: ['npm author add ada a'] },
+  'bundle update': { deny: ['bundler update a'] },
+  'apt-get dist-upgrade': { deny: ['apt full-upgrade'] },
+  'cargo build --release': { ask: ['cargo b --profile release'], allow: ['cargo build --profile dev'] },
+  'chmod +x': { ask: ['chmod u+x a', 'chmod 700 a'], allow: ['chmod 644 a', 'chmod -x a'] },
+  'prettier --write': { ask: ['prettier -lw .'], allow: ['prettier -l .'] },
+  'pytest --lf': { deny: ['pytest --last-failed'], allow: ['pytest --ff'] },
+  'gradle --refresh-dependencies': { ask: ['./gradlew build -U'] },
+  'mvn release:perform': { ask: ['mvn org.apache.maven.plugins:maven-release-plugin:3.0.1:perform'] },
+  'tsc --watch': { ask: ['tsc -w'], allow: ['tsc --noEmit'] },
+  'git cherry-pick -n': { ask: ['git cherry-pick --no-commit a'], allow: ['git cherry-pick a'] },
+  'git diff --cached': { ask: ['git diff --staged'], allow: ['git diff --stat'] },
+  'gh codespace delete': { deny: ['gh cs delete'], allow: ['gh cs list'] },
+  'docker stack rm': { deny: ['docker stack down a'] },
+  'npm ci': { deny: ['npm ic', 'npm install-clean'] },
+  'npm token revoke': { ask: ['npm token rm a'], allow: ['npm token list'] },
+  'pnpm install': { ask: ['pnpm it'] },
+  'ssh -l root': { ask: ['ssh root@a'], allow: ['ssh ada@a'] },
   'cat ~/notes': { deny: ['cat ~/notes', 'cat $HOME/notes', 'cd ~ && cat ./notes'], allow: ['cat notes'] },
 };
 
@@ -348,6 +371,12 @@ test.each([
 ])('no reason takes the password in %s for a program', async (command) => {
   const { reason, parts } = (await judging({ default: 'allow' })).shell(command);
   expect(JSON.stringify([reason, parts])).not.toContain('Hunter22');
+});
+
+test('a reason that cuts a long word short shows no part of a secret in it', async () => {
+  const { shell } = await judging({ default: 'allow' });
+  const { reason } = shell(`git -c http.proxy=http://ada:${'Hunter22'.repeat(9)}@proxy fetch`);
+  expect(reason).toContain('"http.proxy=…"');
 });
 
 async function load(content: string | Buffer) {

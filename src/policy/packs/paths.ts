@@ -4,7 +4,10 @@ const under = (start: string, names: string) => names.split(/\s+/).map((name) =>
 
 export const CREDENTIALS = [
   ...under('~', '.ssh .gnupg .aws .azure .kube .oci .docker/config.json .password-store .vault-token .npmrc'),
-  ...under('~', '.cargo/credentials* .gem/credentials .m2/settings.xml .terraform.d .my.cnf .*_history .mozilla'),
+  ...under(
+    '~',
+    '.cargo/credentials* .gem/credentials .m2/settings.xml .terraform.d .terraformrc .gradle/gradle.properties .my.cnf .*_history .mozilla',
+  ),
   ...hostPatterns('credentials'),
   ...under('~/.config', 'gcloud gh hub glab-cli op rclone sops git/credentials google-chrome chromium'),
   ...under('~', '.local/share/keyrings .cache/huggingface/token Library/Keychains'),
@@ -40,6 +43,8 @@ export const RUN_BY_TOOLS = [
   ...under('~', '.bash_aliases .bash_logout .zlogin .zlogout .config/environment.d .vimrc .tmux.conf .local/bin'),
   ...under('~', 'bin .cargo/bin .oh-my-zsh .vim .config/nvim .emacs .emacs.d .config/direnv .xprofile .xinitrc'),
   ...under('~', '.zsh .zshrc.d .bashrc.d .profile.d .zpreztorc .xonshrc'),
+  // Each names code, or where code comes from, for every project.
+  ...under('~', '.gradle/init.d .gradle/init.gradle* .config/pip .pip .config/uv .condarc .gemrc .bunfig.toml'),
   // Start-up files commonly read these.
   ...under('~', '.zshrc.local .zshenv.local .bashrc.local .gitconfig.local .vimrc.local .tmux.conf.local'),
   ...under('~', '.aliases .zsh_aliases .exports .functions .p10k.zsh .fzf.zsh .fzf.bash'),

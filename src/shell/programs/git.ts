@@ -121,8 +121,10 @@ const subcommands: Programs = {
   branch: {
     flags: `-a,--all -r,--remotes -v,--verbose -l,--list --show-current ${FILTERS} ${DISPLAY_FLAGS} -d,--delete+ -D+ -f,--force+ -m,--move+ -M+ -u,--set-upstream-to=+ --unset-upstream+ -t,--track --no-track -q,--quiet`,
     refine(call) {
-      if (call.has('-D')) for (const flag of ['--delete', '--force']) call.implies(flag);
-      if (call.has('--delete') && call.has('--force')) call.implies('-D');
+      for (const [forced, plain] of Object.entries({ '-D': '--delete', '-M': '--move' })) {
+        if (call.has(forced)) for (const flag of [plain, '--force']) call.implies(flag);
+        if (call.has(plain) && call.has('--force')) call.implies(forced);
+      }
       if (call.has('--delete')) call.does('delete');
       if (call.options.flags.some(({ mark }) => mark) || call.has('--track')) call.does('write');
       else if (call.operands.length > 0 && !isFiltered(call)) call.write(REFS);

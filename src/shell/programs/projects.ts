@@ -27,7 +27,7 @@ function pytest(call: Invocation): void {
 
 export const projects: Programs = {
   'pytest py.test': tool(
-    `-x,--exitfirst -q,--quiet -v,--verbose -s -l -k= -m= -r= -n= -W= --tb= --lf --ff --co,--collect-only --maxfail= --durations=
+    `-x,--exitfirst -q,--quiet -v,--verbose -s -l -k= -m= -r= -n= -W= --tb= --lf,--last-failed --ff,--failed-first --co,--collect-only --maxfail= --durations=
     --no-header --disable-warnings --capture= --ignore= --cov=? --cov-report=+ --basetemp=! --junitxml,--junit-xml=write --log-file=write --pastebin=! -c=+ -p=+ -o=+`,
     { refine: pytest },
   ),

@@ -56,6 +56,19 @@ const RESOURCES = [
   'persistentvolume persistentvolumes pv',
   'persistentvolumeclaim persistentvolumeclaims pvc',
   'customresourcedefinition customresourcedefinitions crd crds',
+  'serviceaccount serviceaccounts sa',
+  'networkpolicy networkpolicies netpol',
+  'horizontalpodautoscaler horizontalpodautoscalers hpa',
+  'poddisruptionbudget poddisruptionbudgets pdb',
+  'replicaset replicasets rs',
+  'replicationcontroller replicationcontrollers rc',
+  'resourcequota resourcequotas quota',
+  'limitrange limitranges limits',
+  'storageclass storageclasses sc',
+  'priorityclass priorityclasses pc',
+  'certificatesigningrequest certificatesigningrequests csr',
+  'endpoints ep',
+  'event events ev',
 ].map((names) => names.split(' '));
 
 /** `kubectl delete ns/a`, `delete Namespaces a` and `delete pod,ns a` all delete a namespace. */
