@@ -42,7 +42,7 @@ const GROUPS = [
   'serverless, sls',
   'netlify, ntl',
   ...NPM_ALIASES.split(/;\s+/).map((names) => each(names, (name) => `npm ${name}`).join(', ')),
-  'pnpm install-test, pnpm it',
+  'pnpm install, pnpm install-test, pnpm it',
   'bun install, bun a',
   'uv tool run, uvx',
   'bundle, bundler',

@@ -249,7 +249,7 @@ const DENIALS = {
   'docker stack rm': { deny: ['docker stack down a'] },
   'npm ci': { deny: ['npm ic', 'npm install-clean'] },
   'npm token revoke': { ask: ['npm token rm a'], allow: ['npm token list'] },
-  'pnpm install': { ask: ['pnpm it'] },
+  'pnpm install': { deny: ['pnpm it', 'pnpm install-test'] },
   'ssh -l root': { ask: ['ssh root@a'], allow: ['ssh ada@a'] },
   'cat ~/notes': { deny: ['cat ~/notes', 'cat $HOME/notes', 'cd ~ && cat ./notes'], allow: ['cat notes'] },
 };
