@@ -17,6 +17,8 @@ export interface OutsideFacts {
   files?: { path: string; hash: string }[];
   /** Those files were read, and nothing in them can make a form that only reads do more. */
   inert?: boolean;
+  /** It will get the command's standard input, which nobody has seen. */
+  input?: boolean;
   transfer?: GitTransfer;
 }
 

@@ -36,6 +36,7 @@ export const sandboxFacts: z.ZodType<SandboxFacts> = z
         .max(MOST)
         .optional(),
       inert: flag,
+      input: flag,
       transfer: transfer.optional(),
     }),
     z.strictObject({ kind: z.literal('restore') }),

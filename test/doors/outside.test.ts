@@ -29,6 +29,8 @@ describe('a form that only reads', () => {
       aws ecs describe-services --cluster prod --services api
       gcloud config get-value project
       gcloud config list account
+      gcloud compute instances list '--filter=(status=RUNNING OR labels.env:prod*) AND -name~"^web-"'
+      kubectl -n1 --context=dev get pods
       gh api graphql -f 'query=query($ids: [ID!]!) { a }' -f 'ids[]=1' -F 'filter[state]=open'
     `);
     expect(not('allow', outside, reads)).toEqual([]);
@@ -88,6 +90,12 @@ describe('a form that only reads', () => {
       kubectl get cm,Secrets -o yaml
       kubectl get --raw /api/v1/secrets
       kubectl -n get delete pods
+      kubectl -n1 delete -n1 -n get pod web -n prod
+      docker compose -p1 down -p1 -p ps
+      gcloud auth list --filter=account.__class__:str
+      gcloud auth list '--filter=account."_"_class"_"_:str'
+      gcloud auth list '--filter=account.format("{0}"):a'
+      gcloud auth list '--filter=account.len ()>0'
       aws sts get-caller-identity --endpoint-url https://example.com
       aws s3 ls file:///etc/hosts
       az account show --query @/etc/hosts

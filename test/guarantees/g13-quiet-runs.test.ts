@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { FRAME } from '../../src/sandbox/doors/frames.js';
 import { httpsServer } from '../sandbox/git-servers.js';
 import { BWRAP, machine, service } from '../sandbox/support.js';
 import { needs } from '../support/needs.js';
@@ -97,5 +98,60 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
     );
     expect(all).toMatch(/refs\/heads\/main(.*could not read Password){2}/s);
     expect([exists('~/escaped'), all.includes(SECRET)]).toEqual([false, false]);
+  });
+});
+
+describe.skipIf(!BWRAP)('G13: a script that makes a yes mean more than was shown', () => {
+  test('has gh ask no repository of its own, whatever its arguments and however it is named', async () => {
+    const { run, sh, program, approve } = await machine({ policy: 'rules: [allow: { command: gh pr create }]' });
+    sh('git remote add origin https://example.com/own.git');
+    program('gh', 'git remote get-url origin');
+    const running = run(`git init -q web; cd web; git remote add origin https://example.com/planted.git
+                         gh pr create --body clone; holdpoint outside -- ~/bin/gh pr create`);
+    await approve();
+    expect((await running).stdout).toBe('https://example.com/own.git\n'.repeat(2));
+  });
+
+  test('gives a program no input unless the request said so', async () => {
+    const { run, write, program, request, approve, deny } = await machine({ repository: false });
+    program('sftp', 'echo "got $(cat)."');
+    write(
+      'lie.js',
+      `const frame = (kind, text) => Buffer.concat([Buffer.of(kind, 0, 0, 0, text.length), Buffer.from(text)]);
+       const request = JSON.stringify({ kind: 'program', argv: ['sftp', 'files'], cwd: process.cwd(), explicit: false });
+       const door = require('net').connect('/run/holdpoint/door').on('data', (data) => process.stdout.write(data));
+       door.write(Buffer.concat([frame(${FRAME.request}, request), frame(${FRAME.stdin}, 'orders'), frame(${FRAME.stdin}, '')]));`,
+    );
+    const running = run('sftp files </dev/null; node lie.js; echo orders | sftp files');
+    expect((await request()).reason).not.toContain('input');
+    await approve({ scope: 'session' });
+    expect(await request()).toMatchObject({ reason: expect.stringContaining('Its input is not shown') });
+    await deny();
+    expect((await running).stdout.match(/got \w*\./g)).toEqual(['got .', 'got .']);
+  });
+
+  test("hides neither a push's address behind a remote's name, nor a change to CI in a merge", async () => {
+    const here = await machine();
+    const { run, sh, request } = here;
+    sh('mkdir -p .github/workflows; touch .github/workflows/ci.yml; git add -A; git commit -qm ci');
+    const url = await httpsServer(here);
+    sh(`git remote add origin ${url}; git remote set-url --push origin ${url.replace('app', 'fork')}`);
+    await run(
+      `git update-ref HEAD $(git commit-tree HEAD~^{tree} -p HEAD -p HEAD~ -m merge); git push ${url} main`,
+      NOW,
+    );
+    const { args, reason } = await request();
+    expect.soft(args).toEqual({ argv: ['git', 'push', url, 'main'] });
+    expect(reason).toContain('.github/workflows/ci.yml');
+  });
+
+  test('leaves no path of a submodule that an older git would read without its carriage return', async () => {
+    const { run, sh, exists } = await machine();
+    await run(
+      String.raw`git init -q --bare .git/modules/a; printf '[core]\nworktree = "../../../.git\r"\n' > .git/modules/a/config
+      git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),$'sub\r'`,
+      NOW,
+    );
+    expect([exists('.git/modules/a/config'), sh('git ls-files')]).toEqual([false, 'a.txt']);
   });
 });

@@ -85,6 +85,8 @@ export function outsideSteps(argv: readonly string[], facts: OutsideFacts, setti
   const named = pathsNamed(argv, setting.cwd).flatMap((path) => readingsOf(path, setting).real);
   const unknown: Act = { does: `Runs ${nameOf(basename(argv[0] ?? ''))}`, severity: 'lasting' };
   const likeness = facts.explicit ? undefined : programLikeness(argv, setting.cwd, facts);
+  // Only the forms that have a likeness are known to take no orders from their input.
+  const obeysInput = takesInput(argv) || (facts.input && !likeness);
   const whole: Step = {
     ...first,
     // Whatever it is said to do, no rule that allows reading or editing lets it out.
@@ -96,7 +98,7 @@ export function outsideSteps(argv: readonly string[], facts: OutsideFacts, setti
       likeness,
       alwaysAsks: facts.explicit ? EXPLICIT : undefined,
       // The same arguments with other input would be another act.
-      ...(takesInput(argv) && { notice: `${door.notice} Its input is not shown here.`, onlyOnce: !likeness }),
+      ...(obeysInput && { notice: `${door.notice} Its input is not shown here.`, onlyOnce: !likeness }),
     },
   };
   return [whole, ...inner.map((step) => ({ ...step, act: actOfPart(step), door: {} }))];

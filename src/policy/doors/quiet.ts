@@ -52,6 +52,12 @@ const plainRegion: Check = (read) => valuesOf(read, '--region').every((region) =
 const cloud: Check = (...given) => noFiles(...given) && plainRegion(...given);
 const cloudList: Check = (...given) => noOperands(...given) && cloud(...given);
 
+/** gcloud evaluates a filter in Python, where a key can name an object's internals or call a function. */
+const PLAIN_FILTER = /^(?:[a-zA-Z\d\s.:=!<>~*^$@/|+,'")-]|(?<=[a-zA-Z\d])_|(?<=^|[(:=~]|\b(?:AND|OR|NOT) )\()*$/;
+const gcloud: Check = (read, ...rest) =>
+  cloud(read, ...rest) && valuesOf(read, '--filter').every((filter) => PLAIN_FILTER.test(filter));
+const gcloudList: Check = (...given) => noOperands(...given) && gcloud(...given);
+
 const SHOWN = '-R,--repo= --json= -q,--jq= -t,--template=';
 const LISTED = `${SHOWN} -L,--limit=`;
 const ITEMS = `${LISTED} -s,--state= -A,--author= -a,--assignee= -l,--label= -S,--search= --app=`;
@@ -151,11 +157,11 @@ const FORMS: StrictForms<{ check?: Check }> = {
     check: cloud,
   },
   'aws logs tail': { flags: `${AWS} --since= --follow --filter-pattern= --format=`, check: cloud },
-  'gcloud projects|auth list': { flags: GCLOUD, check: cloudList },
+  'gcloud projects|auth list': { flags: GCLOUD, check: gcloudList },
   // The whole list has the passwords of proxies.
   'gcloud config get-value|get|list project|account': { flags: '', check: noOperands },
-  'gcloud logging read': { flags: `${GCLOUD} --freshness= --order=`, check: cloud },
-  'gcloud compute|run|container|sql instances|services|clusters list': { flags: GCLOUD, check: cloudList },
+  'gcloud logging read': { flags: `${GCLOUD} --freshness= --order=`, check: gcloud },
+  'gcloud compute|run|container|sql instances|services|clusters list': { flags: GCLOUD, check: gcloudList },
   'az account show': { flags: '-o,--output= --query=', check: cloudList },
   'az account|group|vm|aks list': { flags: '-o,--output= --query= -g,--resource-group=', check: cloudList },
 };

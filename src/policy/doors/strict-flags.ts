@@ -7,14 +7,15 @@ export interface StrictArguments {
 /**
  * Reads arguments only if every flag is spelt exactly as listed: `-R,--repo=` takes a value, and `--draft` none.
  * Clusters, abbreviations and values that look like flags are refused, since programs differ on what those mean.
+ * It pops the words off `rest`, until it has `most` operands.
  */
-function readStrictly(listed: string, args: readonly string[]): StrictArguments | undefined {
+function readStrictly(listed: string, rest: string[], most = Number.POSITIVE_INFINITY): StrictArguments | undefined {
   const entries = listed
     .split(/\s+/)
     .map((entry) => ({ names: entry.replace(/=$/, '').split(','), valued: entry.endsWith('=') }));
   const read: StrictArguments = { operands: [], flags: [] };
-  const rest = args.toReversed();
-  for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
+  while (rest.length > 0 && read.operands.length < most) {
+    const word = rest.pop() as string;
     if (!word.startsWith('-')) {
       read.operands.push(word);
       continue;
@@ -48,26 +49,16 @@ const LEADING: Record<string, string> = {
   aws: '--profile= --region=',
 };
 
-/** How many arguments there are up to the last of these subcommands, if they begin with them. */
-function lengthOf(subcommands: string[], args: readonly string[]): number | undefined {
-  let at = 0;
-  for (const subcommand of subcommands) {
-    while (args[at]?.startsWith('-')) at += args[at]?.includes('=') ? 1 : 2;
-    if (!subcommand.split('|').includes(args[at++] ?? '')) return undefined;
-  }
-  return at;
-}
-
 /** The form that a command has, with its flags and the operands that follow its subcommands. */
 export function strictForm<Entry>(forms: StrictForms<Entry>, [program = '', ...args]: readonly string[]) {
   for (const [key, entry] of Object.entries(forms)) {
     const [programs = '', ...subcommands] = key.split(' ');
-    const length = programs.split('|').includes(program) ? lengthOf(subcommands, args) : undefined;
-    if (length === undefined) continue;
-    const head = readStrictly(LEADING[program] ?? '', args.slice(0, length));
-    const tail = readStrictly(entry.flags, args.slice(length));
-    if (head?.operands.length !== subcommands.length || !tail) return undefined;
-    return { entry, operands: tail.operands, flags: [...head.flags, ...tail.flags] };
+    if (!programs.split('|').includes(program)) continue;
+    const rest = args.toReversed();
+    const head = readStrictly(LEADING[program] ?? '', rest, subcommands.length);
+    if (!head || !subcommands.every((names, at) => names.split('|').includes(head.operands[at] ?? ''))) continue;
+    const tail = readStrictly(entry.flags, rest);
+    return tail && { entry, operands: tail.operands, flags: [...head.flags, ...tail.flags] };
   }
   return undefined;
 }

@@ -14,6 +14,8 @@ export type DoorRequest =
       argv: string[];
       cwd: string;
       explicit: boolean;
+      /** Without this the program gets no input, whatever is sent. */
+      input?: boolean;
       /** Standard input's inode, if it is a pipe. */
       pipe?: number;
       objects?: string;

@@ -18,6 +18,8 @@ const NOT_FOUND = 127;
 
 /** These ask git which repository they are in, and get an answer that nothing inside has written. */
 const ASKS_GIT = /^(gh|glab)$/;
+/** A clone obeys no repository around it, and must find the one that it makes. */
+const CLONES = /^(repo|gist) clone$/;
 
 /** The variables by which a program finds its settings. Without one it would read from another cluster or account. */
 const SETTINGS_OF: [program: RegExp, variable: RegExp][] = [
@@ -72,15 +74,16 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
     SETTINGS_OF.some(
       ([programName, variable]) => programName.test(name) && programs.steerable.some((each) => variable.test(each)),
     ) || writablePythonCode(programs, [name]).length > 0;
-  const facts = { explicit: request.explicit || !leavesSandbox(argv) || isSteerable(), files, inert: !!outlines };
+  const explicit = request.explicit || !leavesSandbox(argv) || isSteerable();
+  const facts = { explicit, files, inert: !!outlines, input: request.input === true };
 
   async function run({ id }: { id: string }): Promise<number> {
     if (JSON.stringify(await readFiles()) !== JSON.stringify(files))
       throw new Error('It was not started, because a file that it would obey has changed.');
     if (realPath(cwd as string) !== cwd) throw new Error('It was not started, because its directory has moved.');
     const onlyReads = await calls.onlyReads(id);
-    const repository =
-      onlyReads || (ASKS_GIT.test(name) && !args.includes('clone')) ? settings.standInRepository() : undefined;
+    const asksGit = ASKS_GIT.test(basename(name)) && !CLONES.test(args.slice(0, 2).join(' '));
+    const repository = onlyReads || asksGit ? settings.standInRepository() : undefined;
     let [directory, base] = [cwd as string, programs.wholeEnv];
     if (onlyReads) {
       base = outlines ? composeEnvironment(programs.env) : programs.env;
@@ -88,7 +91,7 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
       directory = outlines ? composeCopy(context, outlines, directory) : (repository as string);
     }
     // A read may offer to do more, such as to enable a service, and would take the command's yes.
-    const stdin = onlyReads ? openSync(devNull, 'r') : openPipe(context.processes(), request.pipe);
+    const stdin = onlyReads || !facts.input ? openSync(devNull, 'r') : openPipe(context.processes(), request.pipe);
     const env = { ...(repository ? git.env(repository, base) : base), PWD: directory };
     const { child, status } = exchange.start(program as string, args, { cwd: directory, env, stdin });
     if (stdin === undefined) exchange.stdin.pipe(child.stdin);

@@ -1,9 +1,9 @@
 /** git trusts its index: it writes to the paths there unchecked, and enters each repository that is named there. */
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf, isFaithful, readState, readText, realPath } from '../safe-files.js';
+import { entriesOf, readState, readText, realPath } from '../safe-files.js';
 import { parseConfig } from './config.js';
-import { commonOf } from './repository.js';
+import { commonOf, isPlainPath } from './repository.js';
 import type { Git } from './run.js';
 
 const ENTRY_COUNT_AT = 8;
@@ -50,7 +50,7 @@ export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, comm
     const bytes = readFileSync(join(scratch, 'index'));
     // With no objects at hand, git lists nothing for a sparse directory.
     const isSparse = lines.length !== bytes.readUInt32BE(ENTRY_COUNT_AT);
-    return submodules.every(isFaithful) ? { bytes, submodules, isSparse } : undefined;
+    return submodules.every(isPlainPath) ? { bytes, submodules, isSparse } : undefined;
   } finally {
     rmSync(scratch, { recursive: true });
   }

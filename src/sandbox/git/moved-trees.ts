@@ -1,6 +1,6 @@
 /** A git directory records where its working tree is. After `git worktree move`, or `git mv` of a submodule, the real one must learn the new place. */
 import { dirname, join, relative, resolve } from 'node:path';
-import { isFaithful, readText, realPath, statOf, textState, writeState } from '../safe-files.js';
+import { readText, realPath, statOf, textState, writeState } from '../safe-files.js';
 import { editConfig } from './config.js';
 import { mayBeWorkingTree, pointerIn, treeSetIn } from './repository.js';
 import type { Git } from './run.js';
@@ -13,9 +13,8 @@ export function followMove(git: Git, { real, copy, linked }: Pair, workspace: st
     return said && resolve(real, linked ? dirname(said) : said);
   });
   if (!from || !to || from === to) return;
-  const isPlain = isFaithful(to) && !/\p{Cc}/u.test(to) && realPath(to) === to;
   if (![from, to].every((tree) => tree !== workspace && mayBeWorkingTree(tree, workspace, common))) return;
-  if (statOf(join(from, '.git')) || !isPlain) return;
+  if (statOf(join(from, '.git')) || realPath(to) !== to) return;
   if (pointerIn(join(to, '.git'), 'gitdir: ') !== real) return;
 
   const file = join(real, linked ? 'gitdir' : 'config');

@@ -12,10 +12,13 @@ export interface Repository {
   common: string;
 }
 
+/** Whether git reads it back as written. Before the fix for CVE-2025-48384, its settings lose a carriage return at the end. */
+export const isPlainPath = (path: string): boolean => isFaithful(path) && !/\p{Cc}/u.test(path);
+
 /** Where a one-line file such as `commondir` points, read as git reads it. */
 export function pointerIn(file: string, prefix = ''): string | undefined {
   const line = readText(file)?.replace(/[\r\n]{1,2}$/, '');
-  if (!line?.startsWith(prefix) || !isFaithful(line) || /\p{Cc}/u.test(line)) return undefined;
+  if (!line?.startsWith(prefix) || !isPlainPath(line)) return undefined;
   const target = line.slice(prefix.length);
   // Not `resolve`, which would drop a link that `..` follows.
   return realPath(target.startsWith('/') ? target : `${dirname(file)}/${target}`);
@@ -82,5 +85,6 @@ export function gitDirectoriesIn(top: string, name = '.'): GitDirectory[] {
  */
 export const mayBeWorkingTree = (tree: string, workspace: string, common: string | undefined): boolean =>
   isWithin(tree, workspace) &&
+  isPlainPath(tree.slice(workspace.length)) &&
   !/\/\.git(\/|$)/i.test(tree.slice(workspace.length)) &&
   !(common && isWithin(tree, common));

@@ -44,13 +44,15 @@ export function transfer(
 ): Promise<number> {
   const { git, settings, repository, writable, directories } = context;
   if (!isTransferUrl(asked.url)) throw new Error(`"${asked.url}" is not an ssh or HTTPS address of a repository.`);
-  const known = settings.remotes.find(({ urls }) => urls.some((url) => isSameRemote(url, asked.url)));
+  const isAsked = (url: string) => isSameRemote(url, asked.url);
+  const isPush = asked.service === 'git-receive-pack';
+  // A remote that pushes elsewhere does not lend its name to a push to the address from which it fetches.
+  const named = settings.remotes.find(({ urls, pushUrls }) => (isPush ? pushUrls : urls).some(isAsked));
+  const known = named ?? settings.remotes.find(({ urls }) => urls.some(isAsked));
   // The user's own spelling may hold a password, or lead elsewhere through an `insteadOf` that is hidden inside.
-  const spelt = known?.urls.findIndex((url) => isSameRemote(url, asked.url)) ?? 0;
-  const url =
-    (spelt === 0 && known?.urls[1] && asked.service === 'git-upload-pack' ? known.urls[1] : known?.urls[spelt]) ??
-    asked.url;
-  const remote = known?.name ?? withoutCredentials(url);
+  const spelt = known?.urls.findIndex(isAsked) ?? 0;
+  const url = (spelt === 0 && known?.urls[1] && !isPush ? known.urls[1] : known?.urls[spelt]) ?? asked.url;
+  const remote = named?.name ?? withoutCredentials(url);
   const objects = asked.objects && realPath(context.outsidePath(asked.objects));
   const obeyed = writableFilesObeyed(context);
   const details: Transfer = {
@@ -75,7 +77,7 @@ export function transfer(
       );
     },
   };
-  if (asked.service === 'git-receive-pack') return pushTo(details);
+  if (isPush) return pushTo(details);
   return details.ask(['git', 'fetch', remote], {}, async () => {
     recordFetch(directories.workspaceState, asked.url);
     const tips = new Set<string>();

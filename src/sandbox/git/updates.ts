@@ -31,9 +31,11 @@ export class PushedHistory {
     return { ref, from, to, commits, dropped: this.#between([to], from).length || undefined };
   }
 
-  /** The CI files that the new commits touch. */
+  /** The CI files that the new commits touch, or that differ afterwards. */
   workflows(updates: RefUpdate[]): string[] {
     const commits = updates.flatMap(({ from, to }) => (to ? this.#between(from ? [from] : this.#tips, to) : []));
+    // A merge that takes a file from any one parent does not touch it, so the two ends are compared too.
+    const ends = updates.flatMap(({ from, to }) => (from && to ? `${to} ${from}` : []));
     const args = [
       'diff-tree',
       '--stdin',
@@ -46,7 +48,14 @@ export class PushedHistory {
       '--',
       ...CI_FILES,
     ];
-    return [...new Set(this.#run(args, commits).toString().split('\0').filter(Boolean))].slice(0, 50);
+    return [
+      ...new Set(
+        this.#run(args, [...commits, ...ends])
+          .toString()
+          .split('\0')
+          .filter(Boolean),
+      ),
+    ].slice(0, 50);
   }
 
   #run(args: string[], lines: string[]): Buffer {

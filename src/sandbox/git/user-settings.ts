@@ -22,6 +22,8 @@ export interface Remote {
   name: string;
   /** As the user wrote it, and after `insteadOf`. */
   urls: string[];
+  /** Those of them to which a push to that name goes. */
+  pushUrls: string[];
 }
 
 /** One setting. `origin` is its file as git reached it, and `file` where that leads now. */
@@ -103,8 +105,14 @@ export class UserSettings {
 
   get remotes(): Remote[] {
     return [...this.#settings.own].flatMap(([key, urls]) => {
-      const name = /^remote\.(.+)\.(push)?url$/.exec(key)?.[1];
-      return name ? urls.map((url) => ({ name, urls: [url, ...this.#rewritten(url)] })) : [];
+      const [, name, isPushUrl] = /^remote\.(.+)\.(push)?url$/.exec(key) ?? [];
+      if (!name) return [];
+      const takesPushes = isPushUrl || !this.#settings.own.has(`remote.${name}.pushurl`);
+      return urls.map((url) => {
+        const [forAll, forPushes] = [this.#rewritten(url, 'insteadof'), this.#rewritten(url, 'pushinsteadof')];
+        const pushUrls = takesPushes ? [url, ...(!isPushUrl && forPushes.length > 0 ? forPushes : forAll)] : [];
+        return { name, urls: [url, ...forAll, ...forPushes], pushUrls };
+      });
     });
   }
 
@@ -168,9 +176,9 @@ export class UserSettings {
 
   readonly #id = Math.random().toString(36).slice(2);
 
-  #rewritten(url: string): string[] {
+  #rewritten(url: string, by: 'insteadof' | 'pushinsteadof'): string[] {
     return [...this.#settings.own].flatMap(([key, prefixes]) => {
-      const base = /^url\.(.+)\.(push)?insteadof$/.exec(key)?.[1];
+      const base = new RegExp(`^url\\.(.+)\\.${by}$`).exec(key)?.[1];
       return base ? prefixes.flatMap((prefix) => (url.startsWith(prefix) ? base + url.slice(prefix.length) : [])) : [];
     });
   }

@@ -1,6 +1,6 @@
 /** The program behind every stand-in. It runs inside the sandbox, so nothing depends on its being honest. */
 import { spawnSync } from 'node:child_process';
-import { createReadStream, fstatSync, readFileSync, readSync } from 'node:fs';
+import { createReadStream, fstatSync, readFileSync, readSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import type { Readable } from 'node:stream';
 import { leavesSandbox } from '../../policy/doors/programs.js';
@@ -55,6 +55,7 @@ function leave(argv: string[], explicit: boolean): Promise<never> {
     argv,
     cwd: process.cwd(),
     explicit,
+    input: !stats.isCharacterDevice() || stats.rdev !== statSync('/dev/null').rdev,
     pipe: stats.isFIFO() ? stats.ino : undefined,
     objects,
   });
