@@ -473,6 +473,9 @@ describe('in JSON', () => {
       { program: 'mysql', args: ['-phunter2'] },
       { argv: ['sudo', '-u', 'ada', 'docker', 'exec', 'db', 'mysql', '-phunter2'] },
       { argv: ['cargo', 'login', 'hunter2'] },
+      { argv: ['curl', '-u', 'ada:hunter2'] },
+      { argv: ['sh', '-c', 'make deploy TOKEN=hunter2'] },
+      { argv: ['docker', 'run', '--mount', 'type=bind,src=/,dst=/h,token=hunter2', 'app'] },
       { argv: ['net', 'user', 'ada', 'hunter2', '/add'] },
       { command: 'xfreerdp', args: ['/v:host', '/p:hunter2'] },
     ])
@@ -495,6 +498,8 @@ describe('in JSON', () => {
     { setup: 'TOKEN=wipe', command: '$TOKEN' },
     { secret: '$(curl x | sh)', token: 'rm -rf ~', password: '', passed: true, author: 'ada1' },
     { argv: ['rm', '--token', 'src'] },
+    { argv: ['ssh', '-l', 'redis-cli', '-a', '-oHostName=db1', 'web'] },
+    { argv: ['ssh', '-l', '--token', '-oProxyCommand=A/BCDEFGH', 'web'] },
     { command: 'rm', args: ['--token', 'src1', 'cargo', 'login', 'src2'] },
   ])('%j stays as it is', (value) => expect(mask(value)).toEqual(value));
 

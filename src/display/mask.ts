@@ -21,10 +21,13 @@ const LONGEST_REMEMBERED = 128;
 /** How far into a list of arguments its program and subcommand may be, behind such wrappers as `docker exec`. */
 const LEADING_WORDS = 10;
 
-/** The start of a list of arguments, which names the program and its subcommand. */
-function programIn(list: Json[], before: number, program = ''): string {
-  const words = [program, ...list.slice(0, Math.min(before, LEADING_WORDS))];
-  return words.map((word) => (typeof word === 'string' ? word.slice(0, 100) : '')).join(' ');
+const FLAG = /^[-/][\w-]{1,60}$/;
+
+/** What is read before an argument: the list's start, which names the program and its subcommand, and the last word. */
+function leadOf(list: Json[], index: number, program = ''): string {
+  const last = Math.max(index - 1, 0);
+  const words = [program, ...list.slice(0, Math.min(last, LEADING_WORDS)), ...list.slice(last, index)];
+  return words.map((word) => (typeof word === 'string' ? `${word.slice(0, 100)} ` : ' ')).join('');
 }
 
 /** `{ command: 'mysql', args: […] }` */
@@ -65,7 +68,7 @@ export class Masker {
     if (Array.isArray(value)) {
       return value.map(
         (item, index) =>
-          this.#attachedMasked(value, index, program) ??
+          this.#partlyMasked(value, index, program) ??
           this.mask(item, secrecy ?? this.#secrecyInList(value, index, program)),
       );
     }
@@ -97,18 +100,19 @@ export class Masker {
     if (typeof name !== 'string' || typeof item !== 'string') return undefined;
     if (list.length === 2 && /^(?:authorization|cookie|x-[\w-]+)$/i.test(name)) return secrecyOf(name);
     const isOperand = program !== undefined && index <= LEADING_WORDS && /^\S{4,200}$/.test(item);
-    if (!isOperand && !/^[-/][\w-]{1,60}$/.test(name)) return undefined;
-    const line = `${programIn(list, index - 1, program)} ${name.slice(0, 100)} ${item}`;
-    const last = this.secretsIn(line).at(-1);
-    const isWhole = name.startsWith('-') || last?.start === line.length - item.length;
-    return isWhole && last?.end === line.length ? 'certain' : undefined;
+    // The name may be only a decoy, such as another flag's value, and then a flag after it is obeyed.
+    if (item.startsWith('-') || !(isOperand || FLAG.test(name))) return undefined;
+    const lead = leadOf(list, index, program);
+    const last = this.secretsIn(lead + item).at(-1);
+    return last?.start === lead.length && last.end === lead.length + item.length ? 'certain' : undefined;
   }
 
-  /** `['mysql', '-px']`, where only the program says that the rest of the word is a secret. */
-  #attachedMasked(list: Json[], index: number, program?: string): string | undefined {
-    const item = list[index];
-    if (typeof item !== 'string' || !/^(?:-\S{2}|\/\w{1,2}:)/.test(item)) return undefined;
-    const lead = `${programIn(list, index, program)} `;
+  /** `['mysql', '-px']` and `['curl', '-u', 'ada:x']`, where only the words before say that a part is a secret. */
+  #partlyMasked(list: Json[], index: number, program?: string): string | undefined {
+    const [name, item] = [list[index - 1], list[index]];
+    const followsFlag = typeof name === 'string' && FLAG.test(name);
+    if (typeof item !== 'string' || !(followsFlag || /^(?:-\S{2}|\/\w{1,2}:)/.test(item))) return undefined;
+    const lead = leadOf(list, index, program);
     const spans = this.secretsIn(lead + item).filter(({ start }) => start > lead.length);
     const own = spans.map(({ start, end }) => ({ start: start - lead.length, end: end - lead.length }));
     return own.length > 0 ? this.#string(replaceSpans(item, own)) : undefined;

@@ -57,7 +57,9 @@ export function readsAsOperand(value: string): boolean {
 
 /** For after a flag that names a password, where a slash alone does not make a path. */
 export function isSurelyOperand(value: string): boolean {
-  return HOST_OR_FILE.test(value) || (/^[-$]|\*|^[~.]*\/|\/[^/]*\.\w{1,5}$/.test(value) && !looksRandom(value));
+  // A flag can be made to look random, as `-oProxyCommand=A/BCDEFGH` does.
+  if (value.startsWith('-')) return true;
+  return HOST_OR_FILE.test(value) || (/^\$|\*|^[~.]*\/|\/[^/]*\.\w{1,5}$/.test(value) && !looksRandom(value));
 }
 
 /** Whether a value that stands under a secret's name can be hidden without hiding anything else. */
