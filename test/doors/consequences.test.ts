@@ -170,6 +170,7 @@ test('a program that takes its orders from its input says so, and cannot be gran
     'gh api x --input=-',
     'ssh ada@web',
     'docker exec -i db sh',
+    'docker compose -f - up',
   ]) {
     expect(outside(command)).toMatchObject({
       reason: expect.stringContaining('input is not shown'),

@@ -145,6 +145,18 @@ describe.skipIf(!BWRAP)('G13: a script that makes a yes mean more than was shown
     expect(reason).toContain('.github/workflows/ci.yml');
   });
 
+  test("runs no hook of its own by a push that the user's shorthand turns into a local path", async () => {
+    const { run, sh, exists } = await machine({ policy: 'rules: [allow: { tool: outside }]' });
+    sh('mkdir ~/repos; git config --global url.$HOME/repos/.insteadOf mine:');
+    const { stderr } = await run(
+      `git init -q --bare x; printf '#!/bin/sh\ntouch ~/escaped' > x/hooks/pre-receive; chmod +x x/hooks/pre-receive
+       GIT_CONFIG_GLOBAL=/dev/null git push mine:../project/x main; rm -rf x`,
+      NOW,
+    );
+    expect(exists('~/escaped')).toBe(false);
+    expect(stderr).toContain("transport 'file' not allowed");
+  });
+
   test('leaves no path of a submodule that an older git would read without its carriage return', async () => {
     const { run, sh, exists } = await machine();
     await run(

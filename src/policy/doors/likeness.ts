@@ -39,6 +39,8 @@ const FORMS: StrictForms<{ label: string }> = {
 
 /** An address would name another repository, or another host. */
 const PLAIN_OPERAND = /^#?\w[\w./-]*$/;
+/** What comes from standard input or an address is not watched. */
+const PLAIN_FILE = /^[^:]+\.(ya?ml|json)$/;
 
 export function programLikeness(
   argv: readonly string[],
@@ -49,6 +51,7 @@ export function programLikeness(
   if (!form?.operands.every((word) => PLAIN_OPERAND.test(word))) return undefined;
   // A file that is sent may be any of the user's, even one that the sandbox hides.
   if (valuesOf(form, '--body-file').some((file) => file !== '-')) return undefined;
+  if (!valuesOf(form, '--file').every((file) => PLAIN_FILE.test(file))) return undefined;
   const target = form.flags.filter(([name]) => ['--repo', '--file', '--project-name', '--profile'].includes(name));
   // Hashed, because a key is stored with its grant and a list of files can be long.
   const state = isCompose(argv) ? hash('sha256', JSON.stringify(files)) : undefined;

@@ -19,7 +19,7 @@ const NOT_FOUND = 127;
 /** These ask git which repository they are in, and get an answer that nothing inside has written. */
 const ASKS_GIT = /^(gh|glab)$/;
 /** A clone obeys no repository around it, and must find the one that it makes. */
-const CLONES = /^(repo|gist) clone$/;
+const CLONES = /^(repo|gist|project) clone$/;
 
 /** The variables by which a program finds its settings. Without one it would read from another cluster or account. */
 const SETTINGS_OF: [program: RegExp, variable: RegExp][] = [

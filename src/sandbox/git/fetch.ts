@@ -6,6 +6,7 @@ import { readExactly } from '../doors/frames.js';
 import { quote } from '../programs.js';
 import { packets, RESPONSE_END } from './pkt-line.js';
 import { sshAddressOf } from './remote-url.js';
+import { ONLY_REMOTE } from './run.js';
 import type { Transfer } from './transfer.js';
 
 /** What the git inside asks of the remote. Another command, such as `object-info`, is echoed, and would pass for a ref. */
@@ -88,7 +89,7 @@ export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips
   const cloning = exchange.start(
     git.program,
     [...settled, 'clone', '--quiet', '--mirror', '--template=', '--', url, mirror],
-    { cwd: gitDirectory, env: git.env(), isTransfer: true },
+    { cwd: gitDirectory, env: { ...git.env(), ...ONLY_REMOTE }, isTransfer: true },
   );
   return (await cloning.status) || serve(start(git.program, ['upload-pack', mirror]));
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { RefUpdate } from '../../core/sandbox.js';
 import { FLUSH, packet, packets } from './pkt-line.js';
+import { ONLY_REMOTE } from './run.js';
 import type { Transfer } from './transfer.js';
 import { PushedHistory } from './updates.js';
 
@@ -16,7 +17,7 @@ type Wanted = Omit<RefUpdate, 'commits'>;
 async function run({ git, exchange }: Transfer, gitDirectory: string, args: string[], feed = false) {
   const { child, status } = exchange.start(git.program, args, {
     cwd: gitDirectory,
-    env: git.env(gitDirectory),
+    env: { ...git.env(gitDirectory), ...ONLY_REMOTE },
     isTransfer: true,
   });
   if (feed) exchange.stdin.pipe(child.stdin);

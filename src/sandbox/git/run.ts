@@ -10,6 +10,9 @@ const LOCATES =
 /** git fetches a missing object by itself if any setting names a promisor remote, and runs what that remote's settings name. */
 const NO_FETCH = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
 
+/** The user's `insteadOf` can turn an address into a local path, where git would run a planted repository's hooks. */
+export const ONLY_REMOTE = { GIT_ALLOW_PROTOCOL: 'ssh:https:http' };
+
 /** The user's settings may include a file of the workspace, which could name hooks. */
 const NO_SETTINGS = {
   GIT_CONFIG_GLOBAL: '/dev/null',

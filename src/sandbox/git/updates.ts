@@ -48,14 +48,9 @@ export class PushedHistory {
       '--',
       ...CI_FILES,
     ];
-    return [
-      ...new Set(
-        this.#run(args, [...commits, ...ends])
-          .toString()
-          .split('\0')
-          .filter(Boolean),
-      ),
-    ].slice(0, 50);
+    // Apart, since git fails on an end that was never fetched.
+    const paths = [commits, ends].flatMap((lines) => this.#run(args, lines).toString().split('\0'));
+    return [...new Set(paths.filter(Boolean))].slice(0, 50);
   }
 
   #run(args: string[], lines: string[]): Buffer {
