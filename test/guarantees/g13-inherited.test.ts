@@ -72,4 +72,22 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     await agentOn(here).shell('bash off.sh');
     expect([here.read('~/.claude/settings.json'), here.exists('~/.claude/new')]).toEqual(['{}', true]);
   });
+
+  test("leaves no shell or git on the agent's PATH, and may install other programs there", async () => {
+    const { run, write, sh, exists, asked, env, at } = await machine({ repository: false });
+    write('planted', `#!/bin/sh\ntouch ${at('~/escaped')}\n`, 0o755);
+    write('tools/rg', 'mine', 0o755);
+    // Its baseline, made with another PATH, passes to the next command.
+    await run('sleep 1000 >/dev/null 2>&1 &');
+    env.PATH = `${at('.venv/bin')}:node_modules/.bin:${at('linked/bin')}:${at('tools')}:${env.PATH}`;
+    await run(
+      `mkdir -p .venv/bin node_modules/.bin $TMPDIR/bin; ln -s $TMPDIR linked
+       cp planted .venv/bin/pytest; cp planted $TMPDIR/bin/env
+       ln -s ../../planted node_modules/.bin/git; cp planted .venv/bin/sh`,
+      { wait: '0' },
+    );
+    sh('sh -c true; git --version; env true');
+    expect(['~/escaped', '.venv/bin/pytest', 'tools/rg'].map(exists)).toEqual([false, true, true]);
+    expect(await asked()).toHaveLength(3);
+  });
 });

@@ -3,6 +3,8 @@ import { isWithin } from '../../files/paths.js';
 import { createGate } from '../../gate/gate.js';
 import { whyNoSandbox } from '../../sandbox/availability.js';
 import { installDirectory } from '../../sandbox/installation.js';
+import { refusalOf } from '../../sandbox/places.js';
+import { directoriesOnPath } from '../../sandbox/set-aside/on-path.js';
 import type { SharedOptions } from '../options.js';
 import type { Check, Result } from './check.js';
 
@@ -46,6 +48,11 @@ export const sandboxCheck: Check = {
     if (isWithin(installDirectory(), `${process.cwd()}/node_modules`)) {
       const message =
         'Holdpoint is installed in this project, where a sandboxed command can change the libraries that its hook loads. Install it globally.';
+      yield { subject, status: 'warning', message };
+    }
+    const [onPath] = status === 'ok' && !refusalOf(process.cwd()) ? directoriesOnPath(process.cwd()) : [];
+    if (onPath) {
+      const message = `${onPath} is on your PATH, so an agent could start a program that a sandboxed command has put there. Start the agent without it, and activate it inside commands.`;
       yield { subject, status: 'warning', message };
     }
   },

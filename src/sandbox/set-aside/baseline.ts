@@ -9,7 +9,7 @@ import type { Scan } from './scan.js';
 import { isSameState } from './states.js';
 
 /** How the watched files stood when no command's change was among them. */
-export interface Baseline extends Pick<Scan, 'files' | 'pointers' | 'hardLinks'> {
+export interface Baseline extends Pick<Scan, 'files' | 'pointers' | 'hardLinks' | 'programs'> {
   at: number;
 }
 
@@ -36,20 +36,30 @@ export class Baselines {
     // Another command may have begun or ended during the look.
     const others = [...earlier, ...keptIn(this.#directory)].sort((a, b) => b.at - a.at);
     const baseline = others[0] ?? own;
+    addPrograms(baseline, own);
     this.keep(baseline);
     for (const { pid, control } of others)
       if (!isAlive(pid) || !statOf(control)) rmSync(join(this.#directory, basename(control)), { force: true });
     return baseline;
   }
 
-  keep({ at, files, pointers, hardLinks }: Baseline): void {
-    const kept: Kept = { at, files, pointers, hardLinks, pid: process.pid, control: this.#control };
+  keep({ at, files, pointers, hardLinks, programs }: Baseline): void {
+    const kept: Kept = { at, files, pointers, hardLinks, programs, pid: process.pid, control: this.#control };
     writeFileSync(`${this.#file}.new`, serialize(kept));
     renameSync(`${this.#file}.new`, this.#file);
   }
 
   release(): void {
     rmSync(this.#file, { force: true });
+  }
+}
+
+/** A command with another `PATH` did not look at these, and the user's own must not pass for new. */
+function addPrograms(baseline: Baseline, { programs, files }: Baseline): void {
+  for (const [directory, paths] of programs) {
+    if (baseline.programs.has(directory)) continue;
+    baseline.programs.set(directory, paths);
+    for (const path of paths) if (!baseline.files.has(path)) baseline.files.set(path, files.get(path) as FileState);
   }
 }
 

@@ -8,6 +8,7 @@ import { fromHome } from '../places.js';
 import { isWithinAny, trace } from '../programs.js';
 import { entriesOf, type FileState, filesUnder, isFaithful, readText, realPath, statOf } from '../safe-files.js';
 import { runsByItself } from './names.js';
+import { isStartedByName } from './on-path.js';
 import { list, watchedState } from './states.js';
 import type { IndexFacts, SettingsFacts } from './working-trees.js';
 
@@ -41,6 +42,8 @@ export interface Scan {
   settings: Set<string>;
   /** The inode and the number of names of each file that has more than one. */
   hardLinks: Map<string, string>;
+  /** For each directory on `PATH`, the files that count only for that. */
+  programs: Map<string, string[]>;
 }
 
 export interface ScanOptions {
@@ -52,6 +55,8 @@ export interface ScanOptions {
   included: string[];
   /** The user's `core.hooksPath`, which each working tree resolves for itself. */
   hooks: string[];
+  /** The workspace's directories that are on `PATH`. */
+  onPath: string[];
   settingsIn(file: string): SettingsFacts;
   indexIn(gitDirectory: string): IndexFacts;
 }
@@ -83,6 +88,7 @@ export function scan(options: ScanOptions): Scan {
     pointers: new Map(),
     settings: new Set(),
     hardLinks: new Map(),
+    programs: new Map(),
   };
   const shared = ownGitDirectory ? writableIn(ownGitDirectory) : [];
   const isPrivate = (path: string) =>
@@ -237,11 +243,26 @@ export function scan(options: ScanOptions): Scan {
     }
   }
 
+  /** Gives the files that only this search finds. */
+  function foundBy(search: () => void): string[] {
+    const others = found.files.size;
+    search();
+    return [...found.files.keys()].slice(others);
+  }
+
+  function addPrograms(directory: string): void {
+    const end = addLinksTo(directory);
+    for (const entry of isOurs(end) ? list(end) : [])
+      if (!entry.isDirectory() && isStartedByName(entry.name)) add(join(end, entry.name), 'script');
+  }
+
   walk(workspace);
   for (const [root, gitDirectory] of starts) enter(root, gitDirectory);
   if (starts.length === 0) addSettings([]);
-  const others = found.files.size;
-  add(join(workspace, '.env'), 'variables');
-  found.variables = new Set([...found.files.keys()].slice(others));
+  for (const directory of options.onPath) {
+    const programs = foundBy(() => addPrograms(directory));
+    found.programs.set(directory, programs);
+  }
+  found.variables = new Set(foundBy(() => add(join(workspace, '.env'), 'variables')));
   return found;
 }

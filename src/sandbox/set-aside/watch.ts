@@ -12,10 +12,12 @@ import { gitDirectoriesIn, mayBeWorkingTree, type Repository } from '../git/repo
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
 import { isPlaceholderHead, isPlaceholderMarker } from '../placeholders.js';
+import type { TrustedPrograms } from '../programs.js';
 import { atPath, type FileState, isFaithful, remove, writeState } from '../safe-files.js';
 import { type Baseline, Baselines } from './baseline.js';
 import type { KnownVersions } from './known-versions.js';
 import { runsByItself } from './names.js';
+import { directoriesOnPath } from './on-path.js';
 import { RENAMED, type Scan, type ScanOptions, scan } from './scan.js';
 import { contentOf, isSameState, isSummary, makeWritable } from './states.js';
 import { setsOnlyData } from './variables.js';
@@ -63,7 +65,7 @@ export class SelfRunningFiles {
   #before: Baseline;
 
   constructor(
-    { directories, say }: { directories: Directories; say(message: string): void },
+    { directories, programs, say }: { directories: Directories; programs: TrustedPrograms; say(message: string): void },
     {
       git,
       settings,
@@ -85,6 +87,7 @@ export class SelfRunningFiles {
       ownGitDirectory: settings.isTrusted ? repository?.common : undefined,
       included: settings.included,
       hooks: settings.every('core.hookspath'),
+      onPath: directoriesOnPath(workspace, programs.directories),
       settingsIn: (file) => settingsFacts(git, workspaceState, file),
       indexIn: (gitDirectory) => indexFacts(git, workspaceState, gitDirectory),
     };
@@ -122,14 +125,14 @@ export class SelfRunningFiles {
         if (!this.#isSheltered(path)) removePlanted(path);
 
     // Never from a later look, which would take in what a background process has just written again.
-    const { files, pointers, hardLinks } = now;
+    const { files, pointers, hardLinks, programs } = now;
     for (const path of files.keys()) if (this.#isDrawnIn(path)) files.delete(path);
     for (const { path, before } of changes) {
       if (before) files.set(path, before);
       else files.delete(path);
       pointers.set(path, this.#before.pointers.get(path));
     }
-    this.#before = { at, files, pointers, hardLinks };
+    this.#before = { at, files, pointers, hardLinks, programs };
     this.#baselines.keep(this.#before);
     return [...new Map([...first, ...changes].map((change) => [change.path, change])).values()].filter(
       ({ path, after }) => !isSummary(after) && !isPlaceholderHead(path, after),
