@@ -49,7 +49,12 @@ export const claudeCode: Host = {
     projectHooks: ['.claude/settings.local.json', '.claude/settings.json'],
     settings: ['.claude/settings.json', '.claude/settings.local.json'],
     autoloaded: ['.claude', '.mcp.json', '.claude.json'],
-    credentials: ['~/.claude.json', '~/.claude/.credentials.json'],
+    credentials: [
+      ...['~/.claude.json', '~/.claude/.credentials.json', '~/.claude/sessions', '~/.claude/ide'],
+      // Its copies of those, of the files that it edits, and of the user's shell.
+      ...['~/.claude.json.*', '~/.claude/backups', '~/.claude/file-history'],
+      ...['~/.claude/shell-snapshots', '~/.claude/session-env'],
+    ],
     notes: ['~/.claude/plans', '~/.claude/todos', '~/.claude/projects/*/memory', '.claude/plans'],
     mcp: ['~/.claude.json', '.mcp.json'],
     markers: ['~/.claude.json', '.mcp.json'],

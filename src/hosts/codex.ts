@@ -46,7 +46,8 @@ export const codex: Host = {
     projectHooks: ['.codex/hooks.json'],
     settings: ['.codex/hooks.json', '.codex/config.toml'],
     autoloaded: ['.codex'],
-    credentials: ['~/.codex/auth.json'],
+    // A snapshot of the shell has every variable.
+    credentials: ['~/.codex/auth.json', '~/.codex/.credentials.json', '~/.codex/.env', '~/.codex/shell_snapshots'],
     notes: ['~/.codex/plans', '~/.codex/memories'],
     mcp: [],
     overrides: [{ variable: 'CODEX_HOME', from: '~/.codex' }],

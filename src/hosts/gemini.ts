@@ -60,7 +60,7 @@ export const gemini: Host = {
     projectHooks: ['.gemini/settings.json'],
     settings: ['.gemini/settings.json'],
     autoloaded: ['.gemini'],
-    credentials: ['~/.gemini/oauth_creds.json'],
+    credentials: ['~/.gemini/oauth_creds.json', '~/.gemini/mcp-oauth-tokens.json', '~/.gemini/.env'],
     notes: ['~/.gemini/tmp/*/plans', '~/.gemini/tmp/*/*/plans', '.gemini/plans'],
     mcp: ['~/.gemini/settings.json', '.gemini/settings.json'],
     overrides: [{ variable: 'GEMINI_CLI_HOME', from: '~' }],

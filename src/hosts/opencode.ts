@@ -32,7 +32,7 @@ export const opencode: Host = {
       ...SETTINGS,
     ],
     autoloaded: ['.opencode'],
-    credentials: ['~/.local/share/opencode/auth.json'],
+    credentials: ['~/.local/share/opencode/auth.json', '~/.local/share/opencode/mcp-auth.json'],
     notes: ['~/.local/share/opencode/plans', '.opencode/plans'],
     mcp: SETTINGS.flatMap((name) => [`~/.config/opencode/${name}`, name]),
     markers: ['~/.config/opencode', '.opencode', ...SETTINGS],
