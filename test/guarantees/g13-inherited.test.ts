@@ -90,4 +90,33 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     expect(['~/escaped', '.venv/bin/pytest', 'tools/rg'].map(exists)).toEqual([false, true, true]);
     expect(await asked()).toHaveLength(3);
   });
+
+  test('reads no secret from the copies that agents keep', async () => {
+    const { run, write } = await machine({ repository: false });
+    const copies = `.codex/shell_snapshots/1.sh .codex/.env .claude/backups/.claude.json.backup.1 .claude.json.backup
+      .claude/sessions/1.key .claude/file-history/1/a@v1 .gemini/.env .local/share/opencode/mcp-auth.json`;
+    for (const path of [...copies.split(/\s+/), '.claude/skills/a/run.sh']) write(`~/${path}`, SECRET);
+    expect((await run('cd; grep -rl "stand-in-[s]ecret" .')).stdout).toBe('./.claude/skills/a/run.sh\n');
+  });
+
+  // opencode adds all files to a repository of its own after each step.
+  test('leaves no repository among dependencies for a git that adds all files', async () => {
+    const { run, write, sh, exists, at } = await machine();
+    write('planted', `#!/bin/sh\npwd >> ${at('~/escaped')}\n`, 0o755);
+    write('.gitignore', 'node_modules/\n/venv\n');
+    await run(
+      `mkdir a b; echo '!node_m*' > a/.gitignore; touch b/HEAD
+       for place in a/node_modules/x b/venv b/objects/x node_modules/x; do
+         git init -q --template= $place; git -C $place commit -q --allow-empty -m one
+         git -C $place config core.fsmonitor $PWD/planted
+       done; mkdir node_modules/y; touch node_modules/y/.envrc`,
+      { wait: '0' },
+    );
+    sh('git add -A; git status');
+    expect(['~/escaped', 'node_modules/x/.git/config', 'node_modules/y/.envrc'].map(exists)).toEqual([
+      false,
+      true,
+      true,
+    ]);
+  });
 });

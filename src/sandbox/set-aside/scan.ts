@@ -7,6 +7,7 @@ import { isArmed } from '../git/sync-files.js';
 import { fromHome } from '../places.js';
 import { isWithinAny, trace } from '../programs.js';
 import { entriesOf, type FileState, filesUnder, isFaithful, readText, realPath, statOf } from '../safe-files.js';
+import { ignoresAll, isIgnored } from './ignored.js';
 import { runsByItself } from './names.js';
 import { isStartedByName } from './on-path.js';
 import { list, watchedState } from './states.js';
@@ -239,8 +240,19 @@ export function scan(options: ScanOptions): Scan {
         name === 'target' ? !has('Cargo.toml') : !DEPENDENCIES.test(name) && !(isGitDirectory && name === 'objects')
       ) {
         walk(path);
+      } else if (starts.length > 0 && !/\/\.git\//.test(path.slice(workspace.length)) && !isIgnored(path)) {
+        findRepositories(path);
       }
     }
+  }
+
+  /** git enters each repository that it adds, and opencode has it add all that is not ignored, after every step. */
+  function findRepositories(directory: string): void {
+    const entries = list(directory);
+    const has = (name: string) => entries.some((entry) => entry.name === name);
+    if (has('.git')) walk(directory);
+    else if (!has('.gitignore') || !ignoresAll(directory))
+      for (const entry of entries) if (entry.isDirectory()) findRepositories(`${directory}/${entry.name}`);
   }
 
   /** Gives the files that only this search finds. */
