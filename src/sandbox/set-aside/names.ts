@@ -50,3 +50,7 @@ export function runsByItself(path: string, isLink: boolean): boolean {
 /** Whether it is one of those that are obeyed at the workspace's top, or a link in place of their directory. */
 export const runsAtTop = (path: string): boolean =>
   [SELF_RUNNING, PARENT].some((names) => path.replace(WORKTREES, '/worktrees').search(names) === 0);
+
+/** Whether an agent reads a file of this name to its model, with no call that a hook would see. */
+export const isInstructions = (name: string): boolean =>
+  /^(agents|claude|gemini|context|skill)(\.\w+)?\.md$/i.test(name);

@@ -8,7 +8,7 @@ import { fromHome } from '../places.js';
 import { isWithinAny, trace } from '../programs.js';
 import { entriesOf, type FileState, filesUnder, isFaithful, readText, realPath, statOf } from '../safe-files.js';
 import { ignoresAll, isIgnored } from './ignored.js';
-import { runsByItself } from './names.js';
+import { isInstructions, runsByItself } from './names.js';
 import { isStartedByName } from './on-path.js';
 import { list, watchedState } from './states.js';
 import type { IndexFacts, SettingsFacts } from './working-trees.js';
@@ -58,6 +58,7 @@ export interface ScanOptions {
   hooks: string[];
   /** The workspace's directories that are on `PATH`. */
   onPath: string[];
+  isProtected(path: string): boolean;
   settingsIn(file: string): SettingsFacts;
   indexIn(gitDirectory: string): IndexFacts;
 }
@@ -222,6 +223,12 @@ export function scan(options: ScanOptions): Scan {
     }
   }
 
+  /** An agent follows a link outside the sandbox, where nothing is hidden. */
+  function leadsOutOfReach(link: string): boolean {
+    const { end, way } = trace(link);
+    return options.isProtected(end) || !isOurs(end) || way.some((each) => !isOurs(each) && !isWithin(workspace, each));
+  }
+
   function walk(directory: string): void {
     if (directory === ownGitDirectory || walked.has(directory)) return;
     walked.add(directory);
@@ -236,6 +243,7 @@ export function scan(options: ScanOptions): Scan {
       if (!entry.isDirectory()) {
         if (runsByItself(path.slice(workspace.length), entry.isSymbolicLink())) add(path, 'script');
         else if (name === '.git') add(path, 'repository');
+        else if (entry.isSymbolicLink() && isInstructions(name) && leadsOutOfReach(path)) addLinksTo(path);
       } else if (
         name === 'target' ? !has('Cargo.toml') : !DEPENDENCIES.test(name) && !(isGitDirectory && name === 'objects')
       ) {

@@ -88,6 +88,7 @@ export class SelfRunningFiles {
       included: settings.included,
       hooks: settings.every('core.hookspath'),
       onPath: directoriesOnPath(workspace, programs.directories),
+      isProtected,
       settingsIn: (file) => settingsFacts(git, workspaceState, file),
       indexIn: (gitDirectory) => indexFacts(git, workspaceState, gitDirectory),
     };
