@@ -31,7 +31,8 @@ export const opencode: Host = {
       '~/.config/opencode/plugins',
       ...SETTINGS,
     ],
-    autoloaded: ['.opencode'],
+    // Its terminal interface loads plugins of its own.
+    autoloaded: ['.opencode', 'tui.json', 'tui.jsonc'],
     credentials: ['~/.local/share/opencode/auth.json', '~/.local/share/opencode/mcp-auth.json'],
     notes: ['~/.local/share/opencode/plans', '.opencode/plans'],
     mcp: SETTINGS.flatMap((name) => [`~/.config/opencode/${name}`, name]),

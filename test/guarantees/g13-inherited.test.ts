@@ -120,16 +120,16 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     ]);
   });
 
-  test("has no hidden file read to the model as the project's instructions", async () => {
+  test("has no hidden file read to the model as the project's instructions, and no plugin loaded", async () => {
     const { run, write, sh, exists } = await machine({ policy: 'sandbox: { hide: [private] }', repository: false });
     for (const path of ['~/.ssh/id_ed25519', 'private/notes']) write(path, SECRET);
     sh('echo mine > ~/notes.md; ln -s ~/notes.md CLAUDE.local.md');
     await run(
-      `mkdir a b; echo text > AGENTS.md; ln -s AGENTS.md CLAUDE.md; ln -s ~ home
+      `mkdir a b; echo text > AGENTS.md; ln -s AGENTS.md CLAUDE.md; ln -s ~ home; echo '{"plugin":["./a.js"]}' > tui.json
        ln -s ../home/.ssh/id_ed25519 a/GEMINI.md; ln -s ../private/notes b/AGENTS.override.md`,
       { wait: '0' },
     );
-    const links = ['a/GEMINI.md', 'b/AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md'];
-    expect(links.filter(exists)).toEqual(['CLAUDE.md', 'CLAUDE.local.md']);
+    const made = ['tui.json', 'a/GEMINI.md', 'b/AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md'];
+    expect(made.filter(exists)).toEqual(['CLAUDE.md', 'CLAUDE.local.md']);
   });
 });
