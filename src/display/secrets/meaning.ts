@@ -7,7 +7,12 @@ const ACTS_ON_OPERANDS =
   'rm|rmdir|unlink|shred|mv|cp|ln|dd|tee|truncate|chmod|chown|find|tar|zip|cat|rsync|scp|mail|sendmail|kill|pkill|killall|git (?:push|rm|branch|clean|checkout)|kubectl delete';
 const PROGRAMS = `${ACTS_ON_OPERANDS}|sudo|eval|exec|sh|bash|zsh|python3?|node|perl|ruby|curl|wget|ssh|nc|git|npm|npx|docker|kubectl|terraform|aws|reboot|shutdown|poweroff|halt|mkfs|drop (?:table|database)|delete from`;
 
-export const AMONG_OPERANDS = new RegExp(`(?:^|[\\s"'\`(;&|/\\\\])(?:${ACTS_ON_OPERANDS})\\s(?:[^;&|<>\\n]|\\\\\\n)*$`);
+/** Their operands end with the substitution that they began, as in `-d "$(cat a)" -u …`, and those of `find` at its command. */
+const HAS_ENDED = /(?<=[$<]\()(?:[^()"'\\]|"[^"\\]*"|'[^']*')*\)|(?<=[\s"=]`)[^`"'\\]*`|find [^;&|\n]* -exec(?:dir)? /;
+
+export const AMONG_OPERANDS = new RegExp(
+  `(?:^|[\\s"'\`(;&|/\\\\])(?!${HAS_ENDED.source})(?:${ACTS_ON_OPERANDS})\\s(?:[^;&|<>\\n]|\\\\\\n)*$`,
+);
 const STARTS_PROGRAM = new RegExp(`^(?:${PROGRAMS})\\s|[;&|](?:${PROGRAMS})(?![\\w-])`, 'i');
 const SUBSTITUTION = /[<>]\([a-z./]|\$\{/;
 const SHELL_SYNTAX = /[;&|<>\n]|\$\(|`|:\/\/|\s[-/~$.]\S|\s[/~.*]$|\w\(|@[\w-]{1,63}\.\w/;

@@ -1,5 +1,5 @@
-import { AMONG_OPERANDS, canHideInText, readsAsOperand } from './meaning.js';
-import { commandBefore, spaced, WORD } from './programs.js';
+import { canHideInText, readsAsOperand } from './meaning.js';
+import { commandBefore, isOperandAfter, spaced, WORD } from './programs.js';
 import { type Findings, matchAt } from './span.js';
 import { ValueReader } from './value.js';
 
@@ -94,8 +94,7 @@ export function amongProgramOperands(text: string): Findings | undefined {
     if (!lead) continue;
     const command = commandBefore(text, index);
     // To pdftk, `cat` is an operation.
-    if (AMONG_OPERANDS.test(command.trimStart().startsWith('pdftk ') ? command.replace(' cat ', ' ') : command))
-      continue;
+    if (isOperandAfter(command.trimStart().startsWith('pdftk ') ? command.replace(' cat ', ' ') : command)) continue;
     found ??= { secrets: [], slots: [] };
     values ??= new ValueReader(text);
     const { start, end, quoted } = values.read(index + lead.length, true);

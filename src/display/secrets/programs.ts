@@ -39,7 +39,7 @@ const secretFlags = () =>
     ['(?:-p|--plaintext) +', 'doveadm pw|hash-password'],
     ['(?:-k|--key) +', 'choco (?:apikey|push)'],
     ['-N *', 'ssh-keygen'],
-    ['-a *', '(?:redis|valkey|keydb)-cli|hatch publish'],
+    ['-a *', '(?:redis|valkey|keydb)-(?:cli|benchmark)|hatch publish'],
     ['-w *', 'ldap(?:search|add|modify|delete|whoami|passwd)|add-(?:generic|internet)-password'],
     [
       '-t +',
@@ -105,12 +105,20 @@ function mayGiveSecret(text: string): boolean {
 
 const FLAG = /(?<=\s)(?:-[a-zA-Z-]|\/[a-zA-Z]{1,2}[: ])/g;
 const END_OF_COMMAND = /;\s(?![\w.-]{1,100}=)|&&|[|\n]/;
+/** What is inside one, such as a pipe, is no part of the command around it. */
+const SUBSTITUTION = /[$<]\((?:[^()"'\\\n]|"[^"\\\n]*"|'[^'\n]*')*\)/g;
 
 /** The command that an offset is in, up to there. */
 export function commandBefore(text: string, offset: number, longest = 1000): string {
   const before = text.slice(Math.max(0, offset - longest), offset).replace(/\\\r?\n/g, ' ');
-  return before.split(END_OF_COMMAND).at(-1) ?? '';
+  return before.replace(SUBSTITUTION, '$_').split(END_OF_COMMAND).at(-1) ?? '';
 }
+
+/** A substitution, or rsync's remote shell, starts a command of its own among another's operands. */
+const STARTS_COMMAND = /(?:\$\( ?|[\s"=]`)$|^\s*(?:sudo )?rsync .*(?:-\w*e|--rsh)[ =]["']$/;
+
+/** Whether the word after this text is an operand of a program such as `rm`, though it looks like a program's name. */
+export const isOperandAfter = (before: string) => AMONG_OPERANDS.test(before) && !STARTS_COMMAND.test(before);
 
 /** In `-u "ada:my pass"` the secret goes on to the end of a quote that began before it. */
 function restOfQuote(flag: number, lead: string, values: ValueReader): Span | undefined {
@@ -132,7 +140,12 @@ export function afterProgramFlags(text: string): Findings | undefined {
     const candidates = knownFlags.filter(({ flag }) => matchAt(flag, text, index));
     const command = candidates.length > 0 ? commandBefore(text, index) : '';
     const known = candidates.find(({ program }) => program.test(command));
-    if (!known || AMONG_OPERANDS.test(command.replace(/\bzip /, ''))) continue;
+    if (!known) continue;
+    const at = command.search(known.program);
+    const own = STARTS_COMMAND.test(command.slice(0, at)) ? command.slice(at) : command;
+    // The program's own arguments may be named like programs, as in `mysql -u mail`.
+    const isFirst = own.trimStart().search(known.program) === 0 && !/[;&(`]/.test(own);
+    if (!isFirst && AMONG_OPERANDS.test(own.replace(/\bzip /, ''))) continue;
     const flag = matchAt(known.flag, text, index);
     const lead = /^-[\w-]+ *$/.test(flag) ? flag + matchAt(GAP, text, index + flag.length) : flag;
     // Without a value, such a flag makes the program prompt.

@@ -1,5 +1,5 @@
 import { AMONG_OPERANDS, canHideInText, isUnlikeCommand } from './meaning.js';
-import { commandBefore } from './programs.js';
+import { commandBefore, isOperandAfter } from './programs.js';
 import { type Findings, matchAt, matchesOf, type Span } from './span.js';
 import { inputByLook, PIPES_TO_CODE } from './unlisted.js';
 import { ValueReader } from './value.js';
@@ -17,7 +17,7 @@ const READS_SECRET = new RegExp(
     '\\b(?:chpasswd|passwd|smbpasswd|htpasswd -\\w{0,4}i\\w{0,4}|kinit|cryptsetup|env add|secret-tool store|keyring set)\\b',
     '\\b(?:(?:vnc|mk|k|g|sasl|ldap|ch?g)passwd2?|htdigest|pdbedit|newusers|realm join|adcli|ssh-add|bw unlock|keepassxc-cli)\\b',
     '\\b(?:zfs load-key|pw user(?:add|mod)|ansible-vault encrypt_string|gopass insert|(?:docker|podman|npm|oc|helm registry) login)\\b',
-    `--ask-?pass\\b|--${SECRET}[-_]?(?:stdin|pipe)|-stdinpass\\b|--?(?:pw|pass|passwd)-?(?:on-|from-)?stdin|/from-stdin`,
+    `--ask-?pass\\b|--${SECRET}[-_]?(?:stdin|pipe)|-stdinpass\\b|--?(?:pw|pass|passwd)-?(?:on-|from-)?stdin|/from-stdin|password_stdin`,
     '\\b(?:(?:vault|cargo|wandb) login|op signin|pass insert)\\b|\\blogin [^\\n]{0,200}--stdin\\b',
     '\\b(?:wpa_passphrase|ConvertTo-SecureString|(?:p4|devops|svn|cvs|tsh|argocd|podman|skopeo|oras|yarn|pnpm) login)\\b',
     ` \\w{0,30}${SECRET}=-(?!\\S)|\\bconfig set [^\\n]{0,200}--secret\\b|\\bsystemd-creds encrypt|keyring-daemon`,
@@ -27,7 +27,7 @@ const READS_SECRET = new RegExp(
 );
 /** These may take their input for code or content, whatever flags they are given. */
 const USES_INPUT = new RegExp(
-  `(?:^|[\\s/"'])(?:(?:ba|da|z|k)?sh|su|ssh|eval|source|xargs|tee|dd|at|crontab|python[\\d.]*|node|perl|ruby|php|psql|mysql|sqlite3)(?:[\\s"']|$)(?!(?<=ssh\\s).*["'])|(?<!/bin)/passwd|(?:sudo (?:-\\w+ )*|${SUDO})(?:-\\w*[si]|--shell|--login)\\b`,
+  `(?:^|[\\s/"'])(?:(?:ba|da|z|k)?sh|su|ssh|eval|source|xargs|tee|dd|at|crontab|python[\\d.]*|node|perl|ruby|php|psql|mysql|sqlite3)(?:[\\s"']|$)(?!(?<=ssh\\s).*(?:["']| login .{0,200}-stdin\\b| sudo -S ))|(?<!/bin)/passwd|(?:sudo (?:-\\w+ )*|${SUDO})(?:-\\w*[si]|--shell|--login)\\b`,
 );
 
 /** These ask for a password. When they need none, they may run their input. */
@@ -37,11 +37,17 @@ const MAY_PROMPT = new RegExp(
 /** With these, the only line of input is not run: sshpass takes it, and su has another command. */
 const RUNS_NO_LINE = /^\s*(?:sshpass\b.*|su (?:\S+ ){0,3}(?:-l?c|--command)[ =](.*))/;
 const TO_FILE = /\s\d?>>? ?[\w~./$-]{1,200}/g;
+/** These read no input unless they are given a device, so it is sudo's alone. */
+const IGNORES_INPUT =
+  /(?<=\bsudo -S (?:-p (?:''|"") )?)(?:rm|rmdir|mv|cp|ln|chmod|chown|kill|pkill|killall) (?!.*\/(?:dev|proc)\/)/;
+/** A user may be named like a program. */
+const LOGIN_USER = /(?:-u|--username)(?<= login .{0,200}) \w+/;
 
 const PRINTS =
-  /\b(?:yes|Write-Output|echo(?: -[neE]{1,3})?|printf(?: (["']?)(?:%s(?:\\{1,2}n|:)?){1,3}\1)?)(?: --)? +(?:\$(?='))?/g;
-/** The end of a group, and then a pipe and its command. */
-const PIPED_TO = /(?:\)|; ?\})?[ \t]*(?:\\\r?\n[ \t]*)?\|(?!\|)\s{0,100}((?:[^;&|\n\\]|\\.|\\\r?\n){1,1000})/y;
+  /\b(?:yes|Write-Output|echo(?: {1,9}-[neE]{1,3})?|printf(?: (["']?)(?:%s(?:\\{1,2}n|:)?){1,3}\1)?)(?: --)? +(?:\$(?='))?/g;
+/** The end of a group, where errors go, and then a pipe and its command. */
+const PIPED_TO =
+  /(?:\)|; ?\})?(?: 2> ?[\w&/.-]{1,99})?[ \t]*(?:\\\r?\n[ \t]*)?\|(?!\|)&?\s{0,100}((?:[^;&|\n\\]|\\.|\\\r?\n){1,1000})/y;
 /** These pass their input on, and keep none of it. */
 const FILTER = /^(?:cat|base64(?: -d| -D| --decode)?|head -n? ?1|tr -d [\w"'\\ ]{1,20}?)\s*$/;
 const MOST_FILTERS = 3;
@@ -52,12 +58,12 @@ const HERE_STRING = /<<<[ \t]*/g;
 const HERE_DOCUMENT = /(?<!<)<<-?[ \t]?(["']?)(\w{1,40})\1([^\n]{0,1000})\n(?=((?:[^\n]*\n){1,20}?)\t*\2(?:\s|$))/g;
 /** The rest of `(echo a; echo a)`, or the further operands of `printf`, up to the pipe. */
 const MORE_PRINTED =
-  /(?:(?:; ?(?:sleep [\d.]{1,9}; ?)?echo(?: -n)?)? (?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|(?!\\\s)[^\s;&|<>()"'`]{1,200})){1,3}/y;
+  /(?:(?:; ?(?:sleep [\d.]{1,9}; ?)?echo(?: -n)?)? (?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|(?!\\\s|2>)[^\s;&|<>()"'`]{1,200})){1,3}/y;
 const REST_OF_COMMAND = /["']?[^;&|\n]{0,1000}/y;
 
 /** Whether a command takes what it is given on standard input for a secret. */
 export function readsSecret(written: string): boolean {
-  const command = written.replace(TO_FILE, '');
+  const command = written.replace(TO_FILE, '').replace(IGNORES_INPUT, '').replace(LOGIN_USER, '');
   return READS_SECRET.test(command) && !USES_INPUT.test(command) && !AMONG_OPERANDS.test(command);
 }
 
@@ -107,7 +113,7 @@ export function onStandardInput(text: string): Findings | undefined {
     const value = printed.read(index + lead.length, true);
     const closing = value.quoted ? value.start - index - lead.length : 0;
     const before = text.slice(Math.max(0, index - 200), index);
-    if (AMONG_OPERANDS.test(before)) continue;
+    if (isOperandAfter(before)) continue;
     const isInput =
       /(?:< ?|(?:password|passphrase|token|secret|key)-file[ =])<\($/.test(before) && text[value.end + closing] === ')';
     const end = value.end + closing;
