@@ -5,6 +5,7 @@ const STRAIGHTEN = 'has curly quotes. Use straight ones';
 
 /** What comes along when text is copied from a page. Joiners are left alone, since some scripts and emoji need them. */
 export function invisibleProblem(text: string): string | undefined {
+  if (/[\ufb00-\ufb06]/.test(text)) return 'has two letters joined into one, as a PDF gives them. Type it again';
   const found = /(?![ \u200c\u200d])[\p{Cf}\p{Cc}\p{Z}]/u.exec(text)?.[0];
   const code = found?.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
   return code && `has the invisible character U+${code}. Type it again`;
@@ -32,6 +33,10 @@ export function pathProblem(pattern: string): string | undefined {
     return 'is not expanded. Start it with "~/", "/", "**/" or "./"';
   if (/[*?].*\/\.\.(\/|$)/.test(pattern)) return 'has ".." after a wildcard';
   if (WINDOWS_SEPARATOR.test(pattern)) return 'has a backslash. Separate directories with "/"';
+  if (/^[A-Za-z]:\//.test(pattern) && process.platform !== 'win32')
+    return 'has a drive letter, which this system lacks';
+  // A Japanese or Korean keyboard has these in place of the backslash.
+  if (/[\w*][¥₩][a-z*.]/i.test(pattern)) return 'has a currency sign for a backslash. Separate directories with "/"';
   if (/[\u2044\u2215\uff0f\uff0a\u2217\uff5e\u02dc]/.test(pattern))
     return 'has a lookalike of "/", "*" or "~". Type it again';
   if (/^[^{]*(?:[*/], ?|\.\w+, |, (?=[.*~/]))/.test(pattern)) return `looks like a list. Write [${pattern}]`;

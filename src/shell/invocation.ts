@@ -98,6 +98,13 @@ export class Invocation extends PartBuilder {
     this.part.synonyms = [...(this.part.synonyms ?? []), reworded(this.part, count, words, program)];
   }
 
+  /** As `alsoMeans`, where a flag stands for the rest. Unlike one that is implied, it does not keep an allow from matching. */
+  alsoMeansFlag(name: string, words: string[], count: number): void {
+    const line = reworded(this.part, count, words);
+    const given = [...(line.given ?? []), { name, spellings: [name] }];
+    this.part.synonyms = [...(this.part.synonyms ?? []), { ...line, flags: [...line.flags, name], given }];
+  }
+
   prints(output: Stream): void {
     this.result.output = output;
   }

@@ -12,7 +12,10 @@ export type CommandPattern = CommandLine & { program: string };
 
 /** Text that would load and never match. Each is looked for outside quotes. They are slow to make, so not at the start. */
 const mistakes = (): [RegExp, string][] => [
-  [/[\p{Pd}\u2212](?<!-)/u, 'has a typographic dash. Type "-" or "--" instead'],
+  [
+    /[\p{Pd}\u2212](?<!-)|\s[\u02d7\u2043\u2500\u2796\u30fc\uff70]/u,
+    'has a typographic dash. Type "-" or "--" instead',
+  ],
   [
     /(?:^\S*|\s-[\w-]*)(?:[\uff01-\uff5e]|(?<=[a-z])[\p{sc=Cyrl}\p{sc=Grek}]|[\p{sc=Cyrl}\p{sc=Grek}](?=[a-z]))/u,
     'has a lookalike of a Latin letter. Type it again',

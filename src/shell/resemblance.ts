@@ -4,7 +4,16 @@ import { EXTENSION, isInterpreter } from './interpreted.js';
 import { onceEach } from './memo.js';
 import { findProgram } from './programs/index.js';
 import { lookUp } from './signature.js';
-import { bothRemove, isFamiliarVerb, isSameTerm, mayStandFor, namesIn, onlyLooks, termsOf } from './terms.js';
+import {
+  areAliases,
+  bothRemove,
+  isFamiliarVerb,
+  isSameTerm,
+  mayStandFor,
+  namesIn,
+  onlyLooks,
+  termsOf,
+} from './terms.js';
 
 // No list holds every spelling of a command. So the burden is reversed: a command of a rule's program differs from
 // the rule's only if one of the rule's words has left no trace in it, or if its own verb shows that it does.
@@ -73,7 +82,8 @@ function abridges({ text, terms: theirs }: Name, terms: readonly string[]): bool
   );
 }
 
-const corresponds = (word = '', other = '') => isSameTerm(word, other) || bothRemove(word, other);
+const corresponds = (word = '', other = '') =>
+  isSameTerm(word, other) || bothRemove(word, other) || areAliases(word, other);
 
 /** Whether every term of the rule's words is somewhere in the line, in some form. */
 function hasEveryTerm(wanted: string[], operands: string[], names: Name[]): boolean {
@@ -133,7 +143,8 @@ export function mayHaveWords(pattern: CommandLine, line: CommandLine, part: Shel
     return wanted.every((word, at) => word === words[at] || bothRemove(word, words[at] ?? ''));
   // What follows a verb that only looks is what it looks at.
   const operands = operandsOf(line);
-  if (operands.slice(0, wanted.length).some((word) => onlyLooks(word) && !wanted.includes(word))) return false;
+  if (operands.slice(0, wanted.length).some((word) => onlyLooks(word) && !wanted.some((one) => areAliases(one, word))))
+    return false;
   // A flag may do what a subcommand does, as in `docker build --push`.
   const isFlag = (word: string) => word.length > 3 && flags.some((flag) => isSameTerm(flag, `--${word}`));
   if (wanted.some(isFlag) && wanted.every((word) => isFlag(word) || operands.includes(word))) return true;

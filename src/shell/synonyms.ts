@@ -33,6 +33,7 @@ const GROUPS = [
   'gh extension, gh extensions, gh ext',
   'gh codespace, gh cs',
   'gh pr checkout, gh co',
+  'git stash push, git stash save',
   'helm pull, helm fetch',
   'helm uninstall, helm delete, helm del, helm un',
   'pulumi destroy, pulumi down, pulumi dn',

@@ -22,6 +22,12 @@ export const bothRemove = (one: string, other: string) => [one, other].every((ve
 
 const areSynonyms = (one: string, other: string) => VERBS.some((group) => group.includes(one) && group.includes(other));
 
+/** Verbs that are most often one subcommand, where a program has several of them. */
+const ALIASES = ['ls list', 'ln link', 'show view inspect info', 'search find'].map((group) => group.split(' '));
+
+export const areAliases = (one: string, other: string) =>
+  one === other || ALIASES.some((group) => group.includes(one) && group.includes(other));
+
 /** With one of these for its verb, a command only looks. */
 export const onlyLooks = (word = '') =>
   /^(?:ls|ps|list|get|show|view|cat|status|describe|inspect|info|logs?|history|search|explain|help)$/.test(word);
@@ -61,7 +67,7 @@ function shortens(short: string, long: string): boolean {
 }
 
 export function mayStandFor(given: string, wanted: string): boolean {
-  if (isSameTerm(given, wanted)) return true;
+  if (isSameTerm(given, wanted) || areAliases(given, wanted)) return true;
   if (onlyLooks(given) || given.length > 40) return false;
   return areSynonyms(given, wanted) || shortens(given, wanted) || (wanted.length > 1 && shortens(wanted, given));
 }

@@ -2,7 +2,18 @@ import { HERE, literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { applyPatch } from './archives.js';
-import { checkout, discardsNamed, HEAD, INDEX, onlyBranches, push, REFS, reset, writeEach } from './git-changing.js';
+import {
+  checkout,
+  discardsNamed,
+  HEAD,
+  INDEX,
+  onlyBranches,
+  push,
+  REFS,
+  reset,
+  wholeRefspecs,
+  writeEach,
+} from './git-changing.js';
 import { checkEscapes, HISTORY, history, listFiles, printsRevision, REVISION_LIST, readNamed } from './git-reading.js';
 import { SEARCHING, SYNTAXES } from './readers.js';
 import { findRepository } from './repository.js';
@@ -76,6 +87,11 @@ const CONFIG: Program = {
   refine(call) {
     const [first, ...rest] = call.operands;
     const verb = call.options.subcommands[1];
+    // The subcommands were flags first, and both forms work.
+    const flag = call.part.flags.find((name) => /^--(?:list|get|unset|edit|\w+-section)/.test(name));
+    const action = flag?.slice(2).replace(/-(?:all|regexp)$/, '') ?? (rest.length > 0 ? 'set' : 'get');
+    if (verb) call.alsoMeansFlag(`--${verb}`, ['config'], 2);
+    else call.alsoMeans(['config', action], 1);
     const gets =
       call.has('--list', '--get', '--get-all', '--get-regexp') ||
       (verb ? /^(?:get|list)$/.test(verb) : rest.length === 0 && first?.text?.includes('.'));
@@ -145,7 +161,10 @@ const subcommands: Programs = {
   reflog: { ...HISTORY, subcommands: { show: HISTORY, 'expire delete drop write': DISCARDS } },
   stash: {
     flags: STASHING,
-    refine: (call) => call.does('write'),
+    refine(call) {
+      call.does('write');
+      call.alsoMeans(['stash', 'push'], 1);
+    },
     subcommands: { 'list show': HISTORY, 'drop clear': DISCARDS, '*': { ...WRITES, flags: `${STASHING} --index` } },
   },
   worktree: {
@@ -227,7 +246,8 @@ const subcommands: Programs = {
   'merge rebase revert': APPLIES_COMMITS,
   // To `rebase`, this flag means a command to run.
   'cherry-pick': { ...APPLIES_COMMITS, flags: `${APPLIES_COMMITS.flags} -x` },
-  'fetch pull': FETCHES,
+  fetch: { ...FETCHES, refine: (call) => wholeRefspecs(call, 'fetch') },
+  pull: FETCHES,
   'ls-remote': {
     flags: '--heads --branches -t,--tags --refs --symref --exit-code -q,--quiet',
     effects: ['network'],
