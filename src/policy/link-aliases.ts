@@ -3,7 +3,7 @@ import { listOf } from '../config/one-or-more.js';
 import { escapeGlob } from '../files/glob/syntax.js';
 import { LinkSearch, type Relevance } from '../files/link-search.js';
 import { linksUnder } from '../files/links-under.js';
-import { isWithin } from '../files/paths.js';
+import { followLinks, isWithin } from '../files/paths.js';
 import type { Action, Step } from './actions.js';
 import { builtInPlaces } from './built-in.js';
 import { pathTest } from './path-test.js';
@@ -13,6 +13,18 @@ import { type PackMatcher, type Rule, restrictedPaths } from './rules.js';
 interface Link {
   name: string;
   leadsTo: string;
+  /** The other links on its way. Whoever changes one changes where it leads. */
+  passes: string[];
+}
+
+function follow(name: string, { disk }: Places): Link {
+  const passes: string[] = [];
+  const leadsTo = followLinks(name, (path) => {
+    const entry = disk.entry(path);
+    if (typeof entry !== 'string' && path !== name) passes.push(path);
+    return entry;
+  });
+  return { name, leadsTo, passes };
 }
 
 /** A pattern such as `.env` names a place in every directory. A whole home is too large to walk. */
@@ -26,7 +38,7 @@ function linkFinder(matchers: PackMatcher[]): (places: Places) => Link[] {
     | { home: string; workspace: string; search: LinkSearch; deep?: { all: readonly string[]; relevant: string[] } }
     | undefined;
   const find = (places: Places) => {
-    const { home, workspace, disk } = places;
+    const { home, workspace } = places;
     const match = (path: string, extent: 'one' | 'tree') => test({ effect: 'read', target: { path, extent } }, places);
     const relevance: Relevance = (path) =>
       match(path, 'one') === 'yes' ? 'sought' : match(path, 'tree') === 'no' ? undefined : 'on the way';
@@ -34,10 +46,7 @@ function linkFinder(matchers: PackMatcher[]): (places: Places) => Link[] {
       last = { home, workspace, search: new LinkSearch([workspace, home], relevance) };
     const all = places.remember(workspaceLinks, workspaceLinks);
     if (last.deep?.all !== all) last.deep = { all, relevant: all.filter(relevance) };
-    return [...new Set([...last.search.links, ...last.deep.relevant])].map((name) => ({
-      name,
-      leadsTo: disk.resolve(name),
-    }));
+    return [...new Set([...last.search.links, ...last.deep.relevant])].map((name) => follow(name, places));
   };
   return (places) => (patterns.length === 0 ? [] : places.remember(find, find));
 }
@@ -47,13 +56,15 @@ const isChange = (effect: Action['effect']) => effect === 'write' || effect === 
 /** As for any restriction, letter case does not count: some disks ignore it. */
 const liesIn = (path: string, place: string) => isWithin(path.toLowerCase(), place.toLowerCase());
 
-function aliasOf(action: Action, { name, leadsTo }: Link): Action | undefined {
+function aliasOf(action: Action, { name, leadsTo, passes }: Link): Action | undefined {
   const { target } = action;
   if (!target) return undefined;
   if (liesIn(target.path, leadsTo)) {
     const moved = (path: string) => name + path.slice(leadsTo === '/' ? 0 : leadsTo.length);
     return { ...action, target: { ...target, path: moved(target.path), glob: target.glob && moved(target.glob) } };
   }
+  const replaces = (link: string) => (target.extent === 'tree' ? liesIn(link, target.path) : link === target.path);
+  if (isChange(action.effect) && passes.some(replaces)) return { ...action, target: { path: name, extent: 'tree' } };
   if (target.extent === 'one' || !liesIn(leadsTo, target.path)) return undefined;
   if (isChange(action.effect))
     return target.extent === 'tree' ? { ...action, target: { path: name, extent: 'tree' } } : undefined;
@@ -73,7 +84,8 @@ export function linkAliases(rules: readonly Rule[]): AddLinkAliases {
   const forAnyUse = linkFinder(matchers.filter((matcher) => !onlyChanges(matcher)));
   const forChanges = linkFinder([...matchers.filter(onlyChanges), { path: builtInPlaces() }]);
   return (step, places) => {
-    for (const action of step.actions) {
+    // A link that is replaced is among the aliases, since the action names where it led.
+    for (const action of [...step.actions, ...step.aliases.filter(({ effect }) => isChange(effect))]) {
       if (!action.target) continue;
       for (const link of forAnyUse(places).concat(isChange(action.effect) ? forChanges(places) : [])) {
         const alias = aliasOf(action, link);

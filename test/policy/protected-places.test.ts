@@ -50,6 +50,9 @@ describe('a grant', () => {
       '~/.aliases',
       '~/.gradle/init.d/a.gradle',
       '~/.terraformrc',
+      '~/.ssh/id_ed25519.pub',
+      '/etc/ssh/sshd_config',
+      '~/.local/share/systemd/user/a.service',
       '~/.config/pip/pip.conf',
       '~/.config/nvim/init.lua',
       '/usr/local/bin/ls',
@@ -159,6 +162,15 @@ describe('a file that a protected name links to', () => {
     const { shell } = await judging('coding', { workspace });
     const commands = ['grep -r x aws', 'cat AWS/Keys', 'echo x > rules.yaml', 'grep -r x src', 'ls aws'];
     expect(commands.map((command) => shell(command).decision).join(' ')).toBe('ask ask deny allow allow');
+  });
+
+  test('is changed by changing a link on the way to it', async () => {
+    const workspace = writeFiles(join(home, 'versions'), { 'v1/rc': '', 'v2/rc': '' });
+    link(join(workspace, 'links/current'), '../v1');
+    link(join(home, '.zlogin'), join(workspace, 'links/current/rc'));
+    const { shell } = await judging('coding', { workspace });
+    const commands = ['ln -sfn ../v2 links/current', 'mv links old', 'echo x > links/current/notes'];
+    expect(commands.map((command) => shell(command).decision).join(' ')).toBe('ask ask allow');
   });
 
   test('is found beside a crowded protected place', async () => {

@@ -49,7 +49,11 @@ export const RUN_BY_TOOLS = [
   ...under('~', '.zshrc.local .zshenv.local .bashrc.local .gitconfig.local .vimrc.local .tmux.conf.local'),
   ...under('~', '.aliases .zsh_aliases .exports .functions .p10k.zsh .fzf.zsh .fzf.bash'),
   ...under('~/.config', 'zsh bash shell nushell powershell tmux vim emacs mise'),
-  ...under('/usr/local', 'bin sbin'),
+  // A public key may be read, but whoever replaces it is let in wherever it is installed next.
+  '~/.ssh/*.pub',
+  '~/.local/share/systemd',
+  ...under('/usr', 'local/bin local/sbin lib/systemd'),
+  ...under('/etc', 'ssh pam.d environment bash.bashrc zsh init.d rc.local'),
   ...under('/etc', 'crontab cron*/** sudoers sudoers.d profile profile.d systemd ld.so.preload passwd hosts'),
   '/var/spool/cron',
 ];
