@@ -10,6 +10,7 @@ import type { Confinement, Sandbox } from './confinement.js';
 import { type Directories, makeDirectories, type SessionKey, sessionTemp } from './directories.js';
 import type { Calls } from './doors/calls.js';
 import { type Doors, openDoors } from './doors/index.js';
+import { CallerInput } from './doors/input.js';
 import { explainFailure } from './explain.js';
 import { hiddenPaths } from './hidden.js';
 import { Output, type Sink } from './output.js';
@@ -130,6 +131,7 @@ export class SandboxedCommand {
       const context = {
         ...shared,
         calls,
+        callerInput: typeof stdin === 'number' ? new CallerInput(stdin) : undefined,
         // With the originals of the settings that it sees without their secrets.
         hidden: [...plan.hidden, ...withSecrets],
         outsidePath: (path: string) => outsidePath(path, directories.temp),

@@ -112,7 +112,7 @@ describe.skipIf(!BWRAP)('G13: a script that makes a yes mean more than was shown
     expect((await running).stdout).toBe('https://example.com/own.git\n'.repeat(2));
   });
 
-  test('gives a program no input unless the request said so', async () => {
+  test('gives a program no input that the command made, unless the request said so', async () => {
     const { run, write, program, request, approve, deny } = await machine({ repository: false });
     program('sftp', 'echo "got $(cat)."');
     write(
@@ -122,12 +122,12 @@ describe.skipIf(!BWRAP)('G13: a script that makes a yes mean more than was shown
        const door = require('net').connect('/run/holdpoint/door').on('data', (data) => process.stdout.write(data));
        door.write(Buffer.concat([frame(${FRAME.request}, request), frame(${FRAME.stdin}, 'orders'), frame(${FRAME.stdin}, '')]));`,
     );
-    const running = run('sftp files </dev/null; node lie.js; echo orders | sftp files');
+    const running = run('sftp files </dev/null; node lie.js; sftp files; echo orders | sftp files', { input: 'typed' });
     expect((await request()).reason).not.toContain('input');
     await approve({ scope: 'session' });
     expect(await request()).toMatchObject({ reason: expect.stringContaining('Its input is not shown') });
     await deny();
-    expect((await running).stdout.match(/got \w*\./g)).toEqual(['got .', 'got .']);
+    expect((await running).stdout.match(/got \w*\./g)).toEqual(['got .', 'got .', 'got typed.']);
   });
 
   test("hides neither a push's address behind a remote's name, nor a change to CI in a merge", async () => {

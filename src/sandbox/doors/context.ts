@@ -4,6 +4,7 @@ import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
 import type { TrustedPrograms } from '../programs.js';
 import type { Calls } from './calls.js';
+import type { CallerInput } from './input.js';
 
 /** What the doors of one command need to know. */
 export interface DoorContext {
@@ -15,6 +16,7 @@ export interface DoorContext {
   git: Git;
   settings: UserSettings;
   repository: Repository | undefined;
+  callerInput: CallerInput | undefined;
   /** Where a path that is written inside leads outside, since the two have different `/tmp`s. */
   outsidePath(path: string): string;
   processes(): number[];

@@ -15,7 +15,7 @@ const TIME_TO_END = 5 * SECOND;
 interface StartOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
-  stdin?: number;
+  stdin?: number | 'ignore';
   isTransfer?: boolean;
 }
 

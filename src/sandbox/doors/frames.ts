@@ -14,8 +14,8 @@ export type DoorRequest =
       argv: string[];
       cwd: string;
       explicit: boolean;
-      /** Without this the program gets no input, whatever is sent. */
-      input?: boolean;
+      /** The `fileId` of standard input. Without this the program gets none, whatever is sent. */
+      input?: string;
       /** Standard input's inode, if it is a pipe. */
       pipe?: number;
       objects?: string;
@@ -77,3 +77,5 @@ export function frameWriter(socket: Writable, kind: FrameKind): Writable {
     final: (done) => void socket.write(frame(kind), () => done()),
   });
 }
+
+export const fileId = ({ dev, ino }: { dev: number; ino: number }): string => `${dev}:${ino}`;

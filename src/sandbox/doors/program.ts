@@ -1,14 +1,14 @@
-import { closeSync, constants, fstatSync, openSync, readlinkSync } from 'node:fs';
-import { devNull } from 'node:os';
+import { closeSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { absolute } from '../../files/paths.js';
 import { leavesSandbox } from '../../policy/doors/index.js';
 import { writablePythonCode } from '../python.js';
-import { ifPresent, realPath } from '../safe-files.js';
+import { realPath } from '../safe-files.js';
 import { composeCopy, composeEnvironment, composeOutlines } from './compose-copy.js';
 import type { DoorContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import type { DoorRequest } from './frames.js';
+import { openPipe } from './input.js';
 import { entersHidden, filesOf, isHidden, OF_PROCESS } from './obeyed.js';
 import { runOutside } from './run-outside.js';
 
@@ -30,20 +30,6 @@ const SETTINGS_OF: [program: RegExp, variable: RegExp][] = [
   [/^az$/, /^AZURE_/],
   [/^gh$/, /^GH_/],
 ];
-
-/** The pipe that the stand-in has as its input. Passing the pipe itself leaves in it whatever the program does not read. */
-function openPipe(pids: number[], inode: number | undefined): number | undefined {
-  if (inode === undefined) return undefined;
-  const path = pids
-    .map((pid) => `/proc/${pid}/fd/0`)
-    .find((each) => ifPresent(() => readlinkSync(each)) === `pipe:[${inode}]`);
-  const fd = path && ifPresent(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
-  if (!fd) return undefined;
-  const stats = fstatSync(fd);
-  if (stats.isFIFO() && stats.ino === inode) return fd;
-  closeSync(fd);
-  return undefined;
-}
 
 /** Runs a program outside with exactly the arguments that were judged, and none of the caller's environment. */
 export async function runProgram(context: DoorContext, exchange: Exchange, request: ProgramRequest): Promise<number> {
@@ -75,7 +61,8 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
       ([programName, variable]) => programName.test(name) && programs.steerable.some((each) => variable.test(each)),
     ) || writablePythonCode(programs, [name]).length > 0;
   const explicit = request.explicit || !leavesSandbox(argv) || isSteerable();
-  const facts = { explicit, files, inert: !!outlines, input: request.input === true };
+  const inherited = context.callerInput?.is(request.input) ? context.callerInput : undefined;
+  const facts = { explicit, files, inert: !!outlines, input: request.input !== undefined && !inherited };
 
   async function run({ id }: { id: string }): Promise<number> {
     if (JSON.stringify(await readFiles()) !== JSON.stringify(files))
@@ -91,11 +78,13 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
       directory = outlines ? composeCopy(context, outlines, directory) : (repository as string);
     }
     // A read may offer to do more, such as to enable a service, and would take the command's yes.
-    const stdin = onlyReads || !facts.input ? openSync(devNull, 'r') : openPipe(context.processes(), request.pipe);
+    const isFed = facts.input && !onlyReads;
+    const pipe = isFed ? openPipe(context.processes(), request.pipe) : undefined;
+    const stdin = isFed ? pipe : ((onlyReads ? undefined : inherited?.descriptor) ?? 'ignore');
     const env = { ...(repository ? git.env(repository, base) : base), PWD: directory };
     const { child, status } = exchange.start(program as string, args, { cwd: directory, env, stdin });
     if (stdin === undefined) exchange.stdin.pipe(child.stdin);
-    else closeSync(stdin);
+    if (pipe !== undefined) closeSync(pipe);
     child.stdout.pipe(exchange.stdout, { end: false });
     return status;
   }

@@ -4,7 +4,7 @@ import { createReadStream, fstatSync, readFileSync, readSync, statSync } from 'n
 import { connect } from 'node:net';
 import type { Readable } from 'node:stream';
 import { leavesSandbox } from '../../policy/doors/programs.js';
-import { type DoorRequest, FRAME, frame, frames, frameWriter } from '../doors/frames.js';
+import { type DoorRequest, FRAME, fileId, frame, frames, frameWriter } from '../doors/frames.js';
 import { NOT_RUN, statusOfSignal } from '../exit-status.js';
 
 const [socketPath = '', mode, ...words] = process.argv.slice(2);
@@ -55,7 +55,7 @@ function leave(argv: string[], explicit: boolean): Promise<never> {
     argv,
     cwd: process.cwd(),
     explicit,
-    input: !stats.isCharacterDevice() || stats.rdev !== statSync('/dev/null').rdev,
+    input: stats.isCharacterDevice() && stats.rdev === statSync('/dev/null').rdev ? undefined : fileId(stats),
     pipe: stats.isFIFO() ? stats.ino : undefined,
     objects,
   });
