@@ -44,7 +44,11 @@ test('a denied host is denied in every spelling, and wherever it shows', async (
   expect(not('deny', shell, ['curl -s http://192.0.2.1/x', 'wget 192.0.2.1/x', 'git clone git@192.0.2.1:x'])).toEqual(
     [],
   );
-  expect(outside('git fetch x', { transfer: { url: 'ssh://git@192.0.2.1/x', known: true } }).decision).toBe('deny');
+  const remotes =
+    'ssh://git@192.0.2.1/x git+ssh://192.0.2.1:2222/x a+b@192.0.2.1:x 192.0.2.1:x ssh://[::ffff:192.0.2.1]/x';
+  expect(not('deny', (url) => outside('git fetch x', { transfer: { url, known: true } }), remotes.split(' '))).toEqual(
+    [],
+  );
   expect([fetch('https://docs.rs\\@192.0.2.1/').decision, shell('curl "$URL"').decision]).toEqual(['ask', 'ask']);
 });
 

@@ -64,6 +64,6 @@ export function hostTest(pattern: string): (endpoint: Endpoint) => boolean {
 
 /** Where a git remote leads, if it is an address such as `https://host/path` or `user@host:path`. */
 export function endpointOfRemote(text: string | undefined): Endpoint | undefined {
-  const ssh = /^ssh:\/\/(?:[^/]*@)?([^/:]+)(?::(\d+))?\/|^[\w.-]+@([\w.-]+):/.exec(text ?? '');
+  const ssh = /^(?:git\+)?ssh:\/\/(?:[^/]*@)?(\[[^\]]+\]|[^/:]+)(?::(\d+))?\/|^[\w.+-]+@([\w.-]+):/.exec(text ?? '');
   return ssh ? endpointOf(ssh[1] ?? ssh[3], Number(ssh[2] ?? 22)) : endpointOfUrl(text);
 }

@@ -47,7 +47,8 @@ function transferSteps(argv: readonly string[], facts: OutsideFacts, setting: Se
   const { transfer } = facts;
   if (!transfer || facts.explicit) return undefined;
   const remote = remoteOf(argv, transfer);
-  const host = endpointOfRemote(transfer.url);
+  // Here `host:path` is surely an address. In a command it could be a pair of refs.
+  const host = endpointOfRemote(transfer.url.replace(/^(?=[\w.-]+:(?!\/\/))/, 'git@'));
   const aliases: Action[] = host ? [{ effect: 'network', host }] : [];
   const notice = noticeOf(facts, setting);
   const step = (command: readonly string[], actions: Action[], act: Act, door: Step['door']): Step => ({
