@@ -114,6 +114,16 @@ export function commandBefore(text: string, offset: number, longest = 1000): str
   return before.replace(SUBSTITUTION, '$_').split(END_OF_COMMAND).at(-1) ?? '';
 }
 
+const QUOTED = /\\[^\r\n]|'[^']*'|"(?:[^"\\]|\\.)*"/gs;
+/** Quotes pair up only when read from the start of the text, so this bounds the work. */
+const FARTHEST_PAIRED = 5000;
+
+/** As `commandBefore`, where an argument in quotes holds a semicolon, a pipe or several lines. */
+function commandAroundQuotes(text: string, offset: number): string {
+  const before = offset > FARTHEST_PAIRED ? '' : text.slice(0, offset).replace(QUOTED, '_');
+  return /["']/.test(before) ? '' : commandBefore(before, before.length);
+}
+
 /** A substitution, or rsync's remote shell, starts a command of its own among another's operands. */
 const STARTS_COMMAND = /(?:\$\( ?|[\s"=]`)$|^\s*(?:sudo )?rsync .*(?:-\w*e|--rsh)[ =]["']$/;
 
@@ -138,13 +148,16 @@ export function afterProgramFlags(text: string): Findings | undefined {
   const values = new ValueReader(text);
   for (const { index } of text.matchAll(FLAG)) {
     const candidates = knownFlags.filter(({ flag }) => matchAt(flag, text, index));
-    const command = candidates.length > 0 ? commandBefore(text, index) : '';
-    const known = candidates.find(({ program }) => program.test(command));
+    if (candidates.length === 0) continue;
+    const knownIn = (command: string) => candidates.find(({ program }) => program.test(command));
+    const near = commandBefore(text, index);
+    const command = knownIn(near) ? near : commandAroundQuotes(text, index);
+    const known = knownIn(command);
     if (!known) continue;
     const at = command.search(known.program);
     const own = STARTS_COMMAND.test(command.slice(0, at)) ? command.slice(at) : command;
     // The program's own arguments may be named like programs, as in `mysql -u mail`.
-    const isFirst = own.trimStart().search(known.program) === 0 && !/[;&(`]/.test(own);
+    const isFirst = own.replace(/^\s*(?:sudo )?/, '').search(known.program) === 0 && !/[;&(`]/.test(own);
     if (!isFirst && AMONG_OPERANDS.test(own.replace(/\bzip /, ''))) continue;
     const flag = matchAt(known.flag, text, index);
     const lead = /^-[\w-]+ *$/.test(flag) ? flag + matchAt(GAP, text, index + flag.length) : flag;

@@ -63,7 +63,7 @@ const REST_OF_COMMAND = /["']?[^;&|\n]{0,1000}/y;
 
 /** Whether a command takes what it is given on standard input for a secret. */
 export function readsSecret(written: string): boolean {
-  const command = written.replace(TO_FILE, '').replace(IGNORES_INPUT, '').replace(LOGIN_USER, '');
+  const command = written.replace(TO_FILE, '').replace(IGNORES_INPUT, '_ ').replace(LOGIN_USER, '');
   return READS_SECRET.test(command) && !USES_INPUT.test(command) && !AMONG_OPERANDS.test(command);
 }
 
