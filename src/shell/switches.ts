@@ -26,7 +26,10 @@ export function switchOf(name: string, value?: { text: string | undefined }): Sw
 export const switchesOf = onceEach(({ name, spellings, word = name, value, next }: GivenFlag): Switch[] => {
   const [typed = '', attached] = word.split('=');
   const given = value ?? (attached === undefined ? next : { text: attached });
-  return (spellings ?? [typed]).filter(({ length }) => length > 2).map((spelling) => switchOf(spelling, given));
+  // What was read as short for a listed flag may be one of its own, as `--save` is beside `--save-dev`.
+  const isOwnName = !spellings || (typed.startsWith('--') && !spellings.includes(typed));
+  const names = [...(spellings ?? []), ...(isOwnName ? [typed] : [])];
+  return names.filter(({ length }) => length > 2).map((spelling) => switchOf(spelling, given));
 });
 
 export const mayAgree = (a: Switch, b: Switch) => a.on === undefined || b.on === undefined || a.on === b.on;

@@ -256,6 +256,8 @@ const DENIALS = {
   'git config set': { deny: ['git config a.b c'], allow: ['git config a.b'] },
   'git push --all': { deny: ["git push origin 'refs/heads/*:refs/heads/*'"], allow: ['git push origin main'] },
   'git fetch --force': { deny: ['git fetch origin +a:a'], allow: ['git fetch origin a:a'] },
+  'git pull --force': { deny: ['git pull origin +a:a'] },
+  'npm install --no-save': { ask: ['npm i --save=false a'], allow: ['npm i --save a'] },
   'git stash push': { deny: ['git stash', 'git stash save a'], allow: ['git stash list'] },
   'helm list': { ask: ['helm ls'], allow: ['helm status a'] },
   'gh secret list': { ask: ['gh secret ls'], allow: ['gh pr ls'] },

@@ -13,12 +13,13 @@ export function discardsNamed(call: Invocation): void {
 }
 
 /** Reports the flags that a refspec may stand for, as `refs/tags/*` does for `--tags`. */
-export function wholeRefspecs(call: Invocation, subcommand: 'push' | 'fetch'): void {
+export function wholeRefspecs(call: Invocation): void {
+  const [subcommand = ''] = call.options.subcommands;
   const has = (pattern: RegExp) => call.operands.some(({ text, prefix }) => pattern.test(text ?? prefix ?? ''));
   const means = (flag: string) => call.alsoMeansFlag(flag, [subcommand], 1);
   if (call.has('--mirror') || has(/^\+?refs\/(?:tags\/)?\*/)) means('--tags');
   if (subcommand === 'push' && (call.has('--mirror') || has(/^\+?refs\/(?:heads\/)?\*/))) means('--all');
-  if (subcommand === 'fetch' && has(/^\+/)) means('--force');
+  if (subcommand !== 'push' && has(/^\+/)) means('--force');
 }
 
 export function push(call: Invocation): void {
@@ -31,7 +32,7 @@ export function push(call: Invocation): void {
     if ((text ?? prefix)?.startsWith('+')) call.implies('--force');
     if (/^\+?:/.test(text ?? prefix ?? '')) call.implies('--delete');
   }
-  wholeRefspecs(call, 'push');
+  wholeRefspecs(call);
   // A rule names a branch plainly. Without a refspec, or from `HEAD`, it may be any.
   const [remote, ...refspecs] = call.operands.map(({ text }) => text);
   for (const refspec of refspecs.length > 0 ? refspecs.slice(0, 100) : ['HEAD']) {

@@ -246,8 +246,7 @@ const subcommands: Programs = {
   'merge rebase revert': APPLIES_COMMITS,
   // To `rebase`, this flag means a command to run.
   'cherry-pick': { ...APPLIES_COMMITS, flags: `${APPLIES_COMMITS.flags} -x` },
-  fetch: { ...FETCHES, refine: (call) => wholeRefspecs(call, 'fetch') },
-  pull: FETCHES,
+  'fetch pull': { ...FETCHES, refine: wholeRefspecs },
   'ls-remote': {
     flags: '--heads --branches -t,--tags --refs --symref --exit-code -q,--quiet',
     effects: ['network'],
