@@ -32,7 +32,8 @@ export function askToRestore({ calls, directories, versions, signal, say }: Sett
   const sha256 = hash('sha256', contentOf(after));
   const kept = join(privateDirectory(directories.workspaceState, 'set-aside', sha256.slice(0, 12)), basename(path));
   writeFileSync(kept, contentOf(after));
-  const notice = `${relative(directories.workspace, path)} runs by itself outside the sandbox, so its new version was set aside, at ${kept}.`;
+  const danger = basename(path) === '.env' ? 'could steer programs' : 'runs by itself';
+  const notice = `${relative(directories.workspace, path)} ${danger} outside the sandbox, so its new version was set aside, at ${kept}.`;
 
   async function preview(): Promise<Preview[]> {
     return [{ path, diff: createTwoFilesPatch(path, path, textOf(readState(path)), textOf(after)) }];
