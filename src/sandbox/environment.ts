@@ -1,16 +1,18 @@
 import { masked } from '../display/masked.js';
 import { secrecyOf } from '../display/secrets/names.js';
 import { nameTest } from '../files/glob/match.js';
+import { channelVariables } from './channel-variables.js';
 
 /** These lead to something that the sandbox hides, or are set anew inside it. */
 const OUTSIDE_ONLY =
   /^(HOLDPOINT_.*|SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GPG_AGENT_INFO|DBUS_.*|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|WSL_INTEROP|TMUX|GIT_(ASKPASS|SSH|CONFIG_(COUNT|KEY_\d+|VALUE_\d+))|NODE_CHANNEL_.*|(npm_config_|yarn_)?(https?_|all_|ftp_|no_?)?proxy)$/i;
 
-/** The user's variables, less those whose name or value looks like a secret. `passed` names exceptions. */
+/** The user's variables, less the channels' and those whose name or value looks like a secret. `passed` names exceptions. */
 export function withoutSecrets(env: NodeJS.ProcessEnv, passed: readonly string[]): NodeJS.ProcessEnv {
   const exceptions = passed.map(nameTest);
+  const ofChannels = channelVariables();
   const looksSecret = (name: string, value = '') =>
-    secrecyOf(name) !== undefined || (!isPaths(value) && masked(value) !== value);
+    ofChannels.includes(name) || secrecyOf(name) !== undefined || (!isPaths(value) && masked(value) !== value);
   const mayEnter = ([name, value]: [string, string | undefined]) =>
     !OUTSIDE_ONLY.test(name) && (exceptions.some((test) => test(name)) || !looksSecret(name, value));
   return Object.fromEntries(Object.entries(env).filter(mayEnter));

@@ -12,6 +12,7 @@ import { type Ports, splice } from './ports.js';
 
 const BAD_REQUEST = 400;
 const FORBIDDEN = 403;
+const METHOD_NOT_ALLOWED = 405;
 const LENGTH_REQUIRED = 411;
 const BAD_GATEWAY = 502;
 
@@ -32,6 +33,11 @@ function isOnThisMachine({ address, family }: LookupAddress): boolean {
     if (own) local.addAddress(own.address, own.family === 'IPv6' ? 'ipv6' : 'ipv4');
   return local.check(address, family === 6 ? 'ipv6' : 'ipv4');
 }
+
+const addressesOf = (host: string) => lookup(host, { all: true, verbatim: false });
+
+const isLocalProxy = async (url: string) =>
+  (await addressesOf(addressOf(new URL(url).hostname, 0).host).catch(() => [])).some(isOnThisMachine);
 
 const isInHostsFile = (host: string) =>
   ifPresent(() => readFileSync('/etc/hosts', 'utf8'))
@@ -74,6 +80,12 @@ export function createProxy(connections: Connections, ports: Ports | undefined):
     return decision;
   }
 
+  /** Whoever owns a name can point it at this machine, whose ports need a yes of their own. */
+  async function allowLocal({ host, port }: Address, found: LookupAddress[]) {
+    if (isIP(host) || host === 'localhost' || isInHostsFile(host)) return;
+    for (const each of found.filter(isOnThisMachine)) await allow(addressOf(each.address, port));
+  }
+
   const proxy = new Server({
     async prepareRequestFunction({ request, hostname, port, isHttp }) {
       if (isHttp && 'transfer-encoding' in request.headers && !SENT_IN_CHUNKS.test(request.method ?? ''))
@@ -86,19 +98,21 @@ export function createProxy(connections: Connections, ports: Ports | undefined):
       const { registry } = await allow(address);
       const upstreamProxyUrl = upstreamFor(address, isHttp);
       if (upstreamProxyUrl) {
+        // Its reply is the request as it arrived, with the password of the user's proxy.
+        if (request.method === 'TRACE')
+          throw new RequestError('Holdpoint: TRACE is not passed on.\n', METHOD_NOT_ALLOWED);
+        // A proxy on this machine reaches its ports. Only the proxy may be able to resolve the name.
+        if (!registry && (await isLocalProxy(upstreamProxyUrl)))
+          await allowLocal(address, await addressesOf(address.host).catch(() => []));
         // The target is passed on as text, in which another parser could find another host.
         const url = isHttp ? new URL(request.url as string) : undefined;
         request.url = url ? url.origin + url.pathname + url.search : nameOf(address);
         return { upstreamProxyUrl };
       }
-      const found = await lookup(address.host, { all: true, verbatim: false }).catch((error) => {
+      const found = await addressesOf(address.host).catch((error) => {
         throw new RequestError(`Holdpoint: ${error.message}\n`, BAD_GATEWAY);
       });
-      // Whoever owns a name can point it at this machine, whose ports need a yes of their own.
-      const isStrangersName =
-        !registry && !isIP(address.host) && address.host !== 'localhost' && !isInHostsFile(address.host);
-      for (const each of isStrangersName ? found.filter(isOnThisMachine) : [])
-        await allow(addressOf(each.address, address.port));
+      if (!registry) await allowLocal(address, found);
       return { dnsLookup: fixedLookup(found) };
     },
   });

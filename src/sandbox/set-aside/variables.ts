@@ -1,4 +1,5 @@
 // Gemini CLI loads the project's `.env` when it starts, and hands those variables to all that it runs, the hook included.
+import { channelVariables } from '../channel-variables.js';
 import { type FileState, statOf } from '../safe-files.js';
 import { contentOf, isSummary } from './states.js';
 
@@ -10,11 +11,15 @@ const STEERING = [
   'PATH|HOME|TMPDIR|SHELL|SHELLOPTS|PS4|ZDOTDIR|EDITOR|VISUAL|PAGER|BROWSER',
 ];
 
-const ASSIGNMENT = new RegExp(String.raw`^[^\S\r\n\u2028\u2029]*(export\s+)?(${STEERING.join('|')})\s*[=:]\s*.*`, 'gm');
+function assignment(): RegExp {
+  const names = [...STEERING, ...channelVariables().map((name) => `${name}(_FILE)?`)];
+  return new RegExp(String.raw`^[^\S\r\n\u2028\u2029]*(export\s+)?(${names.join('|')})\s*[=:]\s*.*`, 'gm');
+}
+
 const HARMLESS = /^\s*(export )?(BROWSER=none|NODE_OPTIONS=(["']?)--max-old-space-size=\d+\3)\s*$/;
 
 const assignmentsIn = (state: FileState | undefined): string[] =>
-  (state && contentOf(state).toString().match(ASSIGNMENT)) ?? [];
+  (state && contentOf(state).toString().match(assignment())) ?? [];
 
 /** Whether a change to a `.env` file sets no such variable anew. */
 export function setsOnlyData({ path, before, after }: { path: string; before?: FileState; after: FileState }): boolean {
