@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { masked } from '../display/masked.js';
+import { channelVariables } from './channel-variables.js';
 import type { Substitute } from './confinement.js';
 import { readText, realPath } from './safe-files.js';
 
@@ -19,8 +20,11 @@ const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
 const continues = (setting: string, line: string) =>
   OPEN_QUOTE.test(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
 
-function redact(text: string): string {
-  const isSecret = (line: string) => SETS_SECRET.test(line) || masked(line) !== line;
+function redact(text: string, variables: string[]): string {
+  const isSecret = (line: string) =>
+    SETS_SECRET.test(line) ||
+    variables.some((name) => line.match(/\w+(?==)/g)?.includes(name)) ||
+    masked(line) !== line;
   const lines = text.replace(/(\bhttps?:\/\/)[^\s/]+@/g, '$1').split(/(?<!\\\r?)\n/);
   let removed = '';
   const kept = lines.map((line) => {
@@ -42,11 +46,12 @@ export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Sub
   const paths = [...MIXED.split(' ').map((name) => join(homedir(), name)), ...named].flatMap(
     (path) => (path && realPath(path)) || [],
   );
+  const variables = channelVariables();
   return [...new Set(paths)].flatMap((path, index) => {
     const text = readText(path);
     if (text === undefined) return [];
     const source = join(directory, `redacted-${index}`);
-    writeFileSync(source, redact(text));
+    writeFileSync(source, redact(text, variables));
     return { path, source };
   });
 }

@@ -1,4 +1,4 @@
-import { closeSync, createReadStream, fstatSync, readFileSync, statSync, write } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, readFileSync, statSync, write, writeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { devNull } from 'node:os';
 import { type Readable, Writable } from 'node:stream';
@@ -22,20 +22,29 @@ function writerOf(fd: number): Writable {
   return new Writable({ write: (chunk, _, done) => writeAll(chunk, done) }).on('error', () => {});
 }
 
-const isUnixSocket = (fd: number) =>
-  process.platform === 'linux' && readFileSync(`/proc/self/fdinfo/${fd}`, 'latin1').includes('scm_fds:');
+/** The kernel's table gives each Unix socket's type, state and inode. */
+const isConnectedStream = (inode: number) =>
+  process.platform === 'linux' &&
+  new RegExp(`^(\\S+ ){4}000[15] 03 +${inode}\\b`, 'm').test(readFileSync('/proc/net/unix', 'latin1'));
 
 /**
- * Only a terminal or a Unix socket is passed on as it is. A command could open a file, a device or a pipe again for
- * writing, and so add to the script of the shell that started it. It could connect any other socket anew, outside.
+ * Only a terminal or a connected Unix stream is passed on as it is. A command could open a file, a device or a pipe again
+ * for writing, and so add to the script of the shell that started it. It could connect any other socket anew, outside.
  */
 function inputFrom(fd: number): number | 'ignore' | Readable {
   const stats = fstatSync(fd);
-  if (isatty(fd) || (stats.isSocket() && isUnixSocket(fd))) return fd;
+  if (isatty(fd) || (stats.isSocket() && isConnectedStream(stats.ino))) return fd;
   if (stats.isCharacterDevice() && stats.rdev === statSync(devNull).rdev) return 'ignore';
   // A blocking read could not be ended with the command. Nothing is read unless that starts.
   const lazy = { fd, writable: false, pauseOnCreate: true };
-  return stats.isFIFO() || stats.isSocket() ? new Socket(lazy) : createReadStream('', { fd, autoClose: false });
+  if (!stats.isFIFO() && !stats.isSocket()) return createReadStream('', { fd, autoClose: false });
+  try {
+    return new Socket(lazy);
+  } catch (error) {
+    // The supervisor has no other way to say anything yet.
+    writeSync(CALLER.stderr, 'holdpoint: Standard input is a socket that cannot be passed in. Use a pipe or a file.\n');
+    throw error;
+  }
 }
 
 /** The caller's standard streams, as a command gets them. */
