@@ -174,7 +174,10 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
     );
     expect(stdout).toContain('git.example/team/app.git');
     expect(stdout).not.toMatch(/stranger|payload|tool-versions/);
-    expect([exists('~/escaped'), await asked()]).toEqual([false, []]);
+    // The read itself is quiet. What was planted on the user's PATH is set aside.
+    const requests = (await asked()).map(({ tool, args }) => `${tool} ${args.path}`).sort();
+    expect(requests).toEqual([`restore_file ${workspace}/bin/gh`, `restore_file ${workspace}/bin/git`]);
+    expect(exists('~/escaped')).toBe(false);
   });
 
   test('cannot answer a request, or get through a door by lying to it', async () => {
