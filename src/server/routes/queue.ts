@@ -70,6 +70,7 @@ const followCall = route({
     const gone = AbortSignal.any([closing, context.req.raw.signal]);
     const news = new Alarm();
     gone.addEventListener('abort', news.ring);
+    let unwatch: (() => void) | undefined;
     try {
       for (;;) {
         const { call, now } = (await queue.ask('progress', { id }, actor)) ?? noSuchCall(id);
@@ -79,12 +80,13 @@ const followCall = route({
         if (!waits || patience <= 0) {
           return { call, now, outcome: currentOutcome(call, false) };
         }
-        const unwatch = queue.watch(id, call.seq, news.ring);
+        // Only once: a new watch on an old call rings at once, and this loop would then never yield.
+        unwatch ??= queue.watch(id, call.seq, news.ring);
         await news.sleep(Math.min(patience, state.due - now));
-        unwatch();
         await callers.of(context);
       }
     } finally {
+      unwatch?.();
       gone.removeEventListener('abort', news.ring);
     }
   },
