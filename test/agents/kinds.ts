@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { codexSandbox } from '../../src/hosts/codex-sandbox.js';
 import { type Driver, setUp } from './harness/index.js';
@@ -35,7 +36,9 @@ export function sharedRun(driver: Driver, { flags = [] as string[], env = {}, pr
 /** What the hook makes of Codex's sandbox from its transcript, with Codex's prompts on and off. */
 export async function codexSandboxIn({ cell }: Rig) {
   const transcript_path = cell.outside((await cell.sh('find ~/.codex/sessions -name "*.jsonl"')).trim());
-  return ['default', 'bypassPermissions'].map((permission_mode) => codexSandbox({ transcript_path, permission_mode }));
+  return ['default', 'bypassPermissions'].map((permission_mode) =>
+    codexSandbox({ transcript_path, permission_mode }, (file) => readFileSync(file)),
+  );
 }
 
 const count = (text: string | undefined, word: string) => (text ?? '').split(word).length - 1;
