@@ -125,20 +125,25 @@ function* sandboxMistakes(sandbox: SandboxDocument): Generator<Mistake> {
   }
 }
 
-function* misspeltCommands(matchers: OneOrMore<Matcher> | undefined, at: KeyPath): Generator<Mistake> {
-  for (const [{ command, except }, place] of placed(matchers, at)) {
+function* doubtsAbout(matchers: OneOrMore<Matcher> | undefined, at: KeyPath): Generator<Mistake> {
+  for (const [{ command, path, except }, place] of placed(matchers, at)) {
     for (const [text, at] of placed(command, [...place, 'command'])) {
       const message = misspellingIn(text);
       if (message) yield { at, message };
     }
-    yield* misspeltCommands(except, [...place, 'except']);
+    // One policy may serve Windows machines too.
+    for (const [text, at] of process.platform === 'win32' ? [] : placed(path, [...place, 'path'])) {
+      if (/^[A-Za-z]:\//.test(text))
+        yield { at, message: `the path "${text}" has a drive letter, and matches nothing on this system.` };
+    }
+    yield* doubtsAbout(except, [...place, 'except']);
   }
 }
 
 /** These only warn: no entry lists all that its program takes, and a policy that loaded once must go on loading. */
 export function* misspellingsIn({ rules = [] }: PolicyDocument): Generator<Mistake> {
   for (const [index, rule] of rules.entries()) {
-    for (const decision of DECISIONS) yield* misspeltCommands(rule[decision], ['rules', index, decision]);
+    for (const decision of DECISIONS) yield* doubtsAbout(rule[decision], ['rules', index, decision]);
   }
 }
 

@@ -33,8 +33,6 @@ export function pathProblem(pattern: string): string | undefined {
     return 'is not expanded. Start it with "~/", "/", "**/" or "./"';
   if (/[*?].*\/\.\.(\/|$)/.test(pattern)) return 'has ".." after a wildcard';
   if (WINDOWS_SEPARATOR.test(pattern)) return 'has a backslash. Separate directories with "/"';
-  if (/^[A-Za-z]:\//.test(pattern) && process.platform !== 'win32')
-    return 'has a drive letter, which this system lacks';
   // A Japanese or Korean keyboard has these in place of the backslash.
   if (/[\w*][¥₩][a-z*.]/i.test(pattern)) return 'has a currency sign for a backslash. Separate directories with "/"';
   if (/[\u2044\u2215\uff0f\uff0a\u2217\uff5e\u02dc]/.test(pattern))

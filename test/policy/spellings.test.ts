@@ -413,7 +413,6 @@ test.each([
   ['command', 'git push \u30fcf', 'typographic dash'],
   ['command', 'git con\ufb01g', 'joined'],
   ['path', 'con\ufb01g/**', 'joined'],
-  ['path', 'D:/keys/**', 'drive letter'],
   ['path', 'secrets¥**', 'backslash'],
   ['command', 'rm −rf', 'typographic dash'],
   ['command', 'git cherry\u2011pick', 'typographic dash'],
@@ -466,6 +465,10 @@ test.each([
   ['path', 'Smith, John/**'],
 ])('the %s %j is no mistake', async (key, text) => {
   expect(await warningsOf(() => denying(key, text))).toBe('');
+});
+
+test('a path for another system loads, with a warning that has its line', async () => {
+  expect(await warningsOf(() => denying('path', 'D:/keys/**'))).toMatch(/policy\.yaml:3: .*drive letter/);
 });
 
 test.each([
