@@ -150,12 +150,14 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
   }
   const released = linger().catch(report);
   if (!isInBackground) await released;
+  // This writes, so it comes before the caller is let go, who may then remove a temporary home.
+  const tidies = isTimeToTidy();
 
   async function cleanUp(): Promise<void> {
     await released;
     await command.close().catch(report);
     await Promise.all(requests);
-    if (isTimeToTidy()) tidy();
+    if (tidies) tidy();
   }
   return { status, cwd, cleanUp };
 }
