@@ -25,8 +25,7 @@ export class AgentSettings {
   readonly placeholders: string[] = [];
   /** The files that could switch the hook off. No change to one comes out. */
   readonly fixed: string[];
-  /** The user's own copies of those files, for all projects. */
-  readonly #ofUser: string[];
+  readonly #host: Host | undefined;
   readonly #directories: Directories;
   readonly #placeholders: Placeholders;
   readonly #copies: { path: string; source: string; files: Map<string, FileState> }[] = [];
@@ -38,13 +37,14 @@ export class AgentSettings {
     this.fixed = (host?.files.settings ?? [])
       .filter((path) => !path.startsWith('~'))
       .map((path) => join(directories.workspace, path));
-    this.#ofUser = host?.files.settings.map((path) => locate(host, path.replace(/^(~\/)?/, '~/'))) ?? [];
+    this.#host = host;
   }
 
   async protect(repository: Repository | undefined, writable: string[], canMount: boolean): Promise<void> {
-    // A place in `write` may hold them, as `~/.config` does opencode's.
+    // A place in `write` may hold the user's own settings, as `~/.config` does opencode's.
     const named = writable.filter((place) => place !== this.#directories.workspace && place !== this.#directories.temp);
-    if (named.length > 0) this.fixed.push(...this.#ofUser.filter((path) => passesThroughAny(path, named)));
+    if (named.length > 0)
+      this.fixed.push(...userSettingsOf(this.#host).filter((path) => passesThroughAny(path, named)));
     // Seatbelt protects a path whether or not it exists.
     if (!canMount) return void this.readOnly.push(...this.fixed);
     this.#ways = this.fixed.map(trace);
@@ -112,6 +112,10 @@ export class AgentSettings {
     }
   }
 }
+
+/** The user's own copies of the files that could switch the hook off, for all projects. */
+const userSettingsOf = (host: Host | undefined): string[] =>
+  host?.files.settings.map((path) => locate(host, path.replace(/^(~\/)?/, '~/'))) ?? [];
 
 function filesIn(directory: string): Map<string, FileState> {
   const paths = entriesOf(directory).flatMap(({ name }) =>

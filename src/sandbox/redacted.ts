@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { masked } from '../display/masked.js';
 import { channelVariables } from './channel-variables.js';
 import type { Substitute } from './confinement.js';
+import { withoutLogins } from './git/remote-url.js';
 import { readText, realPath } from './safe-files.js';
 
 /** Settings that tools need, and in which people also keep tokens. */
@@ -23,9 +24,9 @@ const continues = (setting: string, line: string) =>
 function redact(text: string, variables: string[]): string {
   const isSecret = (line: string) =>
     SETS_SECRET.test(line) ||
-    variables.some((name) => line.match(/\w+(?==)/g)?.includes(name)) ||
+    (variables.length > 0 && line.match(/\w+(?==)/g)?.some((name) => variables.includes(name))) ||
     masked(line) !== line;
-  const lines = text.replace(/(\bhttps?:\/\/)[^\s/]+@/g, '$1').split(/(?<!\\\r?)\n/);
+  const lines = withoutLogins(text).split(/(?<!\\\r?)\n/);
   let removed = '';
   const kept = lines.map((line) => {
     if (removed && continues(removed, line)) {

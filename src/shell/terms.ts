@@ -20,13 +20,15 @@ const VERBS = [
 
 export const bothRemove = (one: string, other: string) => [one, other].every((verb) => VERBS[0]?.includes(verb));
 
-const areSynonyms = (one: string, other: string) => VERBS.some((group) => group.includes(one) && group.includes(other));
+const shareGroup = (groups: string[][], one: string, other: string) =>
+  groups.some((group) => group.includes(one) && group.includes(other));
+
+const areSynonyms = (one: string, other: string) => shareGroup(VERBS, one, other);
 
 /** Verbs that are most often one subcommand, where a program has several of them. */
 const ALIASES = ['ls list', 'ln link', 'show view inspect info', 'search find'].map((group) => group.split(' '));
 
-export const areAliases = (one: string, other: string) =>
-  one === other || ALIASES.some((group) => group.includes(one) && group.includes(other));
+export const areAliases = (one: string, other: string) => one === other || shareGroup(ALIASES, one, other);
 
 /** With one of these for its verb, a command only looks. */
 export const onlyLooks = (word = '') =>

@@ -1,10 +1,10 @@
-import { closeSync, createReadStream, fstatSync, readFileSync, statSync, write, writeSync } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, readFileSync, write, writeSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { devNull } from 'node:os';
 import { type Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { isatty } from 'node:tty';
 import { visible } from '../../display/visible.js';
+import { isNullDevice } from '../../sandbox/file-identity.js';
 import type { Sink } from '../../sandbox/output.js';
 import { CALLER } from './job.js';
 
@@ -34,7 +34,7 @@ const isConnectedStream = (inode: number) =>
 function inputFrom(fd: number): number | 'ignore' | Readable {
   const stats = fstatSync(fd);
   if (isatty(fd) || (stats.isSocket() && isConnectedStream(stats.ino))) return fd;
-  if (stats.isCharacterDevice() && stats.rdev === statSync(devNull).rdev) return 'ignore';
+  if (isNullDevice(stats)) return 'ignore';
   // A blocking read could not be ended with the command. Nothing is read unless that starts.
   const lazy = { fd, writable: false, pauseOnCreate: true };
   if (!stats.isFIFO() && !stats.isSocket()) return createReadStream('', { fd, autoClose: false });

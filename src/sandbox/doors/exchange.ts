@@ -7,6 +7,7 @@ import { finished } from 'node:stream/promises';
 import { SECOND } from '../../core/duration.js';
 import { visible } from '../../display/visible.js';
 import { exitStatusOf } from '../exit-status.js';
+import { withoutLogins } from '../git/remote-url.js';
 import { ifPresent } from '../safe-files.js';
 import { FRAME, type FrameKind, frame, frameWriter } from './frames.js';
 
@@ -93,7 +94,7 @@ export class Exchange {
 /** git's errors quote the user name in a remote's address, which is often a token. */
 function passWithoutCredentials(errors: Readable, to: Writable): void {
   createInterface({ input: errors, crlfDelay: Number.POSITIVE_INFINITY }).on('line', (line) => {
-    if (to.writable) to.write(`${line.replace(/(\bhttps?:\/\/)[^\s/]+@/g, '$1')}\n`);
+    if (to.writable) to.write(`${withoutLogins(line)}\n`);
   });
 }
 

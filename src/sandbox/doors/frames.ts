@@ -77,5 +77,3 @@ export function frameWriter(socket: Writable, kind: FrameKind): Writable {
     final: (done) => void socket.write(frame(kind), () => done()),
   });
 }
-
-export const fileId = ({ dev, ino }: { dev: number; ino: number }): string => `${dev}:${ino}`;

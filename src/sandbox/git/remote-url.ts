@@ -34,6 +34,9 @@ export function isTransferUrl(url: string): boolean {
 
 export const withoutCredentials = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
 
+/** A text without the users and passwords of the HTTP addresses in it. */
+export const withoutLogins = (text: string): string => text.replace(/(\bhttps?:\/\/)[^\s/]+@/g, '$1');
+
 /** The same for each spelling of an address. */
 export const remoteKey = (url: string): string =>
   JSON.stringify(sshAddressOf(url) ?? withoutCredentials(url).replace(/\/+$/, ''));

@@ -1,11 +1,12 @@
 /** The program behind every stand-in. It runs inside the sandbox, so nothing depends on its being honest. */
 import { spawnSync } from 'node:child_process';
-import { createReadStream, fstatSync, readFileSync, readSync, statSync } from 'node:fs';
+import { createReadStream, fstatSync, readFileSync, readSync } from 'node:fs';
 import { connect } from 'node:net';
 import type { Readable } from 'node:stream';
 import { leavesSandbox } from '../../policy/doors/programs.js';
-import { type DoorRequest, FRAME, fileId, frame, frames, frameWriter } from '../doors/frames.js';
+import { type DoorRequest, FRAME, frame, frames, frameWriter } from '../doors/frames.js';
 import { NOT_RUN, statusOfSignal } from '../exit-status.js';
+import { fileId, isNullDevice } from '../file-identity.js';
 
 const [socketPath = '', mode, ...words] = process.argv.slice(2);
 
@@ -55,7 +56,7 @@ function leave(argv: string[], explicit: boolean): Promise<never> {
     argv,
     cwd: process.cwd(),
     explicit,
-    input: stats.isCharacterDevice() && stats.rdev === statSync('/dev/null').rdev ? undefined : fileId(stats),
+    input: isNullDevice(stats) ? undefined : fileId(stats),
     pipe: stats.isFIFO() ? stats.ino : undefined,
     objects,
   });

@@ -20,13 +20,12 @@ function assignment(): RegExp {
 
 const HARMLESS = /^\s*(export )?(BROWSER=none|NODE_OPTIONS=(["']?)--max-old-space-size=\d+\3)\s*$/;
 
-const assignmentsIn = (state: FileState | undefined): string[] =>
-  (state && contentOf(state).toString().match(assignment())) ?? [];
-
 /** Whether a change to a `.env` file sets no such variable anew. */
 export function setsOnlyData({ path, before, after }: { path: string; before?: FileState; after: FileState }): boolean {
   // A password manager may serve it through a named pipe, whose time changes with every reading.
   if (isSummary(after)) return isSummary(before) && statOf(path)?.isFIFO() === true;
+  const pattern = assignment();
+  const assignmentsIn = (state?: FileState): string[] => (state && contentOf(state).toString().match(pattern)) ?? [];
   const known = new Set(assignmentsIn(before));
   return 'bytes' in after && assignmentsIn(after).every((line) => known.has(line) || HARMLESS.test(line));
 }
