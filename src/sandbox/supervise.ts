@@ -10,7 +10,7 @@ import { KILL_FILE, listCommand, unlistCommand } from './background.js';
 import type { SandboxedCommand } from './command.js';
 import type { Calls } from './doors/calls.js';
 import { statOf } from './safe-files.js';
-import type { Spares } from './set-aside/watch.js';
+import type { Spares } from './set-aside/change.js';
 import { isTimeToTidy, tidy } from './tidy.js';
 
 /** How often git's state is copied across, and a stop is looked for. */

@@ -12,8 +12,10 @@ import { Git } from './git/run.js';
 import { UserSettings } from './git/user-settings.js';
 import { isWithinAny, type TrustedPrograms } from './programs.js';
 import { readState } from './safe-files.js';
+import type { Change, Spares } from './set-aside/change.js';
 import { KnownVersions } from './set-aside/known-versions.js';
-import { putFile, SelfRunningFiles, type SetAside, type Spares } from './set-aside/watch.js';
+import { putFile } from './set-aside/put-back.js';
+import { SelfRunningFiles } from './set-aside/watch.js';
 
 const SYNC_TRIES = 20;
 
@@ -74,7 +76,7 @@ export class WorkspaceGuard {
   }
 
   /** Settles what the command has done so far, and gives the files to ask about. */
-  async review(wasApproved: Spares): Promise<SetAside[]> {
+  async review(wasApproved: Spares): Promise<Change[]> {
     const { directories, say } = this.#setting;
     // Whatever becomes of git, the files are looked at.
     await this.syncGit({ ended: true }).catch((error) =>
@@ -88,7 +90,7 @@ export class WorkspaceGuard {
       if (this.agent.isFixed(path))
         say(`${relative(directories.workspace, path)} is read-only in the sandbox, so it is as it was.`);
       else if (!after || this.versions.has(path, after)) putFile(path, after);
-      else setAside.push({ path, before: readState(path), after });
+      else setAside.push({ path, reason: 'script', before: readState(path), after });
     }
     return setAside;
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { shortHash } from '../directories.js';
 import { readState, readText, statOf, textState } from '../safe-files.js';
-import { putFile } from '../set-aside/watch.js';
+import { putFile } from '../set-aside/put-back.js';
 import { gitDirectoriesIn, type Repository } from './repository.js';
 import type { Git } from './run.js';
 

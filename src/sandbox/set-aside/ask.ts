@@ -9,9 +9,10 @@ import { DOOR_TOOLS } from '../../policy/doors/tools.js';
 import { type Directories, privateDirectory } from '../directories.js';
 import type { Calls } from '../doors/calls.js';
 import { type FileState, readState } from '../safe-files.js';
+import type { Change } from './change.js';
 import type { KnownVersions } from './known-versions.js';
+import { putFile } from './put-back.js';
 import { contentOf } from './states.js';
-import { putFile, type SetAside } from './watch.js';
 
 interface Setting {
   calls: Calls;
@@ -28,11 +29,11 @@ const textOf = (state: FileState | undefined) =>
  * Keeps a copy of a file that was set aside, and asks whether to put it in place. `asked` resolves once the request is
  * made, and `ended` once it is answered or the signal aborts.
  */
-export function askToRestore({ calls, directories, versions, signal, say }: Setting, { path, after }: SetAside) {
+export function askToRestore({ calls, directories, versions, signal, say }: Setting, { path, reason, after }: Change) {
   const sha256 = hash('sha256', contentOf(after));
   const kept = join(privateDirectory(directories.workspaceState, 'set-aside', sha256.slice(0, 12)), basename(path));
   writeFileSync(kept, contentOf(after));
-  const danger = basename(path) === '.env' ? 'could steer programs' : 'runs by itself';
+  const danger = reason === 'variables' ? 'could steer programs' : 'runs by itself';
   const notice = `${relative(directories.workspace, path)} ${danger} outside the sandbox, so its new version was set aside, at ${kept}.`;
 
   async function preview(): Promise<Preview[]> {

@@ -5,11 +5,11 @@ import { followLinks, isWithin } from '../../files/paths.js';
 import { type Directories, privateDirectory, workspaceStatePath } from '../directories.js';
 import { isAlive } from '../lock.js';
 import { entriesOf, type FileState, ifPresent, readState, statOf } from '../safe-files.js';
-import type { Scan } from './scan.js';
+import type { Findings } from './scan/findings.js';
 import { isSameState } from './states.js';
 
 /** How the watched files stood when no command's change was among them. */
-export interface Baseline extends Pick<Scan, 'files' | 'pointers' | 'hardLinks' | 'programs'> {
+export interface Baseline extends Pick<Findings, 'files' | 'pointers' | 'hardLinks' | 'programs'> {
   at: number;
 }
 

@@ -3,14 +3,14 @@ import { isJsonObject } from '../../core/json.js';
 import { CANONICAL } from '../../file-tools/canonical.js';
 import type { Queue } from '../../protocol/queue.js';
 import { textState } from '../safe-files.js';
+import type { Change } from './change.js';
 import { isSameState } from './states.js';
-import type { SetAside } from './watch.js';
 
 /** Whether the new version is exactly what the gate has let file tools make of the old one, since that time. */
 export async function isFileToolsWork(
   queue: Queue,
   { namespace, workspace }: { namespace: string; workspace: string },
-  { path, before, after }: SetAside,
+  { path, before, after }: Change,
   since: number,
 ): Promise<boolean> {
   if (before && 'link' in before) return false;

@@ -1,6 +1,6 @@
 // Reads only the plainest lines of `.gitignore`, since to start git would slow every command. In doubt, nothing is ignored.
 import { basename, dirname, join, relative } from 'node:path';
-import { readText, statOf } from '../safe-files.js';
+import { readText, statOf } from '../../safe-files.js';
 
 /** A file that is too large to read, or is a link, could bring anything back. */
 function rulesIn(directory: string): string[] {

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { privateDirectory, shortHash } from '../directories.js';
-import { includedBy, parseConfig, type Settings } from '../git/config.js';
-import { checkedIndex, sharedIndexes } from '../git/index-file.js';
-import { commonOf } from '../git/repository.js';
-import type { Git } from '../git/run.js';
-import { ifPresent, readState, readText, realPath, statOf } from '../safe-files.js';
+import { privateDirectory, shortHash } from '../../directories.js';
+import { includedBy, parseConfig, type Settings } from '../../git/config.js';
+import { checkedIndex, sharedIndexes } from '../../git/index-file.js';
+import { commonOf } from '../../git/repository.js';
+import type { Git } from '../../git/run.js';
+import { ifPresent, readState, readText, realPath, statOf } from '../../safe-files.js';
 
 /** What a file of git's settings leads to. */
 export interface SettingsFacts {

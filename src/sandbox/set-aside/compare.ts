@@ -1,0 +1,88 @@
+// Which of the watched files have changed in a way that must be taken back.
+import { basename, dirname, join } from 'node:path';
+import { isWithin } from '../../files/paths.js';
+import { gitDirectoriesIn } from '../git/repository.js';
+import { isPlaceholderMarker } from '../placeholders.js';
+import { isFaithful } from '../safe-files.js';
+import type { Baseline } from './baseline.js';
+import type { Change, Spares } from './change.js';
+import { type ConfigContext, isConfig, isHarmlessConfig } from './git-config.js';
+import type { KnownVersions } from './known-versions.js';
+import { runsByItself } from './names.js';
+import type { Findings } from './scan/findings.js';
+import { isSameState, isSummary } from './states.js';
+import { setsOnlyData } from './variables.js';
+
+export interface WatchContext extends ConfigContext {
+  versions: KnownVersions;
+  /** Whether the command sees a path hidden or read-only. */
+  isProtected(path: string): boolean;
+}
+
+export interface Comparison extends WatchContext {
+  baseline: Baseline;
+  now: Findings;
+}
+
+export async function changesIn(comparison: Comparison, isSpared: Spares): Promise<Change[]> {
+  const { baseline, now } = comparison;
+  const changes: Change[] = [];
+  for (const [path, after] of now.files) {
+    if (isDrawnIn(comparison, path)) continue;
+    const change = { path, reason: now.reasonFor(path), before: baseline.files.get(path), after };
+    if (!isSameState(change.before, after)) {
+      if (!isHarmless(comparison, change) && !(await isSpared(change, baseline.at))) changes.push(change);
+    } else if (mayLeadElsewhere(comparison, path) && !leadsToVetted(comparison, path)) {
+      changes.push({ ...change, before: undefined });
+    }
+  }
+  return changes;
+}
+
+/** A command can make a hidden or read-only file count, as by naming it as a hook. To take that back would remove it. */
+export const isDrawnIn = (comparison: Comparison, path: string): boolean =>
+  !comparison.baseline.files.has(path) && isSheltered(comparison, path);
+
+/** Not one that counts by its name, or lies in a `.git`: another command may have made it before it was hidden. */
+export function isSheltered({ workspace, isProtected }: WatchContext, path: string): boolean {
+  const name = path.slice(workspace.length);
+  return isProtected(path) && !runsByItself(name, true) && !/\/\.git(\/|$)/.test(name);
+}
+
+function isHarmless(comparison: Comparison, change: Change): boolean {
+  const { now, versions } = comparison;
+  const { path, reason, after } = change;
+  const name = basename(path);
+  if (reason === 'variables' && setsOnlyData(change)) return true;
+  if (isSummary(after)) return false;
+  if (isPlaceholderMarker(path, after)) return true;
+  if (name !== '.git' && !now.gitDirectories.has(dirname(path))) return versions.has(path, after);
+  // A text can be harmless to git, and a program to a shell.
+  if ('link' in after || (reason === 'script' && !versions.has(path, after))) return false;
+  if (name === '.git' || name === 'commondir') return leadsToVetted(comparison, path);
+  return isConfig(path) && isHarmlessConfig(comparison, change);
+}
+
+/** A pointer that is as it was can lead elsewhere through a link, or among the shared refs, where nothing is searched. */
+function mayLeadElsewhere({ baseline, now, repository }: Comparison, pointer: string): boolean {
+  const target = now.pointers.get(pointer);
+  if (!target) return false;
+  if (target !== baseline.pointers.get(pointer)) return true;
+  const common = repository?.common;
+  if (!common || !isWithin(target, common)) return false;
+  // No command sees the submodules of a linked worktree.
+  return !gitDirectoriesIn(common).some(
+    ({ name, linked }) => linked && isWithin(target, join(common, name, 'modules')),
+  );
+}
+
+/** Whether it leads to a git directory whose settings are watched, or out of reach. */
+function leadsToVetted(comparison: Comparison, pointer: string): boolean {
+  const { now, repository } = comparison;
+  const target = now.pointers.get(pointer);
+  if (target === undefined || !isFaithful(target)) return false;
+  if (now.gitDirectories.has(target))
+    return ![...now.files.keys()].some((path) => isWithin(path, target) && isDrawnIn(comparison, path));
+  const common = repository?.common;
+  return !!common && gitDirectoriesIn(common).some(({ name }) => join(common, name) === target);
+}

@@ -1,0 +1,36 @@
+// A command may change a nested repository's settings, as `git clone` does, if git would start nothing for them.
+import { basename, dirname, normalize, resolve } from 'node:path';
+import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
+import { fetchesUnasked, makesPartial } from '../git/partial-clones.js';
+import { mayBeWorkingTree, type Repository } from '../git/repository.js';
+import type { Git } from '../git/run.js';
+import { isFaithful } from '../safe-files.js';
+import type { Change } from './change.js';
+import { contentOf } from './states.js';
+
+export interface ConfigContext {
+  git: Git;
+  workspace: string;
+  workspaceState: string;
+  repository: Repository | undefined;
+}
+
+export const isConfig = (path: string): boolean => /\/config(\.worktree)?$/.test(path);
+
+export function isHarmlessConfig(context: ConfigContext, { path, before, after }: Change): boolean {
+  const { git, workspace, workspaceState, repository } = context;
+  const [was, is] = [before, after].map((state) => parseConfig(git, state ? contentOf(state).toString() : ''));
+  if (!was || !is) return false;
+  // `..` after a link leads elsewhere than it reads.
+  const isInside = (tree: string) =>
+    tree === normalize(tree) &&
+    isFaithful(tree) &&
+    mayBeWorkingTree(resolve(dirname(path), tree), workspace, repository?.common);
+  const isPlain = ([key, values]: [string, string[]]) =>
+    startsNothing(key, values) ||
+    (key === 'core.worktree' && values.every(isInside)) ||
+    // git fetches from a remote's first address, and reads `config` first.
+    (basename(path) === 'config' && makesPartial(key, values));
+  const changes = changedSettings(was, is);
+  return [...changes].every(isPlain) && !fetchesUnasked(is, changes, workspaceState);
+}

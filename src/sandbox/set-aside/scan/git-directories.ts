@@ -1,0 +1,63 @@
+// What counts inside a git directory that a command can write.
+import type { Dirent } from 'node:fs';
+import { join, relative } from 'node:path';
+import { GIT_SHARED } from '../../../undo/git/layout.js';
+import { gitDirectoriesIn } from '../../git/repository.js';
+import { isArmed } from '../../git/sync-files.js';
+import { filesUnder, readText, statOf } from '../../safe-files.js';
+import { list } from '../states.js';
+import type { Findings } from './findings.js';
+import type { Search } from './search.js';
+
+/** Where git keeps the state of a rebase and the like. */
+const WORK_IN_PROGRESS = ['rebase-merge', 'rebase-apply', 'sequencer', 'MERGE_RR'];
+
+/** The parts of the workspace's own git directory in which a command can put any file. */
+export const writableIn = (common: string): string[] =>
+  gitDirectoriesIn(common).flatMap(({ name }) =>
+    [...GIT_SHARED, ...WORK_IN_PROGRESS].map((each) => join(common, name, each)),
+  );
+
+export const looksLikeGitDirectory = (entries: Dirent[]): boolean =>
+  entries.some(({ name }) => name === 'HEAD') && entries.some(({ name }) => name === 'objects' || name === 'commondir');
+
+/** Adds a git directory, with those of its worktrees and submodules. */
+export function addGitDirectory(search: Search, top: string): void {
+  const { found, starts } = search;
+  for (const { name } of gitDirectoriesIn(top)) {
+    const directory = join(top, name);
+    if (found.gitDirectories.has(directory)) continue;
+    found.gitDirectories.add(directory);
+    // git takes the directory in which it is started for a repository, under any name.
+    if (!directory.endsWith('/.git')) starts.push({ root: directory, gitDirectory: directory });
+    // git writes through a link, as to `COMMIT_EDITMSG`.
+    for (const entry of list(directory))
+      if (entry.isSymbolicLink()) found.addAlone(join(directory, entry.name), 'repository');
+    // To list a directory opens it, if a command has closed it.
+    for (const each of ['hooks', 'modules', 'worktrees', 'info', ...WORK_IN_PROGRESS]) list(join(directory, each));
+    findSubmodules(search, join(directory, 'modules'));
+    addObeyedFiles(found, directory);
+  }
+}
+
+function addObeyedFiles(found: Findings, gitDirectory: string): void {
+  const under = (...names: string[]) => names.flatMap((each) => filesUnder(join(gitDirectory, each)));
+  for (const path of under('config', 'config.worktree', 'commondir')) found.add(path, 'repository');
+  for (const path of under('hooks')) if (!path.endsWith('.sample')) found.add(path, 'script');
+  for (const path of under('info', ...WORK_IN_PROGRESS)) {
+    if (!statOf(path)?.isFile()) found.addAlone(path, 'repository');
+    else if (isArmed(relative(gitDirectory, path), () => readText(path) ?? 'exec')) found.add(path, 'script');
+  }
+}
+
+/** `.gitmodules` can name any directory below `modules` as a submodule's, which `git fetch` then enters. */
+function findSubmodules(search: Search, directory: string): void {
+  const { found, visited } = search;
+  const entries = visited.forSubmodules.has(directory) || !statOf(directory)?.isDirectory() ? [] : list(directory);
+  visited.forSubmodules.add(directory);
+  if (looksLikeGitDirectory(entries)) addGitDirectory(search, directory);
+  for (const entry of entries) {
+    if (entry.isDirectory()) findSubmodules(search, join(directory, entry.name));
+    else if (entry.isSymbolicLink()) found.addAlone(join(directory, entry.name), 'repository');
+  }
+}

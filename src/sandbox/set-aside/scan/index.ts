@@ -1,0 +1,50 @@
+import { dirname, join } from 'node:path';
+import { isWithin } from '../../../files/paths.js';
+import { findRepository, type Repository } from '../../git/repository.js';
+import { isWithinAny } from '../../programs.js';
+import { isStartedByName } from '../on-path.js';
+import { list } from '../states.js';
+import { Findings } from './findings.js';
+import { writableIn } from './git-directories.js';
+import { addRepository, addSettings } from './repositories.js';
+import type { ScanOptions, Search } from './search.js';
+import { walk } from './walk.js';
+
+/** Finds the workspace's files that something outside would run without being told to. */
+export function scan(options: ScanOptions): Findings {
+  const { workspace, repository, onPath } = options;
+  const found = new Findings(workspace, watchedPart(options));
+  const around = treesAround(repository);
+  const visited = { forFiles: new Set<string>(), forSubmodules: new Set<string>() };
+  const search: Search = { ...options, found, around, starts: [...around], visited };
+
+  walk(search, workspace);
+  // Each may add more to the list.
+  for (const start of search.starts) addRepository(search, start);
+  if (search.starts.length === 0) addSettings(search, []);
+  for (const directory of onPath) addPrograms(found, directory);
+  found.add(join(workspace, '.env'), 'variables');
+  return found;
+}
+
+/** The workspace, less what no command can write of its own git directory. */
+function watchedPart({ workspace, ownGitDirectory }: ScanOptions): (path: string) => boolean {
+  if (!ownGitDirectory) return (path) => isWithin(path, workspace);
+  const writable = writableIn(ownGitDirectory);
+  return (path) => isWithin(path, workspace) && (!isWithin(path, ownGitDirectory) || isWithinAny(path, writable));
+}
+
+/** A working tree, and those around it whose index a command can write too, since they share its git directory. */
+function treesAround(repository: Repository | undefined, common = repository?.common): Repository[] {
+  if (!repository || !common) return [];
+  if (isWithin(common, repository.root)) return [repository];
+  return [repository, ...treesAround(findRepository(dirname(repository.root)), common)];
+}
+
+function addPrograms(found: Findings, directory: string): void {
+  const others = found.files.size;
+  const end = found.addLinksTo(directory, 'script');
+  for (const entry of found.covers(end) ? list(end) : [])
+    if (!entry.isDirectory() && isStartedByName(entry.name)) found.add(join(end, entry.name), 'script');
+  found.programs.set(directory, [...found.files.keys()].slice(others));
+}

@@ -1,0 +1,72 @@
+// What git would run or obey, if it were started in a repository.
+import { dirname, join } from 'node:path';
+import { absolute, isWithin } from '../../../files/paths.js';
+import { commonOf } from '../../git/repository.js';
+import { fromHome } from '../../places.js';
+import { entriesOf, isFaithful, realPath, statOf } from '../../safe-files.js';
+import { addGitDirectory } from './git-directories.js';
+import type { Search, Start } from './search.js';
+import { walk } from './walk.js';
+import type { SettingsFacts } from './working-trees.js';
+
+/** How git's hooks are named. Not all counts where they lie at the workspace's top. */
+const HOOK = /^(update|(pre|post|prepare|commit|applypatch|reference|proc|push|sendemail|fsmonitor|p4)-[a-z-]+)$/;
+
+/** Adds a repository's settings, submodules and hooks. */
+export function addRepository(search: Search, { root, gitDirectory: given }: Start): void {
+  const { found } = search;
+  const gitDirectory = given ?? found.pointers.get(join(root, '.git')) ?? join(root, '.git');
+  const common = commonOf(gitDirectory);
+  for (const each of [gitDirectory, common])
+    if (found.covers(each) && realPath(each) === each && statOf(each)?.isDirectory()) addGitDirectory(search, each);
+
+  const own = [join(common, 'config'), join(gitDirectory, 'config'), join(gitDirectory, 'config.worktree')];
+  const facts = addSettings(search, own);
+  const trees = facts.flatMap((each) => each.trees);
+  const tops = [root, ...trees.map((tree) => found.addLinksTo(absolute(tree, gitDirectory), 'repository'))];
+  addSubmodules(search, gitDirectory, tops);
+
+  addHooks(search, join(common, 'hooks'));
+  const hooks = new Set([...search.hooks, ...facts.flatMap((each) => each.hooks)]);
+  // Those of a bare repository, and of one that receives a push, start in the git directory.
+  const hookTops = found.covers(gitDirectory) ? [...tops, gitDirectory] : tops;
+  for (const top of hookTops) for (const path of hooks) if (path) addHooks(search, absolute(fromHome(path), top));
+}
+
+/** Adds a repository's own files of settings and those that are included, and tells what they say. */
+export function addSettings({ found, workspace, included, settingsIn }: Search, own: string[]): SettingsFacts[] {
+  const facts = new Map<string, SettingsFacts>();
+  const files = [...own, ...included];
+  const queue = [...files];
+  for (const file of queue) {
+    const end = found.addAllAt(file, own.includes(file) ? 'repository' : 'script');
+    // A relative include starts at the file's directory as it was named, even if the file is a link.
+    const key = `${realPath(dirname(file))}\0${end}`;
+    if (facts.has(key) || !(isWithin(end, workspace) || files.includes(end))) continue;
+    const said = settingsIn(file);
+    facts.set(key, said);
+    found.settings.add(end);
+    queue.push(...said.included);
+  }
+  return [...facts.values()];
+}
+
+/** `git status` enters every repository that an index names, even one among dependencies, and runs its hooks. */
+function addSubmodules(search: Search, gitDirectory: string, tops: string[]): void {
+  const { found, indexIn } = search;
+  const index = indexIn(gitDirectory);
+  const submodules = tops.flatMap((top) => index.submodules.map((name) => join(top, name)));
+  if (!index.isChecked || !submodules.every(isFaithful)) found.add(join(gitDirectory, 'index'), 'repository');
+  for (const path of submodules) if (found.covers(path) && realPath(path) === path) walk(search, path);
+}
+
+/** A hook is often a link to a tracked script, and so is the whole directory. */
+function addHooks({ found, workspace }: Search, directory: string): void {
+  const end = found.addLinksTo(directory, 'script');
+  for (const entry of entriesOf(end)) {
+    const mayBeHook =
+      end === workspace ? HOOK.test(entry.name) && !entry.isDirectory() : !entry.name.endsWith('.sample');
+    const counts = mayBeHook && (found.covers(end) || entry.isSymbolicLink());
+    if (counts) found.addAllAt(join(end, entry.name), 'script');
+  }
+}

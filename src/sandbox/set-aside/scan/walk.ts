@@ -1,0 +1,61 @@
+// Goes through the workspace's directories, for files that count by their names and for repositories.
+import type { Dirent } from 'node:fs';
+import { isWithin } from '../../../files/paths.js';
+import { trace } from '../../programs.js';
+import { isInstructions, runsByItself } from '../names.js';
+import { list } from '../states.js';
+import { addGitDirectory, looksLikeGitDirectory } from './git-directories.js';
+import { ignoresAll, isIgnored } from './ignored.js';
+import type { Search } from './search.js';
+
+/** Installed packages bring their authors' editor settings and hooks, which nothing runs. */
+const DEPENDENCIES = /^(node_modules|\.?venv|site-packages|__pycache__)$/;
+
+const has = (entries: Dirent[], name: string): boolean => entries.some((entry) => entry.name === name);
+
+const holdsDependencies = (name: string, siblings: Dirent[]): boolean =>
+  name === 'target' ? has(siblings, 'Cargo.toml') : DEPENDENCIES.test(name);
+
+export function walk(search: Search, directory: string): void {
+  const { ownGitDirectory, around, starts, visited } = search;
+  if (directory === ownGitDirectory || visited.forFiles.has(directory)) return;
+  visited.forFiles.add(directory);
+  const entries = list(directory);
+  if (has(entries, '.git') && !around.some(({ root }) => root === directory)) starts.push({ root: directory });
+  const isGitDirectory = directory.endsWith('/.git') || looksLikeGitDirectory(entries);
+  if (isGitDirectory) addGitDirectory(search, directory);
+  const isPassedOver = (name: string) => holdsDependencies(name, entries) || (isGitDirectory && name === 'objects');
+  for (const entry of entries) {
+    const path = `${directory}/${entry.name}`;
+    if (!entry.isDirectory()) addByName(search, path, entry);
+    else if (!isPassedOver(entry.name)) walk(search, path);
+    else if (gitMayAdd(search, path)) findRepositories(search, path);
+  }
+}
+
+function addByName(search: Search, path: string, entry: Dirent): void {
+  const { found, workspace } = search;
+  if (runsByItself(path.slice(workspace.length), entry.isSymbolicLink())) found.add(path, 'script');
+  else if (entry.name === '.git') found.add(path, 'repository');
+  else if (entry.isSymbolicLink() && isInstructions(entry.name) && leadsOutOfReach(search, path))
+    found.addLinksTo(path, 'instructions');
+}
+
+/** An agent follows a link outside the sandbox, where nothing is hidden. */
+function leadsOutOfReach({ found, workspace, isProtected }: Search, link: string): boolean {
+  const { end, way } = trace(link);
+  return (
+    isProtected(end) || !found.covers(end) || way.some((each) => !found.covers(each) && !isWithin(workspace, each))
+  );
+}
+
+const gitMayAdd = ({ starts, workspace }: Search, directory: string): boolean =>
+  starts.length > 0 && !directory.includes('/.git/', workspace.length) && !isIgnored(directory);
+
+/** git enters each repository that it adds, and opencode has it add all that is not ignored, after every step. */
+function findRepositories(search: Search, directory: string): void {
+  const entries = list(directory);
+  if (has(entries, '.git')) walk(search, directory);
+  else if (!has(entries, '.gitignore') || !ignoresAll(directory))
+    for (const entry of entries) if (entry.isDirectory()) findRepositories(search, `${directory}/${entry.name}`);
+}
