@@ -45,7 +45,7 @@ test('a denied host is denied in every spelling, and wherever it shows', async (
     [],
   );
   const remotes =
-    'ssh://git@192.0.2.1/x git+ssh://192.0.2.1:2222/x a+b@192.0.2.1:x 192.0.2.1:x ssh://[::ffff:192.0.2.1]/x';
+    'ssh://git@192.0.2.1/x git+ssh://192.0.2.1:2222/x a+b@192.0.2.1:x 192.0.2.1:x ssh://[::ffff:192.0.2.1]/x ssh://[192.0.2.1]/x [git@192.0.2.1]:x';
   expect(not('deny', (url) => outside('git fetch x', { transfer: { url, known: true } }), remotes.split(' '))).toEqual(
     [],
   );

@@ -1,4 +1,5 @@
 import type { Likeness } from '../../core/verdict.js';
+import { sshAddressOf } from '../../util/ssh-address.js';
 
 /** Where a connection goes. The host is in its one canonical spelling. */
 export interface Endpoint {
@@ -62,8 +63,12 @@ export function hostTest(pattern: string): (endpoint: Endpoint) => boolean {
   return (endpoint) => isNamed(endpoint.host) && (number === undefined || endpoint.port === number);
 }
 
-/** Where a git remote leads, if it is an address such as `https://host/path` or `user@host:path`. */
-export function endpointOfRemote(text: string | undefined): Endpoint | undefined {
-  const ssh = /^(?:git\+)?ssh:\/\/(?:[^/]*@)?(\[[^\]]+\]|[^/:]+)(?::(\d+))?\/|^[\w.+-]+@([\w.-]+):/.exec(text ?? '');
-  return ssh ? endpointOf(ssh[1] ?? ssh[3], Number(ssh[2] ?? 22)) : endpointOfUrl(text);
+/** Where a fetch from that address, or a push to it, goes. */
+export function endpointOfTransfer(url: string): Endpoint | undefined {
+  const ssh = sshAddressOf(url);
+  return ssh ? endpointOf(ssh.host, Number(ssh.port ?? 22)) : endpointOfUrl(url);
 }
+
+/** Where a word of a git command leads, if it is surely an address. `a:b` and `HEAD@{1}:b` could be pairs of refs. */
+export const endpointOfRemote = (word = ''): Endpoint | undefined =>
+  /^[\w.+-]+(:\/\/|@[\w.-]+:)/.test(word) ? endpointOfTransfer(word) : undefined;

@@ -7,7 +7,7 @@ import { shellSteps } from '../shell-steps.js';
 import { readingsOf, type Setting } from '../tool-step.js';
 import { type Act, nameOf, namesOf } from './acts/act.js';
 import { pathsNamed } from './files.js';
-import { endpointOfRemote } from './host.js';
+import { endpointOfTransfer } from './host.js';
 import { programLikeness } from './likeness.js';
 import { isQuiet } from './quiet.js';
 import { printsStrangersText } from './strangers.js';
@@ -47,8 +47,7 @@ function transferSteps(argv: readonly string[], facts: OutsideFacts, setting: Se
   const { transfer } = facts;
   if (!transfer || facts.explicit) return undefined;
   const remote = remoteOf(argv, transfer);
-  // Here `host:path` is surely an address. In a command it could be a pair of refs.
-  const host = endpointOfRemote(transfer.url.replace(/^(?=[\w.-]+:(?!\/\/))/, 'git@'));
+  const host = endpointOfTransfer(transfer.url);
   const aliases: Action[] = host ? [{ effect: 'network', host }] : [];
   const notice = noticeOf(facts, setting);
   const step = (command: readonly string[], actions: Action[], act: Act, door: Step['door']): Step => ({

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { PassThrough, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { sshAddressOf } from '../../util/ssh-address.js';
 import type { Exchange } from '../doors/exchange.js';
 import { readExactly } from '../doors/frames.js';
 import { quote } from '../programs.js';
 import { packets, RESPONSE_END } from './pkt-line.js';
-import { sshAddressOf } from './remote-url.js';
 import { ONLY_REMOTE } from './run.js';
 import type { Transfer } from './transfer.js';
 
@@ -63,7 +63,7 @@ export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips
       '-o',
       'SendEnv=GIT_PROTOCOL',
       ...(ssh.port ? ['-p', ssh.port] : []),
-      ssh.host,
+      ssh.destination,
       `git-upload-pack ${quote(ssh.path)}`,
     ];
     return serve(start('/bin/sh', ['-c', `${command} "$@"`, 'ssh', ...args]));

@@ -1,17 +1,4 @@
-export interface SshAddress {
-  /** With its user, if it has one. */
-  host: string;
-  port?: string;
-  path: string;
-}
-
-export function sshAddressOf(url: string): SshAddress | undefined {
-  const long = /^(?:git\+)?ssh:\/\/((?:[^@/]+@)?(?:\[[^\]]+\]|[^:/]+))(?::(\d+))?(\/.*)$/.exec(url);
-  const short = url.includes('://') ? null : /^([^:/]+)():(?!:)(.+)$/.exec(url);
-  const [, host, port, path] = long ?? short ?? [];
-  if (!host || !path) return undefined;
-  return { host: host.replace(/[[\]]/g, ''), port: port || undefined, path: path.replace(/^\/~/, '~') };
-}
+import { sshAddressOf } from '../../util/ssh-address.js';
 
 /** The service and URL of the transfer that git starts with these arguments to `ssh`. Other options are dropped. */
 export function transferOverSsh(argv: readonly string[]): { service: string; url: string } | undefined {
@@ -28,7 +15,7 @@ export function isTransferUrl(url: string): boolean {
   const ssh = sshAddressOf(url);
   // git takes `@[host]` for the host even in the path, and curl ends a host at `#` or `?`, before any `@`.
   return ssh
-    ? /^(\w[\w.+-]*@)?\w[\w.:-]*$/.test(ssh.host) && !/^-|\[|%5b/i.test(ssh.path)
+    ? /^(\w[\w.+-]*@)?\w[\w.:-]*$/.test(ssh.destination) && !/^([-:]|$)|\[|%5b/i.test(ssh.path)
     : /^https?:\/\/[^/#?\\]+(\/|$)/.test(url) && URL.canParse(url);
 }
 
