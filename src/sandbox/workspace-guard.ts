@@ -54,7 +54,7 @@ export class WorkspaceGuard {
 
   /** Sets up what the command sees in place of git's and the agent's settings. */
   async protect(hidden: string[]): Promise<void> {
-    this.settings.begin();
+    this.settings.trust.begin();
     await this.syncGit({ hidden });
     await this.agent.protect(this.repository, this.#setting.writable, this.#setting.canMount);
   }
@@ -106,7 +106,7 @@ export class WorkspaceGuard {
   /** What a command has done and nobody has reviewed is left to the next one's review. */
   async end(hasRun: boolean): Promise<void> {
     if (this.#isReviewed || !hasRun) this.#files?.end(hasRun);
-    this.settings.end({ hasRun, isReviewed: this.#isReviewed });
+    this.settings.trust.end({ hasRun, isReviewed: this.#isReviewed });
     await this.agent.release();
   }
 }

@@ -64,7 +64,7 @@ export class SelfRunningFiles {
     this.#options = {
       workspace,
       repository,
-      ownGitDirectory: settings.isTrusted ? repository?.common : undefined,
+      ownGitDirectory: settings.trust.isTrusted ? repository?.common : undefined,
       included: settings.included,
       hooks: settings.every('core.hookspath'),
       onPath: directoriesOnPath(workspace, programs.directories),

@@ -1,0 +1,86 @@
+// Asks git for its settings, and leaves out those that a command could have written.
+import { join, normalize } from 'node:path';
+import { isWithin } from '../../files/paths.js';
+import { passesThroughAny } from '../programs.js';
+import { realPath } from '../safe-files.js';
+import { includedBy, type Settings, settingsOf } from './config.js';
+import { userWrote } from './made-inside.js';
+import type { Repository } from './repository.js';
+import type { Git } from './run.js';
+
+export interface SettingsBySource {
+  /** Also what a command set in a repository that it made. */
+  all: Settings;
+  /** What the user set, which a transfer may obey. */
+  own: Settings;
+  /** The part of `own` that is the repository's. */
+  local: Settings;
+  /** The files that `all` includes. */
+  included: string[];
+}
+
+/** One setting. `origin` is its file as git reached it, and `file` where that leads now. */
+interface Entry {
+  isLocal: boolean;
+  origin: string;
+  file: string;
+  entry: string;
+}
+
+const includedIn = ({ origin, entry }: Entry) => includedBy(origin, settingsOf([entry]));
+
+export function readSettings(git: Git, repository: Repository | undefined, writable: string[]): SettingsBySource {
+  const all = outOfReach(git, repository, writable);
+  const isUsers = repository && userWrote(repository);
+  const own = all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file));
+  const included = all.flatMap(includedIn);
+  const settings = (entries: Entry[]) => settingsOf(entries.map(({ entry }) => entry));
+  return { all: settings(all), own: settings(own), local: settings(own.filter(({ isLocal }) => isLocal)), included };
+}
+
+/**
+ * Less what a writable file says, and what that includes: a command can have chosen it, and may have written it in a
+ * place that is not writable now, such as another session's temp directory.
+ */
+function outOfReach(git: Git, repository: Repository | undefined, writable: string[]): Entry[] {
+  const isFixed = ({ origin, file }: Entry) =>
+    !passesThroughAny(origin, writable) ||
+    (repository !== undefined && file === normalize(origin) && isWithin(file, repository.common));
+  const entries = allEntries(git, repository);
+  const fixed = entries.filter(isFixed);
+  if (entries.every((each) => isFixed(each) || includedIn(each).length === 0)) return fixed;
+  const reached = new Set(list(git, ['--no-includes'], repository?.gitDirectory).map(({ file }) => file));
+  // git lists an include before what it brings in.
+  return fixed.filter((each) => {
+    if (!reached.has(each.file) && !reached.has(each.origin)) return false;
+    for (const path of includedIn(each)) reached.add(path);
+    return true;
+  });
+}
+
+/** A command can make git pass over the repository, as by a bad `HEAD` or included file. What it includes must still be watched. */
+function allEntries(git: Git, repository: Repository | undefined): Entry[] {
+  const listed = list(git, [], repository?.gitDirectory);
+  if (!repository || listed.some(({ isLocal }) => isLocal)) return listed;
+  const files = [join(repository.common, 'config'), join(repository.gitDirectory, 'config.worktree')];
+  const local = files.flatMap((file) => {
+    const whole = list(git, ['--file', file, '--includes']);
+    return whole.length > 0 ? whole : list(git, ['--file', file]);
+  });
+  return [...(listed.length > 0 ? listed : list(git, [])), ...local];
+}
+
+function list(git: Git, args: string[], gitDirectory?: string): Entry[] {
+  const listing = git.text(['config', ...args, '--list', '--show-scope', '--show-origin', '-z'], {
+    gitDirectory,
+    readsSettings: true,
+  });
+  return [...(listing ?? '').matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
+    ([, scope = '', origin = '', entry = '']) => ({
+      isLocal: args.includes('--file') || /^(local|worktree)$/.test(scope),
+      origin: origin.startsWith('file:') ? origin.slice('file:'.length) : '',
+      file: origin.startsWith('file:') ? (realPath(origin.slice('file:'.length)) ?? '') : '',
+      entry,
+    }),
+  );
+}
