@@ -180,3 +180,13 @@ describe.skipIf(!BWRAP)('a command is not wrapped', () => {
     expect((await agentOn(here).propose('Bash', { command: 'ls' })).input).toEqual({ command: 'ls' });
   });
 });
+
+test.skipIf(!BWRAP)('doctor warns of a part of the workspace that is on PATH', async () => {
+  const here = await machine();
+  const doctor = async (directory: string) =>
+    (await here.holdpoint(['doctor'], { env: { PATH: `${here.at(directory)}:${here.env.PATH}` } })).stdout;
+  const [inside, beside] = await Promise.all(['.venv/bin', '../project-tools/bin'].map(doctor));
+  expect(inside).toContain(`${here.at('.venv/bin')} is on your PATH`);
+  expect(beside).toContain('It refused a forbidden write');
+  expect(beside).not.toContain('is on your PATH');
+});
