@@ -158,6 +158,8 @@ export class LocalQueue implements Queue {
   /** Rejects unless a call could be recorded now. Only a real commit shows that, and callers share one each second. */
   async checkHealth(): Promise<void> {
     await this.checkKey();
+    // Fails at once if the store's file is gone, which a shared commit would not show yet.
+    await this.#reads.current().head();
     this.#healthProbe ??= this.run({
       actor: SYSTEM,
       *step(draft) {

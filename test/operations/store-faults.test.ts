@@ -44,8 +44,15 @@ test.each<[string, (store: string) => void]>([
 ])('a gate whose SQLite file is %s runs nothing more, and its server is unhealthy', async (_, damage) => {
   const { store, api } = await served({ policy, onError() {} });
   const { call, runs } = guarded(await open(store));
+  const reading = await open(store);
+  const reader = guarded(reading, 'look', { effects: ['read'] });
   await call({ order: 1 });
+  expect(await api('GET /healthz')).toMatchObject({ status: 200 });
+  await reader.call({ order: 1 });
+  await reading.flush();
   damage(store);
+  await expect(reader.call({ order: 2 })).rejects.toThrow('deleted or replaced');
+  expect(reader.runs).toEqual([{ order: 1 }]);
   await expect(call({ order: 2 })).rejects.toThrow('deleted or replaced');
   expect(runs).toEqual([{ order: 1 }]);
   expect(await api('GET /healthz')).toMatchObject({ status: 500, body: { code: 'store_corrupt' } });

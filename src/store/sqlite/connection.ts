@@ -13,7 +13,7 @@ import { prepareDatabase } from './schema.js';
 const LOCK_BACKOFF = { first: 2, longest: 8 };
 const LONGEST_MIGRATION = 10 * MINUTE;
 
-/** A write always looks whether the files are still there. Reads are many, and look this often. */
+/** Whatever may start a tool looks whether the files are still there. Queries are many, and look this often. */
 export const READ_CHECK_MS = 100;
 
 /** One SQLite connection that never blocks on a lock, and fails only with a `HoldpointError`. */
@@ -118,7 +118,8 @@ export class Connection {
   /** Differs whenever another connection has committed. Nothing if it cannot be read, which the next read will explain. */
   dataVersion(): number | undefined {
     try {
-      this.assertInPlace(READ_CHECK_MS);
+      // An allowed read starts on the strength of this alone, before anything is written.
+      this.assertInPlace();
       return this.statement('PRAGMA data_version').pluck().get() as number;
     } catch {
       return undefined;
