@@ -1,10 +1,11 @@
 import { basename, dirname } from 'node:path/posix';
 import { listOf } from '../config/one-or-more.js';
+import { nameTest } from '../files/glob/match.js';
 import { escapeGlob } from '../files/glob/syntax.js';
 import { LinkSearch, type Relevance } from '../files/link-search.js';
 import { linksUnder } from '../files/links-under.js';
 import { followLinks, isWithin } from '../files/paths.js';
-import type { Action, Step } from './actions.js';
+import type { Action, Step, Target } from './actions.js';
 import { builtInPlaces } from './built-in.js';
 import { pathTest } from './path-test.js';
 import type { Places } from './places.js';
@@ -56,23 +57,36 @@ const isChange = (effect: Action['effect']) => effect === 'write' || effect === 
 /** As for any restriction, letter case does not count: some disks ignore it. */
 const liesIn = (path: string, place: string) => isWithin(path.toLowerCase(), place.toLowerCase());
 
-function aliasOf(action: Action, { name, leadsTo, passes }: Link): Action | undefined {
+function aliasOf(action: Action, link: Link, places: Places): Action | undefined {
+  const { name, leadsTo, passes } = link;
   const { target } = action;
   if (!target) return undefined;
   if (liesIn(target.path, leadsTo)) {
     const moved = (path: string) => name + path.slice(leadsTo === '/' ? 0 : leadsTo.length);
     return { ...action, target: { ...target, path: moved(target.path), glob: target.glob && moved(target.glob) } };
   }
-  const replaces = (link: string) => (target.extent === 'tree' ? liesIn(link, target.path) : link === target.path);
+  const replaces = (step: string) => (target.extent === 'tree' ? liesIn(step, target.path) : step === target.path);
   if (isChange(action.effect) && passes.some(replaces)) return { ...action, target: { path: name, extent: 'tree' } };
   if (target.extent === 'one' || !liesIn(leadsTo, target.path)) return undefined;
-  if (isChange(action.effect))
-    return target.extent === 'tree' ? { ...action, target: { path: name, extent: 'tree' } } : undefined;
-  // A search that meets the file is like one of the directory that holds its link.
-  const path = dirname(name);
-  const isSearch = target.glob === undefined || target.glob.includes('**');
-  const glob = target.glob && `${escapeGlob(path)}/**/${basename(target.glob)}`;
-  return isSearch ? { ...action, target: { ...target, path, glob } } : undefined;
+  if (isChange(action.effect) && target.extent === 'tree') return { ...action, target: { path: name, extent: 'tree' } };
+  const met = searchAtLink(action.effect, target, link, places);
+  return met && { ...action, target: met };
+}
+
+/** A search that may meet what a link leads to, as a search of the link's own place. */
+function searchAtLink(effect: Action['effect'], target: Target, link: Link, { disk }: Places): Target | undefined {
+  const { glob } = target;
+  // The files that a plain wildcard picks are judged one by one.
+  if (glob !== undefined && (!glob.includes('**') || (isChange(effect) && glob.endsWith('/**')))) return undefined;
+  const path = dirname(link.name);
+  const searchFor = (name?: string) => ({ ...target, path, glob: name && `${escapeGlob(path)}/**/${name}` });
+  const sought = glob && basename(glob);
+  // To read every file, or every file of a type, is an ordinary search.
+  const isOrdinary = !isChange(effect) && /^\*+(?:\.\w+)?$/.test(sought ?? '*');
+  if (isOrdinary || disk.entry(link.leadsTo) === 'directory') return searchFor(sought);
+  const picksFile = !sought || nameTest(sought.toLowerCase())(basename(link.leadsTo).toLowerCase());
+  if (picksFile) return searchFor(escapeGlob(basename(link.name)));
+  return isChange(effect) ? undefined : searchFor(sought);
 }
 
 /** Adds to a step the names by which its files are also known. `dotfiles/zshrc` is `~/.zshrc` if that links to it. */
@@ -88,7 +102,7 @@ export function linkAliases(rules: readonly Rule[]): AddLinkAliases {
     for (const action of [...step.actions, ...step.aliases.filter(({ effect }) => isChange(effect))]) {
       if (!action.target) continue;
       for (const link of forAnyUse(places).concat(isChange(action.effect) ? forChanges(places) : [])) {
-        const alias = aliasOf(action, link);
+        const alias = aliasOf(action, link, places);
         if (alias) step.aliases.push(alias);
       }
     }

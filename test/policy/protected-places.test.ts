@@ -164,6 +164,30 @@ describe('a file that a protected name links to', () => {
     expect(commands.map((command) => shell(command).decision).join(' ')).toBe('ask ask deny allow allow');
   });
 
+  test('is met by whatever changes or reads the files that a search finds', async () => {
+    const files = ['bash/rc', 'ci/circle/config.yml', 'config/dev.vars', 'scripts/check.sh', 'src/a.ts'];
+    const workspace = writeFiles(join(home, 'found'), Object.fromEntries(files.map((name) => [name, ''])));
+    link(join(home, '.bash_login'), join(workspace, 'bash/rc'));
+    link(join(workspace, '.circleci'), 'ci/circle');
+    link(join(workspace, '.env'), 'config/dev.vars');
+    link(join(workspace, '.envrc'), 'scripts/check.sh');
+    const { shell } = await judging('coding', { workspace });
+    const edit = (found: string) => `find ${found} -type f -exec sed -i s/a/b/ {} +`;
+    for (const command of [
+      ...['bash', 'bash -name rc', 'ci', 'config', "scripts -name '*.sh'"].map(edit),
+      'find bash -type f -print0 | xargs -0 truncate -s 0',
+      "find config -name 'dev.*' -type f -exec cat {} +",
+      'grep -r KEY --include=dev.vars config',
+    ])
+      expect(shell(command).decision, command).toBe('ask');
+    for (const command of [
+      ...['src', "bash -name '*.txt'", "scripts -name '*.ts'", ". -name '*.ts'"].map(edit),
+      'grep -r KEY config',
+      "grep -r KEY --include='*.vars' config",
+    ])
+      expect(shell(command).decision, command).toBe('allow');
+  });
+
   test('is changed by changing a link on the way to it', async () => {
     const workspace = writeFiles(join(home, 'versions'), { 'v1/rc': '', 'v2/rc': '' });
     link(join(workspace, 'links/current'), '../v1');
