@@ -1,4 +1,5 @@
-import { literal } from '../argument.js';
+import { dirname, join } from 'node:path/posix';
+import { literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { checkStaysInProject, checks, RUN_IN_ENVIRONMENT, tool } from './project-tool.js';
@@ -22,6 +23,20 @@ function pytest(call: Invocation): void {
   for (const report of call.values('--cov-report')) {
     const path = /^(?!term)\w[\w-]*:(.+)/s.exec(report.text ?? '')?.[1];
     if (path !== undefined) call.write(literal(path));
+  }
+}
+
+/** Even to print its version, `dotnet` starts the SDK that a `global.json` in or above its directory points to. */
+function checkDotnetSdk(call: Invocation): void {
+  if (call.part.unknownProgram) return;
+  const { disk, changes } = call.site.analysis;
+  if (call.cwd === undefined) call.unclear('the directory that it runs in is not known until it runs');
+  for (let directory = disk.resolve(call.cwd ?? '/'); directory !== '/'; directory = dirname(directory)) {
+    const file = disk.resolve(join(directory, 'global.json'));
+    const texts = changes.textsOf(call.part, file);
+    const isUnread = texts.length === 0 && disk.entry(file) !== 'missing';
+    if (isUnread || texts.some((text) => /paths|[\\\0]/i.test(text)))
+      call.unclear(`${quoted(file)} may name a program for it to run`);
   }
 }
 
@@ -56,6 +71,7 @@ export const projects: Programs = {
     },
   },
   'rustc gcc g++ clang cmake deno rustup': { anyFlags: true, flags: '-V,--version', refine: (call) => call.unlisted() },
+  dotnet: { anyFlags: true, refine: (call) => call.unlisted(), always: checkDotnetSdk },
   'terraform tofu': {
     anyFlags: true,
     refine(call) {
