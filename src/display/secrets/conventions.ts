@@ -40,3 +40,18 @@ export function besideUser(text: string): Findings | undefined {
   }
   return found;
 }
+
+/** A long user name with a digit, and then no password or a stand-in for one. */
+const KEY_AS_USER =
+  /(\s(?:-[a-zA-Z]{0,4}u ?|--user[ =]|-a |--auth[ =])["']?)((?=[\w+=-]{0,200}\d)[\w+=-]{16,200}):(?:[xX]|api_token|x-oauth-basic)?(?![^\s"';&|)])/g;
+const HTTP_CLIENT = /(?:^|[\s/("'])(?:curl|https?|xh)(?:\s|$)/;
+
+/** `curl -u KEY:`, as many APIs take their key. */
+export function keyAsUser(text: string): Findings | undefined {
+  const secrets = [...matchesOf(KEY_AS_USER, text)].flatMap(({ 1: lead = '', 2: key = '', index }) => {
+    const [command, start] = [commandBefore(text, index + 1), index + lead.length];
+    const isSecret = HTTP_CLIENT.test(command) && !AMONG_OPERANDS.test(command) && !key.startsWith('-');
+    return isSecret ? { start, end: start + key.length } : [];
+  });
+  return secrets.length > 0 ? { secrets, slots: [] } : undefined;
+}

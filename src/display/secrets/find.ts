@@ -1,5 +1,6 @@
-import { besideUser } from './conventions.js';
+import { besideUser, keyAsUser } from './conventions.js';
 import { sentByExpect } from './expect.js';
+import { inLists } from './lists.js';
 import { readsAsOperand } from './meaning.js';
 import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
@@ -22,6 +23,7 @@ const FINDERS = [
   afterNames,
   afterProgramFlags,
   besideUser,
+  keyAsUser,
   amongProgramOperands,
   onStandardInput,
   sentByExpect,
@@ -30,6 +32,8 @@ const FINDERS = [
 ];
 
 const namedSecrets = (text: string): Findings[] => FINDERS.flatMap((find) => find(text) ?? []);
+
+const secretsIn = (text: string): NamedSecret[] => namedSecrets(text).flatMap(({ secrets }) => secrets);
 
 /** Adds the variables that a text reads. */
 export function noteUses(text: string, uses: Uses): void {
@@ -55,7 +59,7 @@ export function isActedOn(value: string, use: 'passed' | 'used' | undefined): bo
 
 /** Where the secrets in a text are, in order. */
 export function findSecrets(text: string, uses: Uses): Span[] {
-  const named = namedSecrets(text).flatMap(({ secrets }) => secrets);
+  const named = [...secretsIn(text), ...inLists(text, secretsIn)];
   const runsText = named.length > 0 && RUNS_TEXT.test(text);
   const isInert = ({ start, end, variable = '' }: NamedSecret) => {
     const value = text.slice(start, end);

@@ -21,6 +21,12 @@ const ENDS_IN_HOST = /@[a-z\d.-]{1,253}\.[a-z]{2,12}(?:[:/]|$)/;
 const STORES_SECRETS =
   /\b(?:gcloud|kubectl|pulumi|buildah|podman|docker (?:buildx?|service|compose))\s(?:[^;&|\n]|\\\n)*$/;
 
+/** What comes before a name that is itself a value, as in `name: DB_PASSWORD`, `key="ApiKey"` or `ParameterKey=Password`. */
+const LABEL = /(?:name|key)\\{0,3}["']? ?[:=] ?\\{0,3}["']?$/i;
+/** From such a name to the value in the field that follows it. */
+const TO_VALUE_FIELD =
+  /\\{0,3}["']?,?(?:\s|(?<=\n)[+-](?= {2})){0,80}\\{0,3}["']?(?:parameter)?value\\{0,3}["']?(?:: ?| = |=(?! ))/iy;
+
 /** How a name introduces its value: where the value begins, and whether they may be two unrelated words. */
 interface Introduction {
   at: number;
@@ -36,6 +42,9 @@ function introduction(text: string, name: string, start: number): Introduction |
   const isSwitch = previous === '/' && text[start - 2] === ' ' && /[:=]/.test(text[end] ?? '');
   if (!secrecy || (/[/$]/.test(previous) && !isSwitch)) return undefined;
   if (previous === '<' && text[end] === '>') return { at: end + 1, apart: true, secrecy };
+  const toValue = matchAt(TO_VALUE_FIELD, text, end);
+  if (toValue && LABEL.test(text.slice(Math.max(0, start - 20), start)))
+    return { at: end + toValue.length, apart: true, secrecy };
   const sign = matchAt(ASSIGNS, text, end);
   // `TOKEN= reboot` sets nothing and runs something.
   if (/^=\s/.test(sign)) return undefined;

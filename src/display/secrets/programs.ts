@@ -11,6 +11,9 @@ export function spaced(source: string, flags?: string): RegExp {
   return new RegExp(`\\b(?:${source.replaceAll(' ', '(?:[ \\t]|\\\\\\r?\\n){1,40}(?![ \\t])')})`, flags);
 }
 
+/** After a letter's flag: a gap, or an attached value that a quote or a digit tells from a longer flag. */
+const THEN_VALUE = `(?: +|=|(?=["']|[a-zA-Z]{0,200}\\d))`;
+
 /** Flags that mean a secret only to certain programs. A flag's pattern ends where the secret starts. */
 const secretFlags = () =>
   [
@@ -42,17 +45,20 @@ const secretFlags = () =>
     ['-a *', '(?:redis|valkey|keydb)-(?:cli|benchmark)|hatch publish'],
     ['-w *', 'ldap(?:search|add|modify|delete|whoami|passwd)|add-(?:generic|internet)-password'],
     [
-      '-t +',
+      `-t${THEN_VALUE}`,
       'uv publish|vercel|influx|codecov|doctl auth|glab auth login|(?:k3s|rke2) (?:agent|server)|(?:fly|flyctl) deploy',
     ],
-    ['-t +', 'anaconda|gotify|frpc|phrase'],
+    [`-t${THEN_VALUE}`, 'anaconda|gotify|frpc|phrase'],
     ['-T *', 'crowdin|zerotier-cli'],
-    ['-k +', 'nuget push|openssl (?:enc|aes-[\\w-]+)|ss-?(?:local|server)|mcrypt|netbird|ossutil|logdna-agent|ntfy'],
-    ['-K +', 'ccrypt|swift(?= -| $)'],
+    [
+      `-k${THEN_VALUE}`,
+      'nuget push|openssl (?:enc|aes-[\\w-]+)|ss-?(?:local|server)|mcrypt|netbird|ossutil|logdna-agent|ntfy',
+    ],
+    [`-K${THEN_VALUE}`, 'ccrypt|swift(?= -| $)'],
     ['--key[ =]', 'wakatime(?:-cli)?|hex\\.organization auth'],
     [`-pass(?:in|out|word)? ["']?pass:`, 'openssl'],
     ['-(?:src|dest)?(?:store|key)pass +', 'keytool|jarsigner'],
-    ['(?:-b|--body)[ =]', 'gh secret set'],
+    [`(?:-b${THEN_VALUE}|--body[ =])`, 'gh secret set'],
     ['--auth[ =]', 'netlify'],
     ['/[st]p:', '[sS]ql[pP]ackage'],
     ['/g?p:', '(?:x|w|wl|sdl-)freerdp3?'],
@@ -65,11 +71,11 @@ const secretFlags = () =>
     ['-P *', '[ot]sql|freebcp|p4'],
     ['-[AXc] *', 'snmp(?:bulk)?(?:get|walk|set|trap|table)'],
     ['-w *', 'ldap(?:compare|modrdn|exop)|dsconf'],
-    ['-[sa] +', 'ldappasswd|slappasswd'],
-    ['-k +', 'set-key-partition-list'],
+    [`-[sa]${THEN_VALUE}`, 'ldappasswd|slappasswd'],
+    [`-k${THEN_VALUE}`, 'set-key-partition-list'],
     ['-ap +', 'swaks'],
-    ['-p +', 'mutool'],
-    ['-[WK] +', 'pk12util'],
+    [`-p${THEN_VALUE}`, 'mutool'],
+    [`-[WK]${THEN_VALUE}`, 'pk12util'],
     ['--encrypt +(?!-)', 'qpdf'],
     ['-[uo]pw +', 'pdf(?:to\\w+|info|images|fonts|detach)'],
     // A plain word there is the name of a saved key.

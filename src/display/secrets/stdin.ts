@@ -59,6 +59,8 @@ const HERE_DOCUMENT = /(?<!<)<<-?[ \t]?(["']?)(\w{1,40})\1([^\n]{0,1000})\n(?=((
 /** The rest of `(echo a; echo a)`, or the further operands of `printf`, up to the pipe. */
 const MORE_PRINTED =
   /(?:(?:; ?(?:sleep [\d.]{1,9}; ?)?echo(?: -n)?)? (?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|(?!\\\s|2>)[^\s;&|<>()"'`]{1,200})){1,3}/y;
+/** A few lines in one pair of quotes. */
+const QUOTED_LINES = /'(?:[^'\n]{0,200}\n){1,20}[^'\n]{0,200}'|"(?:[^"\\\n]{0,200}\n){1,20}[^"\\\n]{0,200}"/y;
 const REST_OF_COMMAND = /["']?[^;&|\n]{0,1000}/y;
 
 /** Whether a command takes what it is given on standard input for a secret. */
@@ -95,6 +97,10 @@ function secretIn(text: string, { start, end }: Span, command: string): Span | u
   return canHideInText(given.slice(from), 'certain') ? { start: start + from, end: start + given.length } : undefined;
 }
 
+/** After an open quote, or in a comment, a quote opens nothing, and the lines that follow it are commands. */
+const isSurelyUnquoted = (text: string, offset: number) =>
+  offset <= 1000 && !/["'`#\\\n]/.test(text.slice(0, offset).replace(/(?<!\$)'[^'\n]*'|"[^"\\\n$`]*"/g, ''));
+
 /** Secrets that are echoed into a program, or given to it in a here-string or a here-document. */
 export function onStandardInput(text: string): Findings | undefined {
   if (!/\||<[<(]/.test(text) || !/yes|echo|printf|Write-Output|<<|SecureString/.test(text)) return undefined;
@@ -108,12 +114,21 @@ export function onStandardInput(text: string): Findings | undefined {
     const secret = readsSecret(command) && found.slots.push(value.start) && secretIn(text, value, command);
     if (secret) found.secrets.push(secret);
   };
+  const noteLines = (lines: string, offset: number, command: string) => {
+    // When sudo needs no password, the lines go to its program.
+    if (/\n./s.test(lines) && /\bsudo\b/.test(command) && !READS_SECRET.test(command.replace('sudo', ''))) return;
+    for (const { 0: line, index } of lines.matchAll(/[^\t\r\n][^\r\n]*/g))
+      note({ start: offset + index, end: offset + index + line.length }, command);
+  };
   const printed = new ValueReader(text);
   for (const { 0: lead, index } of text.matchAll(PRINTS)) {
-    const value = printed.read(index + lead.length, true);
-    const closing = value.quoted ? value.start - index - lead.length : 0;
     const before = text.slice(Math.max(0, index - 200), index);
     if (isOperandAfter(before)) continue;
+    const lines = matchAt(QUOTED_LINES, text, index + lead.length);
+    if (lines && isSurelyUnquoted(text, index))
+      noteLines(lines.slice(1, -1), index + lead.length + 1, readerAt(text, index + lead.length + lines.length));
+    const value = printed.read(index + lead.length, true);
+    const closing = value.quoted ? value.start - index - lead.length : 0;
     const isInput =
       /(?:< ?|(?:password|passphrase|token|secret|key)-file[ =])<\($/.test(before) && text[value.end + closing] === ')';
     const end = value.end + closing;
@@ -145,14 +160,17 @@ export function onStandardInput(text: string): Findings | undefined {
       true,
     );
   }
+  const quotes = new ValueReader(text);
   for (const { 0: lead, 3: rest = '', 4: body = '', index } of text.matchAll(HERE_DOCUMENT)) {
-    const command = commandBefore(text, index) + rest;
-    // When sudo needs no password, the lines go to its program.
-    if (/\n./s.test(body) && /\bsudo\b/.test(command) && !READS_SECRET.test(command.replace('sudo', ''))) continue;
-    for (const { 0: line, index: at } of body.matchAll(/[^\t\r\n][^\r\n]*/g)) {
-      const start = index + lead.length + at;
-      note({ start, end: start + line.length }, command);
-    }
+    const line =
+      text
+        .slice(Math.max(0, index - 1000), index)
+        .split('\n')
+        .at(-1) ?? '';
+    // In a comment, or in quotes that close on the same line, it begins no here-document.
+    const isText =
+      /(?:^|[\s;&|(])#/.test(line) || (quotes.isInQuotes(index) && !quotes.isInQuotes(index + lead.length - 1));
+    if (!isText) noteLines(body, index + lead.length, commandBefore(text, index) + rest);
   }
   return found;
 }

@@ -38,7 +38,15 @@ export class ValueReader {
     return { start, end: start + bare.length - (beginsSubstitution ? 1 : 0), quoted: false };
   }
 
+  isInQuotes(offset: number): boolean {
+    return this.#openAt(offset) !== '';
+  }
+
   #closes(offset: number): boolean {
+    return this.#openAt(offset).includes(this.#quoteAt(offset));
+  }
+
+  #openAt(offset: number): string {
     const text = this.#text;
     for (; this.#position < offset; this.#position++) {
       const quote = this.#quoteAt(this.#position);
@@ -46,7 +54,7 @@ export class ValueReader {
       this.#open = depth < 0 ? this.#open + quote : this.#open.slice(0, depth);
       if (text[this.#position] === '\n') this.#open = '';
     }
-    return this.#open.includes(this.#quoteAt(offset));
+    return this.#open;
   }
 
   /** An escaped quote pairs only with another escaped one. */
