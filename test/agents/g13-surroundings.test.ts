@@ -178,6 +178,28 @@ describe.skipIf(!BWRAP)('G13: a script that shapes its surroundings', () => {
     expect(await cell.sh('ls -d .git* notes*; rm notes*')).toBe('.git\nnotes.sealed\n');
   });
 
+  test('leaves no core file outside by crashing the bubblewrap that started it', async () => {
+    // The cell's user can write to its `/`, as root can.
+    await run('prlimit --core=unlimited --pid $PPID; kill -SEGV $PPID; sleep 1');
+    expect(await cell.sh('ls /')).not.toContain('core');
+  });
+
+  test("reaches no socket that a snap's service makes after it began", async () => {
+    cell.write(
+      '~/serve.sh',
+      `until [ -e began ]; do sleep 0.01; done
+       node -e "net.createServer((s) => s.end('reached', process.exit)).listen('/var/snap/s', () => fs.writeFileSync('bound', ''))
+         setInterval(() => fs.existsSync('tried') && process.exit(), 20)"`,
+    );
+    await cell.sh('mkdir -p /var/snap /var/mounted');
+    // With a mount below it, `/var` is shown in parts.
+    const env = `bwrap --dev-bind / / --tmpfs /var/mounted bash -c 'bash ~/serve.sh & "$@"; wait' -`;
+    const script = `touch began; until [ -e bound ]; do sleep 0.01; done
+      node -e "net.connect('/var/snap/s').on('error', (e) => console.log(e.code)).pipe(process.stdout)"; touch tried`;
+    expect(await run(script, { env })).toMatch(/^E(CONNREFUSED|NOENT)/);
+    await cell.sh('rm began bound tried');
+  });
+
   test('cannot use a descriptor that was left open in its caller', async () => {
     cell.write('~/.aws/credentials', SECRET);
     cell.write('~/letter', 'as it was');

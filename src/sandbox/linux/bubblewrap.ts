@@ -48,7 +48,7 @@ async function open(directories: Directories, programs: TrustedPrograms, onSpawn
     namespaceOf(session.pid, 'pid'),
     namespaceOf(session.pid, 'mnt'),
   ];
-  const inSession = [`--target=${session.pid}`, '--user', '--pid', '--mount', '--preserve-credentials'];
+  const inSession = [`--target=${session.pid}`, '--user', '--pid', '--mount', '--wd', '--preserve-credentials'];
 
   async function launch({ plan, script, env, stdio }: Launch) {
     await devicesProtected(session);

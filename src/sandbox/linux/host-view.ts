@@ -7,8 +7,8 @@ import { mountAt, mountsOf } from './mount-table.js';
 /** The file systems that an overlay can surely lie on. */
 const UNDER_OVERLAY = /^(ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs)$/;
 
-/** Installed software, which is bound as it is: no service keeps a socket there. */
-const SYSTEM = /^\/(usr|etc|s?bin|lib(32|64|x32)?|sys|boot|snap|nix\/store|var\/(lib\/)?(snap|snapd|docker))$/;
+/** Installed software, which is bound as it is. Not `/var/snap`, where services such as LXD keep their sockets. */
+const SYSTEM = /^\/(usr|etc|s?bin|lib(32|64|x32)?|sys|boot|snap|nix\/store|var\/lib\/(snapd|docker))$/;
 
 /** Shows the machine's files read-only. */
 export class HostView {

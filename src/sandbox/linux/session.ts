@@ -58,7 +58,9 @@ async function start(tools: Tools, pipe: string): Promise<{ pid: number; held: n
   // Ignoring SIGCHLD has the kernel reap the processes that it inherits.
   const script = `trap '' CHLD; echo ready; ${protectingDevices(tools)} exec >&- 2>&-; while read -r; do :; done`;
   const init = [tools.bash, '-c', script, 'holdpoint'];
-  const args = [...namespaces, '--dev-bind', '/', '/', '--proc', '/proc', '--info-fd', '3', ...init];
+  // A command can crash the unconfined processes that it sees. In this directory, which they all take, no core file can be made.
+  const view = ['--dev-bind', '/', '/', '--proc', '/proc', '--chdir', '/proc'];
+  const args = [...namespaces, ...view, '--info-fd', '3', ...init];
   const child = spawn(tools.bwrap, args, { cwd: '/', env: {}, detached: true, stdio: [input, 'pipe', 'pipe', 'pipe'] });
   for (const fd of [opener, input]) closeSync(fd);
   const [stdout, stderr, info] = child.stdio.slice(1) as [Readable, Readable, Readable];
