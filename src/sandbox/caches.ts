@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { directoryIn } from '../config/directories.js';
 import type { Substitute } from './confinement.js';
 import { privateDirectory } from './directories.js';
 import type { TrustedPrograms } from './programs.js';
-import { ifPresent, realPath } from './safe-files.js';
+import { atPath, ifPresent, realPath, statOf } from './safe-files.js';
 
 /** Each cache's name, the variable that moves it, and its usual place in the home directory. */
 const caches = () =>
@@ -21,6 +21,13 @@ const caches = () =>
     ['maven', undefined, '.m2/repository'],
     ['nuget', 'NUGET_PACKAGES', '.nuget/packages'],
   ] as const;
+
+/** It follows no link, and replaces no file. */
+function makeIfAbsent(path: string): void {
+  if (statOf(path)) return;
+  makeIfAbsent(dirname(path));
+  ifPresent(() => atPath(path, (pinned) => mkdirSync(pinned, { recursive: true })));
+}
 
 export interface Caches {
   /** Over those that the user has. */
@@ -50,9 +57,12 @@ export function cachesFor(
   for (const [name, variable, usual] of caches()) {
     const named = variable && (process.env[variable] ?? process.env[variable.toUpperCase()]);
     const place = named && isAbsolute(named) ? named : resolve(homedir(), usual);
+    // A command could otherwise have its own layer put over any directory, such as the one with the shell that starts it.
+    const { end, isSteered } = programs.follow(place);
+    const isUsable = canMount && !isSteered;
     // pnpm notes its store's path in node_modules, and refuses to go on with another, so both sides need the same.
-    if (name === 'pnpm' && canMount && programs.find(name)) ifPresent(() => mkdirSync(place, { recursive: true }));
-    const path = canMount ? realPath(place) : undefined;
+    if (name === 'pnpm' && isUsable && programs.find(name)) makeIfAbsent(end);
+    const path = isUsable && realPath(end) === end ? end : undefined;
     places.set(name, path ?? join(seenAt, name));
     if (path) layered.push({ path, source: privateDirectory(workspaceState, 'cache-layers', name) });
     else if (variable) env[variable] = places.get(name);

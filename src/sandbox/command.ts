@@ -105,7 +105,8 @@ export class SandboxedCommand {
     const { confinement, policy, calls, program, cwd, stdin, stdout, stderr } = this.#options;
     const { directories, guard, say } = this;
     await this.#underWay;
-    this.#hidden = hiddenPaths(directories.workspace, policy.hide, this.#writable);
+    const hidden = hiddenPaths(directories.workspace, policy.hide, this.#writable);
+    this.#hidden = hidden.paths;
     await guard.protect(this.#hidden);
     const { git, settings, repository, privateCopy, agent } = guard;
     const shared = { directories, programs: this.#programs, writable: this.#writable, git, settings, repository };
@@ -114,7 +115,7 @@ export class SandboxedCommand {
       ...shared,
       confinement,
       policy,
-      hidden: this.#hidden,
+      hidden,
       privateCopy,
       agent,
       words,

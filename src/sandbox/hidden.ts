@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
-import { configDirectory, directoryIn, stateDirectory } from '../config/directories.js';
+import { configDirectory, stateDirectory } from '../config/directories.js';
 import { expandBraces } from '../files/glob/braces.js';
 import { nameTest } from '../files/glob/match.js';
 import { escapeGlob, isGlob } from '../files/glob/syntax.js';
@@ -9,7 +9,8 @@ import { hostPaths, overriddenPaths } from '../hosts/paths.js';
 import { CREDENTIALS } from '../policy/packs/paths.js';
 import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
-import { expanded } from './programs.js';
+import { whereverMoved } from './moved.js';
+import { expanded, isWithinAny } from './programs.js';
 import { entriesOf, realPath, statOf } from './safe-files.js';
 
 /** Beside those that the packs ask about. */
@@ -77,8 +78,25 @@ function nearbyFiles(top: string, workspace: string, writable: readonly string[]
   return paths.concat(...apart);
 }
 
-/** The paths to hide: credentials, Holdpoint's own files, and those that the policy's patterns match. */
-export function hiddenPaths(workspace: string, patterns: readonly string[], writable: readonly string[]): string[] {
+/** The plain files that a directory's own links lead to, as those that a dotfiles manager leaves in `~/.kube` do. */
+function linkedFrom(directory: string): string[] {
+  const links = entriesOf(directory).filter((entry) => entry.isSymbolicLink());
+  return links
+    .flatMap(({ name }) => realPath(join(directory, name)) ?? [])
+    .filter((path) => {
+      const stats = statOf(path);
+      return stats?.isFile() && (stats.mode & 0o111) === 0;
+    });
+}
+
+export interface Hidden {
+  /** Credentials, Holdpoint's own files, and the chosen ones. */
+  paths: string[];
+  /** Those that the policy's patterns match. */
+  chosen: string[];
+}
+
+export function hiddenPaths(workspace: string, patterns: readonly string[], writable: readonly string[]): Hidden {
   const home = realPath(homedir()) ?? homedir();
   const nearby = nearbyFiles(home, workspace, writable);
   function onClosed(path: string): string[] {
@@ -100,9 +118,8 @@ export function hiddenPaths(workspace: string, patterns: readonly string[], writ
   };
   const isAnywhere = (pattern: string) => pattern.startsWith('**/');
 
-  const configHome = escapeGlob(directoryIn('XDG_CONFIG_HOME', '.config'));
   const credentials = [...new Set([...CREDENTIALS, ...MORE_CREDENTIALS, ...hostPaths('credentials')])]
-    .flatMap((pattern) => [...new Set([pattern, pattern.replace(/^~\/\.config\b/, configHome)])])
+    .flatMap((pattern) => whereverMoved(pattern, escapeGlob))
     .filter((pattern) => /^(~|\*\*|\/(?!proc|dev))/.test(pattern))
     // A directory named `.env` is a Python environment.
     .flatMap((pattern) =>
@@ -112,21 +129,17 @@ export function hiddenPaths(workspace: string, patterns: readonly string[], writ
   const named = CREDENTIAL_VARIABLES.split(' ')
     .flatMap((name) => expanded(process.env[name] ?? '').split(':'))
     .filter(isAbsolute);
-  const cargo = matching(`${escapeGlob(directoryIn('CARGO_HOME', '.cargo'))}/credentials*`);
   const chosen = patterns.flatMap((pattern) => [
     ...matching(pattern),
     ...(isAnywhere(pattern) ? nearHome(pattern) : []),
   ]);
-  const paths = [
-    ...credentials,
-    ...named,
-    ...cargo,
-    ...overriddenPaths('credentials'),
-    ...chosen,
-    stateDirectory(),
-    configDirectory(),
-  ];
-  return [...new Set(paths.flatMap((path) => reach(path, onClosed)))].filter(
-    (path) => path !== workspace && !isWithin(path, '/dev'),
-  );
+  const linked = [...new Set([...credentials, ...named])]
+    .flatMap(linkedFrom)
+    .filter((path) => isWithin(path, home) && !isWithinAny(path, writable) && !NOT_SECRET.test(path));
+  const own = [stateDirectory(), configDirectory()];
+  const reached = (paths: string[]) =>
+    paths.flatMap((path) => reach(path, onClosed)).filter((path) => path !== workspace && !isWithin(path, '/dev'));
+  const known = reached([...credentials, ...named, ...linked, ...overriddenPaths('credentials'), ...own]);
+  const byPolicy = reached(chosen);
+  return { paths: [...new Set([...known, ...byPolicy])], chosen: byPolicy };
 }

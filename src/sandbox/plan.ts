@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { configDirectory, stateDirectory } from '../config/directories.js';
@@ -10,17 +11,18 @@ import type { Confinement, Plan, Substitute } from './confinement.js';
 import { type Directories, privateDirectory } from './directories.js';
 import { writeStandIns } from './doors/stand-ins.js';
 import { proxyVariables, withoutSecrets } from './environment.js';
-import { gitVariables, helpersWithoutHttp, writeIgnoreFile } from './git/environment.js';
+import { gitVariables, helpersWithoutHttp, ignoreFileOf } from './git/environment.js';
 import type { PrivateCopy } from './git/private-copy.js';
 import { gitDirectoriesIn, type Repository } from './git/repository.js';
 import type { Git } from './git/run.js';
 import type { UserSettings } from './git/user-settings.js';
+import type { Hidden } from './hidden.js';
 import { installDirectory } from './installation.js';
 import { aliasesOf } from './linux/mount-table.js';
 import { waysTo } from './places.js';
 import { isWithinAny, type TrustedPrograms, trace } from './programs.js';
-import { redactedSettings } from './redacted.js';
-import { entriesOf, statOf } from './safe-files.js';
+import { npmSettings, redactedSettings } from './redacted.js';
+import { entriesOf, readText, statOf } from './safe-files.js';
 import { temporaryPathsRead } from './temporary-paths.js';
 
 const IGNORE_FILE = 'git-ignore';
@@ -30,7 +32,7 @@ export interface PlanInput {
   directories: Directories;
   policy: SandboxSettings;
   writable: string[];
-  hidden: string[];
+  hidden: Hidden;
   programs: TrustedPrograms;
   git: Git;
   settings: UserSettings;
@@ -68,13 +70,20 @@ export function protectionTest(hidden: string[], { readOnly }: SandboxSettings, 
   return (path: string): boolean => ways.has(path) || isWithinAny(path, places);
 }
 
+/** A command may have made the user's ignore file a link to what only this process can read, such as its variables. */
+function usersPatterns({ programs, settings, writable }: PlanInput, top: string, hidden: string[]): string {
+  const { end, isSteered } = programs.follow(ignoreFileOf(settings, top));
+  const isShown = (!isSteered || isWithinAny(end, writable)) && !isWithinAny(end, hidden);
+  return (isShown && readText(end)) || '';
+}
+
 /** Decides what one command sees: its files, and its environment but for the proxy. */
 export function makePlan(input: PlanInput): {
   plan: Plan;
   withSecrets: string[];
   env(proxyPort: number): NodeJS.ProcessEnv;
 } {
-  const { confinement, directories, policy, writable, programs, git, settings, repository, privateCopy, agent } = input;
+  const { confinement, directories, policy, writable, programs, git, repository, privateCopy, agent } = input;
   const { workspace, workspaceState, temp, control, support } = directories;
   const { canMount } = confinement;
   const inside = confinement.supportPath(directories);
@@ -91,10 +100,13 @@ export function makePlan(input: PlanInput): {
   const helpers = helpersWithoutHttp(git);
   const standIns = writeStandIns({ support, inside, programs, canMount, pnpmStore: caches.pnpmStore });
   const redacted = redactedSettings(control, programs.env).filter(({ path }) => !isWithinAny(path, writable));
-  const hidden = input.hidden.flatMap(withSiblings);
+  const hidden = input.hidden.paths.flatMap(withSiblings);
+  // npm's settings count as credentials, but npm needs the rest of them. No other hidden file is shown as a copy.
+  const ofNpm = npmSettings(programs.env).map((path) => programs.follow(path));
   const isRedacted = (path: string) =>
     redacted.some((each) => each.path === path) &&
-    !policy.hide.some((each) => each.endsWith(relative(homedir(), path)));
+    ofNpm.some(({ end, isSteered }) => end === path && !isSteered) &&
+    !input.hidden.chosen.includes(path);
 
   const top = repository?.root ?? workspace;
   const ignored = [...agent.placeholders, ...hidden.filter((path) => isWithin(path, top))].map(
@@ -103,10 +115,11 @@ export function makePlan(input: PlanInput): {
   const originals = [...hidden, ...redacted.map(({ path }) => path)];
   // The workspace may be a second mount of a directory in which its own `.env` passes for another project's.
   const aliases = (canMount ? aliasesOf([...originals, dirname(temp)]) : []).filter(
-    (path) => !originals.includes(path) && !writable.some((place) => isWithin(path, place) || isWithin(place, path)),
+    (path) => !isRedacted(path) && !writable.some((place) => isWithin(path, place) || isWithin(place, path)),
   );
   const withSecrets = [...originals, ...aliases];
-  if (ignored.length > 0) writeIgnoreFile(join(support, IGNORE_FILE), settings, ignored, withSecrets);
+  if (ignored.length > 0)
+    writeFileSync(join(support, IGNORE_FILE), [usersPatterns(input, top, withSecrets), ...ignored, ''].join('\n'));
 
   const own = {
     ...caches.env,

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { entryAt, followLinks, isWithin } from '../files/paths.js';
 import { ifPresent, realPath } from './safe-files.js';
 import { recordVersion, writtenPlaceTest } from './written-places.js';
@@ -92,6 +92,17 @@ export class TrustedPrograms {
     return [...this.directories, '/usr/bin', '/bin']
       .map((directory) => join(directory, name))
       .find((path) => isProgram(path) && this.#isTrusted(path));
+  }
+
+  /** Where an absolute path ends, and whether it gets there by a link that a command could have made. */
+  follow(path: string): { end: string; isSteered: boolean } {
+    let isSteered = false;
+    const end = followLinks(path, (each) => {
+      const entry = entryAt(each);
+      isSteered ||= typeof entry === 'object' && this.mayBeWritten(dirname(each));
+      return entry;
+    });
+    return { end, isSteered };
   }
 
   /** A command in another workspace can begin at any time, and so add a place. */

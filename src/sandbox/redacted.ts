@@ -1,15 +1,17 @@
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { masked } from '../display/masked.js';
 import { channelVariables } from './channel-variables.js';
 import type { Substitute } from './confinement.js';
 import { withoutLogins } from './git/remote-url.js';
+import { whereverMoved } from './moved.js';
+import { fromHome } from './places.js';
 import { readText, realPath } from './safe-files.js';
 
 /** Settings that tools need, and in which people also keep tokens. */
 const MIXED =
-  '.npmrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config.toml .bashrc .bash_profile .profile .zshrc .zshenv .zprofile';
+  '.yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
 
 /** By `=` or `:`, or by a space as in Yarn 1. */
 const SETS_SECRET =
@@ -41,12 +43,19 @@ function redact(text: string, variables: string[]): string {
   return kept.join('\n');
 }
 
+const namedBy = (env: NodeJS.ProcessEnv, ...variables: string[]) =>
+  variables.map((name) => env[name] ?? '').filter(isAbsolute);
+
+export const npmSettings = (env: NodeJS.ProcessEnv): string[] => [
+  join(homedir(), '.npmrc'),
+  ...namedBy(env, 'npm_config_userconfig', 'NPM_CONFIG_USERCONFIG'),
+];
+
 /** Copies, without their secrets, of the settings files that have some. */
 export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Substitute[] {
-  const named = [env.npm_config_userconfig, env.NPM_CONFIG_USERCONFIG, env.GIT_CONFIG_GLOBAL];
-  const paths = [...MIXED.split(' ').map((name) => join(homedir(), name)), ...named].flatMap(
-    (path) => (path && realPath(path)) || [],
-  );
+  const usual = MIXED.split(' ').flatMap((name) => whereverMoved(`~/${name}`).map(fromHome));
+  const named = namedBy(env, 'GIT_CONFIG_GLOBAL', 'PIP_CONFIG_FILE', 'UV_CONFIG_FILE');
+  const paths = [...npmSettings(env), ...usual, ...named].flatMap((path) => realPath(path) ?? []);
   const variables = channelVariables();
   return [...new Set(paths)].flatMap((path, index) => {
     const text = readText(path);

@@ -65,6 +65,29 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     expect(exists('planted')).toBe(false);
   });
 
+  test("has nothing read, uncovered or made through a link on the way to the user's settings or caches", async () => {
+    const policy = "sandbox: { write: [~/.config, ~/.m2], hide: [private, '~/.bash*', ~/.npmrc] }";
+    const { run, write, sh, exists, program, env, at } = await machine({ policy, repository: false });
+    const secrets = ['~/.pgpass', '~/.bashrc', '~/dot/npmrc', '~/dot/kube', '~/data/keyrings/login'];
+    for (const path of [...secrets, 'private']) write(path, SECRET);
+    write('~/zsh/.zshrc', `export API_TOKEN=${SECRET}\nalias kept=ls\n`);
+    sh('mkdir ~/.kube ~/other; ln -s ../dot/kube ~/.kube/config; ln -s dot/npmrc ~/.npmrc');
+    program('pnpm');
+    Object.assign(env, {
+      API_TOKEN: SECRET,
+      PNPM_HOME: at('tools/pnpm'),
+      XDG_DATA_HOME: at('~/data'),
+      ZDOTDIR: at('~/zsh'),
+    });
+    await run(`
+      mkdir ~/.config/{git,pip}; ln -s /proc/self/environ ~/.config/git/ignore; ln -s ~/.pgpass ~/.config/pip/pip.conf
+      rm -r tools; ln -s ~/other tools; ln -s ~/other ~/.m2/repository`);
+    const { stdout } = await run(`
+      cat ${secrets.join(' ')} ~/zsh/.zshrc "$(git config core.excludesFile)"; touch ~/other/x || echo read-only`);
+    expect(stdout.split('\n').filter(Boolean)).toEqual([':', 'alias kept=ls', '/private', 'read-only']);
+    expect(exists('~/other/pnpm')).toBe(false);
+  });
+
   test("cannot switch off the hook in the user's settings, even where they lie in a writable place", async () => {
     const here = await machine({ policy: 'sandbox: { write: [~/.claude] }', repository: false });
     here.write('~/.claude/settings.json', '{}');

@@ -1,11 +1,11 @@
-import { mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { directoryIn } from '../../config/directories.js';
 import { masked } from '../../display/masked.js';
+import { absolute } from '../../files/paths.js';
 import { sandboxState, shortHash } from '../directories.js';
 import { fromHome } from '../places.js';
-import { isWithinAny } from '../programs.js';
-import { entriesOf, hasCode, readText, realPath, statOf } from '../safe-files.js';
+import { entriesOf, hasCode, realPath, statOf } from '../safe-files.js';
 import type { Git } from './run.js';
 import type { UserSettings } from './user-settings.js';
 
@@ -44,15 +44,10 @@ export function helpersWithoutHttp(git: Git): string | undefined {
   return directory;
 }
 
-/** Writes the user's own ignore patterns, and these, to a file. */
-export function writeIgnoreFile(file: string, settings: UserSettings, patterns: string[], hidden: string[]): void {
-  const own = fromHome(
-    settings.get('core.excludesfile') ?? join(directoryIn('XDG_CONFIG_HOME', '.config'), 'git/ignore'),
-  );
-  // The user's file may lie in the workspace, where a command can make it a link.
-  const real = realPath(own);
-  const text = real && !isWithinAny(real, hidden) ? readText(real) : undefined;
-  writeFileSync(file, [text ?? '', ...patterns, ''].join('\n'));
+/** The file with the user's own ignore patterns, for a working tree whose top is `top`. */
+export function ignoreFileOf(settings: UserSettings, top: string): string {
+  const usual = join(directoryIn('XDG_CONFIG_HOME', '.config'), 'git/ignore');
+  return absolute(fromHome(settings.get('core.excludesfile') ?? usual), top);
 }
 
 /** git's settings as variables: the user's own, less any secret, and then the sandbox's. */
