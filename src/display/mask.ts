@@ -1,10 +1,10 @@
 import { isJsonObject, type Json, type JsonObject, MASK } from '../core/json.js';
 import { Recent } from '../core/recent.js';
 import { findSecrets, isActedOn, noteUses, type Uses } from './secrets/find.js';
+import { readsSecret } from './secrets/input-readers.js';
 import { canHide } from './secrets/meaning.js';
 import { describes, type Secrecy, secrecyOf } from './secrets/names.js';
 import { replaceSpans, type Span } from './secrets/span.js';
-import { readsSecret } from './secrets/stdin.js';
 
 /** No secret can be told in less. */
 const SHORTEST = 4;

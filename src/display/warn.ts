@@ -1,7 +1,7 @@
 import { messageOf } from '../core/errors.js';
 import { emitProcessWarning } from '../util/runtime.js';
+import { afterProgramFlags } from './secrets/flags.js';
 import { afterNames } from './secrets/named.js';
-import { afterProgramFlags } from './secrets/programs.js';
 import { shapedSecrets } from './secrets/shapes.js';
 import { merged, replaceSpans } from './secrets/span.js';
 import { visible } from './visible.js';

@@ -1,17 +1,28 @@
 // Ways to give a password that many programs share, so that they need not be listed.
-import { AMONG_OPERANDS, canHideInText, isSurelyOperand, readsAsOperand } from './meaning.js';
-import { commandBefore } from './programs.js';
+import { AMONG_OPERANDS, commandBefore } from './command.js';
+import { canHideInText, isSurelyOperand, readsAsOperand } from './meaning.js';
+import { either, inOrder } from './patterns.js';
 import { type Findings, matchAt, matchesOf } from './span.js';
 import { ValueReader } from './value.js';
 
-const PASSWORD_FLAG = /(?<=\s)(?:-[pPw](?:[ \t]{1,40}|=|(?=[^\s-]{6}))|\/(?:[pP]|[rR][pP])(?::|[ \t]{1,40}))(?![\s-])/g;
+const UNIX_FLAG = /-[pPw](?:[ \t]{1,40}|=|(?=[^\s-]{6}))/;
+const WINDOWS_FLAG = /\/(?:[pP]|[rR][pP])(?::|[ \t]{1,40})/;
+const PASSWORD_FLAG = inOrder([/(?<=\s)/, either(UNIX_FLAG, WINDOWS_FLAG), /(?![\s-])/], 'g');
 const USER_FLAG = /(?:-[uUl] *|--?(?:[uU]ser(?:-?[nN]ame)?|login)[ =]|\/[rR]?[uU](?:ser)?[: ])(?!-)[^\s;&|]{1,200}/;
 const USER_BEFORE = new RegExp(`\\s${USER_FLAG.source}\\s{1,40}$`);
 const USER_AFTER = new RegExp(`["']?[ \\t]{1,40}${USER_FLAG.source}`, 'y');
 const LOGS_IN = /\s(?:log-?in|logon|sign-?in|authenticate)(?: [^\s;&|]+){0,8} +$/;
 /** To these, such a flag gives a port, a project, a directory or a priority, or makes them prompt. */
-const MEANS_OTHER =
-  /(?:^|[\s/])(?:mysql\w*|mariadb\S*|psql|pg_\w+|ssh|sftp|docker|podman|compose|journalctl|systemd-run|git|diff|patch|ps|lsof|top|mkdir|mktemp|install|cargo|pytest|tsc|npx|grep|rg|sed|ls|screen|tmux|nc|nmap)\s/;
+const MEANS_OTHER = inOrder([
+  /(?:^|[\s/])/,
+  either(
+    /mysql\w*|mariadb\S*|psql|pg_\w+|ssh|sftp|nc|nmap/,
+    /docker|podman|compose|journalctl|systemd-run|ps|lsof|top|screen|tmux/,
+    /git|diff|patch|mkdir|mktemp|install|grep|rg|sed|ls/,
+    /cargo|pytest|tsc|npx/,
+  ),
+  /\s/,
+]);
 /** A number, ports, or a name as people give it to a project or a profile. */
 const PLAIN = /^(?:[\d.:,-]+(?:\/\w+)?|[a-z]+(?:[-_][a-z\d]+)*|[A-Z][a-z]+|\w+=.*)$/;
 
@@ -41,9 +52,14 @@ export function besideUser(text: string): Findings | undefined {
   return found;
 }
 
-/** A long user name with a digit, and then no password or a stand-in for one. */
-const KEY_AS_USER =
-  /(\s(?:-[a-zA-Z]{0,4}u ?|--user[ =]|-a |--auth[ =])["']?)((?=[\w+=-]{0,200}\d)[\w+=-]{16,200}):(?:[xX]|api_token|x-oauth-basic)?(?![^\s"';&|)])/g;
+const KEY_AS_USER = inOrder(
+  [
+    /(\s(?:-[a-zA-Z]{0,4}u ?|--user[ =]|-a |--auth[ =])["']?)/, // The flag.
+    /((?=[\w+=-]{0,200}\d)[\w+=-]{16,200})/, // A long user name with a digit.
+    /:(?:[xX]|api_token|x-oauth-basic)?(?![^\s"';&|)])/, // No password, or a stand-in for one.
+  ],
+  'g',
+);
 const HTTP_CLIENT = /(?:^|[\s/("'])(?:curl|https?|xh)(?:\s|$)/;
 
 /** `curl -u KEY:`, as many APIs take their key. */

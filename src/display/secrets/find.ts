@@ -1,10 +1,10 @@
 import { besideUser, keyAsUser } from './conventions.js';
 import { sentByExpect } from './expect.js';
+import { afterProgramFlags } from './flags.js';
 import { inLists } from './lists.js';
 import { readsAsOperand } from './meaning.js';
 import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
-import { afterProgramFlags } from './programs.js';
 import { shapedSecrets } from './shapes.js';
 import { type Findings, merged, type NamedSecret, type Span } from './span.js';
 import { onStandardInput } from './stdin.js';

@@ -1,4 +1,5 @@
 import { readsAsOperand } from './meaning.js';
+import { either } from './patterns.js';
 
 /**
  * `password`: it has both letter cases, and punctuation that names lack. `generated`: a key, which an id or a hash may
@@ -6,17 +7,13 @@ import { readsAsOperand } from './meaning.js';
  */
 export type Look = 'password' | 'generated' | 'word';
 
-const NOTATION = new RegExp(
-  [
-    /@[\^~v]?\d[\d.x]*(?:(?<=\.\d+)[-+].*)?$/, // A version.
-    /@[A-Za-z][\w-]*$|^[a-z.][\w.-]*[@#][\w.-]+$/, // A user at a host, or a target in a package.
-    /[\^~#]\d*$/, // A revision or an issue.
-    /^[%#@+]|%[\dA-F]{2}|^\d{4}-\d\d/, // A format, a colour, an escape or a time.
-    /^[a-z]{2,8}_[^\W_]+$/, // An id that says what it is the id of.
-    /\$[A-Z_{]{2}|\$[a-z_]+$|=[^=]|&[&a-z]/, // A variable, a setting or a further command.
-  ]
-    .map(({ source }) => source)
-    .join('|'),
+const NOTATION = either(
+  /@[\^~v]?\d[\d.x]*(?:(?<=\.\d+)[-+].*)?$/, // A version.
+  /@[A-Za-z][\w-]*$|^[a-z.][\w.-]*[@#][\w.-]+$/, // A user at a host, or a target in a package.
+  /[\^~#]\d*$/, // A revision or an issue.
+  /^[%#@+]|%[\dA-F]{2}|^\d{4}-\d\d/, // A format, a colour, an escape or a time.
+  /^[a-z]{2,8}_[^\W_]+$/, // An id that says what it is the id of.
+  /\$[A-Z_{]{2}|\$[a-z_]+$|=[^=]|&[&a-z]/, // A variable, a setting or a further command.
 );
 /** As people choose them: `P@ssw0rd` and `Admin@123`. */
 const CHOSEN = /^(?:[pP]@s\w+|[A-Z][a-z]+[@#]\d{3,4})$/;

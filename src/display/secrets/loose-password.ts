@@ -1,5 +1,6 @@
 // A URL's password with a space or a quote in it. These also end a word, so what follows them may be part of the action.
-import { AMONG_OPERANDS, canHideInText } from './meaning.js';
+import { AMONG_OPERANDS } from './command.js';
+import { canHideInText } from './meaning.js';
 import { matchAt, type Span } from './span.js';
 
 const LONGEST_LINE = 300;

@@ -1,25 +1,39 @@
 // Whoever writes a call also chooses what looks like a secret in it. These tell a value that only
 // proves who is calling from one that says what the call does, which a reviewer must see.
+import { ACTS_ON_OPERANDS } from './command.js';
 import type { Secrecy } from './names.js';
+import { either } from './patterns.js';
 
-/** Programs whose operands are the things acted on, and never credentials. */
-const ACTS_ON_OPERANDS =
-  'rm|rmdir|unlink|shred|mv|cp|ln|dd|tee|truncate|chmod|chown|find|tar|zip|cat|rsync|scp|mail|sendmail|kill|pkill|killall|git (?:push|rm|branch|clean|checkout)|kubectl delete';
-const PROGRAMS = `${ACTS_ON_OPERANDS}|sudo|eval|exec|sh|bash|zsh|python3?|node|perl|ruby|curl|wget|ssh|nc|git|npm|npx|docker|kubectl|terraform|aws|reboot|shutdown|poweroff|halt|mkfs|drop (?:table|database)|delete from`;
-
-/** Their operands end with the substitution that they began, as in `-d "$(cat a)" -u …`, and those of `find` at its command. */
-const HAS_ENDED = /(?<=[$<]\()(?:[^()"'\\]|"[^"\\]*"|'[^']*')*\)|(?<=[\s"=]`)[^`"'\\]*`|find [^;&|\n]* -exec(?:dir)? /;
-
-export const AMONG_OPERANDS = new RegExp(
-  `(?:^|[\\s"'\`(;&|/\\\\])(?!${HAS_ENDED.source})(?:${ACTS_ON_OPERANDS})\\s(?:[^;&|<>\\n]|\\\\\\n)*$`,
-);
-const STARTS_PROGRAM = new RegExp(`^(?:${PROGRAMS})\\s|[;&|](?:${PROGRAMS})(?![\\w-])`, 'i');
+const PROGRAM = either(
+  ACTS_ON_OPERANDS,
+  /sudo|eval|exec|sh|bash|zsh|python3?|node|perl|ruby/,
+  /curl|wget|ssh|nc|git|npm|npx|docker|kubectl|terraform|aws/,
+  /reboot|shutdown|poweroff|halt|mkfs/,
+  /drop (?:table|database)|delete from/,
+).source;
+const STARTS_PROGRAM = new RegExp(`^${PROGRAM}\\s|[;&|]${PROGRAM}(?![\\w-])`, 'i');
 const SUBSTITUTION = /[<>]\([a-z./]|\$\{/;
-const SHELL_SYNTAX = /[;&|<>\n]|\$\(|`|:\/\/|\s[-/~$.]\S|\s[/~.*]$|\w\(|@[\w-]{1,63}\.\w/;
+const SHELL_SYNTAX = either(
+  /[;&|<>\n]|\$\(|`/, // An operator or a substitution.
+  /\s[-/~$.]\S|\s[/~.*]$/, // A flag, a path or a variable as a further word.
+  /\w\(/, // A call.
+  /:\/\/|@[\w-]{1,63}\.\w/, // An address.
+);
+/** A variable or a placeholder, which holds no secret itself. */
 const REFERENCE = /^(?:\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$\d|%\w+%|\{\{.*|<[\w -]+>|\[masked\])$/;
-const PLACE =
-  /^(?:[/~]$|~?\/[\w.*/ -]*$|\.\.?(?:\/|$)|[a-z]:\\|[a-z][a-z\d+]{1,20}:\/\/|@[/~.])|\/\.\.(?:\/|$)|^[*?.]+$/i;
-const HOST_OR_FILE = /^(?:[\w.+=-]{1,64}@)?(?:(?:[a-z\d_-]{1,63}\.){1,8}[a-z]{2,12}|\d{1,3}(?:\.\d{1,3}){3})(?:[:/]|$)/;
+const PLACE = either(
+  /^[/~]$|^~?\/[\w.*/ -]*$/, // From the root or the home.
+  /^\.\.?(?:\/|$)|\/\.\.(?:\/|$)/, // From here, or by way of a parent.
+  /^[a-zA-Z]:\\/, // On a Windows drive.
+  /^[a-zA-Z][a-zA-Z\d+]{1,20}:\/\//, // A URL.
+  /^@[/~.]/, // A file, as curl names one.
+  /^[*?.]+$/, // A wildcard.
+);
+const USER_AT = /[\w.+=-]{1,64}@/.source;
+const DOTTED_NAME = /(?:[a-z\d_-]{1,63}\.){1,8}[a-z]{2,12}/.source;
+const IP_ADDRESS = /\d{1,3}(?:\.\d{1,3}){3}/.source;
+const HOST_OR_FILE = new RegExp(`^(?:${USER_AT})?(?:${DOTTED_NAME}|${IP_ADDRESS})(?:[:/]|$)`);
+/** A name in a path that is a word, words joined by capitals, a number or empty. */
 const PLAIN_SEGMENT = /(?:^|\/)(?:[a-z_-]{3,99}|(?:[A-Z][a-z]{1,30}){2,9}|[A-Z][a-z]{2,99}|\d{0,99})(?:\/|$)/;
 const KEYWORD = /^(?:-|true|false|null|nil|none|undefined|await|new|yield|function|string|str|number|boolean)$/i;
 

@@ -1,5 +1,6 @@
 import { secretsBelow } from './block.js';
-import { AMONG_OPERANDS, canHideInText, isSurelyOperand, looksLikeCredential, readsAsOperand } from './meaning.js';
+import { AMONG_OPERANDS } from './command.js';
+import { canHideInText, isSurelyOperand, looksLikeCredential, readsAsOperand } from './meaning.js';
 import { SECRET_HINT, type Secrecy, secrecyOf } from './names.js';
 import { type Findings, matchAt, type NamedSecret, type Span } from './span.js';
 import { ValueReader } from './value.js';

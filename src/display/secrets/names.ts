@@ -1,3 +1,5 @@
+import { either } from './patterns.js';
+
 /**
  * How sure a name is to hold a secret. `likely` spares numbers, which are counts there (`max_tokens`).
  * `possible` spares all but what looks like a credential (`auth: os-user`).
@@ -10,8 +12,15 @@ const anyOf = (words: string) => new Set(words.split(/\s+/));
 export const SECRET_HINT =
   /pass|pw|psk|secret|token|key|auth|cred|cookie|jwt|bearer|sig|sess|otp|pin|cv[vc]|pat|mnemonic/i;
 
-const SECRET_WORD =
-  /(?:password|passwd|passphrase|passcode|secret|token|apikey|accesskey|secretkey|privatekey|authorization|cookie|credential)(s?)$|^(?:jwt|bearer|otp|totp|cvv|cvc|mnemonic|sshpass|sessionid|phpsessid|jsessionid|(?:require|root|bind|store|key|admin|db|user|new|old)(?:pass|pwd?)|masterauth|authkey|psk)$/;
+/** A word may also end in one of these. The group captures a plural. */
+const SECRET_ENDING =
+  /(?:password|passwd|passphrase|passcode|secret|token|(?:api|access|secret|private)key|authorization|cookie|credential)(s?)$/;
+const SECRET_WORD = either(
+  SECRET_ENDING,
+  /^(?:jwt|bearer|otp|totp|cvv|cvc|mnemonic|psk|sshpass|masterauth|authkey)$/,
+  /^(?:sessionid|phpsessid|jsessionid)$/,
+  /^(?:require|root|bind|store|key|admin|db|user|new|old)(?:pass|pwd?)$/,
+);
 const KINDS_OF_KEY = anyOf(
   'api access secret private signing encryption master license auth client app account subscription service admin',
 );

@@ -1,29 +1,50 @@
 // For a program that is not listed, a word is a secret if it looks like a chosen password, or if it has a digit and
 // stands where a password does. An id looks just like a key, and to hide one misleads a reviewer, so `-k` or `-t` says nothing.
+
+import { AMONG_OPERANDS, commandBefore } from './command.js';
 import { type Look, lookOf } from './look.js';
-import { AMONG_OPERANDS, canHideInText, readsAsOperand } from './meaning.js';
+import { canHideInText, readsAsOperand } from './meaning.js';
 import { namesTarget } from './names.js';
-import { commandBefore } from './programs.js';
+import { either, inOrder } from './patterns.js';
 import { type Findings, matchesOf, type Span } from './span.js';
 
 /** Words that say that a command handles a secret, in a subcommand, a flag or a program's name. */
-const NAMES_SECRET =
-  /pass(?:w|ph|code|\b)|pwd?\b|psk|secret|token|cred|(?<!o)auth(?!or\b)|log-?[io]n|sign-?in|unlock|unseal|crypt(?!setup)|licen[cs]e|key(?:s?\b|chain|store|ring)|\bpin\b/i;
+const NAMES_SECRET = new RegExp(
+  either(
+    /pass(?:w|ph|code|\b)|pwd?\b|psk|\bpin\b/,
+    /secret|token|cred|licen[cs]e|key(?:s?\b|chain|store|ring)/,
+    /(?<!o)auth(?!or\b)|log-?[io]n|sign-?in|unlock|unseal|crypt(?!setup)/,
+  ),
+  'i',
+);
 const NAMES_ACCOUNT = /user|account|admin|connect|join|register|wifi|vpn|\s-[uUhH]\s|--(?:host|server)/i;
+const VERB = either(
+  /rm|del|delete|remove|destroy|drop|purge|forget/,
+  /revoke|rotate|disable|expire|kill|stop|cancel/,
+  /get|show|describe|inspect|list|attach|generic/,
+);
 /** What follows such a verb is what it acts on. */
-const NAMES_TARGET =
-  /[\s:-](?:rm|del|delete|remove|destroy|drop|revoke|rotate|disable|kill|stop|cancel|get|show|describe|inspect|list|purge|forget|expire|attach|generic)(?![^\s:-])/i;
+const NAMES_TARGET = inOrder([/[\s:-]/, VERB, /(?![^\s:-])/], 'i');
+const TEXT_TOOL = either(
+  /[ef]?grep|rg|ag|sed|awk|jq|yq|diff|head|tail|wc|sort|uniq|cut|tr/,
+  /git|gpg2?|apt-key|go|cargo|pytest|jest|vitest/,
+  /echo|printf|test|ls|cd|mkdir|touch|pwsh|powershell(?:\.exe)?/,
+  /xxd|od|base\d\d|(?:md5|sha\d*)sum/,
+);
 /** These take patterns, code, revisions, key ids and text, and no secrets. */
-const TAKES_TEXT =
-  /(?:^|[\s/(])(?:[ef]?grep|rg|ag|sed|awk|jq|yq|git|gpg2?|apt-key|go|cargo|pytest|jest|vitest|echo|printf|test|ls|cd|mkdir|touch|diff|head|tail|wc|sort|uniq|cut|tr|xxd|od|base\d\d|(?:md5|sha\d*)sum|pwsh|powershell(?:\.exe)?)(?:\s|$)/i;
+const TAKES_TEXT = inOrder([/(?:^|[\s/(])/, TEXT_TOOL, /(?:\s|$)/], 'i');
 const LAUNCH_FLAGS = '(?: -[ugilpoFJ] [^\\s-]\\S*| -\\w+)*';
 /** The next word is a program, a host or a here-string. */
 const BEFORE_NON_ARGUMENT = new RegExp(
   `(?:^|\\s)(?:(?:<<<|sudo|nohup|npx|bunx|uvx|(?:ba|z)?sh|python[\\d.]*|node|ssh)${LAUNCH_FLAGS}|ssh${LAUNCH_FLAGS} [^\\s-]\\S*) +$`,
 );
 /** A program and its arguments, as against a line of code or of a table. */
-const IS_COMMAND =
-  /^\s*(?:[$>] |-? ?(?:run|command): |RUN )?(?:\w+=\S* +)*[a-z./~][\w./~+-]*(?: +(?![=:{(])[^\s(){}]+)* *$/;
+const IS_COMMAND = inOrder([
+  /^\s*(?:[$>] |-? ?(?:run|command): |RUN )?/, // A prompt, or what leads a command in CI or a Dockerfile.
+  /(?:\w+=\S* +)*/, // Variables.
+  /[a-z./~][\w./~+-]*/, // The program.
+  /(?: +(?![=:{(])[^\s(){}]+)* *$/, // Its arguments.
+]);
 export const PIPES_TO_CODE = /\beval\s|\|\s{0,9}(?:sudo )?(?:xargs|(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby)\b/;
 
 const mayHoldSecret = (command: string) => !TAKES_TEXT.test(command) && !AMONG_OPERANDS.test(command);
@@ -58,13 +79,34 @@ function isAnnounced(look: Look, word: string, flag: string, command: string): b
   );
 }
 
+/** `--name=`, `name=`, `-p` and `/p:`. */
+const ATTACHED_FLAG = either(
+  /--?[a-zA-Z][\w.-]{0,40}=/,
+  /[a-z]\w{0,40}=/,
+  /-[a-z](?=[A-Z\d])|-[A-Z]/,
+  /\/[a-zA-Z]{1,9}:/,
+);
+const QUOTE_AND_USER = /["']?(?:[a-z][\w.-]{0,40}[:,%](?!\/))?/;
+const QUOTED_OR_BARE = either(/(?<=["'])[^\s"'`]{8,64}(?=["'])/, /[^\s"'`;&|<>()\\]{8,64}/);
 /** A word with a digit: the flag that it is attached to or the user that leads it, and then the rest. */
-const CANDIDATE =
-  /(?<=[ \t])(?=\S{0,99}\d)(--?[a-zA-Z][\w.-]{0,40}=|[a-z]\w{0,40}=|-[a-z](?=[A-Z\d])|-[A-Z]|\/[a-zA-Z]{1,9}:)?(["']?(?:[a-z][\w.-]{0,40}[:,%](?!\/))?)((?<=["'])[^\s"'`]{8,64}(?=["'])|[^\s"'`;&|<>()\\]{8,64})(?![^\s"';&|)])/g;
+const CANDIDATE = inOrder(
+  [
+    /(?<=[ \t])(?=\S{0,99}\d)/,
+    `(${ATTACHED_FLAG.source})?(${QUOTE_AND_USER.source})(${QUOTED_OR_BARE.source})`,
+    /(?![^\s"';&|)])/,
+  ],
+  'g',
+);
 
 /** `ada:pw@host` and `ada/pw@host`, where a digit or a capital tells it from a path or an image. */
-const BEFORE_HOST =
-  /(?<= ["']?(?:\w{1,40}\/(?=\w+:))?\w{1,40}[:/])(?=[^\s@]{0,63}\d)([^\s"'`;&|<>()\\/:]{8,64})@(?!sha\d|v?\d+(?:\.\d+){0,2}(?![\d.])|latest|main|master)(?=\w)/g;
+const BEFORE_HOST = inOrder(
+  [
+    /(?<= ["']?(?:\w{1,40}\/(?=\w+:))?\w{1,40}[:/])/, // The user, perhaps after a domain.
+    /(?=[^\s@]{0,63}\d)([^\s"'`;&|<>()\\/:]{8,64})/, // The password.
+    /@(?!sha\d|v?\d+(?:\.\d+){0,2}(?![\d.])|latest|main|master)(?=\w)/, // A host, and not a digest, a version or a branch.
+  ],
+  'g',
+);
 
 /** Passwords between a user and a host, with no scheme before them. */
 export function beforeHost(text: string): Findings | undefined {

@@ -1,3 +1,4 @@
+import { addressPasswords } from './addresses.js';
 import { loosePassword } from './loose-password.js';
 import { looksRandom } from './meaning.js';
 import { matchAt, matchesOf, type Span } from './span.js';
@@ -11,44 +12,6 @@ const PORT = /^(?:\d{0,5}|\$\w+|\$?\{\w+\}|<\w+>|%[sd])$/;
 const SEEMING_HOST = /^@([^\s/\\?#.:"'`]*)([/?#])([^\s@"'`]+)(?=@[\w[$/])/;
 const NAMES_HOST = /\.|@|^localhost$/;
 const WEB = /https?$|^(?:wss?|ftps?|file|ssh)$/i;
-const PIECE = '[^\\s:"\'`;&|<>$]+';
-const PASSWORD = `(${PIECE}(?::${PIECE})?)`;
-const ORACLE_HINT = /oracle:|sqlplus|sqlldr|expdp|impdp|rman /;
-const ORACLE_USER = `(?:oracle:(?:thin|oci):|\\b(?:sqlplus|sqlldr|expdp|impdp|rman target) (?:-\\w{1,8} ){0,3}(?:userid=)?(?:\\\\?["']){0,2})[\\w#]{1,100}/`;
-/** Passwords before an `@`, in forms that are no plain URL. The first group of each is what comes before the password. */
-const OTHER_FORMS = (
-  [
-    // Go's database drivers.
-    [/@(?:tcp|unix)\(/, `(?<![\\w:/])(\\w{1,100}:)${PASSWORD}@(?:tcp|unix)\\(`],
-    [/mysql|dsn/i, `(?<![\\w:/])(\\w{1,100}:)(?!/)${PASSWORD}@/\\w`],
-    // An address without its scheme, which a port or a path after the host tells from `image:tag@digest`.
-    [
-      /@[\w.-]{1,200}:[\d/]/,
-      `((?:^|[\\s"'=]|:pserver:)\\w{1,100}:)(?!\\d*[/?#\\\\])${PASSWORD}@[\\w.-]{1,200}:(?:\\d{2,5}\\b|/)`,
-    ],
-    [ORACLE_HINT, `(${ORACLE_USER})${PASSWORD}@`],
-    [ORACLE_HINT, `(${ORACLE_USER}(?:\\\\?["']){1,2})((?!\\$)[^\\s"'\`;&|<>(){}\\\\]{1,200})(?:\\\\?["']){1,2}@`],
-    // A share, as `mount` takes it.
-    [/[ "']\/\//, `([ "']//(?:\\w{1,30};)?[\\w-]{1,100}:)(?!\\d*/)${PASSWORD}@`],
-    [
-      /proxy|-x /i,
-      `((?:_(?:proxy|PROXY)=|\\s--proxy[ =]|\\bcurl -x )["']?(?:https?://[A-Z]{1,15}\\\\{1,2})?[\\w.-]{1,100}:)(?!//)${PASSWORD}@`,
-    ],
-    // A Windows domain before the user.
-    [/:\/\/[A-Z]/, `((?:(?:smb|cifs)://[A-Z]{1,15}/|://[A-Z]{1,15}\\\\{1,2})[\\w.-]{1,100}:)${PASSWORD}@`],
-    [/sips?:/, `(\\bsips?:[\\w.+-]{1,100}:)${PASSWORD}@`],
-    // A data source's name, which its settings tell from `github:owner/repo@branch`.
-    [
-      /\?\w{1,40}=/,
-      `((?:^|[\\s"'=])\\w{1,100}:)(?!\\d*[/?#\\\\])${PASSWORD}@[\\w.-]{1,200}/[\\w/]{1,200}\\?\\w{1,40}=`,
-    ],
-    // Quoted by itself, at any length.
-    [/:["']/, `(://[\\w-]{0,100}:["'])(?!\\d*[/?#\\\\])${PASSWORD}["']@`],
-    [/redis/, `(rediss?://)${PASSWORD}@`],
-    // A URL inside another's query.
-    [/%2F%2F/, '(%3A%2F%2F[\\w.-]{0,100}%3A)((?:[\\w.~-]|%(?!2F|40)){1,2000})%40'],
-  ] as const
-).map(([hint, source]) => ({ hint, pattern: new RegExp(source, 'g') }));
 /** A token in place of a user. It has no dot, so it cannot pass for a host. */
 const LONE_TOKEN = /(?<=(https?)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-basic)?@/g;
 
@@ -120,9 +83,5 @@ export function* urlPasswords(text: string): Iterable<Span> {
     if (looksRandom(token) || (web && /\d|[a-z][A-Z].*[A-Z]/.test(token)))
       yield { start: index + 3, end: index + 3 + token.length };
   }
-  for (const { hint, pattern } of OTHER_FORMS) {
-    for (const { 1: lead = '', 2: password = '', index } of hint.test(text) ? text.matchAll(pattern) : []) {
-      yield { start: index + lead.length, end: index + lead.length + password.length };
-    }
-  }
+  yield* addressPasswords(text);
 }

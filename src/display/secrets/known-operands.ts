@@ -1,0 +1,65 @@
+import { either, WORD } from './patterns.js';
+
+const NAME = `(?:"[^"\\n]{1,100}"|'[^'\\n]{1,100}'|${WORD})`;
+const SHARE = `["']?\\\\${WORD}`;
+const SECRET_ENDING = either(
+  /[pP]ass(?:word|wd)?|[tT]oken|[sS]ecret|(?:[aA]pi|access)[-_]?[kK]ey|_?auth/,
+  /PASSWORD|TOKEN|SECRET|_KEY/,
+).source;
+const SECRET_SETTING = `["']?[\\w./:@-]{0,100}${SECRET_ENDING}["']?`;
+
+/** Commands that take a secret by its place, with no flag: their first words, and a pattern from there to the secret. */
+export const beforeSecret = (): Record<string, string> => ({
+  'cargo wandb': ' login ',
+  vault: ' (?:login|(?:operator )?unseal) ',
+  ansible: `-vault encrypt_string(?: (?:-n|--name|--vault-id|--vault-password-file) ${WORD}){0,3} `,
+  snyk: ' auth ',
+  ngrok: ' (?:config add-)?authtoken ',
+  cloudflared: ' service install ',
+  bw: ` (?:unlock|login ${WORD}) `,
+  poetry: ` config (?:pypi-token\\.${WORD}|http-basic\\.${WORD} ${WORD}) `,
+  cf: ` auth ${WORD} `,
+  composer: ` config(?: -g| --global| --auth){0,2} (?:http-basic\\.${WORD} ${WORD}|(?:github-oauth|gitlab-token|bearer)\\.${WORD}) `,
+  bundle: ` config(?: set)?(?: --global| --local)? (?:https://)?[\\w-]{1,63}\\.[\\w./-]{1,200} ["']?(?!https?:)[\\w-]{1,100}:`,
+  dotnet: ` user-secrets set ${NAME} `,
+  pulumi: ` config set --secret ${WORD} `,
+  'fly flyctl supabase': ' secrets set \\w{1,100}=',
+  rclone: ` (?:obscure|config(?: ${WORD}){3,12}? pass) `,
+  mc: ` (?:admin user add|(?:alias set|config host add) ${WORD}) ${WORD} ${WORD} `,
+
+  htpasswd: ` (?:-(?:\\w{0,4}n\\w{0,4}b|\\w{0,4}b\\w{0,4}n)\\w{0,4}|-\\w{0,4}b\\w{0,4} ${WORD}) ${WORD} `,
+  mosquitto_passwd: `(?: -c)? -c?bc?(?: -c)? ${WORD} ${WORD} `,
+  openssl: ` passwd(?: -salt ${WORD}| -\\w{1,8}){0,4} `,
+  mkpasswd: `(?: -[mSR] ${WORD}| --${WORD}){0,3} `,
+  x11vnc: ' -storepasswd ',
+  dscl: ` ${WORD} -?passwd ${WORD} `,
+  samba: `-tool user (?:add|create) ${WORD} `,
+  smbclient: ` //${WORD} `,
+  ipmitool: `(?: ${WORD}){0,12}? set password \\d+ `,
+  rabbitmqctl: ` (?:add_user|change_password|authenticate_user) ${WORD} `,
+  'ejabberdctl prosodyctl': ` register ${WORD} ${WORD} `,
+  'net NET Net': `(?:\\.exe)? (?:(?:[uU]ser|USER)(?: /\\w{1,20}){0,2} (?!/)${NAME}|(?:use|USE)(?: [A-Za-z*]:?)? ${SHARE}(?: /${WORD}){0,3}) `,
+  ConvertTo: '-SecureString(?: -(?:AsPlainText|Force)){0,2} ',
+
+  wpa_passphrase: ` ${NAME} `,
+  nmcli: `(?: ${NAME}){1,12}? (?:password|[\\w-]{1,30}\\.psk) `,
+  networksetup: ` -setairportnetwork ${WORD} ${NAME} `,
+  iwconfig: ` ${WORD}(?: essid ${NAME})? key `,
+  netsh: ` wlan(?: ${WORD}){1,6}? key=(?!clear)`,
+
+  redis: `-cli(?: ${WORD}){0,6}? (?:AUTH|auth) (?:${WORD} (?=\\w))?`,
+  mysqladmin: `(?: ${WORD}){0,8}? password `,
+  'sqlplus expdp impdp sqlldr': '(?: -\\w){0,2} \\w{1,100}/(?![^\\s@]{0,200}@)',
+  isql: '(?: -\\w)? \\w{1,100} \\w{1,100} ',
+  db2: ` connect to ${WORD} user ${WORD} using `,
+  'IDENTIFIED identified': `(?: (?:WITH|with) \\w{1,40})? (?:BY|by) (?=['"]|\\w+;)`,
+  'PASSWORD password': `\\((?=')`,
+
+  qpdf: `(?: ${NAME}){0,12}? --encrypt (?!-)(?:""|''|${NAME}) `,
+  pdftk: `(?: ${NAME}){1,12}? input_pw [A-Z]=${WORD} [A-Z]=`,
+
+  // Of any program: `config set api.token`, `reset-admin-password`, and a line of `.netrc`.
+  'config set setx setenv SET reset change update': `(?:(?: --?\\w{1,20}){0,2} ${SECRET_SETTING}|-[\\w-]{0,20}(?:password|api-key)) `,
+  'setapikey setpassword changepassword input_pw owner_pw user_pw': ' ',
+  login: ` ${WORD} password `,
+});
