@@ -4,6 +4,9 @@
  *
  * It also keeps a command in its mount namespace. The kernel refuses to rename or remove a mount point only where it is
  * one, so from another namespace a command could move every protected file out of the workspace's mounts.
+ *
+ * And it keeps a command from typing into a terminal that it was given, or having that signal its foreground job. That
+ * holds for every command, since one can pass its terminal to another.
  */
 import { arch, constants } from 'node:os';
 import { SandboxUnavailable } from '../confinement.js';
@@ -24,9 +27,25 @@ const CLONE_NEWNS = 0x2_0000;
  */
 const UNSHARED = 0x7e05_0f80;
 
+/** The requests of ioctl that put text into a terminal's input: TIOCSTI, and TIOCLINUX, which pastes. */
+const TYPING = [0x5412, 0x541c];
+
+/** Two ways to ask for a signal on input, which a terminal sends to its foreground job, whoever asked. */
+const FIOASYNC = 0x5452;
+const [F_SETFL, O_ASYNC] = [4, 0x2000];
+
 /** By Node's name for each. `keys` are add_key, request_key and keyctl. A 64-bit kernel runs 32-bit programs too. */
 const ABIS = {
-  x64: { audit: 0xc000_003e, socket: 41, keys: [248, 249, 250], clone: 56, unshare: 272, setns: 308 },
+  x64: {
+    audit: 0xc000_003e,
+    socket: 41,
+    keys: [248, 249, 250],
+    clone: 56,
+    unshare: 272,
+    setns: 308,
+    ioctl: 16,
+    fcntl: [72],
+  },
   ia32: {
     audit: 0x4000_0003,
     socket: 359,
@@ -34,10 +53,30 @@ const ABIS = {
     clone: 120,
     unshare: 310,
     setns: 346,
+    ioctl: 54,
+    fcntl: [55, 221],
     socketcall: 102,
   },
-  arm64: { audit: 0xc000_00b7, socket: 198, keys: [217, 218, 219], clone: 220, unshare: 97, setns: 268 },
-  arm: { audit: 0x4000_0028, socket: 281, keys: [309, 310, 311], clone: 120, unshare: 337, setns: 375 },
+  arm64: {
+    audit: 0xc000_00b7,
+    socket: 198,
+    keys: [217, 218, 219],
+    clone: 220,
+    unshare: 97,
+    setns: 268,
+    ioctl: 29,
+    fcntl: [25],
+  },
+  arm: {
+    audit: 0x4000_0028,
+    socket: 281,
+    keys: [309, 310, 311],
+    clone: 120,
+    unshare: 337,
+    setns: 375,
+    ioctl: 54,
+    fcntl: [55, 221],
+  },
 };
 
 /** x32 programs have x64's audit value, and this added to the number of each call. */
@@ -46,7 +85,7 @@ const X32 = 0x4000_0000;
 const SYS_SOCKET = 1;
 
 /** Offsets in the kernel's `struct seccomp_data`. */
-const AT = { call: 0, abi: 4, firstArgument: 16 };
+const AT = { call: 0, abi: 4, firstArgument: 16, secondArgument: 24, thirdArgument: 32 };
 
 type Instruction = [code: number, skipIfTrue: number, skipIfFalse: number, value: number];
 
@@ -59,8 +98,18 @@ const ALLOW: Instruction[] = [[0x06, 0, 0, 0x7fff_0000]];
 const NO_CALL = fail(constants.errno.ENOSYS);
 const NO_FAMILY = fail(constants.errno.EAFNOSUPPORT);
 const REFUSE = fail(constants.errno.EPERM);
+const DO_NOTHING = fail(0);
 
-const refusing = (flags: number) => [load(AT.firstArgument), ifAnyOf(flags, REFUSE), ALLOW].flat();
+const refusing = (flags: number, argument = AT.firstArgument) => [load(argument), ifAnyOf(flags, REFUSE), ALLOW].flat();
+
+const IOCTL = [
+  load(AT.secondArgument),
+  ...TYPING.map((request) => ifEqual(request, REFUSE)),
+  // nginx does not start if this fails, and does not need the signal.
+  ifEqual(FIOASYNC, DO_NOTHING),
+  ALLOW,
+].flat();
+const FCNTL = [load(AT.secondArgument), ifEqual(F_SETFL, refusing(O_ASYNC, AT.thirdArgument)), ALLOW].flat();
 
 function rulesFor(abi: (typeof ABIS)[keyof typeof ABIS]): Instruction[] {
   const socket = [load(AT.firstArgument), ...FAMILIES.map((family) => ifEqual(family, ALLOW)), NO_FAMILY].flat();
@@ -72,6 +121,8 @@ function rulesFor(abi: (typeof ABIS)[keyof typeof ABIS]): Instruction[] {
     ifEqual(abi.clone, refusing(CLONE_NEWNS)),
     ifEqual(abi.unshare, refusing(~UNSHARED)),
     ifEqual(abi.setns, REFUSE),
+    ifEqual(abi.ioctl, IOCTL),
+    ...abi.fcntl.map((call) => ifEqual(call, FCNTL)),
     ifEqual(abi.socket, socket),
     'socketcall' in abi ? ifEqual(abi.socketcall, socketcall) : [],
     ALLOW,
