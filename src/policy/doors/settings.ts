@@ -6,6 +6,7 @@ import { escapeGlob } from '../../files/glob/syntax.js';
 import type { Protected } from '../built-in.js';
 import type { SandboxDocument } from '../document.js';
 import type { PackMatcher, Rule, RuleSet } from '../rules.js';
+import { channelFiles } from './channel-files.js';
 
 /** What a base policy and one that extends it both say. A list is never replaced, so nothing hidden comes back. */
 export function mergeSandbox(base?: SandboxDocument, over?: SandboxDocument): SandboxDocument | undefined {
@@ -27,15 +28,16 @@ export function hiddenBy({ deny }: Rule): string[] {
 }
 
 export function sandboxSettings({ sandbox, rules }: RuleSet, { secrets, policies }: Protected): SandboxSettings {
-  const store = secrets.map((file) => escapeGlob(resolve(file)));
+  const own = [...secrets, ...channelFiles()];
+  const hidden = own.map((file) => escapeGlob(resolve(file)));
   const distinct = (texts: readonly string[]) => [...new Set(texts)];
   return {
     enabled: sandbox !== undefined,
     store: secrets[0],
     write: distinct(listOf(sandbox?.write)),
-    hide: distinct([...listOf(sandbox?.hide), ...rules.flatMap(hiddenBy), ...store]),
+    hide: distinct([...listOf(sandbox?.hide), ...rules.flatMap(hiddenBy), ...hidden]),
     // SQLite and the policy's cache obey files beside the store that need not exist yet.
-    readOnly: distinct([...policies, ...secrets.slice(0, 1).map(dirname), ...secrets].map((file) => resolve(file))),
+    readOnly: distinct([...policies, ...secrets.slice(0, 1).map(dirname), ...own].map((file) => resolve(file))),
     env: distinct(listOf(sandbox?.env)),
   };
 }
