@@ -42,6 +42,7 @@ export async function confine(job: ConfineJob, { streams, signal, onPrepared, fi
         key,
         temp,
         policy,
+        store,
         turn,
         agent,
         host: HOSTS[ticket.host],

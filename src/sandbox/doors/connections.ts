@@ -17,6 +17,7 @@ export class Connections {
   readonly #context: DoorContext;
   readonly #signal: AbortSignal;
   readonly #decisions = new Map<string, Promise<Decision>>();
+  readonly #publishable = new Map<number, Promise<boolean>>();
   readonly #isRegistry: (address: Address) => Promise<boolean>;
 
   constructor(context: DoorContext, signal: AbortSignal) {
@@ -34,9 +35,23 @@ export class Connections {
     return decision;
   }
 
+  /** Whether a port that the command has opened may appear on the machine. If not, the command is told once. */
+  mayPublish(port: number): Promise<boolean> {
+    const answer = this.#publishable.get(port) ?? this.#isUnreserved(port);
+    this.#publishable.set(port, answer);
+    return answer;
+  }
+
   /** Resolves when no call is under way. */
   async settled(): Promise<void> {
     await Promise.all(this.#decisions.values());
+  }
+
+  async #isUnreserved(port: number): Promise<boolean> {
+    const { calls, say } = this.#context;
+    const use = await (await import('./reserved.js')).reservedFor(port, calls.store);
+    if (use) say(`Port ${port} is kept for ${use}, so only this command can reach its server there.`);
+    return !use;
   }
 
   async #ask(address: Address, name: string): Promise<Decision> {

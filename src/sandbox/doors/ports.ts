@@ -89,6 +89,7 @@ export class Ports {
   }
 
   async #publish(port: number, host: string): Promise<void> {
+    if (!(await this.#connections.mayPublish(port))) return;
     const servers = await listenOutside(port);
     if (servers.length === 0) return;
     for (const server of servers)

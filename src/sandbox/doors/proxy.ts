@@ -9,6 +9,7 @@ import { ifPresent } from '../safe-files.js';
 import { type Address, addressOf, nameOf } from './address.js';
 import type { Connections } from './connections.js';
 import { type Ports, splice } from './ports.js';
+import { upstreamFor } from './upstream.js';
 
 const BAD_REQUEST = 400;
 const FORBIDDEN = 403;
@@ -45,18 +46,6 @@ const isInHostsFile = (host: string) =>
     .toLowerCase()
     .split(/\s+/)
     .includes(host);
-
-/** The user's own proxy for that address, if they have one. */
-function upstreamFor({ host }: Address, isHttp: boolean): string | undefined {
-  const setting = (name: string) => process.env[name.toLowerCase()] ?? process.env[name];
-  const exceptions = (setting('NO_PROXY') ?? '')
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .filter(Boolean);
-  const isDirect = exceptions.some((each) => each === '*' || `.${host}`.endsWith(`.${each.replace(/^\*?\./, '')}`));
-  const proxy = host === 'localhost' || isDirect ? undefined : setting(isHttp ? 'HTTP_PROXY' : 'HTTPS_PROXY');
-  return proxy && !proxy.includes('://') ? `http://${proxy}` : proxy || undefined;
-}
 
 /** A lookup that gives the addresses that were checked, so that a second answer from DNS changes nothing. */
 function fixedLookup(found: LookupAddress[]): typeof lookupType {
