@@ -5,14 +5,31 @@ import { channelVariables } from './channel-variables.js';
 
 /** These lead to something that the sandbox hides, or are set anew inside it. */
 const OUTSIDE_ONLY =
-  /^(HOLDPOINT_.*|SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GPG_AGENT_INFO|DBUS_.*|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|WSL_INTEROP|TMUX|GIT_(ASKPASS|SSH|CONFIG_(COUNT|KEY_\d+|VALUE_\d+))|NODE_CHANNEL_.*|(npm_config_|yarn_)?(https?_|all_|ftp_|no_?)?proxy)$/i;
+  /^(HOLDPOINT_.*|SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GPG_AGENT_INFO|DBUS_.*|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|WSL_INTEROP|TMUX|GIT_(ASKPASS|SSH|CONFIG_(COUNT|KEY_\d+|VALUE_\d+))|NODE_CHANNEL_.*|(npm_config_|yarn_|pip_|cargo_)?(https?_|all_|ftp_|no_?)?proxy)$/i;
+
+/** An unlocked password manager or a signed-in client, as in `BW_SESSION` and `OP_SESSION_work`. */
+const SESSION = /_SESSION$|^OP_SESSION_/;
+
+/** Bundler names a login for its host, with `__` for each dot. Its other settings with a dot are told by their values. */
+function isBundlerLogin(name: string, value: string): boolean {
+  if (!/^BUNDLE_(?!(WITH|WITHOUT|ONLY|GEM__[A-Z]+)$)/.test(name)) return false;
+  const isSetting = /^(-|[~.$]?[.\w]*\/|https?:|(true|false|\d{0,4})$)/.test(value);
+  if (/^BUNDLE_(BUILD|LOCAL|MIRROR|PATH|GITHUB__HTTPS$)/.test(name) && isSetting) return false;
+  return name.includes('__') || /^[^\s/:]+:(?!\/\/)\S+$/.test(value);
+}
+
+/** Whether a variable holds a login that neither the usual names nor the usual shapes of secrets give away. */
+export const holdsLogin = (name: string, value: string): boolean => SESSION.test(name) || isBundlerLogin(name, value);
 
 /** The user's variables, less the channels' and those whose name or value looks like a secret. `passed` names exceptions. */
 export function withoutSecrets(env: NodeJS.ProcessEnv, passed: readonly string[]): NodeJS.ProcessEnv {
   const exceptions = passed.map(nameTest);
   const ofChannels = channelVariables();
   const looksSecret = (name: string, value = '') =>
-    ofChannels.includes(name) || secrecyOf(name) !== undefined || (!isPaths(value) && masked(value) !== value);
+    ofChannels.includes(name) ||
+    holdsLogin(name, value) ||
+    secrecyOf(name) !== undefined ||
+    (!isPaths(value) && masked(value) !== value);
   const mayEnter = ([name, value]: [string, string | undefined]) =>
     !OUTSIDE_ONLY.test(name) && (exceptions.some((test) => test(name)) || !looksSecret(name, value));
   return Object.fromEntries(Object.entries(env).filter(mayEnter));

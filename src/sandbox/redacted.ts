@@ -4,6 +4,8 @@ import { isAbsolute, join } from 'node:path';
 import { masked } from '../display/masked.js';
 import { channelVariables } from './channel-variables.js';
 import type { Substitute } from './confinement.js';
+import { usersProxies } from './doors/upstream.js';
+import { holdsLogin } from './environment.js';
 import { withoutLogins } from './git/remote-url.js';
 import { whereverMoved } from './moved.js';
 import { fromHome } from './places.js';
@@ -11,11 +13,16 @@ import { readText, realPath } from './safe-files.js';
 
 /** Settings that tools need, and in which people also keep tokens. */
 const MIXED =
-  '.yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
+  '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
 
 /** By `=` or `:`, or by a space as in Yarn 1. */
 const SETS_SECRET =
   /^[^#=]*(_auth|_password|auth(token|ident)|extraheader)\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
+/** curl's logins, which may follow a space. */
+const SETS_USER = /^\s*(-[uU]|(--)?(proxy-)?user)(\s*[=:]\s*|\s+)\S+:/;
+/** A program that obeyed it would ask to reach the user's proxy, and a yes to that would open every host. */
+const SETS_PROXY = /^\s*(export\s+)?((https?|all)[-_]?)?proxy(\s*[=:]|\s+")/i;
+const ASSIGNMENT = /\b(\w+)=(?=["']?([^\s"']*))/g;
 const OPEN_QUOTE = /^[^=#]*=\s*("[^"]*|'[^']*)$/;
 const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
 
@@ -24,9 +31,14 @@ const continues = (setting: string, line: string) =>
   OPEN_QUOTE.test(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
 
 function redact(text: string, variables: string[]): string {
+  const hasProxy = usersProxies().length > 0;
   const isSecret = (line: string) =>
     SETS_SECRET.test(line) ||
-    (variables.length > 0 && line.match(/\w+(?==)/g)?.some((name) => variables.includes(name))) ||
+    SETS_USER.test(line) ||
+    (hasProxy && SETS_PROXY.test(line)) ||
+    [...line.matchAll(ASSIGNMENT)].some(
+      ([, name = '', value = '']) => variables.includes(name) || holdsLogin(name, value),
+    ) ||
     masked(line) !== line;
   const lines = withoutLogins(text).split(/(?<!\\\r?)\n/);
   let removed = '';
