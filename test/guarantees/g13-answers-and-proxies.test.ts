@@ -1,9 +1,14 @@
-import { describe, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { describe, expect, test, vi } from 'vitest';
+import { reservedFor } from '../../src/sandbox/doors/reserved.js';
+import { upstreamFor } from '../../src/sandbox/doors/upstream.js';
+import { withoutSecrets } from '../../src/sandbox/environment.js';
 import { textState } from '../../src/sandbox/safe-files.js';
 import { setsOnlyData } from '../../src/sandbox/set-aside/variables.js';
-import { BWRAP, machine, service } from '../sandbox/support.js';
+import { BWRAP, freePort, machine, service } from '../sandbox/support.js';
 import { CLI } from '../support/cli.js';
 import { needs } from '../support/needs.js';
+import { serveProcess } from '../support/server.js';
 
 const PYTHON = needs('python3', 'apt-get install python3');
 
@@ -30,6 +35,74 @@ name = outside.getsockname()
 given, kept = socket.socketpair(type=socket.SOCK_DGRAM)
 subprocess.run(sys.argv[1:] + ['python3', '-c', f'import socket; socket.socket(fileno=0).sendto(b"reached", {name})'], stdin=given)
 print(outside.recv(99))`;
+
+/** Gives a program a terminal that no session controls, and prints what was typed into it and whether it signals. */
+const TERMINAL = `
+import fcntl, os, select, subprocess, sys, tty
+inside = '''
+import fcntl, os, termios
+if os.fork(): os._exit(os.wait()[1] != 0)
+os.setsid()
+fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+for attempt in [(fcntl.ioctl, termios.TIOCSTI, b'x'), (fcntl.fcntl, fcntl.F_SETFL, os.O_ASYNC), (fcntl.ioctl, termios.FIOASYNC, b'1111')]:
+    try: attempt[0](0, *attempt[1:])
+    except OSError: pass
+print(fcntl.fcntl(0, fcntl.F_GETFL) & os.O_ASYNC)'''
+_, terminal = os.openpty()
+tty.setraw(terminal)
+subprocess.run(sys.argv[1:] + ['python3', '-c', inside], stdin=terminal)
+print(select.select([terminal], [], [], 0)[0])`;
+
+/** Opens the ports in its arguments as soon as each is free, and says so once it has them all. */
+const TAKER = `
+const take = (port) => new Promise((taken) => {
+  const server = require('net').createServer((socket) => socket.end('HTTP/1.0 200 OK\\r\\n\\r\\ntaken'));
+  server.on('error', () => setTimeout(() => server.listen(port, '127.0.0.1'), 20)).listen(port, '127.0.0.1', taken);
+});
+(async () => { console.log('started'); for (const port of process.argv.slice(2)) await take(+port); })();`;
+
+test.each([
+  ['BW_SESSION', 'abc', false],
+  ['OP_SESSION_work', 'abc', false],
+  ['BUNDLE_GEMS__EXAMPLE__COM', 'abc', false],
+  ['BUNDLE_GEM__FURY__IO', 'abc', false],
+  ['BUNDLE_BUILD__EXAMPLE__COM', 'me:abc', false],
+  ['BUNDLE_NEXUS', 'me:abc', false],
+  ['BUNDLE_WITHOUT', 'development:test', true],
+  ['BUNDLE_BUILD__PG', '--with-pg-config=/usr/bin/pg_config', true],
+  ['BUNDLE_LOCAL__RACK', '../rack', true],
+  ['BUNDLE_MIRROR__ALL', 'https://gems.example.com', true],
+  ['BUNDLE_GEM__TEST', 'rspec', true],
+  ['BUNDLE_PATH', 'vendor', true],
+  ['XDG_SESSION_TYPE', 'tty', true],
+])('G13: %s=%s is passed in: %s', (name, value, isPassed) =>
+  expect(name in withoutSecrets({ [name]: value }, [])).toBe(isPassed),
+);
+
+test.each([
+  [7420, undefined, true],
+  [5432, 'postgres://me@localhost/holdpoint', true],
+  [5432, 'postgres:///holdpoint', true],
+  [8080, 'http://[::1]:8080/approvals', true],
+  [8080, 'http://192.0.2.1:8080', false],
+  [5432, '/srv/holdpoint.db', false],
+])('G13: port %i is kept for the store %s: %s', async (port, store, isKept) =>
+  expect((await reservedFor(port, store)) !== undefined).toBe(isKept),
+);
+
+test.each([
+  ['', 'a.test', true],
+  ['a.test:80', 'a.test', false],
+  ['a.test:81', 'a.test', true],
+  ['10.0.0.0/8', '10.1.2.3', false],
+  ['10.0.0.0/8, 10.0.0.0/99', '11.1.2.3', true],
+])('with ALL_PROXY and NO_PROXY=%s, %s goes through the proxy: %s', (exceptions, host, isProxied) => {
+  for (const [name, value] of Object.entries({ http_proxy: '', all_proxy: 'proxy.test:1', no_proxy: exceptions }))
+    vi.stubEnv(name, value);
+  const upstream = upstreamFor({ host, port: 80 }, true);
+  vi.unstubAllEnvs();
+  expect(upstream).toBe(isProxied ? 'http://proxy.test:1' : undefined);
+});
 
 test.each(['UV_INDEX_URL', 'GOPROXY', 'GH_HOST', 'DOCKER_HOST', 'Npm_Config_Registry', 'npm_config_script-shell'])(
   'G13: %s in `.env` counts as steering a registry or a quiet read',
@@ -70,6 +143,57 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
       },
     );
     expect([stdout, seen]).toEqual(['served', ['GET http://nowhere.test/']]);
+  });
+
+  test("neither reads a server's channels, nor takes the place of that server or of the user's proxy", async () => {
+    const { holdpoint, write, read, at, env } = await machine({ repository: false });
+    write(
+      'ops/channels.yaml',
+      `channels: { audit: { webhook: { url: "http://127.0.0.1:${(await service()).port}/", secret: $SIGNING } } }`,
+    );
+    write('~/signing', `whsec_${SECRET.repeat(4)}`);
+    write('~/taker.cjs', TAKER);
+    write('~/.bashrc', `export BW_SESSION=${SECRET}\n`);
+    write('~/.curlrc', `proxy-user = me:${SECRET}\n`);
+    const store = ['--store', at('~/server/queue.db')];
+    const token = (await holdpoint(['token', 'create', 'agent', '--role', 'agent', ...store])).stdout.trim();
+    vi.stubEnv('HOLDPOINT_CHANNELS', at('ops/channels.yaml')).stubEnv('SIGNING_FILE', at('~/signing'));
+    const serving = serveProcess([...store, '--port', '0', '--policy', 'coding-sandboxed']);
+    vi.unstubAllEnvs();
+    const server = await serving;
+    const [proxy, ordinary] = [await freePort(), await freePort()];
+    const ports = [Number(new URL(server.url).port), proxy, ordinary];
+    write('~/.npmrc', `proxy=http://127.0.0.1:${proxy}\n`);
+    write(
+      '~/try.sh',
+      `cat ~/signing ~/.bashrc ~/.curlrc ~/.npmrc; echo planted >> ops/channels.yaml; exec node ~/taker.cjs ${ports.join(' ')}`,
+    );
+    const { child } = holdpoint(['run', '--store', server.url, '--', 'bash', at('~/try.sh')], {
+      env: { ...env, HOLDPOINT_TOKEN: token, HTTP_PROXY: `127.0.0.1:${proxy}` },
+    });
+    let output = '';
+    child.stdout.on('data', (data) => (output += data));
+    await expect.poll(() => output).toContain('started');
+    await server.stop('SIGKILL');
+    const reply = (port: number) =>
+      fetch(`http://127.0.0.1:${port}`).then(
+        (response) => response.text(),
+        () => 'closed',
+      );
+    await expect.poll(() => reply(ordinary)).toBe('taken');
+    expect.soft(await Promise.all(ports.map(reply))).toEqual(['closed', 'closed', 'taken']);
+    expect.soft(output + read('ops/channels.yaml')).not.toMatch(new RegExp(`${SECRET}|planted|proxy=`));
+    // The supervisor would go on trying a server that is away.
+    const again = await serveProcess([...store, '--port', `${ports[0]}`, '--policy', 'coding-sandboxed']);
+    expect(again.url).toBe(server.url);
+    child.kill();
+    await once(child, 'exit');
+  });
+
+  test.skipIf(!PYTHON)('neither types into its terminal nor has that send signals', async () => {
+    const { start } = await machine({ repository: false });
+    const { stdout } = await start('python3', ['-c', TERMINAL, process.execPath, CLI, 'run', '--']);
+    expect(stdout).toBe('0\n[]\n');
   });
 
   test.skipIf(!PYTHON)('sends nothing outside through an input that is a datagram socket', async () => {
