@@ -87,7 +87,7 @@ test.each([
   [8080, 'http://192.0.2.1:8080', false],
   [5432, '/srv/holdpoint.db', false],
 ])('G13: port %i is kept for the store %s: %s', async (port, store, isKept) =>
-  expect((await reservedFor(port, store)) !== undefined).toBe(isKept),
+  expect((await reservedFor(port, { store })) !== undefined).toBe(isKept),
 );
 
 test.each([
@@ -145,8 +145,8 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
     expect([stdout, seen]).toEqual(['served', ['GET http://nowhere.test/']]);
   });
 
-  test("neither reads a server's channels, nor takes the place of that server or of the user's proxy", async () => {
-    const { holdpoint, write, read, at, env } = await machine({ repository: false });
+  test("neither reads a server's channels, nor takes the place of that server, a channel, a remote or the user's proxy", async () => {
+    const { holdpoint, write, read, at, sh, env } = await machine();
     write(
       'ops/channels.yaml',
       `channels: { audit: { webhook: { url: "http://127.0.0.1:${(await service()).port}/", secret: $SIGNING } } }`,
@@ -161,15 +161,20 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
     const serving = serveProcess([...store, '--port', '0', '--policy', 'coding-sandboxed']);
     vi.unstubAllEnvs();
     const server = await serving;
-    const [proxy, ordinary] = [await freePort(), await freePort()];
-    const ports = [Number(new URL(server.url).port), proxy, ordinary];
+    const [proxy, ntfy, mail, remote, ordinary] = await Promise.all(Array.from({ length: 5 }, freePort));
+    const ports = [Number(new URL(server.url).port), proxy, ntfy, mail, remote, ordinary];
+    write(
+      '~/.config/holdpoint/channels.yaml',
+      `channels:\n  a: { ntfy: { url: "http://localhost:${ntfy}", topic: t } }\n  b: { email: { smtp: $MAIL_URL, from: a@example.com } }`,
+    );
+    sh(`git remote add origin http://127.0.0.1:${remote}/project.git`);
     write('~/.npmrc', `proxy=http://127.0.0.1:${proxy}\n`);
     write(
       '~/try.sh',
       `cat ~/signing ~/.bashrc ~/.curlrc ~/.npmrc; echo planted >> ops/channels.yaml; exec node ~/taker.cjs ${ports.join(' ')}`,
     );
     const { child } = holdpoint(['run', '--store', server.url, '--', 'bash', at('~/try.sh')], {
-      env: { ...env, HOLDPOINT_TOKEN: token, HTTP_PROXY: `127.0.0.1:${proxy}` },
+      env: { ...env, HOLDPOINT_TOKEN: token, MAIL_URL: `smtp://localhost:${mail}`, HTTP_PROXY: `127.0.0.1:${proxy}` },
     });
     let output = '';
     child.stdout.on('data', (data) => (output += data));
@@ -181,7 +186,7 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
         () => 'closed',
       );
     await expect.poll(() => reply(ordinary)).toBe('taken');
-    expect.soft(await Promise.all(ports.map(reply))).toEqual(['closed', 'closed', 'taken']);
+    expect.soft(await Promise.all(ports.map(reply))).toEqual([...Array(5).fill('closed'), 'taken']);
     expect.soft(output + read('ops/channels.yaml')).not.toMatch(new RegExp(`${SECRET}|planted|proxy=`));
     // The supervisor would go on trying a server that is away.
     const again = await serveProcess([...store, '--port', `${ports[0]}`, '--policy', 'coding-sandboxed']);

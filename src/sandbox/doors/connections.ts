@@ -48,8 +48,9 @@ export class Connections {
   }
 
   async #isUnreserved(port: number): Promise<boolean> {
-    const { calls, say } = this.#context;
-    const use = await (await import('./reserved.js')).reservedFor(port, calls.store);
+    const { calls, settings, say } = this.#context;
+    const remotes = settings.remotes.flatMap(({ urls }) => urls);
+    const use = await (await import('./reserved.js')).reservedFor(port, { store: calls.store, remotes });
     if (use) say(`Port ${port} is kept for ${use}, so only this command can reach its server there.`);
     return !use;
   }

@@ -1,9 +1,11 @@
 /**
- * The ports at which Holdpoint itself reaches its store and the user's proxy. A command that took one while it was free
- * would be sent their tokens and passwords, and as the store would give the verdicts and the sandbox's settings.
+ * The ports to which Holdpoint itself connects for a command. One that took such a port while it was free would be sent
+ * tokens and passwords, and as the store or a channel would answer its own requests.
  */
 import { lookup } from 'node:dns/promises';
-import { secretFromEnvironment } from '../../config/secrets.js';
+import { savedSecrets } from '../../channels/config/saved-secrets.js';
+import { channelsText, channelVariables } from '../channel-variables.js';
+import { readText, realPath } from '../safe-files.js';
 import { addressOf } from './address.js';
 import { usersProxies } from './upstream.js';
 
@@ -12,6 +14,13 @@ const USUAL_SERVER = 'http://localhost:7420';
 
 const USUAL_PORTS: Record<string, number> = { http: 80, https: 443, postgres: 5432, postgresql: 5432 };
 const SOCKS_PORT = 1080;
+
+interface Named {
+  /** The gate's, if it was named. */
+  store?: string;
+  /** The addresses of the remotes that the user set. */
+  remotes?: string[];
+}
 
 function portOf({ port, protocol, searchParams }: URL): number | undefined {
   const usual = protocol.startsWith('socks') ? SOCKS_PORT : USUAL_PORTS[protocol.slice(0, -1)];
@@ -26,11 +35,21 @@ async function leadsToLoopback({ hostname }: URL): Promise<boolean> {
   return (await lookup(hostname, { all: true }).catch(() => [])).some(({ address }) => isLoopback(address));
 }
 
-/** What a port of the machine's loopback is kept for, if anything. `store` is the gate's, if it was named. */
-export async function reservedFor(port: number, store: string | undefined): Promise<string | undefined> {
+/** All that a variable may stand for. */
+function valuesOf(name: string): (string | undefined)[] {
+  const named = process.env[`${name}_FILE`];
+  const file = named && realPath(named);
+  return [process.env[name], file && readText(file), savedSecrets()[name]];
+}
+
+/** What a port of the machine's loopback is kept for, if anything. */
+export async function reservedFor(port: number, { store, remotes = [] }: Named): Promise<string | undefined> {
   const uses = {
-    "Holdpoint's store": [store, secretFromEnvironment('HOLDPOINT_STORE'), USUAL_SERVER],
+    "Holdpoint's store": [store, ...valuesOf('HOLDPOINT_STORE'), USUAL_SERVER],
+    'a channel': [...(channelsText().match(/https?:\/\/[^\s"',}]+/gi) ?? []), ...channelVariables().flatMap(valuesOf)],
     "the user's proxy": usersProxies(),
+    // ssh knows a host by its key.
+    'a git remote': remotes.filter((url) => /^https?:/i.test(url)),
   };
   for (const [use, addresses] of Object.entries(uses)) {
     const urls = addresses.flatMap((address = '') => (URL.canParse(address) ? new URL(address) : []));
