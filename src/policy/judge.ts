@@ -129,7 +129,7 @@ export function judge(attempt: ProposedCall, facts: ToolFacts, compiled: Compile
   }
   const similar = together(judged.map((one) => one.similar));
   if (similar) verdict.similar = similar;
-  const places = decider.decision === 'ask' ? protectedPlaces(steps, compiled.rules, context) : [];
+  const places = decider.decision === 'ask' ? protectedPlaces(judged, compiled, context) : [];
   if (places.length > 0) verdict.places = places;
   if (!onlyReads(effects) && !exempt) {
     const whenMarked = together(judged.map((one) => one.similarWhenMarked));

@@ -1,9 +1,10 @@
 import { listOf } from '../config/one-or-more.js';
 import type { Likeness } from '../core/verdict.js';
 import type { Action, Step } from './actions.js';
-import type { CompiledRule } from './judge-step.js';
+import type { CompiledPolicy, CompiledRule, StepVerdict } from './judge-step.js';
 import type { CallContext } from './matcher.js';
 import { type PathTest, pathTest } from './path-test.js';
+import type { Places } from './places.js';
 import { restrictedPaths } from './rules.js';
 
 /** A pattern of a rule. Without one, each file that the rule matches is a place of its own. */
@@ -31,16 +32,30 @@ function mayMatch(rule: CompiledRule, action: Action, step: Step, context: CallC
   }
 }
 
+/** Code that is not read may write any file that it is given. A grant for that code says nothing of its arguments. */
+function writesOfCode({ part, actions, aliases }: Step, { addLinkAliases }: CompiledPolicy, places: Places): Action[] {
+  const code = part?.code;
+  if (!code && !part?.unknownProgram) return [];
+  const writes = [...actions, ...aliases]
+    .filter(({ effect = 'read', target }) => effect === 'read' && target?.extent === 'one')
+    .filter(({ target }) => code?.kind !== 'file' || target?.path !== code.path)
+    .map(({ target }): Action => ({ effect: 'write', target }));
+  const writing: Step = { actions: writes, aliases: [] };
+  addLinkAliases(writing, places);
+  return [...writes, ...writing.aliases];
+}
+
 /** The places that a call reaches and that a rule singles out. A grant covers these only if it was made for them. */
-export function protectedPlaces(steps: Step[], rules: CompiledRule[], context: CallContext): Likeness[] {
+export function protectedPlaces(judged: StepVerdict[], compiled: CompiledPolicy, context: CallContext): Likeness[] {
   const found = new Map<string, Likeness>();
-  for (const step of steps) {
+  for (const { step, decision } of judged) {
+    const writes = decision === 'ask' ? writesOfCode(step, compiled, context.places) : [];
     // A tool that says nothing of itself may write whatever it is given.
     const guesses = (step.guesses ?? []).map((action): Action => ({ ...action, effect: action.effect ?? 'write' }));
-    for (const action of [...step.actions, ...step.aliases, ...guesses]) {
+    for (const action of [...step.actions, ...step.aliases, ...guesses, ...writes]) {
       const { target, effect } = action;
       if (!target) continue;
-      for (const rule of rules) {
+      for (const rule of compiled.rules) {
         const reached = placesOf(rule).filter(({ test }) => test(action, context.places) !== 'no');
         if (reached.length === 0 || !mayMatch(rule, action, step, context)) continue;
         for (const { pattern } of reached) {

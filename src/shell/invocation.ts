@@ -158,10 +158,15 @@ export class Invocation extends PartBuilder {
   /** Arguments whose meaning is not known are taken as read if they look like paths, so that rules on paths see them. */
   mention(args: readonly Argument[]): void {
     for (const argument of args) {
-      const text = argument.text?.replace(/^--?[\w-]+=/, '');
-      if (argument.wildcard !== undefined || argument.found) this.read(argument);
-      else if (text && text.length < 1024 && /^\.|\/|\.\w+$/.test(text) && !/^-|:\/\/|\n/.test(text))
-        this.read(literal(text));
+      if (argument.wildcard !== undefined || argument.found) {
+        this.read(argument);
+        continue;
+      }
+      const word = argument.text?.replace(/^--?[\w-]+=/, '') ?? '';
+      // `name=a/b` may be a setting, or a path with `=` in it.
+      for (const text of new Set([word, word.replace(/^\w[\w.-]*=/, '')])) {
+        if (text.length < 1024 && /^\.|\/|\.\w+$/.test(text) && !/^-|:\/\/|\n/.test(text)) this.read(literal(text));
+      }
     }
   }
 

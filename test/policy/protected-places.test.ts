@@ -90,6 +90,22 @@ describe('a grant', () => {
     expect(await covers('~/notes.txt')).toBe(false);
   });
 
+  test.each(['python3 gen.py', 'npm run build --', './gen.sh'])(
+    'for commands like "%s" covers no protected place among their arguments but its own',
+    async (command) => {
+      link(join(home, '.bashrc'), join(writeFiles(home, { 'dotfiles/rc': '' }), 'dotfiles/rc'));
+      const { grant, covers } = await granting('coding', 'shell', {});
+      await grant(command, 'similar');
+      expect(await covers(`${command} --out dist/a.js package.json`)).toBe(true);
+      const places = ['--out=.git/hooks/pre-commit', '-o .github/workflows/a.yml', 'out.file=.git/config'];
+      for (const place of [...places, '~/.zshrc', '~/dotfiles/rc'])
+        expect(await covers(`${command} ${place}`), place).toBe(false);
+      await grant(`${command} .github/workflows/a.yml`, 'similar');
+      expect(await covers(`${command} --check .github/workflows/a.yml`)).toBe(true);
+      expect(await covers(`${command} .git/hooks/pre-push`)).toBe(false);
+    },
+  );
+
   test.each([
     ['npm install left-pad', 'npm i left-pad', ['npm install evil', 'npm install left-pad evil', 'npm install']],
     ['npm install', 'npm i', ['npm install evil', 'npm install --registry=https://x.example']],
