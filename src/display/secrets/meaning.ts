@@ -35,6 +35,8 @@ const IP_ADDRESS = /\d{1,3}(?:\.\d{1,3}){3}/.source;
 const HOST_OR_FILE = new RegExp(`^(?:${USER_AT})?(?:${DOTTED_NAME}|${IP_ADDRESS})(?:[:/]|$)`);
 /** A name in a path that is a word, words joined by capitals, a number or empty. */
 const PLAIN_SEGMENT = /(?:^|\/)(?:[a-z_-]{3,99}|(?:[A-Z][a-z]{1,30}){2,9}|[A-Z][a-z]{2,99}|\d{0,99})(?:\/|$)/;
+/** A generated password may hold a `*`. A pattern for files has one at an end, or has a directory or an extension. */
+const GENERATED_WITH_STAR = /^(?=.{0,63}[a-z])(?=.{0,63}[A-Z])(?=.{0,63}\d)[\w!@#%^][\w!@#%^*+=-]{6,62}[\w!@#%^=]$/;
 const KEYWORD = /^(?:-|true|false|null|nil|none|undefined|await|new|yield|function|string|str|number|boolean)$/i;
 
 /** Whether it has the mix of characters that generated secrets have, and words and paths lack. */
@@ -78,6 +80,7 @@ export function readsAsOperand(value: string): boolean {
 export function isSurelyOperand(value: string): boolean {
   // A flag can be made to look random, as `-oProxyCommand=A/BCDEFGH` does.
   if (value.startsWith('-')) return true;
+  if (GENERATED_WITH_STAR.test(value)) return false;
   return HOST_OR_FILE.test(value) || (/^\$|\*|^[~.]*\/|\/[^/]*\.\w{1,5}$/.test(value) && !looksRandom(value));
 }
 

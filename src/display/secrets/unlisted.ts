@@ -98,11 +98,16 @@ const CANDIDATE = inOrder(
   'g',
 );
 
+const PASSWORD_BEFORE_HOST = either(
+  /[^\s"'`;&|<>()\\/:]{8,64}/,
+  /(?<=:)[\w+/=]{8,64}(?=@[a-z][\w-]{0,62}\.[a-z])/, // Base64, where a domain tells it from `github:owner/repo@branch`.
+);
+
 /** `ada:pw@host` and `ada/pw@host`, where a digit or a capital tells it from a path or an image. */
 const BEFORE_HOST = inOrder(
   [
     /(?<= ["']?(?:\w{1,40}\/(?=\w+:))?\w{1,40}[:/])/, // The user, perhaps after a domain.
-    /(?=[^\s@]{0,63}\d)([^\s"'`;&|<>()\\/:]{8,64})/, // The password.
+    `(?=[^\\s@]{0,63}\\d)(${PASSWORD_BEFORE_HOST.source})`,
     /@(?!sha\d|v?\d+(?:\.\d+){0,2}(?![\d.])|latest|main|master)(?=\w)/, // A host, and not a digest, a version or a branch.
   ],
   'g',
