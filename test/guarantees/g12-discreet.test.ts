@@ -42,6 +42,29 @@ describe.each(backends)('G12 discreet, on $name', (backend) => {
   });
 });
 
+test.each([
+  './deploy.sh --api-key PLANTED1/K7MDENG+bPxRf',
+  'go run . -dsn "u:PLANTED1/Qw+3k=@tcp(db:3306)/x"',
+  'node seed.js --password PLANTED1.Snowy9',
+  'pytest --db-password PLANTED1$zab9QQ',
+  'ls && curl -u ada:PLANTED1$zab9QQ https://example.com',
+])('G12: no reason or label repeats the secret in %s', async (command) => {
+  const { gate, ask } = await rig(sqlite);
+  const id = await ask({ command }, {}, guarded(gate, 'shell', { effects: undefined }).call);
+  const view = await gate.get(id);
+  const similar = view.choices.find(({ covers }) => covers === 'similar');
+  await gate.approve(id, { ...ada, scope: similar?.scope, covers: similar?.covers });
+  const entries = await ledger(gate, ({ type }) => type === (similar ? 'grant.made' : 'call.approved'));
+  expect(JSON.stringify([view, await gate.grants(), entries])).not.toContain('PLANTED');
+});
+
+test.each(['delete', 'Data2026'])('G12: the password %s hides nothing that a reason says is done', async (word) => {
+  const { gate, ask } = await rig(sqlite);
+  const command = `rm Data2026; tool --password ${word}`;
+  const id = await ask({ command }, {}, guarded(gate, 'shell', { effects: undefined }).call);
+  expect((await gate.get(id)).reason).toMatch(/to delete \S+\/Data2026/);
+});
+
 test('G12: a call whose secrets cannot be masked is shown to nobody, and does not run', async () => {
   // No known input makes masking fail, so the failure is planted.
   const { secretsIn } = Masker.prototype;

@@ -3,13 +3,12 @@
 import type { Call, Request } from '../call.js';
 import { isJsonObject, type Json, MASK, objectOf } from '../json.js';
 import { hiddenIn } from '../masked-values.js';
+import { SHORTEST_SECRET } from '../quoted-secrets.js';
 import { linkOf, MAX_NOTE_LENGTH, SUMMARY_LIMITS, type Summary, type SummaryReading } from '../summary.js';
 import type { Draft } from './draft.js';
 
 /** Where coding agents, and tools that follow them, say what a call is for. */
 const EXPLAINING_ARGUMENTS = ['explanation', 'justification', 'description'];
-/** Replacing anything shorter would garble ordinary words and amounts. */
-const SHORTEST_SECRET = 4;
 
 const clipped = (text: string, longest: number) =>
   text.length > longest ? `${text.slice(0, longest - 1).toWellFormed()}…` : text;

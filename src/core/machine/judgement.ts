@@ -1,8 +1,9 @@
 import type { Call, Requirements, Ruling } from '../call.js';
 import { durationInWords } from '../duration.js';
+import { quotedSecretMasker } from '../quoted-secrets.js';
 import type { Session } from '../session.js';
 import { termsFor } from '../terms.js';
-import type { Limit, Verdict } from '../verdict.js';
+import type { Likeness, Limit, Verdict } from '../verdict.js';
 import { exceededLimit } from './budgets.js';
 import type { Draft } from './draft.js';
 import type { Step } from './lookup.js';
@@ -29,7 +30,27 @@ function rulingOf(verdict: Verdict, change: Partial<Ruling> = {}): Ruling {
 /** Whether it is a denial that is enforced. */
 export const isForbidden = ({ decision, observed }: Ruling) => decision === 'deny' && !observed;
 
+/** Its words are masked before they are stored, since a grant's label and the ledger show them apart from the call. */
+function withSecretsMasked(draft: Draft, { args, workspace, cwd = '' }: Call, judgement: Judgement): Judgement {
+  const { ruling, need } = judgement;
+  const shown = draft.mask(args);
+  if (shown === undefined) return judgement;
+  const mask = quotedSecretMasker(args, shown, `${workspace} ${cwd}`);
+  const labelled = (all?: Likeness[]) => all?.map((one) => ({ ...one, label: mask(one.label) }));
+  const parts = ruling.parts?.map((part) => ({ ...part, reason: mask(part.reason) }));
+  return {
+    ...judgement,
+    ruling: { ...ruling, reason: mask(ruling.reason), parts },
+    need: { ...need, similar: labelled(need.similar), places: labelled(need.places) },
+  };
+}
+
 export function* judge(draft: Draft, call: Call, session: Session | undefined): Step<Judgement> {
+  const judgement = yield* judgementOf(draft, call, session);
+  return judgement.ruling.decision === 'allow' ? judgement : withSecretsMasked(draft, call, judgement);
+}
+
+function* judgementOf(draft: Draft, call: Call, session: Session | undefined): Step<Judgement> {
   const verdict = verdictOn(draft, call);
   const untrusted = session?.mark?.source;
   const marked = untrusted === undefined ? undefined : verdict.whenMarked;
