@@ -58,6 +58,17 @@ test.each([
   expect(JSON.stringify([view, await gate.grants(), entries])).not.toContain('PLANTED');
 });
 
+test.each(['ask', 'deny'] as const)('G12: nor does the reason when a stricter policy says %s', async (fallback) => {
+  const allowed = { allow: { effect: 'read' as const } };
+  const { gate, approved, setPolicy } = await rig(sqlite, { rules: [allowed] });
+  const { call } = guarded(gate, 'shell', { effects: undefined });
+  const id = await approved({ command: 'node seed.js --password PLANTED1.Snowy9' }, {}, call);
+  const rules = [{ allow: { effect: 'execute' as const } }, { allow: { path: 'seed.js' } }];
+  setPolicy({ default: fallback, approvers: ['grace'], rules });
+  await gate.resume(id, { wait: 0 });
+  expect((await gate.get(id)).reason).toMatch(/to read \S+\/\[masked\]/);
+});
+
 test.each(['delete', 'Data2026'])('G12: the password %s hides nothing that a reason says is done', async (word) => {
   const { gate, ask } = await rig(sqlite);
   const command = `rm Data2026; tool --password ${word}`;

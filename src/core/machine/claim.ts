@@ -6,7 +6,7 @@ import type { Draft } from './draft.js';
 import { deniedEdit, undoEdit } from './edits.js';
 import { duplicateOf, effectIdOf } from './effects.js';
 import { grantsFor } from './grants.js';
-import { isForbidden, judge } from './judgement.js';
+import { isForbidden, judgeUnmasked, withSecretsMasked } from './judgement.js';
 import type { Step } from './lookup.js';
 import { start } from './run.js';
 import { fingerprintOf } from './same-call.js';
@@ -27,30 +27,33 @@ function* consumeApproval(draft: Draft, approved: RequestedCall, input: Claim): 
   if (detail !== undefined && approved.original) return yield* undoEdit(draft, approved, detail, turnContext);
   if (detail !== undefined) return enter(draft, approved, { status: 'blocked', cause: 'invalid_call', detail });
 
-  const { ruling, need, limits } = yield* judge(draft, approved, turnContext?.session);
+  const judgement = yield* judgeUnmasked(draft, approved, turnContext?.session);
+  const { ruling, need, limits } = judgement;
   const { request } = approved;
   if (isForbidden(ruling)) {
-    if (approved.original) return yield* undoEdit(draft, approved, deniedEdit(ruling), turnContext);
-    return enter(draft, { ...approved, ruling }, { status: 'blocked', cause: 'rule', detail: ruling.reason });
+    const denial = withSecretsMasked(draft, approved, judgement).ruling;
+    if (approved.original) return yield* undoEdit(draft, approved, deniedEdit(denial), turnContext);
+    return enter(draft, { ...approved, ruling: denial }, { status: 'blocked', cause: 'rule', detail: denial.reason });
   }
 
   const approvals = approvalsUnder(need, approved.owner, request);
   const answered = ruling.decision === 'allow' || ruling.observed || approvals.length >= need.terms.quorum;
   const grants = answered ? undefined : yield* grantsFor(draft, approved, need, turnContext?.session);
   if (!answered && !grants) {
+    const shown = withSecretsMasked(draft, approved, judgement);
     const again = {
       ...request,
-      ...need,
+      ...shown.need,
       policy: draft.policy().hash,
       approvals,
       askedAt: draft.now,
       grants: undefined,
       stale: undefined,
     };
-    const call = { ...approved, ruling, request: again };
+    const call = { ...approved, ruling: shown.ruling, request: again };
     // The new terms may bind it to a turn that is over.
     const state = cancellationIfEnded(call, turnContext) ?? { status: 'pending', due: draft.now + need.terms.expires };
-    return enter(draft, call, state, { reason: ruling.reason });
+    return enter(draft, call, state, { reason: shown.ruling.reason });
   }
 
   const stale = staleness(draft, request.fingerprint, input.world);

@@ -31,7 +31,7 @@ function rulingOf(verdict: Verdict, change: Partial<Ruling> = {}): Ruling {
 export const isForbidden = ({ decision, observed }: Ruling) => decision === 'deny' && !observed;
 
 /** Its words are masked before they are stored, since a grant's label and the ledger show them apart from the call. */
-function withSecretsMasked(draft: Draft, { args, workspace, cwd = '' }: Call, judgement: Judgement): Judgement {
+export function withSecretsMasked(draft: Draft, { args, workspace, cwd = '' }: Call, judgement: Judgement): Judgement {
   const { ruling, need } = judgement;
   const shown = draft.mask(args);
   if (shown === undefined) return judgement;
@@ -46,11 +46,12 @@ function withSecretsMasked(draft: Draft, { args, workspace, cwd = '' }: Call, ju
 }
 
 export function* judge(draft: Draft, call: Call, session: Session | undefined): Step<Judgement> {
-  const judgement = yield* judgementOf(draft, call, session);
+  const judgement = yield* judgeUnmasked(draft, call, session);
   return judgement.ruling.decision === 'allow' ? judgement : withSecretsMasked(draft, call, judgement);
 }
 
-function* judgementOf(draft: Draft, call: Call, session: Session | undefined): Step<Judgement> {
+/** For a command that seldom stores the judgement's words, since to mask a large call is costly. */
+export function* judgeUnmasked(draft: Draft, call: Call, session: Session | undefined): Step<Judgement> {
   const verdict = verdictOn(draft, call);
   const untrusted = session?.mark?.source;
   const marked = untrusted === undefined ? undefined : verdict.whenMarked;
