@@ -20,11 +20,12 @@ export interface Doors {
 /** Opens the two ways out of a sandbox: connections, and programs that run outside. */
 export async function openDoors(context: DoorContext, sandbox: Sandbox): Promise<Doors> {
   const { network, proxyPort } = sandbox;
-  const listener = await sandbox.proxy;
   const closing = new AbortController();
   const { signal } = closing;
   const connections = new Connections(context, signal);
   const ports = network && new Ports(network, connections, context.directories.workspaceState, proxyPort);
+  // The machine's ports take milliseconds to read, so that is done while the proxy's listener is made.
+  const [listener] = await Promise.all([sandbox.proxy, ports?.open()]);
 
   // Most commands make no connection, so the proxy is loaded for the first.
   let proxy: Promise<Server> | undefined;
@@ -46,7 +47,7 @@ export async function openDoors(context: DoorContext, sandbox: Sandbox): Promise
       .catch((error) => context.say(messageOf(error)));
     return updating;
   }
-  const [stopServing] = await Promise.all([serveStandIns({ ...context, updatePorts }), ports?.open()]);
+  const stopServing = await serveStandIns({ ...context, updatePorts });
   const following = (async () => {
     while (ports && !signal.aborted) {
       await sleep(PORT_POLL, { signal });

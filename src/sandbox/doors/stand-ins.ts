@@ -35,39 +35,37 @@ export function writeStandIns({ support, inside, programs, canMount, pnpmStore }
   const originals = privateDirectory(support, 'real');
   // `/bin` is often a link to `/usr/bin`, which is large.
   const directories = [...new Set(programs.directories.flatMap((directory) => realPath(directory) ?? []))];
-  const listings = directories.map((directory) => ifPresent(() => readdirSync(directory)) ?? []);
-  return DOOR_PROGRAMS.filter((name) => name === 'ssh' || listings.some((names) => names.includes(name))).flatMap(
-    (name) => {
-      const words = INSIDE_UNLESS[name];
-      const leave = `${door} program "$real" ${name} "$@"`;
-      if (words) {
-        // pnpm would otherwise put a store in the project, since it cannot link across mounts.
-        const prepare =
-          name === 'pnpm'
-            ? [`export npm_config_store_dir=${quote(pnpmStore)} pnpm_config_store_dir=${quote(pnpmStore)}`]
-            : [];
-        write(
-          name,
-          findReal(name, join(inside, 'bin')),
-          ...prepare,
-          `for word; do case $word in ${words.join('|')}) ${leave};; esac; done`,
-          `exec "\${real:?${name} was not found}" "$@"`,
-        );
-        return [];
-      }
-      const real = realPath(programs.find(name) ?? '/nonexistent');
-      // One file may be many programs, each known by the name of a link to it.
-      if (!canMount || !real || basename(real) !== name) {
-        write(name, findReal(name, join(inside, 'bin')), leave);
-        return [];
-      }
-      const moved = join('real', name);
-      writeFileSync(join(originals, name), '');
-      write(name, `real=${quote(join(inside, moved))}`, leave);
-      return [
-        { path: real, source: join(bin, name) },
-        { path: join(inside, moved), source: real },
-      ];
-    },
-  );
+  const listings = directories.map((directory) => new Set(ifPresent(() => readdirSync(directory))));
+  return DOOR_PROGRAMS.filter((name) => name === 'ssh' || listings.some((names) => names.has(name))).flatMap((name) => {
+    const words = INSIDE_UNLESS[name];
+    const leave = `${door} program "$real" ${name} "$@"`;
+    if (words) {
+      // pnpm would otherwise put a store in the project, since it cannot link across mounts.
+      const prepare =
+        name === 'pnpm'
+          ? [`export npm_config_store_dir=${quote(pnpmStore)} pnpm_config_store_dir=${quote(pnpmStore)}`]
+          : [];
+      write(
+        name,
+        findReal(name, join(inside, 'bin')),
+        ...prepare,
+        `for word; do case $word in ${words.join('|')}) ${leave};; esac; done`,
+        `exec "\${real:?${name} was not found}" "$@"`,
+      );
+      return [];
+    }
+    const real = realPath(programs.find(name) ?? '/nonexistent');
+    // One file may be many programs, each known by the name of a link to it.
+    if (!canMount || !real || basename(real) !== name) {
+      write(name, findReal(name, join(inside, 'bin')), leave);
+      return [];
+    }
+    const moved = join('real', name);
+    writeFileSync(join(originals, name), '');
+    write(name, `real=${quote(join(inside, moved))}`, leave);
+    return [
+      { path: real, source: join(bin, name) },
+      { path: join(inside, moved), source: real },
+    ];
+  });
 }

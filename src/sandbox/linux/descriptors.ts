@@ -5,7 +5,7 @@ import { ifPresent } from '../safe-files.js';
 const O_CLOEXEC = 0o2000000;
 
 function isPassedOn(fd: number): boolean {
-  const flags = ifPresent(() => readFileSync(`/proc/self/fdinfo/${fd}`, 'latin1'))?.match(/^flags:\s*(\d+)/m)?.[1];
+  const flags = ifPresent(() => readFileSync(`/proc/self/fdinfo/${fd}`, 'utf8'))?.match(/^flags:\s*(\d+)/m)?.[1];
   return flags !== undefined && (Number.parseInt(flags, 8) & O_CLOEXEC) === 0;
 }
 
