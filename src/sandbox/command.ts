@@ -11,6 +11,7 @@ import { type Directories, makeDirectories, type SessionKey, sessionTemp } from 
 import type { Calls } from './doors/calls.js';
 import { type Doors, openDoors } from './doors/index.js';
 import { CallerInput } from './doors/input.js';
+import { ListeningPorts } from './doors/listening.js';
 import { explainFailure } from './explain.js';
 import { hiddenPaths } from './hidden.js';
 import { Output, type Sink } from './output.js';
@@ -49,6 +50,7 @@ export class SandboxedCommand {
   /** Resolves when this process can block without holding up the set-up of the namespaces. It never rejects. */
   readonly #underWay: Promise<unknown>;
   readonly #cwdFile: string;
+  readonly #machinePorts = new ListeningPorts('/proc/net/');
   #sandbox: Sandbox | undefined;
   #doors: Doors | undefined;
   #output: Output | undefined;
@@ -74,6 +76,8 @@ export class SandboxedCommand {
     });
     this.#opening = confinement.open(directories, this.#programs, onSpawned);
     this.#underWay = Promise.race([spawned, this.#opening]).catch(() => {});
+    // It is ready by the time that the doors open, which read it again if it has changed.
+    this.#machinePorts.read().catch(() => {});
     const { canMount } = confinement;
     this.guard = new WorkspaceGuard({
       directories,
@@ -120,15 +124,11 @@ export class SandboxedCommand {
       agent,
       words,
     });
-    const output = new Output(
-      [stdout, stderr],
-      directories.control,
-      this.#programs.find('mkfifo') ?? '/usr/bin/mkfifo',
-    );
+    const sandbox = await this.#opening;
+    this.#sandbox = sandbox;
+    const output = new Output([stdout, stderr], sandbox.pipes);
     this.#output = output;
     try {
-      const sandbox = await this.#opening;
-      this.#sandbox = sandbox;
       const context = {
         ...shared,
         calls,
@@ -144,7 +144,7 @@ export class SandboxedCommand {
       let saved!: Saved;
       const steps = [
         async () => (saved = await save()),
-        async () => (this.#doors = await openDoors(context, sandbox)),
+        async () => (this.#doors = await openDoors(context, sandbox, this.#machinePorts)),
         async () => guard.watch(protectionTest(this.#hidden, policy, this.#writable)),
       ];
       async function meanwhile(): Promise<void> {

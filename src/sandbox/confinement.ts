@@ -50,6 +50,8 @@ export interface Sandbox {
   /** Listens there. It rejects if the network could not be set up, so the program must wait for it. */
   readonly proxy: Promise<Server>;
   readonly network?: PrivateNetwork;
+  /** Two named pipes for the command's output. Node's own pipes are sockets, which cannot be opened as `/dev/stdout`. */
+  readonly pipes: string[];
   spawn(launch: Launch): Promise<ChildProcess>;
   /** Does what is left of a plan once the script is running, and before it starts the program. */
   complete?(plan: Plan): Promise<void>;

@@ -55,6 +55,8 @@ export function sessionTemp({ namespace, session, workspace }: SessionKey): stri
   return privateDirectory(tempRoot(), shortHash(stateDirectory(), namespace, session, workspace));
 }
 
+export const outputPipes = ({ control }: Directories): string[] => [join(control, 'stdout'), join(control, 'stderr')];
+
 export function makeDirectories(key: SessionKey, temp: string): Directories {
   const workspaceState = workspaceStateOf(key.workspace);
   const sessionState = privateDirectory(workspaceState, 'sessions', shortHash(key.namespace, key.session));

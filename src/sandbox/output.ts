@@ -1,7 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { sleep } from '../util/timeout.js';
 
@@ -22,11 +20,8 @@ export class Output {
   #reads = 0;
 
   /** The same sink twice gets one pipe, so that the two streams keep their order. */
-  constructor(sinks: [Sink, Sink], directory: string, mkfifo: string) {
+  constructor(sinks: [Sink, Sink], paths: string[]) {
     const streams = [...new Set(sinks)].filter((sink) => typeof sink !== 'number');
-    const paths = streams.map((_, index) => join(directory, `output-${index}`));
-    // Node's own pipes are sockets, which a command cannot open as /dev/stdout.
-    if (paths.length > 0) execFileSync(mkfifo, paths, { cwd: '/', env: {} });
     streams.forEach((stream, index) => {
       const path = paths[index] as string;
       const reader = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });

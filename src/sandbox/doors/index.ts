@@ -5,6 +5,7 @@ import { sleep } from '../../util/timeout.js';
 import type { Sandbox } from '../confinement.js';
 import { Connections } from './connections.js';
 import type { DoorContext } from './context.js';
+import type { ListeningPorts } from './listening.js';
 import { Ports } from './ports.js';
 import { serveStandIns } from './server.js';
 
@@ -18,13 +19,12 @@ export interface Doors {
 }
 
 /** Opens the two ways out of a sandbox: connections, and programs that run outside. */
-export async function openDoors(context: DoorContext, sandbox: Sandbox): Promise<Doors> {
+export async function openDoors(context: DoorContext, sandbox: Sandbox, machinePorts: ListeningPorts): Promise<Doors> {
   const { network, proxyPort } = sandbox;
   const closing = new AbortController();
   const { signal } = closing;
   const connections = new Connections(context, signal);
-  const ports = network && new Ports(network, connections, context.directories.workspaceState, proxyPort);
-  // The machine's ports take milliseconds to read, so that is done while the proxy's listener is made.
+  const ports = network && new Ports(network, machinePorts, connections, context.directories.workspaceState, proxyPort);
   const [listener] = await Promise.all([sandbox.proxy, ports?.open()]);
 
   // Most commands make no connection, so the proxy is loaded for the first.

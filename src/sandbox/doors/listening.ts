@@ -18,7 +18,7 @@ const REACHED_AT: Record<string, string> = {
 /** The listening ports of one network namespace. Its tables take milliseconds to read, so its count of sockets is looked at first. */
 export class ListeningPorts {
   readonly #directory: string;
-  #last = { counts: '', at: 0, ports: new Map<number, string>() };
+  #last = { counts: '', at: 0, ports: Promise.resolve(new Map<number, string>()) };
 
   constructor(directory: string) {
     this.#directory = directory;
@@ -27,17 +27,21 @@ export class ListeningPorts {
   /** Each port, and the address at which it answers. */
   async read(): Promise<Map<number, string>> {
     const [count4, count6] = ['sockstat', 'sockstat6'].map(
-      (name) => ifPresent(() => readFileSync(this.#directory + name, 'latin1'))?.match(/^TCP6?: inuse (\d+)/m)?.[1],
+      (name) => ifPresent(() => readFileSync(this.#directory + name, 'utf8'))?.match(/^TCP6?: inuse (\d+)/m)?.[1],
     );
     const [counts, at] = [`${count4} ${count6}`, performance.now()];
-    if (counts === this.#last.counts && at - this.#last.at < LONGEST_KEPT) return this.#last.ports;
+    if (counts !== this.#last.counts || at - this.#last.at >= LONGEST_KEPT)
+      this.#last = { counts, at, ports: this.#readTables(count4, count6) };
+    return this.#last.ports;
+  }
+
+  async #readTables(count4?: string, count6?: string): Promise<Map<number, string>> {
     const table = (name: string, count?: string) =>
       count === '0' ? '' : promisify(readFile)(this.#directory + name, 'latin1').catch(() => '');
     const text = (await Promise.all([table('tcp6', count6), table('tcp', count4)])).join('');
     const ports = new Map<number, string>();
     for (const [, address = '', port = ''] of text.matchAll(/: (\w+):(\w{4}) \w+:0000 0A /g))
       if (REACHED_AT[address]) ports.set(Number.parseInt(port, 16), REACHED_AT[address]);
-    this.#last = { counts, at, ports };
     return ports;
   }
 }

@@ -31,15 +31,22 @@ export class Ports {
   readonly #connections: Connections;
   readonly #workspaceState: string;
   readonly #proxyPort: number;
-  readonly #outside = new ListeningPorts('/proc/net/');
+  readonly #outside: ListeningPorts;
   readonly #inside: ListeningPorts;
   /** For each port, how to stop listening on it. */
   readonly #published = new Map<number, () => void>();
   readonly #mirrored = new Map<number, () => void>();
   readonly #sockets = new Set<Socket>();
 
-  constructor(network: PrivateNetwork, connections: Connections, workspaceState: string, proxyPort: number) {
+  constructor(
+    network: PrivateNetwork,
+    outside: ListeningPorts,
+    connections: Connections,
+    workspaceState: string,
+    proxyPort: number,
+  ) {
     this.#network = network;
+    this.#outside = outside;
     this.#connections = connections;
     this.#workspaceState = workspaceState;
     this.#proxyPort = proxyPort;

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { chmodSync, closeSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Confinement, type Launch, type Plan, type Sandbox, SandboxUnavailable } from '../confinement.js';
-import type { Directories } from '../directories.js';
+import { type Directories, outputPipes } from '../directories.js';
 import type { TrustedPrograms } from '../programs.js';
 import { entriesOf, ifPresent, statOf } from '../safe-files.js';
 import { closingInherited, pipingInput, redirected } from './descriptors.js';
@@ -15,13 +15,13 @@ import { findTool, findTools, type Tools } from './tools.js';
 
 async function enter(
   tools: Tools,
-  directory: string,
+  directories: Directories,
   onSpawned?: () => void,
   tries = 2,
 ): Promise<[SessionNamespaces, NetworkNamespace]> {
-  const session = await enterSession(tools, directory);
+  const session = await enterSession(tools, directories.sessionState);
   try {
-    const opening = NetworkNamespace.open(tools, session.pid);
+    const opening = NetworkNamespace.open(tools, session.pid, [tools.mkfifo, ...outputPipes(directories)]);
     onSpawned?.();
     const network = await opening;
     if (namespaceOf(session.pid, 'pid')) return [session, network];
@@ -30,7 +30,7 @@ async function enter(
   } catch (error) {
     await session.release();
     // The session's last command may have been leaving just as this one came.
-    if (tries > 1) return enter(tools, directory, onSpawned, tries - 1);
+    if (tries > 1) return enter(tools, directories, onSpawned, tries - 1);
     throw error;
   }
 }
@@ -41,7 +41,7 @@ async function enter(
  */
 async function open(directories: Directories, programs: TrustedPrograms, onSpawned?: () => void): Promise<Sandbox> {
   const tools = findTools(programs);
-  const [session, network] = await enter(tools, directories.sessionState, onSpawned);
+  const [session, network] = await enter(tools, directories, onSpawned);
   const work = join(directories.sessionState, basename(directories.control));
   const [net, pids, sessionMounts] = [
     namespaceOf(network.pid, 'net'),
@@ -100,6 +100,7 @@ async function open(directories: Directories, programs: TrustedPrograms, onSpawn
     proxyPort: network.proxyPort,
     proxy: network.proxy,
     network,
+    pipes: outputPipes(directories),
     spawn: launch,
     complete,
     processes,

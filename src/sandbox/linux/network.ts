@@ -7,6 +7,7 @@ import { text } from 'node:stream/consumers';
 import { messageOf } from '../../core/errors.js';
 import type { PrivateNetwork } from '../confinement.js';
 import { installDirectory } from '../installation.js';
+import { commandLine } from '../programs.js';
 import type { RelayAction, RelayReply } from './relay.js';
 import { explain, type Tools } from './tools.js';
 
@@ -24,12 +25,16 @@ export class NetworkNamespace implements PrivateNetwork {
   readonly #waiting = new Map<number, Settle>();
   #requests = 0;
 
-  /** Resolves as soon as the namespace exists, so that a sandbox can be set up in it while the relay starts. */
-  static async open(tools: Tools, sessionPid: number): Promise<NetworkNamespace> {
+  /**
+   * Resolves as soon as the namespace exists, so that a sandbox can be set up in it while the relay starts.
+   * `alongside` is a command that will have ended by then. A shell starts it for a fraction of what that costs Node.
+   */
+  static async open(tools: Tools, sessionPid: number, alongside: string[]): Promise<NetworkNamespace> {
     const enter = [`--target=${sessionPid}`, '--user', '--preserve-credentials'];
     const unshare = ['--unshare-net', '--cap-add', 'CAP_NET_BIND_SERVICE', '--dev-bind', '/', '/', '--info-fd', '4'];
     const program = [process.execPath, join(installDirectory(), 'sandbox-relay.cjs')];
-    const relay = spawn(tools.nsenter, [...enter, tools.bwrap, ...unshare, ...program], {
+    const script = `${commandLine(alongside)} 2>&- & exec ${commandLine([tools.nsenter, ...enter, tools.bwrap, ...unshare, ...program])}`;
+    const relay = spawn(tools.bash, ['--norc', '-c', script], {
       cwd: '/',
       env: {},
       detached: true,

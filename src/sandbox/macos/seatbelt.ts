@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { type Confinement, type Launch, type Sandbox, SandboxUnavailable } from '../confinement.js';
-import type { Directories } from '../directories.js';
+import { type Directories, outputPipes } from '../directories.js';
 import { commandLine } from '../programs.js';
 import { ifPresent } from '../safe-files.js';
 
@@ -46,6 +46,8 @@ function groupOf({ pid }: ChildProcess): number[] {
 }
 
 async function open(directories: Directories): Promise<Sandbox> {
+  const pipes = outputPipes(directories);
+  execFileSync('/usr/bin/mkfifo', pipes, { cwd: '/', env: {} });
   const proxy = createServer({ allowHalfOpen: true }).listen(0, '127.0.0.1');
   await once(proxy, 'listening');
   const proxyPort = (proxy.address() as AddressInfo).port;
@@ -54,6 +56,7 @@ async function open(directories: Directories): Promise<Sandbox> {
   return {
     proxyPort,
     proxy: Promise.resolve(proxy),
+    pipes,
     async spawn(launch) {
       const wrapping = lastUse.then(() => wrap(launch, directories, proxyPort));
       lastUse = wrapping.catch(() => {});
