@@ -50,8 +50,13 @@ export const keptCompiled = (name: string, input: string) =>
     preserveEntrySignatures: 'allow-extension',
     external: isExternal,
     plugins: [notices, sqliteAddon, cacheable],
-    // The same clock, without the nine modules that Node loads for `performance`.
-    transform: { define: { 'performance.now': '(() => process.uptime() * 1000)' } },
+    // The same clock and ids, without the modules that Node loads for those globals.
+    transform: {
+      define: {
+        'performance.now': '(() => process.uptime() * 1000)',
+        'crypto.randomUUID': "process.getBuiltinModule('crypto').randomUUID",
+      },
+    },
     output: {
       dir: 'dist',
       entryFileNames: `${name}.cjs`,

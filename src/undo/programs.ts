@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { buffer, text } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { CannotSave } from './limits.js';
 import { codeOf } from './paths.js';
 
@@ -29,6 +29,6 @@ export function start(program: string, args: string[], env: Record<string, strin
 
 export async function outputOf({ stdin, stdout, ended }: Started, input?: Buffer | string): Promise<Buffer> {
   stdin.end(input);
-  const [output] = await Promise.all([buffer(stdout), ended]);
-  return output;
+  const [chunks] = await Promise.all([stdout.toArray(), ended]);
+  return Buffer.concat(chunks);
 }
