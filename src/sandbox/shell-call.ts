@@ -38,7 +38,7 @@ export async function sandboxSettings(queue: Queue): Promise<SandboxSettings> {
 }
 
 export type ShellOptions = Omit<CommandOptions, 'confinement' | 'calls'> &
-  Pick<CallsOptions, 'agent' | 'store' | 'unattended' | 'wait'> &
+  Pick<CallsOptions, 'agent' | 'unattended' | 'wait'> &
   Pick<Supervision, 'closing' | 'timeout'> & { turn: string | undefined };
 
 export interface PreparedCommand {
@@ -62,7 +62,6 @@ export async function prepareCommand(gate: GateInternals, options: ShellOptions)
   }
   const calls = new Calls({
     gate,
-    store: options.store,
     workspace,
     turn: currentTurn,
     agent,

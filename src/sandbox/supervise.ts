@@ -64,6 +64,7 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
   const requests: Promise<void>[] = [];
   const id = shortId(call.id);
   let listed = '';
+  let lookingForStop: Promise<unknown> | undefined;
 
   async function save() {
     const change = await beginChange({ workspace, callId: call.id, session: call.session, turn: call.turn, store });
@@ -73,6 +74,14 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
   }
 
   const { status: exiting, saved: change } = await command.start(save);
+
+  async function obeyStop(): Promise<void> {
+    const turn = call.turn === undefined ? null : await queue.ask('turn', { id: call.turn }).catch(() => null);
+    if (!turn?.sessionStopped || ended.signal.aborted) return;
+    say('The session was stopped, so its commands are ended.');
+    ended.abort();
+    command.killSession();
+  }
 
   async function tick(): Promise<void> {
     const entry = {
@@ -85,12 +94,10 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
     };
     if (JSON.stringify(entry) !== listed) listCommand(workspaceState, entry);
     listed = JSON.stringify(entry);
-    const turn = call.turn === undefined ? null : await queue.ask('turn', { id: call.turn }).catch(() => null);
-    if (turn?.sessionStopped && !ended.signal.aborted) {
-      say('The session was stopped, so its commands are ended.');
-      ended.abort();
-      command.killSession();
-    }
+    // Not awaited: a command must still be ended, and git kept in step, while the store is out of reach.
+    lookingForStop ??= obeyStop()
+      .catch(report)
+      .finally(() => (lookingForStop = undefined));
     if (statOf(join(control, KILL_FILE)) || closing?.aborted) await command.end();
     await guard.privateCopy?.sync();
   }

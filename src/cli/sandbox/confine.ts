@@ -42,7 +42,6 @@ export async function confine(job: ConfineJob, { streams, signal, onPrepared, fi
         key,
         temp,
         policy,
-        store,
         turn,
         agent,
         host: HOSTS[ticket.host],

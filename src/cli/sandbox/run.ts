@@ -38,7 +38,7 @@ export async function run(job: RunJob, { streams, signal, onPrepared, finish }: 
     ]);
     const { stdin, stdout, stderr } = streams;
     const prepared = await prepareCommand(internals, {
-      ...{ key: { namespace, session, workspace }, policy, store, turn, wait: () => wait },
+      ...{ key: { namespace, session, workspace }, policy, turn, wait: () => wait },
       ...{ program: { argv }, cwd: workspace, stdin, stdout, stderr },
     });
     onPrepared(prepared.command);

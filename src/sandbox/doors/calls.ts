@@ -11,8 +11,6 @@ const SLICE = SECOND / 2;
 
 export interface CallsOptions {
   gate: GateInternals;
-  /** Where the gate's store is, if that was named. */
-  store?: string;
   workspace: string;
   /** The turn in which a call made now belongs. A background process outlives the turn that started it. */
   turn(): Promise<string | undefined>;
@@ -37,10 +35,6 @@ export class Calls {
 
   constructor(options: CallsOptions) {
     this.#options = options;
-  }
-
-  get store(): string | undefined {
-    return this.#options.store;
   }
 
   /** When the wait ends the request stays open, and the same call made again finds it. */
