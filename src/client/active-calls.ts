@@ -14,6 +14,7 @@ import type { EntryOptions, Tool, WaitOptions } from './tool.js';
 export interface GateSettings extends Omit<RunnerDeps, 'queue' | 'onRun'> {
   namespace: string;
   workspace: string;
+  store?: string;
 }
 
 /** Starts a gate's calls, and keeps track of them so that the gate can close. */
@@ -22,6 +23,7 @@ export class ActiveCalls implements GateInternals {
   readonly namespace: string;
   readonly ready: ReadySessions;
   readonly workspace: string;
+  readonly store: string | undefined;
   readonly beforeClose: GateInternals['beforeClose'] = [];
   wrappedTool: GateInternals['wrappedTool'];
   readonly #deps: RunnerDeps & GateSettings;
@@ -36,6 +38,7 @@ export class ActiveCalls implements GateInternals {
     this.queue = queue;
     this.namespace = settings.namespace;
     this.workspace = settings.workspace;
+    this.store = settings.store;
     const onRun = (runner: CallRunner) => {
       this.#waiting.delete(runner);
       this.#running.add(runner);

@@ -17,6 +17,8 @@ export interface CallResult {
 export interface GateInternals {
   readonly namespace: string;
   readonly workspace: string;
+  /** The path or address of its store, if the gate was given one. */
+  readonly store: string | undefined;
   readonly queue: Queue;
   readonly ready: ReadySessions;
   /** Run when the gate closes, while its queue is still open. */

@@ -8,12 +8,14 @@ import { untraced } from './observe/trace.js';
 const DEFAULT_LEASE = 30 * SECOND;
 
 interface SettingsOptions {
+  store?: unknown;
   namespace?: string;
   workspace?: string;
   lease?: Duration;
 }
 
 export function settingsOf({
+  store,
   namespace = 'default',
   workspace = '.',
   lease = DEFAULT_LEASE,
@@ -24,6 +26,7 @@ export function settingsOf({
   return {
     namespace: requireName(namespace, '`namespace`'),
     workspace: resolvePath(requireName(workspace, '`workspace`')),
+    store: typeof store === 'string' ? store : undefined,
     leaseMs,
     trace: untraced,
   };

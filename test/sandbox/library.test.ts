@@ -1,19 +1,27 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { served } from '../support/server.js';
-import { BWRAP, machine, service } from './support.js';
+import { BWRAP, freePort, machine, service } from './support.js';
 
 const dist = (name: string) => new URL(`../../dist/${name}.js`, import.meta.url).href;
 
 const AGENT = `
 import { createGate } from '${dist('index')}';
 import { sandboxedShell } from '${dist('sandbox')}';
-const gate = await createGate({ namespace: 'coding-agents' });
+const gate = await createGate({ namespace: 'coding-agents', store: process.env.SERVER_URL });
 const shell = sandboxedShell(gate, { timeout: process.env.LIMIT, maxOutput: 300 });
 const turn = await gate.beginTurn('task');
 const outcomes = [];
 for (const command of process.argv.slice(2)) outcomes.push(await shell({ command }, { turn }));
 await gate.close();
 console.log(JSON.stringify(outcomes));`;
+
+/** Listens on the first port as soon as that is free, and then on the second. */
+const TAKER = `
+const serve = () => require('http').createServer((_, response) => response.end('taken'));
+const first = serve().on('error', () => setTimeout(take, 20)).on('listening', () => serve().listen(process.argv[3]));
+const take = () => first.listen(process.argv[2]);
+require('fs').writeFileSync('started', '');
+take();`;
 
 describe.skipIf(!BWRAP)('sandboxedShell', () => {
   async function agent() {
@@ -49,6 +57,24 @@ describe.skipIf(!BWRAP)('sandboxedShell', () => {
       '',
     ]);
     expect(await asked()).toHaveLength(1);
+  });
+
+  test('keeps a command from the port of a server that only the code names, and kills it while that is down', async () => {
+    const { start, holdpoint, write, at, exists } = await agent();
+    const { server, url, token } = await served({ policy: 'coding-sandboxed' });
+    const ordinary = await freePort();
+    write('taker.cjs', TAKER);
+    const env = { SERVER_URL: url, HOLDPOINT_TOKEN: await token('agent') };
+    const command = `node taker.cjs ${new URL(url).port} ${ordinary}`;
+    const { child } = start(process.execPath, [at('~/agent.mjs'), command], { env });
+    onTestFinished(() => void child.kill());
+    await expect.poll(() => exists('started'), { timeout: 50_000 }).toBe(true);
+    await server.close();
+    const reply = (address: string) => fetch(address).then((response) => response.text(), String);
+    await expect.poll(() => reply(`http://127.0.0.1:${ordinary}`), { timeout: 50_000 }).toBe('taken');
+    expect(await reply(url)).toContain('fetch failed');
+    expect((await holdpoint(['kill', '--all'])).code).toBe(0);
+    expect(await reply(`http://127.0.0.1:${ordinary}`)).toContain('fetch failed');
   });
 
   test('ends a command at its time limit', async () => {

@@ -37,6 +37,10 @@ export class Calls {
     this.#options = options;
   }
 
+  get store(): string | undefined {
+    return this.#options.gate.store;
+  }
+
   /** When the wait ends the request stays open, and the same call made again finds it. */
   async make(tool: Required<Pick<Tool, 'run'>> & Tool, args: unknown, asking: Asking): Promise<CallResult> {
     const { gate, workspace, agent, unattended } = this.#options;
