@@ -185,6 +185,7 @@ describe('secrets in text are masked', () => {
     'tool --password Backup2026*; tool --password *Backup2026; tool --password Q1*Report.csv; rm --password Ab1*Cd2Ef',
     './run.sh u:«Zx8/Qw+3k=»@db.example/x; npm i github:Org2/Ab1x@dev; scp web:Img2/Ab1@2x.png .',
     "qpdf --password=«hunter» --decrypt a.pdf b.pdf; qpdf --password='«a b»' a.pdf b.pdf",
+    'qpdf --encrypt «Tul$ip9x» «Garden42x» 256 -- a.pdf b.pdf; rabbitmqctl add_user $name «hunter»',
     'qpdf --encrypt «mine» «yours» 256 -- a.pdf b.pdf; qpdf a.pdf --encrypt "" «yours» 256 -- b.pdf',
     'pdftk a.pdf input_pw «hunter» cat 1-3 output b.pdf user_pw «other» allow printing',
     'pdftk A=a.pdf B=b.pdf input_pw «A=one» B=«two» output c.pdf',

@@ -24,6 +24,9 @@ function leadAt(text: string, word: string, offset: number): string {
 /** The command ends, or goes on with a flag. */
 const ENDS_COMMAND = /["']?[ \t]{0,40}(?:$|[;&|\r\n]|(?<=\s)(?:[-/]-?[a-zA-Z]|\d?>))/y;
 
+/** The variable that the value may be given to, as in `setx NAME`. After a `$`, it is only read. */
+const ASSIGNED = /(?<![\w$])(\w+)["']?\s+$/;
+
 const NEVER_PROSE = /^(?:qpdf|pdftk|\w+_pw)$/;
 
 /** The operands that are secrets by their place in a known command. */
@@ -46,7 +49,7 @@ export function amongProgramOperands(text: string): Findings | undefined {
     const isAlone = quoted || NEVER_PROSE.test(word) || end === text.length || matchAt(ENDS_COMMAND, text, end) !== '';
     found.slots.push(start);
     if ((quoted || !readsAsOperand(value)) && canHideInText(value, isAlone ? 'certain' : 'possible'))
-      found.secrets.push({ start, end, variable: /(\w+)["']?\s+$/.exec(lead.slice(-120))?.[1] });
+      found.secrets.push({ start, end, variable: ASSIGNED.exec(lead.slice(-120))?.[1] });
   }
   return found;
 }
