@@ -45,6 +45,8 @@ describe.each(backends)('G12 discreet, on $name', (backend) => {
 test.each([
   './deploy.sh --api-key PLANTED1/K7MDENG+bPxRf',
   'go run . -dsn "u:PLANTED1/Qw+3k=@tcp(db:3306)/x"',
+  "./app --dsn 'root:plantedword@tcp(db:3306)/a'",
+  './run.sh --password "Ab3x9:/PLANTED1/k7"',
   'node seed.js --password PLANTED1.Snowy9',
   'pytest --db-password PLANTED1$zab9QQ',
   'ls && curl -u ada:PLANTED1$zab9QQ https://example.com',
@@ -55,7 +57,7 @@ test.each([
   const similar = view.choices.find(({ covers }) => covers === 'similar');
   await gate.approve(id, { ...ada, scope: similar?.scope, covers: similar?.covers });
   const entries = await ledger(gate, ({ type }) => type === (similar ? 'grant.made' : 'call.approved'));
-  expect(JSON.stringify([view, await gate.grants(), entries])).not.toContain('PLANTED');
+  expect(JSON.stringify([view, await gate.grants(), entries])).not.toMatch(/planted/i);
 });
 
 test.each(['ask', 'deny'] as const)('G12: nor does the reason when a stricter policy says %s', async (fallback) => {
