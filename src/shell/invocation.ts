@@ -1,6 +1,8 @@
+import { isWithin } from '../files/paths.js';
 import { type Argument, literal, perhaps, quoted, type Stream } from './argument.js';
 import { MODULE_PATHS } from './environment.js';
 import type { Code, CommandLine } from './facts.js';
+import { outputsAmong, pathsIn } from './named-places.js';
 import { fillLine, type Options } from './options.js';
 import { PartBuilder } from './part.js';
 import { either, type Result, type Scope } from './scope.js';
@@ -139,6 +141,7 @@ export class Invocation extends PartBuilder {
   runFile(script: Argument, args: readonly Argument[]): void {
     this.read(script);
     this.mention(args);
+    this.#noteOutputs(args);
     const path = this.locate(script);
     const isAddress = script.text?.includes('://');
     if (path !== undefined && !isAddress && !/^\/(?:dev|proc)\//.test(path)) this.runs({ kind: 'file', path });
@@ -146,6 +149,18 @@ export class Invocation extends PartBuilder {
       this.runUnseen('foreign');
       if (!script.pipe && path === undefined)
         this.unclear(`the script ${quoted(script.source)} is not known until it runs`);
+    }
+  }
+
+  /** A script is taken to write where a flag such as `--out` points. Ordinary files of its project and temporary ones do not count. */
+  #noteOutputs(args: readonly Argument[]): void {
+    const { disk, setting } = this.site.analysis;
+    for (const output of outputsAmong(args, setting.home)) {
+      const path = this.locate(literal(output)) ?? '/';
+      const isOrdinary = [setting.cwd, this.cwd ?? setting.cwd, '/tmp', '/var/folders']
+        .map((directory) => disk.resolve(directory))
+        .some((directory) => isWithin(path, directory) && !path.slice(directory.length).includes('/.'));
+      if (!isOrdinary) this.write(literal(output));
     }
   }
 
@@ -164,7 +179,8 @@ export class Invocation extends PartBuilder {
       }
       const word = argument.text?.replace(/^--?[\w-]+=/, '') ?? '';
       // `name=a/b` may be a setting, or a path with `=` in it.
-      for (const text of new Set([word, word.replace(/^\w[\w.-]*=/, '')])) {
+      const within = pathsIn(word, this.site.analysis.setting.home);
+      for (const text of new Set([word, word.replace(/^\w[\w.-]*=/, ''), ...within])) {
         if (text.length < 1024 && /^\.|\/|\.\w+$/.test(text) && !/^-|:\/\/|\n/.test(text)) this.read(literal(text));
       }
     }

@@ -1,15 +1,8 @@
 import { isWithin } from '../../files/paths.js';
 import { literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
+import { placesIn } from '../named-places.js';
 import type { Program } from '../program.js';
-
-/** The places that a word may name, as in `xml:out.xml`, `cache=../x`, `a,b` and `test.py::case`. */
-function placesIn(word: string): string[] {
-  const text = word.replace(/\bfile:\/\//g, '').replace(/\b[a-z][a-z\d+]*:\/\/\S*/g, '');
-  const attached = /^-[A-Za-z]+([./~].*)/s.exec(text)?.[1] ?? '';
-  const pieces = text.split('::')[0]?.split(/[:=,;]|^@/) ?? [];
-  return [text, attached, ...pieces.slice(0, 100)].filter(Boolean);
-}
 
 const NAMES_OUTPUT = /^--.*(?:out|report|html|coverage)/i;
 
