@@ -6,6 +6,7 @@ import type { CallContext } from './matcher.js';
 import { type PathTest, pathTest } from './path-test.js';
 import type { Places } from './places.js';
 import { restrictedPaths } from './rules.js';
+import { settingsPlaceOf } from './settings-places.js';
 
 /** A pattern of a rule. Without one, each file that the rule matches is a place of its own. */
 type Place = { pattern?: string; test: PathTest };
@@ -48,6 +49,7 @@ function writesOfCode({ part, actions, aliases }: Step, { addLinkAliases }: Comp
 /** The places that a call reaches and that a rule singles out. A grant covers these only if it was made for them. */
 export function protectedPlaces(judged: StepVerdict[], compiled: CompiledPolicy, context: CallContext): Likeness[] {
   const found = new Map<string, Likeness>();
+  const protectsSettings = compiled.rules.some((rule) => rule.protectsSettings);
   for (const { step, decision } of judged) {
     const writes = decision === 'ask' ? writesOfCode(step, compiled, context.places) : [];
     // A tool that says nothing of itself may write whatever it is given.
@@ -55,15 +57,21 @@ export function protectedPlaces(judged: StepVerdict[], compiled: CompiledPolicy,
     for (const action of [...step.actions, ...step.aliases, ...guesses, ...writes]) {
       const { target, effect } = action;
       if (!target) continue;
+      let isNamed = false;
       for (const rule of compiled.rules) {
         const reached = placesOf(rule).filter(({ test }) => test(action, context.places) !== 'no');
         if (reached.length === 0 || !mayMatch(rule, action, step, context)) continue;
+        isNamed = true;
         for (const { pattern } of reached) {
           const label = pattern ?? target.glob ?? target.path;
           const key = JSON.stringify([effect, label, pattern === undefined && target.extent]);
           found.set(key, { key, label });
         }
       }
+      const label = protectsSettings && decision === 'ask' && !isNamed && settingsPlaceOf(action, context.places);
+      if (!label) continue;
+      const key = JSON.stringify([effect, label, 'settings']);
+      found.set(key, { key, label });
     }
   }
   return [...found.values()];

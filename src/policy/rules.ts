@@ -17,6 +17,8 @@ export interface Rule extends RuleDocument {
   unnamed?: true;
   /** What this rule asks about is never covered by a `similar` grant. */
   singular?: true;
+  /** Each program's settings, listed or not, are a place that a grant must have been made for. */
+  protectsSettings?: true;
   /** In our sandbox it is `enforced` by other means, or holds back only what a command plainly names. */
   inSandbox?: 'enforced' | 'if named';
 }

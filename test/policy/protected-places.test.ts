@@ -66,6 +66,15 @@ describe('a grant', () => {
     expect((await gate.grants())[0].label).toContain(`only ${home}/.claude/commands/x.md`);
   });
 
+  test("covers no program's settings but those that it was made for, though no rule lists them", async () => {
+    const { grant, covers } = await granting('coding', 'write', WRITES);
+    await grant('~/.config/one/a.toml', 'tool');
+    const others = ['.config/two/a.toml', '.irbrc', '.julia/config/startup.jl', 'Library/Application Support/two/a'];
+    for (const path of [...others.map((name) => `~/${name}`), '/etc/apt/apt.conf.d/a'])
+      expect(await covers(path), path).toBe(false);
+    expect([await covers('~/.config/one/b/c.toml'), await covers('~/notes/.draft')]).toEqual([true, true]);
+  });
+
   test('does not approve a waiting request for a protected place', async () => {
     const { grant, covers, gate } = await granting('coding', 'write', WRITES);
     await covers('~/.ssh/authorized_keys');
@@ -98,7 +107,8 @@ describe('a grant', () => {
       await grant(command, 'similar');
       expect(await covers(`${command} --out dist/a.js package.json`)).toBe(true);
       const places = ['--out=.git/hooks/pre-commit', '-o .github/workflows/a.yml', 'out.file=.git/config'];
-      for (const place of [...places, '~/.zshrc', '~/dotfiles/rc'])
+      const joined = ['-f.git/hooks/a', '--to=xml:.husky/a', 'a,.git/config', '--to=~/.irbrc', 'file://$HOME/.vimrc'];
+      for (const place of [...places, ...joined, '~/.zshrc', '~/dotfiles/rc'])
         expect(await covers(`${command} ${place}`), place).toBe(false);
       await grant(`${command} .github/workflows/a.yml`, 'similar');
       expect(await covers(`${command} --check .github/workflows/a.yml`)).toBe(true);

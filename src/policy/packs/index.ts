@@ -36,6 +36,7 @@ const readOnly: Rule[] = [
     reason: 'It changes a file that runs by itself later, or that steers an agent.',
     inSandbox: 'enforced',
     singular: true,
+    protectsSettings: true,
   },
 ];
 
