@@ -54,6 +54,14 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     120_000,
   );
 
+  test('a fetch, which replaces the file of credentials, does not uncover it where there are no overlays', async () => {
+    const { run, write } = await withRemote(httpsServer);
+    write('~/bin/bwrap', `#!/bin/sh\n[ "$1" = --help ] && exec echo --bind-fd\nexec ${BWRAP} "$@"\n`, 0o755);
+    const { all } = await run('git fetch && echo fetched; cat ~/.git-credentials; touch ~/new && echo written');
+    expect(all).toContain('fetched');
+    expect(all).not.toMatch(new RegExp(`${PASSWORD}|written`));
+  });
+
   test('a push is judged on what it sends, however it is spelt', async () => {
     const policy = 'rules:\n  - deny: { command: git push --force }';
     const { run, remote, reviewer, request, deny } = await withRemote(httpsServer, { policy });

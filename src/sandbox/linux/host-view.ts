@@ -14,11 +14,14 @@ const SYSTEM = /^\/(usr|etc|s?bin|lib(32|64|x32)?|sys|boot|snap|nix\/store|var\/
 export class HostView {
   readonly #mounts = mountsOf('self');
   readonly #empty: string | undefined;
+  readonly #covered: Set<string>;
   readonly #overlaid: string[] = [];
+  readonly #bound: string[] = [];
 
-  /** `empty` is a directory for an overlay's second layer, if overlays can be used. */
-  constructor(empty: string | undefined) {
+  /** `empty` is a directory for an overlay's second layer, if overlays can be used. `covered` get mounts of their own later. */
+  constructor(empty: string | undefined, covered: string[]) {
     this.#empty = empty;
+    this.#covered = new Set(covered);
   }
 
   /** Whether an overlay can take in all that is under a directory. */
@@ -33,14 +36,25 @@ export class HostView {
   show(path: string): string[] {
     const stats = statOf(path);
     if (stats?.isSymbolicLink()) return ['--symlink', readlinkSync(path), path];
-    if (stats?.isFile()) return ['--ro-bind-try', path, path];
+    // A mount on a real file is dropped when that is replaced outside, which would uncover this one.
+    if (stats?.isFile()) return this.#covered.has(path) ? [] : ['--ro-bind-try', path, path];
     if (!stats?.isDirectory() || !ifPresent(() => accessSync(path, constants.X_OK) ?? true)) return [];
-    if (!this.#empty || SYSTEM.test(path) || !UNDER_OVERLAY.test(this.#typeOf(path)))
+    if (!this.#empty || SYSTEM.test(path) || !UNDER_OVERLAY.test(this.#typeOf(path))) {
+      this.#bound.push(path);
       return ['--ro-bind-try', path, path];
-    if (this.#hasMountsBelow(path))
-      return ['--dir', path, ...entriesOf(path).flatMap(({ name }) => this.show(join(path, name)))];
+    }
+    if (this.#hasMountsBelow(path)) return ['--dir', path, ...this.showEntries(path)];
     this.#overlaid.push(path);
     return ['--overlay-src', path, '--overlay-src', this.#empty, '--ro-overlay', path];
+  }
+
+  showEntries(directory: string): string[] {
+    return entriesOf(directory).flatMap(({ name }) => this.show(join(directory, name)));
+  }
+
+  /** Whether the real directory is shown, so that a mount on one of its files lasts only until that is replaced. */
+  isBound(path: string): boolean {
+    return this.#bound.some((directory) => isWithin(path, directory));
   }
 
   /** The Unix sockets that are listening now, by the paths that they were bound to. */

@@ -15,6 +15,9 @@ export const SUPPORT = '/run/holdpoint';
 /** The sandbox has its own of these. */
 const OWN = ['/proc', '/dev', '/run', '/tmp'];
 
+/** git's `store` helper replaces its file at every transfer, so a command can have that done with a quiet fetch. */
+const REPLACED_UNASKED = /\/(\.git-|git\/)credentials$/;
+
 type Mount = [path: string, args: string[]];
 
 interface Setting {
@@ -72,7 +75,8 @@ function clearWay({ path, source }: Substitute, point: string): void {
 /** Turns a plan into bubblewrap's arguments for the file system. */
 export function mountArguments(plan: Plan, { directories, hasOverlays, work, pass }: Setting): string[] {
   const { temp, support, control } = directories;
-  const view = new HostView(hasOverlays ? privateDirectory(control, 'empty') : undefined);
+  const covered = [...plan.hidden, ...plan.substitutes.map(({ path }) => path)];
+  const view = new HostView(hasOverlays ? privateDirectory(control, 'empty') : undefined, covered);
   // By descriptor, since a process that is already inside could swap the source for a link to anywhere.
   const bind = ({ path, source, writable }: Substitute): Mount => [
     path,
@@ -114,6 +118,10 @@ export function mountArguments(plan: Plan, { directories, hasOverlays, work, pas
     );
   const hidden = secret.filter((path) => !isCovered(path));
   const hiddenDirectories = hidden.filter((path) => statOf(path)?.isDirectory());
+  // A mount for each entry is too slow for every directory that has a hidden file.
+  const rebuilt = [...new Set(hidden.filter((path) => REPLACED_UNASKED.test(path)).map(dirname))].filter(
+    (path) => view.isBound(path) && !isWithinAny(path, plan.writable),
+  );
   const isLeft = (path: string) => isShown(path) && !isCovered(path) && !hidden.includes(path);
   const readOnly = plan.readOnly.filter((path) => isLeft(path) && mayExist(path));
   const substitutes = plan.substitutes.filter(({ path }) => isLeft(path));
@@ -138,6 +146,7 @@ export function mountArguments(plan: Plan, { directories, hasOverlays, work, pas
     bind({ path: '/tmp', source: temp, writable: true }),
     bind({ path: SUPPORT, source: support }),
     ...base,
+    ...rebuilt.map((path): Mount => [path, ['--tmpfs', path, ...view.showEntries(path)]]),
     ...plan.caches.filter(({ path }) => isLeft(path)).map(cache),
     ...[...new Set([...plan.writable, ...pinned])].map(same(true)),
     ...readOnly.map(same(false)),
@@ -153,6 +162,6 @@ export function mountArguments(plan: Plan, { directories, hasOverlays, work, pas
   return [
     ...[...proc, '--dev', '/dev'],
     ...mounts.sort(([a], [b]) => a.length - b.length).flatMap(([, args]) => args),
-    ...[...hiddenDirectories, '/'].flatMap((path) => ['--remount-ro', path]),
+    ...[...hiddenDirectories, ...rebuilt, '/'].flatMap((path) => ['--remount-ro', path]),
   ];
 }
