@@ -236,6 +236,7 @@ export class SandboxedCommand {
 
   async #release(): Promise<void> {
     await this.shut();
+    await this.#doors?.settled();
     this.#output?.close();
     await this.guard.end(this.hasStarted).catch((error) => this.say(messageOf(error)));
   }

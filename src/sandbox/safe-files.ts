@@ -116,6 +116,10 @@ function writeNew(path: string, { bytes, mode, mtime }: Extract<FileState, { mod
     writeFileSync(fd, bytes);
     fchmodSync(fd, mode);
     if (mtime !== undefined) futimesSync(fd, mtime, mtime);
+  } catch (error) {
+    // On a full disk it would stay, and git would take it for a lock.
+    rmSync(path, { force: true });
+    throw error;
   } finally {
     closeSync(fd);
   }
@@ -130,10 +134,12 @@ export function remove(path: string): void {
 }
 
 /** The files and links at or under a path. */
-export function filesUnder(path: string): string[] {
+export function filesUnder(path: string, list = entriesOf): string[] {
   const stats = statOf(path);
   if (!stats?.isDirectory()) return stats ? [path] : [];
-  return entriesOf(path).flatMap((entry) =>
-    entry.isDirectory() ? filesUnder(join(path, entry.name)) : join(path, entry.name),
-  );
+  const [files, directories] = [[] as string[], [path]];
+  // A command can nest directories deeper than the stack allows.
+  for (const directory of directories)
+    for (const entry of list(directory)) (entry.isDirectory() ? directories : files).push(join(directory, entry.name));
+  return files;
 }

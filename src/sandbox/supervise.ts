@@ -5,7 +5,7 @@ import { masked } from '../display/masked.js';
 import { shortId } from '../display/words.js';
 import type { Queue } from '../protocol/queue.js';
 import { beginChange } from '../undo/index.js';
-import { sleep, startTimer } from '../util/timeout.js';
+import { sleep, startTimer, within } from '../util/timeout.js';
 import { KILL_FILE, listCommand, unlistCommand } from './background.js';
 import type { SandboxedCommand } from './command.js';
 import type { Calls } from './doors/calls.js';
@@ -21,6 +21,9 @@ const RESTORE_WAIT = 2 * SECOND;
 
 /** A background process's files are looked at this often, unless that would take more than this share of the time. */
 const REVIEW = { every: 2 * SECOND, share: 0.02 };
+
+/** A changed file stays in place while the store is asked who wrote it. */
+const STORE_WAIT = 5 * SECOND;
 
 export interface Supervision {
   queue: Queue;
@@ -46,9 +49,13 @@ export interface Exit {
 
 /** Whether the gate has lately let file tools make that change, which is then no work of this command's. */
 function approvalsSince({ queue, call: { namespace } }: Supervision, workspace: string): Spares {
+  let isLate = false;
   return async (change, since) => {
+    if (isLate) return false;
     const { isFileToolsWork } = await import('./set-aside/file-tools.js');
-    return isFileToolsWork(queue, { namespace, workspace }, change, since).catch(() => false);
+    const answer = await within(STORE_WAIT, isFileToolsWork(queue, { namespace, workspace }, change, since));
+    isLate = 'cut' in answer;
+    return 'value' in answer && answer.value;
   };
 }
 
@@ -58,7 +65,6 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
   const { directories, guard, say } = command;
   const { workspace, workspaceState, control } = directories;
   const report = (error: unknown) => say(messageOf(error));
-  const wasApproved = approvalsSince(supervision, workspace);
   const ended = new AbortController();
   const unwanted = closing ? AbortSignal.any([closing, ended.signal]) : ended.signal;
   const requests: Promise<void>[] = [];
@@ -104,7 +110,7 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
 
   async function review(wait: number): Promise<void> {
     const setting = { calls, directories, versions: guard.versions, signal: unwanted, say };
-    const files = await guard.review(wasApproved);
+    const files = await guard.review(approvalsSince(supervision, workspace));
     if (files.length === 0) return;
     const { askToRestore } = await import('./set-aside/ask.js');
     const asks = files.map((file) => askToRestore(setting, file));

@@ -92,6 +92,39 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect([read('edited/.envrc'), read('overwritten/.envrc')]).toEqual([`${secret}three`, 'one\n']);
   });
 
+  test('is taken away whatever its command does to hinder that', async () => {
+    const { run, sh, write, read, exists, at, reviewer } = await machine();
+    write('.gitignore', 'node_modules/\n');
+    write('.vscode/tasks.json', 'before');
+    sh('git config core.hooksPath node_modules/hooks');
+    await run(String.raw`
+      truncate -s 17M .envrc; mkdir .envrc.set-aside; touch .envrc.set-aside/$'\377' $'\377'.code-workspace
+      mkdir -p node_modules/hooks; touch node_modules/hooks/pre-commit; chmod 111 node_modules/hooks
+      echo after > .vscode/tasks.json; chmod 400 .vscode
+      git init -q nested; mkfifo {.,nested}/.git/objects/info/alternates; touch nested/.envrc; printf target > .mcp.json`);
+    const names = sh('ls -A; rm -r .envrc.set-aside');
+    expect(['.envrc', 'node_modules/hooks/pre-commit', 'nested/.envrc'].filter(exists)).toEqual([]);
+    expect([read('.vscode/tasks.json'), names.includes('code-workspace')]).toEqual(['before', false]);
+
+    // The request about the file does not stand for a link with the same text.
+    await run('ln -s target .mcp.json');
+    const requests = (await reviewer.pending()).filter(({ args }: any) => args.path === at('.mcp.json'));
+    expect(requests).toHaveLength(2);
+  });
+
+  test("is not taken for the user's by a command of a workspace around it", async () => {
+    const { run, write, exists } = await machine({ repository: false });
+    write('inner/a.txt', '');
+    const waitFor = (name: string) => `until [ -e ${name} ]; do sleep 0.05; done`;
+    const inner = run(`echo planted > .envrc; ${waitFor('began')}`, { cwd: 'inner' });
+    await expect.poll(() => exists('inner/.envrc'), { timeout: 30_000 }).toBe(true);
+    const outer = run(`cd inner; touch began; ${waitFor('go')}; echo planted > .envrc`);
+    await inner;
+    write('inner/go', '');
+    await outer;
+    expect(exists('inner/.envrc')).toBe(false);
+  });
+
   test('is set aside when a background process writes it', async () => {
     const { run, write, exists, request } = await machine();
     await run('(until [ -e go ]; do sleep 0.1; done; echo late > .envrc; sleep 100) >/dev/null 2>&1 &');

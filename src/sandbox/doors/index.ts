@@ -16,6 +16,8 @@ export interface Doors {
   /** The command's ports that can be reached from outside. */
   ports(): number[];
   close(): Promise<void>;
+  /** Resolves when they are closed and their calls have ended, which takes long if the store is out of reach. */
+  settled(): Promise<unknown>;
 }
 
 /** Opens the two ways out of a sandbox: connections, and programs that run outside. */
@@ -55,7 +57,9 @@ export async function openDoors(context: DoorContext, sandbox: Sandbox, machineP
     }
   })();
 
+  let settling: Promise<unknown> = Promise.resolve();
   return {
+    settled: () => settling,
     ports: () => ports?.published ?? [],
     async close() {
       closing.abort();
@@ -63,7 +67,7 @@ export async function openDoors(context: DoorContext, sandbox: Sandbox, machineP
       await Promise.all([following, updating]);
       ports?.close();
       (await proxy?.catch(() => undefined))?.closeConnections();
-      await Promise.all([stopServing(), connections.settled()]);
+      settling = Promise.allSettled([stopServing(), connections.settled()]);
     },
   };
 }

@@ -11,7 +11,9 @@ export function settingsOf(entries: Iterable<string>): Settings {
   const settings: Settings = new Map();
   for (const entry of entries) {
     const [key = '', ...lines] = entry.split('\n');
-    if (key) settings.set(key, [...(settings.get(key) ?? []), lines.length > 0 ? lines.join('\n') : 'true']);
+    const values = settings.get(key) ?? [];
+    values.push(lines.length > 0 ? lines.join('\n') : 'true');
+    if (key) settings.set(key, values);
   }
   return settings;
 }

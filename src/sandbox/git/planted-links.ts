@@ -18,7 +18,7 @@ function sweep(path: Buffer | string, ofSubmodule: boolean, isSkipped?: (name: s
       const child = () => Buffer.from(directory + entry.name, 'latin1');
       if (entry.isDirectory()) {
         if (!isSkipped?.(entry.name)) sweep(child(), ofSubmodule);
-      } else if (entry.isSymbolicLink() || isPlantedHead(entry.name)) ifPresent(() => unlinkSync(child()));
+      } else if (!entry.isFile() || isPlantedHead(entry.name)) ifPresent(() => unlinkSync(child()));
     }
   } finally {
     closeSync(fd);
@@ -26,7 +26,7 @@ function sweep(path: Buffer | string, ofSubmodule: boolean, isSkipped?: (name: s
 }
 
 /**
- * git outside would write through a link that was planted among the shared files. It never does for a loose object.
+ * git outside would write through a link that was planted among the shared files, or wait on a pipe. It never writes a loose object so.
  * Among a submodule's, `.gitmodules` can name any directory as another submodule's, so none may look like a repository.
  */
 export function removePlanted(directory: string, ofSubmodule = false): void {

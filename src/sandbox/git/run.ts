@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TrustedPrograms } from '../programs.js';
+import { hasCode } from '../safe-files.js';
 
 /** Variables that would point git at a repository. */
 const LOCATES =
@@ -34,6 +35,8 @@ interface RunOptions {
 export class Git {
   readonly #programs: TrustedPrograms;
   readonly #scratch: string;
+  /** Whether one run had to be ended, as when it waits on a named pipe among the objects. */
+  hasHung = false;
 
   constructor(programs: TrustedPrograms, scratch: string) {
     this.#programs = programs;
@@ -53,7 +56,8 @@ export class Git {
   bytes(args: string[], { gitDirectory, input, readsSettings }: RunOptions = {}): Buffer | undefined {
     const env = { ...this.env(gitDirectory), ...NO_FETCH, ...NO_TRACE, ...(!readsSettings && NO_SETTINGS) };
     const options = { cwd: '/', env, input, maxBuffer: 2 ** 30, timeout: 60_000 };
-    const { status, stdout } = spawnSync(this.program, args, options);
+    const { status, stdout, error } = spawnSync(this.program, args, options);
+    if (error && hasCode(error, 'ETIMEDOUT')) this.hasHung = true;
     return status === 0 ? stdout : undefined;
   }
 

@@ -56,8 +56,10 @@ export function askToRestore({ calls, directories, versions, signal, say }: Sett
     tell = resolve;
   }).then((more) => say(`${notice} ${more}`));
   const onPending = (id: string) => tell(`It is put in place if a person approves request ${shortId(id)}.`);
+  // A link and a file can have the same text, and a yes to one is not for the other.
+  const args = { path, sha256, ...('link' in after && { link: after.link }) };
   const ended = calls
-    .make(tool, { path, sha256 }, { sandbox: { kind: 'restore' }, signal, wait: Number.POSITIVE_INFINITY, onPending })
+    .make(tool, args, { sandbox: { kind: 'restore' }, signal, wait: Number.POSITIVE_INFINITY, onPending })
     .then(({ outcome }) => tell(outcome.status === 'succeeded' ? 'It was approved, and is in place.' : outcome.message))
     .catch((error) => tell(`Nobody could be asked about it: ${messageOf(error)}`));
   return { asked, ended };

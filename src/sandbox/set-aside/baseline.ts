@@ -1,10 +1,11 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { followLinks, isWithin } from '../../files/paths.js';
 import { type Directories, privateDirectory, workspaceStatePath } from '../directories.js';
 import { isAlive } from '../lock.js';
 import { entriesOf, type FileState, ifPresent, readState, statOf } from '../safe-files.js';
+import { runsByItself } from './names.js';
 import type { Findings } from './scan/findings.js';
 import { isSameState } from './states.js';
 
@@ -15,31 +16,38 @@ export interface Baseline extends Pick<Findings, 'files' | 'pointers' | 'hardLin
 
 type Kept = Baseline & { pid: number; control: string };
 
+const isRunning = ({ pid, control }: Kept): boolean => isAlive(pid) && !!statOf(control);
+
 /**
  * A command's baseline is on disk until its last review. One that starts meanwhile, or after that supervisor has died,
  * takes it over, since what it finds in the workspace may be the other's work.
  */
 export class Baselines {
+  readonly #workspace: string;
   readonly #directory: string;
   readonly #control: string;
   readonly #file: string;
 
-  constructor({ workspaceState, control }: Directories) {
+  constructor({ workspace, workspaceState, control }: Directories) {
+    this.#workspace = workspace;
     this.#directory = privateDirectory(workspaceState, 'baselines');
     this.#control = control;
     this.#file = join(this.#directory, basename(control));
   }
 
-  begin(look: () => Omit<Baseline, 'at'>): Baseline {
+  begin(look: () => Findings): Baseline {
     const earlier = keptIn(this.#directory);
     const own = { at: Date.now(), ...look() };
+    leaveOutUnreviewed(own.files, this.#workspace);
     // Another command may have begun or ended during the look.
     const others = [...earlier, ...keptIn(this.#directory)].sort((a, b) => b.at - a.at);
+    // What a command changes in a part that was never seen could not be noticed.
+    if (others.length === 0 && own.errors.length > 0) throw own.errors[0];
     const baseline = others[0] ?? own;
     addPrograms(baseline, own);
     this.keep(baseline);
-    for (const { pid, control } of others)
-      if (!isAlive(pid) || !statOf(control)) rmSync(join(this.#directory, basename(control)), { force: true });
+    for (const other of others)
+      if (!isRunning(other)) rmSync(join(this.#directory, basename(other.control)), { force: true });
     return baseline;
   }
 
@@ -54,12 +62,35 @@ export class Baselines {
   }
 }
 
+/** A workspace may lie in another, or hold one. What a running command of that one has changed there is not the user's either. */
+function leaveOutUnreviewed(files: Baseline['files'], workspace: string): void {
+  const kept = new Map<string, Kept[]>([[workspace, []]]);
+  for (const [path, state] of [...files]) {
+    for (let top = dirname(path); top !== '/'; top = dirname(top)) {
+      if (!kept.has(top)) kept.set(top, keptFor(top).filter(isRunning));
+      for (const other of kept.get(top) ?? []) {
+        const before = other.files.get(path);
+        if (before) files.set(path, before);
+        else if (runsByItself(path.slice(top.length), 'link' in state)) files.delete(path);
+      }
+    }
+  }
+}
+
+function keptFor(workspace: string): Kept[] {
+  const directory = join(workspaceStatePath(workspace), 'baselines');
+  return statOf(directory) ? keptIn(directory) : [];
+}
+
 /** A command with another `PATH` did not look at these, and the user's own must not pass for new. */
 function addPrograms(baseline: Baseline, { programs, files }: Baseline): void {
   for (const [directory, paths] of programs) {
     if (baseline.programs.has(directory)) continue;
     baseline.programs.set(directory, paths);
-    for (const path of paths) if (!baseline.files.has(path)) baseline.files.set(path, files.get(path) as FileState);
+    for (const path of paths) {
+      const state = baseline.files.get(path) ?? files.get(path);
+      if (state) baseline.files.set(path, state);
+    }
   }
 }
 
@@ -83,7 +114,7 @@ export function settledContent(file: string): { content: Buffer | undefined } | 
     if (baselines.some(([workspace, { files }]) => isWithin(path, workspace) && !isSameState(files.get(path), state)))
       isSettled = false;
     // Any directory on the way may be a running command's workspace.
-    for (const kept of keptIn(join(workspaceStatePath(path), 'baselines'))) baselines.push([path, kept]);
+    for (const kept of keptFor(path)) baselines.push([path, kept]);
     return state && 'link' in state ? state : 'directory';
   });
   const state = states.get(end);

@@ -50,6 +50,15 @@ export function isSheltered({ workspace, isProtected }: WatchContext, path: stri
 }
 
 function isHarmless(comparison: Comparison, change: Change): boolean {
+  try {
+    return showsNoHarm(comparison, change);
+  } catch {
+    // As on a full disk. The person is asked instead.
+    return false;
+  }
+}
+
+function showsNoHarm(comparison: Comparison, change: Change): boolean {
   const { now, versions } = comparison;
   const { path, reason, after } = change;
   const name = basename(path);

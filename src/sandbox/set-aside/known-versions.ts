@@ -3,6 +3,7 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Directories } from '../directories.js';
 import { genuineObjects, leadsTo } from '../git/genuine-objects.js';
+import { objectsOnly } from '../git/object-links.js';
 import { findRepository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
@@ -68,8 +69,9 @@ export class KnownVersions {
 
   #isInHistory(path: string, state: FileState): boolean {
     const repository = findRepository(dirname(path));
-    if (!repository) return false;
-    const gitDirectory = this.#git.scratchRepository([join(repository.common, 'objects')]);
+    // To wait again for each file would leave them all in place.
+    if (!repository || this.#git.hasHung) return false;
+    const gitDirectory = this.#git.scratchRepository(objectsOnly(this.#git, [join(repository.common, 'objects')]));
     const shallow = readText(join(repository.common, 'shallow'));
     if (shallow) writeFileSync(join(gitDirectory, 'shallow'), shallow);
     const [name, content] = [relative(repository.root, path), contentOf(state)];
@@ -82,6 +84,7 @@ export class KnownVersions {
         .filter(Boolean) ?? [];
     const list = ['rev-list', '--ignore-missing', '--stdin'];
     const commits = ask([...list, '--full-history', '--', name], tips);
+    if (commits.length === 0) return false;
     const blobs = ask(
       ['cat-file', '--batch-check=%(objectname)'],
       commits.map((id) => `${id}:${name}`),

@@ -2,6 +2,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { unlockDirectory } from '../../files/no-links.js';
 import { type FileState, hasCode, ifPresent, readState, realPath, statOf, textState } from '../safe-files.js';
+import { mapRawNames } from './raw-names.js';
 
 /** A larger file is known by its size and time alone. */
 const LARGEST_KEPT = 16 << 20;
@@ -15,7 +16,8 @@ export const isSummary = (state: FileState | undefined): boolean => !!state && '
 
 /** A directory that cannot be listed can still be passed through, so one that a command has closed is opened again. */
 export function list(directory: string): Dirent[] {
-  const read = () => readdirSync(directory, { withFileTypes: true });
+  // With the `.`, it also fails for one that can be listed but not entered.
+  const read = () => readdirSync(`${directory}/.`, { withFileTypes: true });
   try {
     return read();
   } catch (error) {
@@ -31,6 +33,8 @@ export function makeWritable(directory: string): void {
 
 /** A program can be run without being readable, and a pipe can give any text, so every such file has a state. */
 export function watchedState(path: string): FileState | undefined {
+  const raw = mapRawNames(path, (_, { ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`);
+  if (raw.length > 0) return summaryOf([...raw, statOf(path)?.ctimeMs].join());
   const state = readState(path, LARGEST_KEPT);
   const stats = state ? undefined : statOf(path);
   return (stats?.isFile() || stats?.isFIFO()) && realPath(path) === path

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { messageOf } from '../../core/errors.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
 import { removePlanted } from '../git/planted-links.js';
@@ -50,7 +51,10 @@ export class SelfRunningFiles {
   readonly #baselines: Baselines;
   readonly #putBack: (change: Change) => void;
   readonly #isInherited: boolean;
+  readonly #say: (message: string) => void;
   #baseline: Baseline;
+  /** Whether the last review saw and took back all that there was. */
+  #isComplete = true;
 
   constructor(
     { directories, programs, say }: { directories: Directories; programs: TrustedPrograms; say(message: string): void },
@@ -60,7 +64,10 @@ export class SelfRunningFiles {
     const { workspace, workspaceState } = directories;
     const { git, settings, repository, versions } = guard;
     this.#context = { git, workspace, workspaceState, repository, versions, isProtected };
-    this.#putBack = (change) => putBack(change, workspace, say);
+    this.#say = say;
+    this.#putBack = (change) => {
+      if (!putBack(change, workspace, say)) this.#isComplete = false;
+    };
     this.#options = {
       workspace,
       repository,
@@ -81,8 +88,10 @@ export class SelfRunningFiles {
   /** Puts back what was there at the last look, and gives the changes to ask about. */
   async takeBack(isSpared: Spares): Promise<Change[]> {
     const at = Date.now();
+    this.#isComplete = true;
     let look = this.#look();
-    this.#rememberReplaced(look);
+    const earliest = look;
+    earliest.now.attempt(() => this.#rememberReplaced(earliest));
     let changes = await changesIn(look, isSpared);
     const first: Change[] = [];
     for (let looks = 1; ; looks++) {
@@ -98,18 +107,27 @@ export class SelfRunningFiles {
     }
     this.#separateHardLinks(look);
     for (const change of changes) this.#putBack(change);
-    this.#removePlantedLinks(look.now);
+    const { now } = look;
+    this.#removePlantedLinks(now);
 
-    this.#baseline = { at, ...without(changes, look) };
-    this.#baselines.keep(this.#baseline);
+    if (now.errors.length === 0) {
+      this.#baseline = { at, ...without(changes, look) };
+      now.attempt(() => this.#baselines.keep(this.#baseline));
+    }
+    if (now.errors.length > 0) {
+      this.#isComplete = false;
+      this.#say(
+        `The check of the workspace is not complete, and the next command repeats it: ${messageOf(now.errors[0])}`,
+      );
+    }
     return [...new Map([...first, ...changes].map((change) => [change.path, change])).values()].filter(
       ({ path, after }) => !isSummary(after) && !isPlaceholderHead(path, after),
     );
   }
 
-  /** A command that never ran passes on a baseline that it took over. */
+  /** A command that never ran passes on a baseline that it took over, and so does one whose review was not complete. */
   end(hasRun: boolean): void {
-    if (hasRun || !this.#isInherited) this.#baselines.release();
+    if (hasRun ? this.#isComplete : !this.#isInherited) this.#baselines.release();
   }
 
   #look(): Comparison {
@@ -132,9 +150,9 @@ export class SelfRunningFiles {
     }
   }
 
-  #removePlantedLinks({ gitDirectories }: Findings): void {
-    for (const directory of gitDirectories)
+  #removePlantedLinks(found: Findings): void {
+    for (const directory of found.gitDirectories)
       for (const path of GIT_SHARED.map((name) => join(directory, name)))
-        if (!isSheltered(this.#context, path)) removePlanted(path);
+        if (!isSheltered(this.#context, path)) found.attempt(() => removePlanted(path));
   }
 }

@@ -1,7 +1,7 @@
 import { pointerIn } from '../../git/repository.js';
 import { trace } from '../../programs.js';
 import { type FileState, filesUnder, realPath, statOf } from '../../safe-files.js';
-import { RENAMED, watchedState } from '../states.js';
+import { list, RENAMED, watchedState } from '../states.js';
 
 /**
  * Why a file is watched. One that counts for several reasons has the last of them, which excuses the fewest changes.
@@ -27,6 +27,8 @@ export class Findings {
   readonly settings = new Set<string>();
   /** For each directory on `PATH`, the files that count only for that. */
   readonly programs = new Map<string, string[]>();
+  /** What stopped parts of the scan. */
+  readonly errors: unknown[] = [];
   /** Whether a path is in the part of the workspace that is watched. No other is added. */
   readonly covers: (path: string) => boolean;
   readonly #workspace: string;
@@ -36,6 +38,17 @@ export class Findings {
   constructor(workspace: string, covers: (path: string) => boolean) {
     this.#workspace = workspace;
     this.covers = covers;
+  }
+
+  /** Does one part of the scan, and says whether it could. A command that makes it fail must not spare its other files. */
+  attempt(part: () => void): boolean {
+    try {
+      part();
+      return true;
+    } catch (error) {
+      this.errors.push(error);
+      return false;
+    }
   }
 
   reasonFor(path: string): Reason {
@@ -68,7 +81,7 @@ export class Findings {
   /** Adds the links to a path, and the file or the whole directory at which it ends. Gives that end. */
   addAllAt(path: string, reason: Reason): string {
     const end = this.addLinksTo(path, reason);
-    if (end !== this.#workspace && this.covers(end)) for (const each of filesUnder(end)) this.add(each, reason);
+    if (end !== this.#workspace && this.covers(end)) for (const each of filesUnder(end, list)) this.add(each, reason);
     return end;
   }
 

@@ -23,6 +23,11 @@ export const looksLikeGitDirectory = (entries: Dirent[]): boolean =>
 
 /** Adds a git directory, with those of its worktrees and submodules. */
 export function addGitDirectory(search: Search, top: string): void {
+  // Without its `HEAD`, git takes one that could not be searched for no repository.
+  if (!search.found.attempt(() => searchGitDirectory(search, top))) search.found.add(join(top, 'HEAD'), 'script');
+}
+
+function searchGitDirectory(search: Search, top: string): void {
   const { found, starts } = search;
   for (const { name } of gitDirectoriesIn(top)) {
     const directory = join(top, name);
@@ -41,7 +46,7 @@ export function addGitDirectory(search: Search, top: string): void {
 }
 
 function addObeyedFiles(found: Findings, gitDirectory: string): void {
-  const under = (...names: string[]) => names.flatMap((each) => filesUnder(join(gitDirectory, each)));
+  const under = (...names: string[]) => names.flatMap((each) => filesUnder(join(gitDirectory, each), list));
   for (const path of under('config', 'config.worktree', 'commondir')) found.add(path, 'repository');
   for (const path of under('hooks')) if (!path.endsWith('.sample')) found.add(path, 'script');
   for (const path of under('info', ...WORK_IN_PROGRESS)) {
@@ -51,13 +56,16 @@ function addObeyedFiles(found: Findings, gitDirectory: string): void {
 }
 
 /** `.gitmodules` can name any directory below `modules` as a submodule's, which `git fetch` then enters. */
-function findSubmodules(search: Search, directory: string): void {
+function findSubmodules(search: Search, top: string): void {
   const { found, visited } = search;
-  const entries = visited.forSubmodules.has(directory) || !statOf(directory)?.isDirectory() ? [] : list(directory);
-  visited.forSubmodules.add(directory);
-  if (looksLikeGitDirectory(entries)) addGitDirectory(search, directory);
-  for (const entry of entries) {
-    if (entry.isDirectory()) findSubmodules(search, join(directory, entry.name));
-    else if (entry.isSymbolicLink()) found.addAlone(join(directory, entry.name), 'repository');
+  const waiting = [top];
+  for (const directory of waiting) {
+    const entries = visited.forSubmodules.has(directory) || !statOf(directory)?.isDirectory() ? [] : list(directory);
+    visited.forSubmodules.add(directory);
+    if (looksLikeGitDirectory(entries)) addGitDirectory(search, directory);
+    for (const entry of entries) {
+      if (entry.isDirectory()) waiting.push(join(directory, entry.name));
+      else if (entry.isSymbolicLink()) found.addAlone(join(directory, entry.name), 'repository');
+    }
   }
 }

@@ -20,9 +20,9 @@ export function scan(options: ScanOptions): Findings {
 
   walk(search, workspace);
   // Each may add more to the list.
-  for (const start of search.starts) addRepository(search, start);
-  if (search.starts.length === 0) addSettings(search, []);
-  for (const directory of onPath) addPrograms(found, directory);
+  for (const start of search.starts) found.attempt(() => addRepository(search, start));
+  if (search.starts.length === 0) found.attempt(() => addSettings(search, []));
+  for (const directory of onPath) found.attempt(() => addPrograms(found, directory));
   found.add(join(workspace, '.env'), 'variables');
   return found;
 }

@@ -4,6 +4,7 @@ import { absolute, isWithin } from '../../../files/paths.js';
 import { commonOf } from '../../git/repository.js';
 import { fromHome } from '../../places.js';
 import { entriesOf, isFaithful, realPath, statOf } from '../../safe-files.js';
+import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
 import type { Search, Start } from './search.js';
 import { walk } from './walk.js';
@@ -24,7 +25,8 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   const facts = addSettings(search, own);
   const trees = facts.flatMap((each) => each.trees);
   const tops = [root, ...trees.map((tree) => found.addLinksTo(absolute(tree, gitDirectory), 'repository'))];
-  addSubmodules(search, gitDirectory, tops);
+  if (!found.attempt(() => addSubmodules(search, gitDirectory, tops)))
+    found.add(join(gitDirectory, 'index'), 'repository');
 
   addHooks(search, join(common, 'hooks'));
   const hooks = new Set([...search.hooks, ...facts.flatMap((each) => each.hooks)]);
@@ -37,7 +39,7 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
 export function addSettings({ found, workspace, included, settingsIn }: Search, own: string[]): SettingsFacts[] {
   const facts = new Map<string, SettingsFacts>();
   const files = [...own, ...included];
-  const queue = [...files];
+  const queue = new Set(files);
   for (const file of queue) {
     const end = found.addAllAt(file, own.includes(file) ? 'repository' : 'script');
     // A relative include starts at the file's directory as it was named, even if the file is a link.
@@ -46,7 +48,7 @@ export function addSettings({ found, workspace, included, settingsIn }: Search, 
     const said = settingsIn(file);
     facts.set(key, said);
     found.settings.add(end);
-    queue.push(...said.included);
+    for (const each of said.included) queue.add(each);
   }
   return [...facts.values()];
 }
@@ -63,7 +65,7 @@ function addSubmodules(search: Search, gitDirectory: string, tops: string[]): vo
 /** A hook is often a link to a tracked script, and so is the whole directory. */
 function addHooks({ found, workspace }: Search, directory: string): void {
   const end = found.addLinksTo(directory, 'script');
-  for (const entry of entriesOf(end)) {
+  for (const entry of found.covers(end) ? list(end) : entriesOf(end)) {
     const mayBeHook =
       end === workspace ? HOOK.test(entry.name) && !entry.isDirectory() : !entry.name.endsWith('.sample');
     const counts = mayBeHook && (found.covers(end) || entry.isSymbolicLink());

@@ -16,7 +16,12 @@ const has = (entries: Dirent[], name: string): boolean => entries.some((entry) =
 const holdsDependencies = (name: string, siblings: Dirent[]): boolean =>
   name === 'target' ? has(siblings, 'Cargo.toml') : DEPENDENCIES.test(name);
 
-export function walk(search: Search, directory: string): void {
+export function walk(search: Search, top: string): void {
+  const waiting = [top];
+  for (const directory of waiting) search.found.attempt(() => searchIn(search, directory, waiting));
+}
+
+function searchIn(search: Search, directory: string, waiting: string[]): void {
   const { ownGitDirectory, around, starts, visited } = search;
   if (directory === ownGitDirectory || visited.forFiles.has(directory)) return;
   visited.forFiles.add(directory);
@@ -28,8 +33,8 @@ export function walk(search: Search, directory: string): void {
   for (const entry of entries) {
     const path = `${directory}/${entry.name}`;
     if (!entry.isDirectory()) addByName(search, path, entry);
-    else if (!isPassedOver(entry.name)) walk(search, path);
-    else if (gitMayAdd(search, path)) findRepositories(search, path);
+    else if (!isPassedOver(entry.name)) waiting.push(path);
+    else if (gitMayAdd(search, path)) search.found.attempt(() => findRepositories(search, path));
   }
 }
 

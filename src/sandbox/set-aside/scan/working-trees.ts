@@ -23,8 +23,12 @@ function cached<T>(workspaceState: string, path: string, parts: (string | Buffer
   const kept = ifPresent(() => readFileSync(file, 'utf8'));
   if (kept?.startsWith(key)) return JSON.parse(kept.slice(key.length));
   const answer = ask();
-  writeFileSync(`${file}.${process.pid}`, key + JSON.stringify(answer));
-  renameSync(`${file}.${process.pid}`, file);
+  try {
+    writeFileSync(`${file}.${process.pid}`, key + JSON.stringify(answer));
+    renameSync(`${file}.${process.pid}`, file);
+  } catch {
+    // As on a full disk. git is asked again next time.
+  }
   return answer;
 }
 
