@@ -69,13 +69,14 @@ export function gitDirectoriesIn(top: string, name = '.'): GitDirectory[] {
       ? entriesOf(join(top, path)).flatMap((entry) => (entry.isDirectory() ? join(path, entry.name) : []))
       : [];
   const hasHead = (path: string) => statOf(join(top, path, 'HEAD'))?.isFile();
-  const modules = (path: string): GitDirectory[] =>
-    children(path).flatMap((child) => (hasHead(child) ? gitDirectoriesIn(top, child) : modules(child)));
+  const [modules, waiting] = [[] as string[], [join(name, 'modules')]];
+  // A command can nest directories deeper than the stack allows.
+  for (const path of waiting) for (const child of children(path)) (hasHead(child) ? modules : waiting).push(child);
   const worktrees = children(join(name, 'worktrees')).filter(hasHead);
   return [
     { name, linked: false },
     ...worktrees.map((path) => ({ name: path, linked: true })),
-    ...modules(join(name, 'modules')),
+    ...modules.flatMap((path) => gitDirectoriesIn(top, path)),
   ];
 }
 
