@@ -64,7 +64,21 @@ const PATTERNS = FORMS.map(({ hint, before, password = PASSWORD, after = '@' }) 
   pattern: new RegExp(`(${before})(${password})${after}`, 'g'),
 }));
 
+const QUOTED_PROXY = new RegExp(`(${PROXY_SETTING}["']${USER}(?!//))([^\\s"'\`@]{1,200})@`, 'g');
+
+export function* piecesOf(password: string, offset: number): Iterable<Span> {
+  if (/\$[({]|^\$[A-Z_]+$|\/\.\.\/|:\/\//.test(password)) return;
+  // A shell would end the URL at an operator, so a word after one may be a program or a file.
+  for (const { 0: piece, index } of password.matchAll(/[^;&|<>()]+/g)) {
+    if (index === 0 || !/^[a-z.~]+\d?$|[${/\\]/.test(piece))
+      yield { start: offset + index, end: offset + index + piece.length };
+  }
+}
+
 export function* addressPasswords(text: string): Iterable<Span> {
+  // In quotes, a password may hold a shell's operators.
+  for (const { 1: lead = '', 2: password = '', index } of /proxy|-x /i.test(text) ? text.matchAll(QUOTED_PROXY) : [])
+    yield* piecesOf(password, index + lead.length);
   for (const { hint, pattern } of PATTERNS) {
     for (const { 1: lead = '', 2: password = '', index } of hint.test(text) ? text.matchAll(pattern) : []) {
       yield { start: index + lead.length, end: index + lead.length + password.length };

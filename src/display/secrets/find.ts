@@ -12,7 +12,8 @@ import { beforeHost, byLook } from './unlisted.js';
 
 const VARIABLE_USE =
   /(?:\$\{?|\$env:|%|\bprintenv |\b(?:environ|getenv|env|ENV)(?:\.get)?[.[(]\\?["']?)([A-Za-z_]\w*)/g;
-const RUNS_TEXT = /\b(?:eval|xargs)\s|\$\{!|\|\s{0,9}(?:sudo )?(?:ba|z|da)?sh\b/;
+/** A flag such as `--eval` runs only its own value. */
+const RUNS_TEXT = /(?<!--)\b(?:eval|xargs)\s|\$\{!|\|\s{0,9}(?:sudo )?(?:ba|z|da)?sh\b/;
 
 const COPY = /(?<!\w)(\w+)="?\$\{?(\w+)/g;
 

@@ -58,6 +58,7 @@ export const secretFlags = () =>
       '[pP]s[eE]xec(?:64)?|rdesktop|racadm|evil-winrm|nxc|(?:crackmap|net)exec|rabbitmqadmin|couchbase-cli|beeline|influx (?:setup|user)',
     ],
     ['-p[ =]*', 'ncftp(?:get|put|ls)?|(?:set|unlock)-key(?:chain)?-password|altool|supabase (?:link|db|migration)'],
+    ['-p[ =]*', 'az (?:sql|postgres|mysql|mariadb) (?:flexible-server|server|mi) (?:create|update|connect)'],
     ['-P *', '[ot]sql|freebcp|p4'],
     ['-[AXc] *', 'snmp(?:bulk)?(?:get|walk|set|trap|table)'],
     ['-w *', 'ldap(?:compare|modrdn|exop)|dsconf'],

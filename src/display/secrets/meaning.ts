@@ -37,7 +37,7 @@ const HOST_OR_FILE = new RegExp(`^(?:${USER_AT})?(?:${DOTTED_NAME}|${IP_ADDRESS}
 const PLAIN_SEGMENT = /(?:^|\/)(?:[a-z_-]{3,99}|(?:[A-Z][a-z]{1,30}){2,9}|[A-Z][a-z]{2,99}|\d{0,99})(?:\/|$)/;
 /** A generated password may hold a `*`. A pattern for files has one at an end, or has a directory or an extension. */
 const GENERATED_WITH_STAR = /^(?=.{0,63}[a-z])(?=.{0,63}[A-Z])(?=.{0,63}\d)[\w!@#%^][\w!@#%^*+=-]{6,62}[\w!@#%^=]$/;
-const KEYWORD = /^(?:-|true|false|null|nil|none|undefined|await|new|yield|function|string|str|number|boolean)$/i;
+const KEYWORD = /^(?:-|stdin|true|false|null|nil|none|undefined|await|new|yield|function|string|str|number|boolean)$/i;
 
 /** Whether it has the mix of characters that generated secrets have, and words and paths lack. */
 export function looksRandom(value: string): boolean {

@@ -45,7 +45,8 @@ const IS_COMMAND = inOrder([
   /[a-z./~][\w./~+-]*/, // The program.
   /(?: +(?![=:{(])[^\s(){}]+)* *$/, // Its arguments.
 ]);
-export const PIPES_TO_CODE = /\beval\s|\|\s{0,9}(?:sudo )?(?:xargs|(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby)\b/;
+export const PIPES_TO_CODE =
+  /(?<!--)\beval\s|\|\s{0,9}(?:sudo )?(?:xargs|(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby)\b/;
 
 const mayHoldSecret = (command: string) => !TAKES_TEXT.test(command) && !AMONG_OPERANDS.test(command);
 

@@ -1,4 +1,4 @@
-import { addressPasswords } from './addresses.js';
+import { addressPasswords, piecesOf } from './addresses.js';
 import { loosePassword } from './loose-password.js';
 import { looksRandom } from './meaning.js';
 import { matchAt, matchesOf, type Span } from './span.js';
@@ -24,18 +24,11 @@ function isHost(scheme: string, user: string, rest: string): boolean {
 }
 
 /** In `https://ada:12/Xk9@example.com` the password may begin like a port. Its end is masked, and what may be a host is shown. */
-function mayEndPassword(isWebHost: boolean, path: string, fromAt: string): boolean {
+function mayEndPassword(isWebHost: boolean, path: string, fromAt: string, hasEmptyPort = false): boolean {
   const isGenerated = /^[\w+/=-]+$/.test(path) && /[A-Z]/.test(path) && !/(?:^|\/)[a-z]{3,}\//.test(path);
-  return isGenerated && !isWebHost && /^@(?:[^\s/]+\.[a-z]{2}|[\w-]+:\d+\b)/.test(fromAt);
-}
-
-function* piecesOf(password: string, offset: number): Iterable<Span> {
-  if (/\$[({]|^\$[A-Z_]+$|\/\.\.\/|:\/\//.test(password)) return;
-  // A shell would end the URL at an operator, so a word after one may be a program or a file.
-  for (const { 0: piece, index } of password.matchAll(/[^;&|<>()]+/g)) {
-    if (index === 0 || !/^[a-z.~]+\d?$|[${/\\]/.test(piece))
-      yield { start: offset + index, end: offset + index + piece.length };
-  }
+  // Nobody writes `host:/path`, so there a plain word is a password too. A directory is shown, since a server may act on it.
+  const isPassword = isGenerated || (hasEmptyPort && /^[\w+=!%^*~,.-]+$/.test(path));
+  return isPassword && !isWebHost && /^@(?:[^\s/]+\.[a-z]{2}|[\w-]+:\d+\b)/.test(fromAt);
 }
 
 /** In `ada:P@ss#1@example.com` a program takes `ss` for the host, so that is shown. What follows it is the password's end. */
@@ -68,7 +61,8 @@ export function* urlPasswords(text: string): Iterable<Span> {
       const rest = start + authority.length + 1;
       const isWebHost = user.startsWith('git@') || (WEB.test(scheme) && NAMES_HOST.test(user));
       const isPassword =
-        nextAt - rest < 1000 && mayEndPassword(isWebHost, text.slice(rest, nextAt), text.substr(nextAt, 300));
+        nextAt - rest < 1000 &&
+        mayEndPassword(isWebHost, text.slice(rest, nextAt), text.substr(nextAt, 300), authority === '');
       if (isPassword) yield { start: rest, end: nextAt };
       continue;
     }
