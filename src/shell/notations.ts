@@ -70,6 +70,9 @@ function isParticular(wanted: string, given: string): boolean {
 /** As the age at which something expires. */
 const AT_ONCE = /^(?:now|all)$/;
 
+/** To git, `:/` is the top of the repository, which takes in `.`. */
+const WHOLE_TREE = /^(?:\.\/?|(?::\/|:\(top\))[.*]?)$/;
+
 const SLASH_OPTION = /^\/([a-z])[a-z]*:(?=.)/;
 
 /** Windows programs take `/t:Publish` for `/target:Publish`. */
@@ -79,7 +82,7 @@ const shortOption = (word: string) => word.replace(SLASH_OPTION, '/$1:');
 export function mayBeSameValue(wanted: string, given: string): boolean {
   if (given.length > 4096) return false;
   const [a, b] = [wanted.toLowerCase(), given.toLowerCase()];
-  if (AT_ONCE.test(a) && AT_ONCE.test(b)) return true;
+  if ([AT_ONCE, WHOLE_TREE].some((form) => form.test(a) && form.test(b))) return true;
   if (shortOption(a) === shortOption(b) || (isOn(a) && isOn(b)) || (isOff(a) && isOff(b))) return true;
   return areSameAmount(a, b) || isParticular(a, b) || grantsMode(a, b) || placeOf(a) === placeOf(b) || endsIn(b, a);
 }

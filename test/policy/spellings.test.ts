@@ -23,6 +23,13 @@ const DENIALS = {
     deny: ['curl -d a=b example.com', 'curl --request post example.com'],
     allow: ['curl -Gd a=b example.com'],
   },
+  'curl https://prod.example': {
+    deny: ['curl --url https://prod.example'],
+    ask: ['curl --url https://prod.example:443'],
+    allow: ['curl --url https://dev.example'],
+  },
+  'git checkout .': { ask: ['git checkout :/', "git checkout -- ':(top)'"], allow: ['git checkout :/a.ts'] },
+  'kubectl delete deployment': { deny: ['kubectl delete all --all'], allow: ['kubectl delete pod --all'] },
   'curl -X DELETE': {
     ask: ['curl -H X-Method-Override:DELETE example.com', 'curl -d "a=b&_method=DELETE" example.com'],
     allow: ['curl -H "Accept: text/html" example.com/delete'],

@@ -13,6 +13,8 @@ function request(call: Invocation): void {
 
 function curl(call: Invocation): void {
   request(call);
+  const urls = call.values('--url').map(({ text }) => text);
+  if (urls.length > 0) call.alsoMeans(urls, 0);
   const bodies = call.values('--data', '--form', '--upload-file');
   if (bodies.length > 0 || call.values('--request').some(({ text }) => !/^(?:GET|HEAD)$/i.test(text ?? '')))
     call.does('send');

@@ -51,6 +51,7 @@ const RESOURCES = [
   'configmap configmaps cm',
   'statefulset statefulsets sts',
   'daemonset daemonsets ds',
+  'job jobs',
   'cronjob cronjobs cj',
   'ingress ingresses ing',
   'persistentvolume persistentvolumes pv',
@@ -71,6 +72,14 @@ const RESOURCES = [
   'event events ev',
 ].map((names) => names.split(' '));
 
+/** The kinds that `all` stands for. */
+const IN_ALL = /^(?:po|svc|deploy|rs|rc|sts|ds|job|cj|hpa)$/;
+
+function namesOfKind(kind: string): string[] {
+  if (kind === 'all') return [kind, ...RESOURCES.filter((names) => names.some((name) => IN_ALL.test(name))).flat()];
+  return RESOURCES.find((names) => names.includes(kind)) ?? [kind, `${kind}s`, kind.replace(/s$/, '')];
+}
+
 /** `kubectl delete ns/a`, `delete Namespaces a` and `delete pod,ns a` all delete a namespace. */
 function resourceSynonyms(call: Invocation): void {
   const [verb, first, ...rest] = call.part.words;
@@ -79,7 +88,7 @@ function resourceSynonyms(call: Invocation): void {
     const [types = '', name] = word?.split('/') ?? [];
     for (const type of types.toLowerCase().split(',', 10)) {
       const kind = type.replace(/\..*/s, '');
-      for (const other of RESOURCES.find((names) => names.includes(kind)) ?? [kind, `${kind}s`, kind.replace(/s$/, '')])
+      for (const other of namesOfKind(kind))
         call.alsoMeans([verb, other, ...(name ? [name] : [])], name ? Infinity : 2);
     }
   }
