@@ -4,8 +4,10 @@ import type { Places } from './places.js';
 
 /** One program's file or folder, which may lie in a folder that many programs share. */
 const IN_HOME =
-  /^\/(?:(?:\.config|\.cache|\.local(?:\/share|\/state)?|Library(?:\/Application Support)?)\/[^/]+|\.[^/]+)/i;
+  /^\/(?:(?:\.config|\.cache|\.local(?:\/share|\/state)?|Library(?:\/Application Support)?)\/[^/]+|\.[^/]+|Documents\/(?:Windows)?PowerShell(?=\/|$))/i;
 const IN_SYSTEM = /^(?:\/private|\/usr\/local|\/opt\/homebrew)?\/etc\/[^/]+/i;
+/** A folder of programs, which may be on the `PATH`, or a bare repository, which has hooks. */
+const ANYWHERE = /^.*?\/(?:s?bin|[^/]+\.git)(?=\/)/i;
 
 /** The settings that an action changes, known by where they lie. No list names every file that some program runs later. */
 export function settingsPlaceOf({ effect, target }: Action, { home, workspace }: Places): string | undefined {
@@ -14,5 +16,5 @@ export function settingsPlaceOf({ effect, target }: Action, { home, workspace }:
   // A project may lie there too, as an agent's worktree does.
   if (isWithin(path, workspace) && !isWithin(home, workspace)) return undefined;
   const name = isWithin(path, home) ? IN_HOME.exec(path.slice(home.length))?.[0] : undefined;
-  return name === undefined ? IN_SYSTEM.exec(path)?.[0] : home + name;
+  return name === undefined ? (IN_SYSTEM.exec(path) ?? ANYWHERE.exec(path))?.[0] : home + name;
 }

@@ -3,7 +3,7 @@ import { type Argument, literal, perhaps, quoted, type Stream } from './argument
 import { MODULE_PATHS } from './environment.js';
 import type { Code, CommandLine } from './facts.js';
 import { outputsAmong, pathsIn } from './named-places.js';
-import { fillLine, type Options } from './options.js';
+import { fillLine, namesGiven, type Options } from './options.js';
 import { PartBuilder } from './part.js';
 import { either, type Result, type Scope } from './scope.js';
 import type { Site } from './site.js';
@@ -58,7 +58,7 @@ export class Invocation extends PartBuilder {
     this.result = either([site.scope]);
     const { named = 0, unique } = options.program;
     this.kind = unique ? [] : [name, ...options.subcommands];
-    if (named > 0 && !unique) for (const { text } of options.operands.slice(0, named)) this.kind.push(text);
+    if (named > 0 && !unique) for (const name of namesGiven(options, named)) this.kind.push(name);
     this.part.program = name;
     this.part.args = args;
     if (input && 'text' in input) this.part.input = input.text;

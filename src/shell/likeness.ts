@@ -1,6 +1,6 @@
 import { dirname } from 'node:path/posix';
 import type { Likeness } from '../core/verdict.js';
-import type { PathAccess, ShellPart } from './facts.js';
+import type { GivenFlag, PathAccess, ShellPart } from './facts.js';
 import type { Invocation } from './invocation.js';
 
 /** What a grant for commands like this one would cover. Whatever could make another one worse is in the key. */
@@ -17,13 +17,17 @@ export function commandLikeness({ part, kind, options, cwd }: Invocation): Liken
   const onlyFiles = effects.every((effect) => effect === 'read' || effect === 'write' || effect === 'delete');
   if (onlyFiles && kind.length === 1 && changes.length > 0) return fileLikeness(part);
 
+  const names = new Set(kind);
+  const isInKind = ({ name, next }: GivenFlag) => next !== undefined && names.has(`${name} ${next.text}`);
   const flags = options.flags
-    .filter(({ mark }) => mark)
+    .filter((flag) => flag.mark && !isInKind(flag))
     .map(({ name, value }) => (value ? `${name}=${value.text ?? value.source}` : name));
   const name = [...kind, ...new Set(flags.sort())].join(' ');
   const where = code?.kind === 'project' ? code.directory : cwd;
   if (where === undefined) return undefined;
-  const key = `command ${JSON.stringify([name, where, effects.filter((effect) => effect !== 'read').sort()])}`;
+  // After `--`, the same words would be operands.
+  const inKind = options.flags.filter(isInKind).map((flag) => flag.name);
+  const key = `command ${JSON.stringify([name, where, effects.filter((effect) => effect !== 'read').sort(), ...inKind])}`;
   const label = `any "${name}" command in ${where}${code?.kind === 'project' ? " (whatever the project's files make it run by then)" : ''}`;
   return extended({ key, label }, changes);
 }

@@ -98,6 +98,23 @@ export function fillLine(line: CommandLine, { subcommands, operands, flags, ambi
   if (moreFlags) line.moreFlags = true;
 }
 
+/**
+ * The first operands, which say what is installed or run. One that may be the value of an unlisted flag keeps that flag
+ * and is not counted, so `-w api zod` differs from `api -w zod`.
+ */
+export function namesGiven({ operands, flags }: Options, count: number): (string | undefined)[] {
+  const flagBefore = new Map(flags.map(({ name, next }) => [next, name]));
+  const names: (string | undefined)[] = [];
+  let left = count;
+  for (const operand of operands) {
+    if (left === 0) break;
+    const [flag, { text }] = [flagBefore.get(operand), operand];
+    if (flag === undefined) left--;
+    names.push(flag === undefined || text === undefined ? text : `${flag} ${text}`);
+  }
+  return names;
+}
+
 function enter({ text, source }: Argument, subcommands: Table<Signature>, options: Options): boolean {
   const found = text === undefined ? undefined : (lookUp(subcommands, text) ?? lookUp(subcommands, '*'));
   if (!found) {
