@@ -133,7 +133,7 @@ describe('a grant', () => {
     ['npm install -w api zod', 'npm i -w api zod', ['npm install api -w zod', 'npm install -- -w api zod']],
     ['poetry add --group docs sphinx', 'poetry add --group docs sphinx', ['poetry add docs --group sphinx']],
     ['pip install -r a.txt -c b.txt', 'pip install -r a.txt -c b.txt', ['pip install -c a.txt -r b.txt']],
-    ['django-admin --settings a check', 'django-admin --settings a check', ['django-admin --settings a flush']],
+    ['kubectl get -l a pods', 'kubectl get -l a pods', ['kubectl get -l a secrets']],
     ['brew install jq', 'brew install jq', ['brew install evil']],
     ['npx -y prettier a.ts', 'npx prettier a.ts', ['npx -y eslint a.ts', 'npx -p evil prettier a.ts']],
   ])('for commands like "%s" covers no other package', async (granted, alike, others) => {
