@@ -39,6 +39,12 @@ export function commandAroundQuotes(text: string, offset: number): string {
   return /["']/.test(before) ? '' : commandBefore(before, before.length);
 }
 
+/** As `commandBefore`, if the offset is in no quotes, here-document, group or substitution, whose text another command might get. */
+export function topLevelCommand(text: string, offset: number): string {
+  const before = offset > FARTHEST_PAIRED ? '' : text.slice(0, offset).replace(QUOTED, '_');
+  return /["'`({]|<</.test(before) ? '' : commandBefore(before, before.length);
+}
+
 /** A substitution, or rsync's remote shell, starts a command of its own among another's operands. */
 export const STARTS_COMMAND = /(?:\$\( ?|[\s"=]`)$|^\s*(?:sudo )?rsync .*(?:-\w*e|--rsh)[ =]["']$/;
 

@@ -62,9 +62,10 @@ export function isActedOn(value: string, use: 'passed' | 'used' | undefined): bo
 export function findSecrets(text: string, uses: Uses): Span[] {
   const named = [...secretsIn(text), ...inLists(text, secretsIn)];
   const runsText = named.length > 0 && RUNS_TEXT.test(text);
-  const isInert = ({ start, end, variable = '' }: NamedSecret) => {
+  const isInert = ({ start, end, variable = '', isOwnArgument }: NamedSecret) => {
     const value = text.slice(start, end);
-    return !isActedOn(value, uses.get(variable)) && !(runsText && /\s|^[a-z]+$/.test(value));
+    const mayBeRun = runsText && (/\s/.test(value) || (!isOwnArgument && /^[a-z]+$/.test(value)));
+    return !isActedOn(value, uses.get(variable)) && !mayBeRun;
   };
   return merged([...shapedSecrets(text), ...named.filter(isInert)]);
 }

@@ -1,4 +1,4 @@
-import { AMONG_OPERANDS, commandAroundQuotes, commandBefore, STARTS_COMMAND } from './command.js';
+import { AMONG_OPERANDS, commandAroundQuotes, commandBefore, STARTS_COMMAND, topLevelCommand } from './command.js';
 import { secretFlags } from './known-flags.js';
 import { canHideInText } from './meaning.js';
 import { spaced } from './patterns.js';
@@ -64,7 +64,9 @@ export function afterProgramFlags(text: string): Findings | undefined {
     if (/\s$/.test(lead) && /^-(?:-[a-z]|\w(?:\s|$))/.test(text.substr(index + lead.length, 3))) continue;
     const { start, end } = restOfQuote(index, lead, values) ?? values.read(index + lead.length, true);
     found.slots.push(start);
-    if (canHideInText(text.slice(start, end), 'certain')) found.secrets.push({ start, end });
+    if (!canHideInText(text.slice(start, end), 'certain')) continue;
+    const isOwnArgument = topLevelCommand(text, index).trimStart().search(known.program) === 0;
+    found.secrets.push({ start, end, isOwnArgument });
   }
   return found;
 }

@@ -10,6 +10,8 @@ export interface Span {
 export interface NamedSecret extends Span {
   /** The variable that it is assigned to, if it is. */
   variable?: string;
+  /** It is given straight to a program that takes a secret there, so no other command gets it. */
+  isOwnArgument?: boolean;
 }
 
 /** The secrets found, and every place where one could stand: a variable used there is used as a secret. */
