@@ -91,6 +91,14 @@ test.each([
 );
 
 test.each([
+  [3128, 'http://me:secret@127.0.0.1:3128'],
+  [3128, 'localhost:3128'],
+  [1080, 'http://localhost'],
+])("G13: port %i is kept for git's proxy %s", async (port, proxy) =>
+  expect(await reservedFor(port, { proxies: [proxy] })).toBe("the user's proxy"),
+);
+
+test.each([
   ['', 'a.test', true],
   ['a.test:80', 'a.test', false],
   ['a.test:81', 'a.test', true],

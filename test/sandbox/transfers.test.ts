@@ -54,12 +54,14 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     120_000,
   );
 
-  test('a fetch, which replaces the file of credentials, does not uncover it where there are no overlays', async () => {
-    const { run, write } = await withRemote(httpsServer);
-    write('~/bin/bwrap', `#!/bin/sh\n[ "$1" = --help ] && exec echo --bind-fd\nexec ${BWRAP} "$@"\n`, 0o755);
-    const { all } = await run('git fetch && echo fetched; cat ~/.git-credentials; touch ~/new && echo written');
-    expect(all).toContain('fetched');
-    expect(all).not.toMatch(new RegExp(`${PASSWORD}|written`));
+  test('a transfer copies no password to a new file, and still tells other helpers of it', async () => {
+    const { run, sh, read } = await withRemote(httpsServer, { policy: 'rules: [{ allow: { command: git push } }]' });
+    sh(`git config --add credential.helper "!f() { echo 'told' \\$1 >> ~/helper.log; }; f"`);
+    const stamp = () => sh('stat -c "%i %z" ~/.git-credentials');
+    const before = stamp();
+    const { code, all } = await run('git fetch && git push origin main:feat');
+    expect([code, stamp()], all).toEqual([0, before]);
+    expect(read('~/helper.log')).toMatch(/^(told store\n)+$/);
   });
 
   test('a push is judged on what it sends, however it is spelt', async () => {

@@ -50,7 +50,8 @@ export class Connections {
   async #isUnreserved(port: number): Promise<boolean> {
     const { calls, settings, say } = this.#context;
     const remotes = settings.remotes.flatMap(({ urls }) => urls);
-    const use = await (await import('./reserved.js')).reservedFor(port, { store: calls.store, remotes });
+    const named = { store: calls.store, remotes, proxies: settings.proxies };
+    const use = await (await import('./reserved.js')).reservedFor(port, named);
     if (use) say(`Port ${port} is kept for ${use}, so only this command can reach its server there.`);
     return !use;
   }

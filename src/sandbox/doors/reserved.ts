@@ -7,7 +7,6 @@ import { savedSecrets } from '../../channels/config/saved-secrets.js';
 import { channelsText, channelVariables } from '../channel-variables.js';
 import { readText, realPath } from '../safe-files.js';
 import { addressOf } from './address.js';
-import { usersProxies } from './upstream.js';
 
 /** Other workspaces and reviewers may use a server that this command's gate does not. */
 const USUAL_SERVER = 'http://localhost:7420';
@@ -20,6 +19,8 @@ interface Named {
   store?: string;
   /** The addresses of the remotes that the user set. */
   remotes?: string[];
+  /** Those that git's settings name. */
+  proxies?: string[];
 }
 
 function portOf({ port, protocol, searchParams }: URL): number | undefined {
@@ -42,12 +43,25 @@ function valuesOf(name: string): (string | undefined)[] {
   return [process.env[name], file && readText(file), savedSecrets()[name]];
 }
 
+/** Every variable counts, since programs differ in which they prefer. curl takes SOCKS's port for any proxy that has none. */
+function proxyAddresses(named: string[]): string[] {
+  const ofVariables = Object.entries(process.env).flatMap(([name, value = '']) =>
+    /^(https?|all)_proxy$/i.test(name) ? value : [],
+  );
+  return [...named, ...ofVariables]
+    .filter(Boolean)
+    .flatMap((proxy) => [proxy.includes('://') ? proxy : `http://${proxy}`, proxy.replace(/^(\w+:\/\/)?/, 'socks://')]);
+}
+
 /** What a port of the machine's loopback is kept for, if anything. */
-export async function reservedFor(port: number, { store, remotes = [] }: Named): Promise<string | undefined> {
+export async function reservedFor(
+  port: number,
+  { store, remotes = [], proxies = [] }: Named,
+): Promise<string | undefined> {
   const uses = {
     "Holdpoint's store": [store, ...valuesOf('HOLDPOINT_STORE'), USUAL_SERVER],
     'a channel': [...(channelsText().match(/https?:\/\/[^\s"',}]+/gi) ?? []), ...channelVariables().flatMap(valuesOf)],
-    "the user's proxy": usersProxies(),
+    "the user's proxy": proxyAddresses(proxies),
     // ssh knows a host by its key.
     'a git remote': remotes.filter((url) => /^https?:/i.test(url)),
   };

@@ -44,7 +44,7 @@ async function readLine(stream: Readable): Promise<string | undefined> {
  */
 export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips: Set<string>): Promise<number> {
   const gitDirectory = settings.scratchRepository();
-  const env: NodeJS.ProcessEnv = { ...git.env(gitDirectory), GIT_PROTOCOL: 'version=2' };
+  const env: NodeJS.ProcessEnv = { ...settings.transferEnv(gitDirectory), GIT_PROTOCOL: 'version=2' };
   function start(program: string, args: string[]) {
     const { child, status } = exchange.start(program, args, { cwd: gitDirectory, env, isTransfer: true });
     // Node discards what a child has written and nothing is piping when it exits.
@@ -89,7 +89,7 @@ export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips
   const cloning = exchange.start(
     git.program,
     [...settled, 'clone', '--quiet', '--mirror', '--template=', '--', url, mirror],
-    { cwd: gitDirectory, env: { ...git.env(), ...ONLY_REMOTE }, isTransfer: true },
+    { cwd: gitDirectory, env: { ...settings.transferEnv(), ...ONLY_REMOTE }, isTransfer: true },
   );
   return (await cloning.status) || serve(start(git.program, ['upload-pack', mirror]));
 }

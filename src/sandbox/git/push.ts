@@ -14,10 +14,10 @@ const MOST_REFS = 1000;
 
 type Wanted = Omit<RefUpdate, 'commits'>;
 
-async function run({ git, exchange }: Transfer, gitDirectory: string, args: string[], feed = false) {
+async function run({ git, settings, exchange }: Transfer, gitDirectory: string, args: string[], feed = false) {
   const { child, status } = exchange.start(git.program, args, {
     cwd: gitDirectory,
-    env: { ...git.env(gitDirectory), ...ONLY_REMOTE },
+    env: { ...settings.transferEnv(gitDirectory), ...ONLY_REMOTE },
     isTransfer: true,
   });
   if (feed) exchange.stdin.pipe(child.stdin);

@@ -4,6 +4,7 @@ import { isWithin } from '../../files/paths.js';
 import { passesThroughAny } from '../programs.js';
 import { realPath } from '../safe-files.js';
 import { includedBy, type Settings, settingsOf } from './config.js';
+import type { Helper } from './credential-helpers.js';
 import { userWrote } from './made-inside.js';
 import type { Repository } from './repository.js';
 import type { Git } from './run.js';
@@ -17,6 +18,8 @@ export interface SettingsBySource {
   local: Settings;
   /** The files that `all` includes. */
   included: string[];
+  /** The credential helpers of `own`, in git's order. */
+  helpers: Helper[];
 }
 
 /** One setting. `origin` is its file as git reached it, and `file` where that leads now. */
@@ -35,7 +38,12 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
   const own = all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file));
   const included = all.flatMap(includedIn);
   const settings = (entries: Entry[]) => settingsOf(entries.map(({ entry }) => entry));
-  return { all: settings(all), own: settings(own), local: settings(own.filter(({ isLocal }) => isLocal)), included };
+  const helpers = own.flatMap(({ entry }): Helper[] => {
+    const [, key, value = ''] = /^(credential\.(?:[^\n]+\.)?helper)\n(.*)$/s.exec(entry) ?? [];
+    return key ? [[key, value]] : [];
+  });
+  const local = settings(own.filter(({ isLocal }) => isLocal));
+  return { all: settings(all), own: settings(own), local, included, helpers };
 }
 
 /**

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { wordsIn } from '../programs.js';
 import { readText } from '../safe-files.js';
 import { editConfig, type Settings } from './config.js';
+import { withoutStoring } from './credential-helpers.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
 import { type Remote, remoteSettings, remotesIn } from './remotes.js';
@@ -57,6 +58,18 @@ export class UserSettings {
   /** The words of the settings that name a transfer's programs and files, such as a credential helper or a cookie file. */
   get wordsOfTransfers(): string[] {
     return [...this.#settings.own].flatMap(([key, values]) => (NAMES_FILES.test(key) ? values.flatMap(wordsIn) : []));
+  }
+
+  /** The proxies that a transfer may go through. */
+  get proxies(): string[] {
+    return [...this.#settings.own].flatMap(([key, values]) =>
+      /^(http|remote)\.(.+\.)?proxy$/.test(key) ? values : [],
+    );
+  }
+
+  /** The variables of a git that reaches a remote. */
+  transferEnv(gitDirectory?: string): NodeJS.ProcessEnv {
+    return withoutStoring(this.#settings.helpers, this.#git.env(gitDirectory));
   }
 
   /** A repository from which a transfer is made as the user's own would make it. */
