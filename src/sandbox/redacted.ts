@@ -15,6 +15,8 @@ import { readText, realPath } from './safe-files.js';
 const MIXED =
   '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
 
+const OF_SHELL = /\/\.(bash|zsh|z?profile)[^/]*$/;
+
 /** By `=` or `:`, or by a space as in Yarn 1. */
 const SETS_SECRET =
   /^[^#=]*(_auth|_password|auth(token|ident)|extraheader)\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
@@ -30,7 +32,7 @@ const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
 const continues = (setting: string, line: string) =>
   OPEN_QUOTE.test(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
 
-function redact(text: string, variables: string[]): string {
+function redact(text: string, variables: string[], isScript: boolean): string {
   const hasProxy = usersProxies().length > 0;
   const isSecret = (line: string) =>
     SETS_SECRET.test(line) ||
@@ -49,8 +51,8 @@ function redact(text: string, variables: string[]): string {
     }
     removed = [...new Set([line.replace(/\\\r?\n/g, ''), ...line.split('\n')])].some(isSecret) ? line : '';
     if (!removed) return line;
-    // A shell's `if` needs a command, so its line keeps one.
-    return /^\s*export /.test(line) ? ':' : '';
+    // A shell's `if` or function needs a command, so its line keeps one.
+    return isScript ? ':' : '';
   });
   return kept.join('\n');
 }
@@ -69,11 +71,12 @@ export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Sub
   const named = namedBy(env, 'GIT_CONFIG_GLOBAL', 'PIP_CONFIG_FILE', 'UV_CONFIG_FILE');
   const paths = [...npmSettings(env), ...usual, ...named].flatMap((path) => realPath(path) ?? []);
   const variables = channelVariables();
+  const scripts = usual.filter((path) => OF_SHELL.test(path)).map(realPath);
   return [...new Set(paths)].flatMap((path, index) => {
     const text = readText(path);
     if (text === undefined) return [];
     const source = join(directory, `redacted-${index}`);
-    writeFileSync(source, redact(text, variables));
+    writeFileSync(source, redact(text, variables, scripts.includes(path)));
     return { path, source };
   });
 }

@@ -41,14 +41,34 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     write('~/.yarnrc', `"//packages.example/:_authToken" "${SECRET}"\n_auth ${SECRET}\nyarn-kept true\n`);
     write('~/.yarnrc.yml', `npmAuthIdent: me:${SECRET}\nscope:\n  npmAuthToken: >-\n    ${SECRET}\n  yaml-kept: 1\n`);
     write('~/.bashrc', `export A_TOKEN=\\\n${SECRET}\nexport B_SECRET="first\n${SECRET}\n"\nalias shell-kept=ls\n`);
+    write('~/.profile', `unlock() {\n  BW_SESSION=${SECRET}\n}\necho profile-runs\n`);
     write('.env', 'PROJECT=own\n');
-    write('read.sh', `cat .env; grep -rs . ~/.[bny]* ~/view ${root}/part --exclude-dir=project`);
+    write(
+      'read.sh',
+      `cat .env; sh ~/.profile | tr a-z A-Z; grep -rs . ~/.[bny]* ~/view ${root}/part --exclude-dir=project`,
+    );
     const mounts = ['--dev-bind', '/', '/', '--ro-bind', home, `${home}/view`];
     const part = ['--ro-bind', `${home}/.aws/sso`, `${root}/part`];
     const { stdout } = await start(BWRAP as string, [...mounts, ...part, ...RUN.split(' '), 'bash', 'read.sh']);
     for (const secret of [SECRET, read(`${store}.key`).trim()]) expect.soft(stdout).not.toContain(secret);
-    for (const seen of ['PROJECT=own', 'packages.example', 'yarn-kept', 'yaml-kept', 'shell-kept'])
+    for (const seen of ['PROJECT=own', 'packages.example', 'yarn-kept', 'yaml-kept', 'shell-kept', 'PROFILE-RUNS'])
       expect(stdout).toContain(seen);
+  });
+
+  test.each([
+    ['.git-credentials', 'there are no overlays'],
+    ['.netrc', 'something is mounted below the home directory'],
+  ])('reads no ~/%s that is replaced outside, where %s', async (name, where) => {
+    const { start, write, sh, exists, home } = await machine({ repository: false });
+    write(`~/${name}`, SECRET);
+    write('read.sh', `touch began; until [ -e go ]; do sleep 0.05; done; cat ~/${name}; touch ~/new || echo refused`);
+    if (where.includes('overlays'))
+      write('~/bin/bwrap', `#!/bin/sh\n[ "$1" = --help ] && exec echo --bind-fd\nexec ${BWRAP} "$@"\n`, 0o755);
+    const mounts = ['--dev-bind', '/', '/', '--tmpfs', `${home}/mounted`];
+    const running = start(BWRAP as string, [...mounts, ...RUN.split(' '), 'bash', 'read.sh']);
+    await expect.poll(() => exists('began'), { timeout: 30_000 }).toBe(true);
+    sh(`cp ~/${name} ~/next; mv ~/next ~/${name}; touch go`);
+    expect((await running).stdout).toBe('refused\n');
   });
 
   test("leads no later mount astray by a link in a cache, and cannot make Holdpoint's settings", async () => {
