@@ -28,7 +28,10 @@ import { openExactly, pathOfOpen } from '../files/no-links.js';
 export type FileState = { link: string } | { bytes: Buffer; mode: number; mtime?: number };
 
 /** Node throws on a text of twice this, which a command can make at no cost. */
-const LARGEST_READ = 256 << 20;
+export const LARGEST_READ = 256 << 20;
+
+/** A larger text could use up the memory once it is split into lines, which ends the process. */
+export const LARGEST_TEXT = 16 << 20;
 
 export const hasCode = (error: unknown, ...codes: string[]): boolean =>
   codes.includes((error as NodeJS.ErrnoException).code ?? '');
@@ -76,8 +79,8 @@ export function readState(path: string, largest = LARGEST_READ): FileState | und
   }
 }
 
-export function readText(path: string): string | undefined {
-  const state = readState(path);
+export function readText(path: string, largest = LARGEST_TEXT): string | undefined {
+  const state = readState(path, largest);
   return state && 'bytes' in state ? state.bytes.toString() : undefined;
 }
 

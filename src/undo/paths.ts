@@ -15,9 +15,9 @@ export const realPath = (path: string): string => followLinks(resolve(path), ent
 
 export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
 
-/** Whether the error says that the file is gone, was swapped or is closed to us, and not that the machine is failing. */
+/** Whether the error says that the file is gone, was swapped, or is closed to us or leased, and not that the machine is failing. */
 export const isOutOfReach = (error: unknown): boolean =>
-  ['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ENXIO', 'ENAMETOOLONG'].includes(codeOf(error));
+  ['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ENXIO', 'ENAMETOOLONG', 'EAGAIN'].includes(codeOf(error));
 
 export function statOf(path: RawPath): Stats | undefined {
   try {

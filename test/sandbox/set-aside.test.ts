@@ -1,6 +1,23 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { gitDirectoriesIn } from '../../src/sandbox/git/repository.js';
+import { CLI } from '../support/cli.js';
+import { needs } from '../support/needs.js';
+import { served } from '../support/server.js';
 import { agentOn } from './agent.js';
 import { BWRAP, machine } from './support.js';
+
+const PYTHON = needs('python3', 'apt-get install python3');
+
+/** Nests directories deeper than a stack allows, and leaves a process that holds a lease on two files. */
+const HINDER = `
+import fcntl, os, signal, time
+top = os.getcwd()
+os.chdir('.git/logs')
+for _ in range(9000): os.mkdir('a'); os.chdir('a')
+os.chdir(top)
+signal.signal(signal.SIGIO, signal.SIG_IGN)
+for name in ['.a.code-workspace', '.env']: fcntl.fcntl(os.open(name, os.O_RDWR | os.O_CREAT), fcntl.F_SETLEASE, fcntl.F_WRLCK)
+if not os.fork(): time.sleep(100)`;
 
 describe.skipIf(!BWRAP)('a file that runs by itself', () => {
   test('is set aside when its command ends, and is put in place only after a yes', async () => {
@@ -110,6 +127,48 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     await run('ln -s target .mcp.json');
     const requests = (await reviewer.pending()).filter(({ args }: any) => args.path === at('.mcp.json'));
     expect(requests).toHaveLength(2);
+  });
+
+  test.skipIf(!PYTHON)('is taken away in spite of deep directories, leases and a huge `.gitignore`', async () => {
+    const { run, sh, write, exists } = await machine();
+    onTestFinished(() => void sh('rm -rf .git/logs/a'));
+    write('hinder.py', HINDER);
+    const { all } = await run(`
+      git init -q node_modules/x; git -C node_modules/x config core.fsmonitor planted
+      echo node_modules/ > .gitignore; truncate -s 17M .gitignore
+      ln -sf ~/outside .git/logs/refs/heads/main; touch .envrc; python3 hinder.py >/dev/null 2>&1`);
+    sh('git commit -q --allow-empty -m after');
+    expect(['.envrc', '~/outside', 'node_modules/x/.git/config'].filter(exists), all).toEqual([]);
+    expect([exists('.a.code-workspace.set-aside'), all.includes('EAGAIN')]).toEqual([true, false]);
+  });
+
+  test('is still searched for where submodules could lie 2,000 directories deep', async () => {
+    const { sh, at } = await machine({ repository: false });
+    onTestFinished(() => void sh('rm -rf modules'));
+    sh(`mkdir -p modules${'/a'.repeat(2000)}`);
+    expect(gitDirectoriesIn(at('.'))).toHaveLength(1);
+  });
+
+  test("is taken away when its command has filled the disk that holds it and Holdpoint's state", async () => {
+    const { start, write, at, store } = await machine({ repository: false });
+    write('plant.sh', 'echo planted | tee .envrc > .mcp.json; git init -q nested; cat /dev/zero > fill; echo ran');
+    const script = `cd ~/small; mkdir project; cd project; git init -q; echo before > .envrc
+      XDG_STATE_HOME=~/small/state "$@" run --store ${store} --wait 0 -- bash ${at('plant.sh')}; grep -s planted .envrc .mcp.json`;
+    const mounts = ['--dev-bind', '/', '/', '--size', '8000000', '--tmpfs', at('~/small')];
+    const { stdout } = await start(BWRAP as string, [...mounts, 'bash', '-c', script, '-', process.execPath, CLI]);
+    expect(stdout).toBe('ran\n');
+  });
+
+  test("is taken away without a long wait for a server's store that has gone", async () => {
+    const { run, write, exists } = await machine({ repository: false });
+    const { server, url, token } = await served({ policy: 'coding-sandboxed' });
+    const env = { HOLDPOINT_STORE: url, HOLDPOINT_TOKEN: await token('agent') };
+    const { child } = run('touch .envrc; until [ -e go ]; do sleep 0.05; done', { env });
+    onTestFinished(() => void child.kill());
+    await expect.poll(() => exists('.envrc'), { timeout: 30_000 }).toBe(true);
+    await server.close();
+    write('go', '');
+    await expect.poll(() => exists('.envrc'), { timeout: 12_000 }).toBe(false);
   });
 
   test("is not taken for the user's by a command of a workspace around it", async () => {

@@ -2,8 +2,16 @@ import { chmodSync, closeSync, constants, fstatSync, openSync, readdirSync, unli
 import { O_PATH } from '../../files/no-links.js';
 import { atPath, ifPresent } from '../safe-files.js';
 
-/** By descriptor and by bytes, so that no mode, name or depth hides a link. */
-function sweep(path: Buffer | string, ofSubmodule: boolean, isSkipped?: (name: string) => boolean): void {
+/** No path is long enough to reach further, and a command can nest directories deeper than the stack allows. */
+const DEEPEST = 2048;
+
+/** By descriptor and by bytes, so that no mode or name hides a link. */
+function sweep(
+  path: Buffer | string,
+  ofSubmodule: boolean,
+  depth: number,
+  isSkipped?: (name: string) => boolean,
+): void {
   const fd = ifPresent(() => openSync(path, O_PATH | constants.O_DIRECTORY | constants.O_NOFOLLOW));
   if (fd === undefined) return;
   try {
@@ -14,10 +22,11 @@ function sweep(path: Buffer | string, ofSubmodule: boolean, isSkipped?: (name: s
     const has = (name: string) => entries.some((entry) => entry.name === name);
     const isPlantedHead = (name: string) =>
       ofSubmodule && name === 'HEAD' && ((has('objects') && has('refs')) || has('commondir'));
-    for (const entry of entries) {
+    // Files come first, in case a directory cannot be searched.
+    for (const entry of entries.toSorted((a, b) => Number(a.isDirectory()) - Number(b.isDirectory()))) {
       const child = () => Buffer.from(directory + entry.name, 'latin1');
       if (entry.isDirectory()) {
-        if (!isSkipped?.(entry.name)) sweep(child(), ofSubmodule);
+        if (depth < DEEPEST && !isSkipped?.(entry.name)) sweep(child(), ofSubmodule, depth + 1);
       } else if (!entry.isFile() || isPlantedHead(entry.name)) ifPresent(() => unlinkSync(child()));
     }
   } finally {
@@ -32,5 +41,5 @@ function sweep(path: Buffer | string, ofSubmodule: boolean, isSkipped?: (name: s
 export function removePlanted(directory: string, ofSubmodule = false): void {
   const holdsLooseObjects = (name: string) =>
     !ofSubmodule && directory.endsWith('/objects') && /^[0-9a-f]{2}$/.test(name);
-  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, ofSubmodule, holdsLooseObjects)));
+  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, ofSubmodule, 0, holdsLooseObjects)));
 }

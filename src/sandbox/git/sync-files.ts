@@ -6,6 +6,8 @@ import {
   filesUnder,
   hasCode,
   ifPresent,
+  LARGEST_READ,
+  LARGEST_TEXT,
   makeDirectory,
   readState,
   readText,
@@ -87,7 +89,7 @@ function disarmed(name: string, state: FileState | undefined): FileState | undef
   if (!state || 'link' in state) return undefined;
   if (STEERING.test(name) && !steersNothing(name, state.bytes.toString())) return undefined;
   if (!/todo/.test(name)) return { ...state, mode: state.mode & 0o666 };
-  return textState(state.bytes.toString().replace(EXEC_LINE, ''));
+  return state.bytes.length > LARGEST_TEXT ? undefined : textState(state.bytes.toString().replace(EXEC_LINE, ''));
 }
 
 function indexForOutside(git: Git, { real, copy, bases }: Pair, state: FileState | undefined): FileState | undefined {
@@ -128,13 +130,10 @@ function syncPackedRefs({ real, copy, bases }: Pair, realChanged: boolean, copyC
     string,
     string,
   ];
-  const [realText = '', copyText = ''] = [readText(realFile), readText(copyFile)];
+  const read = (file: string) => readText(file, LARGEST_READ) ?? '';
+  const [realText, copyText] = [read(realFile), read(copyFile)];
   const bothChanged = realChanged && copyChanged;
-  const agreed = bothChanged
-    ? mergePackedRefs(readText(baseFile) ?? '', copyText, realText)
-    : realChanged
-      ? realText
-      : copyText;
+  const agreed = bothChanged ? mergePackedRefs(read(baseFile), copyText, realText) : realChanged ? realText : copyText;
   if (agreed !== realText) writeState(realFile, textState(agreed));
   if (agreed !== copyText) writeState(copyFile, textState(agreed));
   writeState(baseFile, textState(agreed));

@@ -31,11 +31,27 @@ export function makeWritable(directory: string): void {
   if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700) ifPresent(() => unlockDirectory(directory));
 }
 
+/** A process that holds a lease on a file makes it unreadable, for as long as it likes. */
+function readUnlessLeased(path: string): FileState | undefined {
+  try {
+    return readState(path, LARGEST_KEPT);
+  } catch (error) {
+    if (hasCode(error, 'EAGAIN')) return undefined;
+    throw error;
+  }
+}
+
+/** `undefined` unless it is a file whose content is at hand. */
+export function watchedText(path: string): string | undefined {
+  const state = readUnlessLeased(path);
+  return state && 'bytes' in state ? state.bytes.toString() : undefined;
+}
+
 /** A program can be run without being readable, and a pipe can give any text, so every such file has a state. */
 export function watchedState(path: string): FileState | undefined {
   const raw = mapRawNames(path, (_, { ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`);
   if (raw.length > 0) return summaryOf([...raw, statOf(path)?.ctimeMs].join());
-  const state = readState(path, LARGEST_KEPT);
+  const state = readUnlessLeased(path);
   const stats = state ? undefined : statOf(path);
   return (stats?.isFile() || stats?.isFIFO()) && realPath(path) === path
     ? summaryOf(`${stats.size} ${stats.ctimeMs}`)

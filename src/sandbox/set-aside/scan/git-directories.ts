@@ -4,8 +4,8 @@ import { join, relative } from 'node:path';
 import { GIT_SHARED } from '../../../undo/git/layout.js';
 import { gitDirectoriesIn } from '../../git/repository.js';
 import { isArmed } from '../../git/sync-files.js';
-import { filesUnder, readText, statOf } from '../../safe-files.js';
-import { list } from '../states.js';
+import { filesUnder, statOf } from '../../safe-files.js';
+import { list, watchedText } from '../states.js';
 import type { Findings } from './findings.js';
 import type { Search } from './search.js';
 
@@ -51,7 +51,7 @@ function addObeyedFiles(found: Findings, gitDirectory: string): void {
   for (const path of under('hooks')) if (!path.endsWith('.sample')) found.add(path, 'script');
   for (const path of under('info', ...WORK_IN_PROGRESS)) {
     if (!statOf(path)?.isFile()) found.addAlone(path, 'repository');
-    else if (isArmed(relative(gitDirectory, path), () => readText(path) ?? 'exec')) found.add(path, 'script');
+    else if (isArmed(relative(gitDirectory, path), () => watchedText(path) ?? 'exec')) found.add(path, 'script');
   }
 }
 

@@ -1,11 +1,12 @@
 // Reads only the plainest lines of `.gitignore`, since to start git would slow every command. In doubt, nothing is ignored.
 import { basename, dirname, join, relative } from 'node:path';
-import { readText, statOf } from '../../safe-files.js';
+import { statOf } from '../../safe-files.js';
+import { watchedText } from '../states.js';
 
-/** A file that is too large to read, or is a link, could bring anything back. */
+/** A file that cannot be read, or is a link, could bring anything back. */
 function rulesIn(directory: string): string[] {
   const file = join(directory, '.gitignore');
-  return statOf(file) ? (readText(file)?.split(/\r?\n/) ?? ['!*']) : [];
+  return statOf(file) ? (watchedText(file)?.split(/\r?\n/) ?? ['!*']) : [];
 }
 
 /** Whether a rule with `!` could match the name, going by the plain text with which its last part begins and ends. */

@@ -23,7 +23,7 @@ export function scan(options: ScanOptions): Findings {
   for (const start of search.starts) found.attempt(() => addRepository(search, start));
   if (search.starts.length === 0) found.attempt(() => addSettings(search, []));
   for (const directory of onPath) found.attempt(() => addPrograms(found, directory));
-  found.add(join(workspace, '.env'), 'variables');
+  found.attempt(() => found.add(join(workspace, '.env'), 'variables'));
   return found;
 }
 

@@ -32,9 +32,9 @@ function searchIn(search: Search, directory: string, waiting: string[]): void {
   const isPassedOver = (name: string) => holdsDependencies(name, entries) || (isGitDirectory && name === 'objects');
   for (const entry of entries) {
     const path = `${directory}/${entry.name}`;
-    if (!entry.isDirectory()) addByName(search, path, entry);
+    if (!entry.isDirectory()) search.found.attempt(() => addByName(search, path, entry));
     else if (!isPassedOver(entry.name)) waiting.push(path);
-    else if (gitMayAdd(search, path)) search.found.attempt(() => findRepositories(search, path));
+    else search.found.attempt(() => gitMayAdd(search, path) && findRepositories(search, path));
   }
 }
 
