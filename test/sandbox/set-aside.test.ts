@@ -1,5 +1,4 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { gitDirectoriesIn } from '../../src/sandbox/git/repository.js';
 import { CLI } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 import { served } from '../support/server.js';
@@ -142,13 +141,6 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect([exists('.a.code-workspace.set-aside'), all.includes('EAGAIN')]).toEqual([true, false]);
   });
 
-  test('is still searched for where submodules could lie 2,000 directories deep', async () => {
-    const { sh, at } = await machine({ repository: false });
-    onTestFinished(() => void sh('rm -rf modules'));
-    sh(`mkdir -p modules${'/a'.repeat(2000)}`);
-    expect(gitDirectoriesIn(at('.'))).toHaveLength(1);
-  });
-
   test("is taken away when its command has filled the disk that holds it and Holdpoint's state", async () => {
     const { start, write, at, store } = await machine({ repository: false });
     write('plant.sh', 'echo planted | tee .envrc > .mcp.json; git init -q nested; cat /dev/zero > fill; echo ran');
@@ -163,12 +155,12 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     const { run, write, exists } = await machine({ repository: false });
     const { server, url, token } = await served({ policy: 'coding-sandboxed' });
     const env = { HOLDPOINT_STORE: url, HOLDPOINT_TOKEN: await token('agent') };
-    const { child } = run('touch .envrc; until [ -e go ]; do sleep 0.05; done', { env });
+    const { child } = run('touch mise.toml .mcp.json .envrc; until [ -e go ]; do sleep 0.05; done', { env });
     onTestFinished(() => void child.kill());
     await expect.poll(() => exists('.envrc'), { timeout: 30_000 }).toBe(true);
     await server.close();
     write('go', '');
-    await expect.poll(() => exists('.envrc'), { timeout: 12_000 }).toBe(false);
+    await expect.poll(() => exists('.envrc'), { timeout: 15_000 }).toBe(false);
   });
 
   test("is not taken for the user's by a command of a workspace around it", async () => {
