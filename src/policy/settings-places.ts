@@ -9,6 +9,14 @@ const IN_SYSTEM =
   /^(?:\/Library(?:\/Application Support)?|(?:\/usr(?:\/local)?|\/opt\/homebrew)\/(?:share|lib\w*))\/[^/]+/i;
 /** A folder of programs, which may be on the `PATH`, an entry of any `etc`, or a bare repository, which has hooks. */
 const ANYWHERE = /^.*?\/(?:etc\/[^/]+|(?:s?bin|[^/]+\.git)(?=\/))/i;
+/** All else in the system's own folders. Left out are those in which people keep ordinary files. */
+const SYSTEM_FOLDER = new RegExp(
+  [
+    '^(?:/private)?/(?!var/(?:tmp|folders|home|www|log|mnt|srv)/|run/(?:media|user)/|usr/(?:home|src)/)',
+    '(?:boot|efi|proc|sys|run|lib(?:32|64)?|usr(?:/local)?|var(?:/lib|/spool)?|System|Applications)/[^/]+',
+  ].join(''),
+  'i',
+);
 
 /** The settings that an action changes, known by where they lie. No list names every file that some program runs later. */
 export function settingsPlaceOf({ effect, target }: Action, { home, workspace }: Places): string | undefined {
@@ -16,6 +24,10 @@ export function settingsPlaceOf({ effect, target }: Action, { home, workspace }:
   const { path } = target;
   // A project may lie there too, as an agent's worktree does.
   if (isWithin(path, workspace) && !isWithin(home, workspace)) return undefined;
-  const name = isWithin(path, home) ? IN_HOME.exec(path.slice(home.length))?.[0] : undefined;
-  return name === undefined ? (IN_SYSTEM.exec(path) ?? ANYWHERE.exec(path))?.[0] : home + name;
+  const isInHome = isWithin(path, home);
+  const name = isInHome ? IN_HOME.exec(path.slice(home.length))?.[0] : undefined;
+  if (name !== undefined) return home + name;
+  const place = IN_SYSTEM.exec(path) ?? ANYWHERE.exec(path);
+  // A service's home may lie in such a folder, as /var/lib/jenkins does.
+  return (place ?? (isInHome && home !== '/' ? undefined : SYSTEM_FOLDER.exec(path)))?.[0];
 }

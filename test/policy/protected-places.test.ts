@@ -79,7 +79,11 @@ describe('a grant', () => {
     const others = ['.config/two/a.toml', '.irbrc', '.julia/config/startup.jl', 'Library/Application Support/two/a'];
     for (const path of [...others.map((name) => `~/${name}`), '/etc/apt/apt.conf.d/a'])
       expect(await covers(path), path).toBe(false);
-    expect([await covers('~/.config/one/b/c.toml'), await covers('~/notes/.draft')]).toEqual([true, true]);
+    const system = ['/boot/grub/grub.cfg', '/var/lib/dpkg/info/a.postinst', '/var/at/tabs/a', '/usr/include/a.h'];
+    for (const path of [...system, '/run/systemd/system/a.service', '/sys/kernel/a', '/Applications/A.app/a'])
+      expect(await covers(path), path).toBe(false);
+    for (const path of ['~/.config/one/b/c.toml', '~/notes/.draft', '/var/tmp/a.txt', '/run/media/ada/disk/a.txt'])
+      expect(await covers(path), path).toBe(true);
   });
 
   test('does not approve a waiting request for a protected place', async () => {
