@@ -43,7 +43,7 @@ const FORMS: Form[] = [
   },
   // A share, as `mount` takes it.
   { hint: /[ "']\/\//, before: `[ "']//(?:\\w{1,30};)?[\\w-]{1,100}:(?!\\d*/)` },
-  { hint: /proxy|-x /i, before: `${PROXY_SETTING}["']?(?:https?://${WINDOWS_DOMAIN})?${USER}(?!//)` },
+  { hint: /proxy|-x /i, before: `${PROXY_SETTING}["']?(?:(?:https?://)?[\\w-]{1,15}\\\\{1,2})?${USER}(?!//)` },
   { hint: /:\/\/[A-Z]/, before: `(?:(?:smb|cifs)://[A-Z]{1,15}/|://${WINDOWS_DOMAIN})${USER}` },
   { hint: /sips?:/, before: '\\bsips?:[\\w.+-]{1,100}:' },
   // A data source's name, which its settings tell from `github:owner/repo@branch`.

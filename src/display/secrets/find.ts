@@ -2,13 +2,14 @@ import { besideUser, keyAsUser } from './conventions.js';
 import { sentByExpect } from './expect.js';
 import { afterProgramFlags } from './flags.js';
 import { inLists } from './lists.js';
-import { readsAsOperand } from './meaning.js';
+import { canHideInText, looksLikeCredential, readsAsOperand } from './meaning.js';
 import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
 import { shapedSecrets } from './shapes.js';
-import { type Findings, merged, type NamedSecret, type Span } from './span.js';
+import { type Findings, matchesOf, merged, type NamedSecret, type Span } from './span.js';
 import { onStandardInput } from './stdin.js';
 import { beforeHost, byLook } from './unlisted.js';
+import { ValueReader } from './value.js';
 
 const VARIABLE_USE =
   /(?:\$\{?|\$env:|%|\bprintenv |\b(?:environ|getenv|env|ENV)(?:\.get)?[.[(]\\?["']?)([A-Za-z_]\w*)/g;
@@ -58,9 +59,25 @@ export function isActedOn(value: string, use: 'passed' | 'used' | undefined): bo
   return use === 'used' || (use === 'passed' && (/\s/.test(value) || readsAsOperand(value)));
 }
 
+/** Only a name that no program reads by itself: one capital, or lower-case letters. zsh reads `path`. */
+const OWN_VARIABLE = /(?<=(?:^|[;&\n(]) {0,40}(?:export |local )?)([A-Z]\d?|[a-z]{1,30}(?<!path))=/g;
+
+/** The values of variables whose names say nothing, and which the call uses only as secrets. */
+function* passedAsSecrets(text: string, uses: Uses): Iterable<NamedSecret> {
+  if (uses.size === 0 || RUNS_TEXT.test(text)) return;
+  const values = new ValueReader(text);
+  for (const { 0: lead, 1: variable = '', index } of matchesOf(OWN_VARIABLE, text)) {
+    if (uses.get(variable) !== 'passed') continue;
+    const { start, end } = values.read(index + lead.length, true);
+    const value = text.slice(start, end);
+    if (text[end] !== '(' && looksLikeCredential(value) && canHideInText(value, 'certain'))
+      yield { start, end, variable };
+  }
+}
+
 /** Where the secrets in a text are, in order. */
 export function findSecrets(text: string, uses: Uses): Span[] {
-  const named = [...secretsIn(text), ...inLists(text, secretsIn)];
+  const named = [...secretsIn(text), ...inLists(text, secretsIn), ...passedAsSecrets(text, uses)];
   const runsText = named.length > 0 && RUNS_TEXT.test(text);
   const isInert = ({ start, end, variable = '', isOwnArgument }: NamedSecret) => {
     const value = text.slice(start, end);

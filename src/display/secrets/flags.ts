@@ -27,7 +27,7 @@ function mayGiveSecret(text: string): boolean {
   return anyProgram.test(text);
 }
 
-const FLAG = /(?<=\s)(?:-[a-zA-Z-]|\/[a-zA-Z]{1,2}[: ])/g;
+const FLAG = /(?<=\s)(?:-\d?[a-zA-Z-]|\/[a-zA-Z]{1,2}[: ])/g;
 /** In `-u "ada:my pass"` the secret goes on to the end of a quote that began before it. */
 function restOfQuote(flag: number, lead: string, values: ValueReader): Span | undefined {
   const opening = lead.search(/["']/);

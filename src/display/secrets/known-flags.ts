@@ -3,6 +3,8 @@ import { WORD } from './patterns.js';
 const USER = `["']?[^\\s:"';&|]{0,200}["']?`;
 /** After a letter's flag: a gap, or an attached value that a quote or a digit tells from a longer flag. */
 const THEN_VALUE = `(?: +|=|(?=["']|[a-zA-Z]{0,200}\\d))`;
+/** A flag at the end of a cluster. Only letters that take no value may come first, since `-Gapp` ends in no flag. */
+const afterSwitches = (switches: string, flag: string) => `-[${switches}]{1,6}${flag}`;
 
 /** Flags that mean a secret only to certain programs. Each row is a flag, up to where the secret starts, and then its programs. */
 export const secretFlags = () =>
@@ -26,6 +28,12 @@ export const secretFlags = () =>
     [`--from-literal[ =]["']?[\\w.-]{1,100}=`, 'create secret'],
     ['-Dsonar\\.login=', 'sonar-scanner|mvnw?|gradlew?'],
     ['-P *', 'sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool|ssh-keygen|(?:hatch|pdm) publish|security import'],
+    [afterSwitches('rqvjlyeouX\\d', 'P *'), '(?:un)?zip'],
+    [afterSwitches('xLZvc', 'w *'), 'ldap(?:search|add|modify|delete|whoami|passwd|compare|modrdn|exop)'],
+    [afterSwitches('UA', 'w *'), 'add-(?:generic|internet)-password'],
+    [afterSwitches('qop', '[NP] *'), 'ssh-keygen'],
+    [afterSwitches('mrMNU', 'p *'), 'user(?:add|mod)'],
+    [afterSwitches('ABNstv', 'p(?=\\S)'), 'mysql|mariadb'],
     ['-hp(?=\\S)', '(?:un)?rar'],
     ['--value[ =](?=[^\\n;&|]{1,500}SecureString)', 'put-parameter'],
     ['-new +', 'keytool'],

@@ -3,8 +3,9 @@ import { loosePassword } from './loose-password.js';
 import { looksRandom } from './meaning.js';
 import { matchAt, matchesOf, type Span } from './span.js';
 
-/** JSON may escape the slashes. */
-const USER = /(?<=([a-z\d+]{0,20})):(?:\/\/|\\\/\\\/)([^\s/\\?#:"'`[]*):/gi;
+/** JSON may escape the slashes. A Windows domain may come before the user, if it has no dot to make it a host. */
+const USER =
+  /(?<=([a-z\d+]{0,20})):(?:\/\/|\\\/\\\/)((?!localhost)[a-z][\w-]{0,14}\\{1,2}(?=\w))?([^\s/\\?#:"'`[]*):/gi;
 const REST_OF_WORD = /[^\s"'`]*/y;
 const AUTHORITY = /[^\s/\\?#"'`]*/y;
 /** A port, or a stand-in for one, with a path after it. */
@@ -43,7 +44,9 @@ function* afterSeemingHost(text: string, at: number): Iterable<Span> {
 export function* urlPasswords(text: string): Iterable<Span> {
   if (!/@|%40/.test(text)) return;
   let [doneUntil, wordEnd, nextAt] = [0, 0, 0];
-  for (const { 0: lead, 1: scheme = '', 2: user = '', index } of matchesOf(USER, text)) {
+  for (const { 0: lead, 1: scheme = '', 2: domain = '', 3: user = '', index } of matchesOf(USER, text)) {
+    // A browser takes the backslash for a slash, so there only capitals tell a domain from a host.
+    if (WEB.test(scheme) && /[a-z]/.test(domain)) continue;
     const start = index + lead.length;
     // Both are kept from one URL to the next, so that a long word is read once.
     if (wordEnd < start) wordEnd = start + matchAt(REST_OF_WORD, text, start).length;
