@@ -57,6 +57,16 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect([read('.env'), (await asked()).length]).toEqual([kept, 2]);
   });
 
+  test('compares the whole of a value in `.env`, wherever dotenv would end it', async () => {
+    const { run, write, read, asked } = await machine({ repository: false });
+    const before = 'NODE_OPTIONS="--no-warnings\n --title=x"\n';
+    write('.env', before);
+    await run('sed -i s,--title=x,--require=./x, .env');
+    await run(`echo 'BROWSER=none\u2028/../x' >> .env`);
+    await run(`echo 'NAME="plain"' >> .env`);
+    expect([read('.env'), (await asked()).length]).toEqual([`${before}NAME="plain"\n`, 2]);
+  });
+
   test('needs no yes if git only checked out a version from before the session', async () => {
     const { run, sh, read, asked, exists } = await machine();
     sh(`echo main > .envrc; git add -A; git commit -qm envrc; git checkout -qb feat; echo feat > .envrc

@@ -13,9 +13,12 @@ const STEERING = [
   'PATH|HOME|TMPDIR|SHELL|SHELLOPTS|PS4|ZDOTDIR|EDITOR|VISUAL|PAGER|BROWSER',
 ];
 
+/** As much as dotenv may take: a quoted value goes on over lines, and only CR or LF ends any other. */
+const VALUE = /(?:"(?:\\"|[^"])*"|'(?:\\'|[^'])*'|`(?:\\`|[^`])*`)?[^\r\n]*/.source;
+
 function assignment(): RegExp {
   const names = [...STEERING, ...channelVariables().map((name) => `${name}(_FILE)?`)];
-  return new RegExp(String.raw`^[^\S\r\n\u2028\u2029]*(export\s+)?(${names.join('|')})\s*[=:]\s*.*`, 'gm');
+  return new RegExp(String.raw`^[^\S\r\n\u2028\u2029]*(export\s+)?(${names.join('|')})\s*[=:]\s*${VALUE}`, 'gm');
 }
 
 const HARMLESS = /^\s*(export )?(BROWSER=none|NODE_OPTIONS=(["']?)--max-old-space-size=\d+\3)\s*$/;
