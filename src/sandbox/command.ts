@@ -109,7 +109,7 @@ export class SandboxedCommand {
     const { confinement, policy, calls, program, cwd, stdin, stdout, stderr } = this.#options;
     const { directories, guard, say } = this;
     await this.#underWay;
-    const hidden = hiddenPaths(directories.workspace, policy.hide, this.#writable);
+    const hidden = hiddenPaths(directories.workspace, policy, this.#writable);
     this.#hidden = hidden.paths;
     await guard.protect(this.#hidden);
     const { git, settings, repository, privateCopy, agent } = guard;

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { configDirectory, stateDirectory } from '../config/directories.js';
+import type { SandboxSettings } from '../core/sandbox.js';
 import { expandBraces } from '../files/glob/braces.js';
-import { nameTest } from '../files/glob/match.js';
+import { type NameTest, nameTest } from '../files/glob/match.js';
 import { escapeGlob, isGlob } from '../files/glob/syntax.js';
 import { isWithin } from '../files/paths.js';
 import { hostPaths, overriddenPaths } from '../hosts/paths.js';
@@ -35,26 +36,46 @@ const NOT_SECRET = /\/(\.env\.(example|sample|template|dist)|[^/]*(cert|bundle|c
 const DEPTH = 3;
 const MOST_DIRECTORIES = 400;
 
-/** The paths that an absolute pattern matches now. `onClosed` gives what stands for a directory that cannot be listed. */
-function expand(reached: string, names: string[], onClosed: typeof closedAt): string[] {
+interface Search {
+  /** Gives what stands for a directory that cannot be listed. */
+  onClosed: typeof closedAt;
+  /** Whether names also match in other letter case and Unicode form, as those of a deny rule do. */
+  anyCase: boolean;
+}
+
+function testOf(pattern: string, { anyCase }: Search): NameTest {
+  const fits = nameTest(pattern);
+  if (!anyCase) return fits;
+  const fold = (text: string) => text.normalize().toLowerCase();
+  const fitsFolded = nameTest(fold(pattern));
+  return (name) => fits(name) || fitsFolded(fold(name));
+}
+
+/** The paths that an absolute pattern matches now. */
+function expand(reached: string, names: string[], search: Search): string[] {
   const [name, ...rest] = names;
   if (name === undefined || (name === '**' && rest.length === 0)) return mayExist(reached) ? [reached] : [];
-  if (!isGlob(name)) {
+  if (!isGlob(name) && !search.anyCase) {
     const wild = names.findIndex(isGlob);
     const fixed = wild < 0 ? names : names.slice(0, wild);
-    return expand(join(reached, ...fixed), names.slice(fixed.length), onClosed);
+    return expand(join(reached, ...fixed), names.slice(fixed.length), search);
   }
   const entries = listing(reached);
-  if (entries === CLOSED) return onClosed(reached);
+  const spelt = () => expand(join(reached, name), rest, search);
+  // Another user's directory may still let a plain name through.
+  if (entries === CLOSED) return [...search.onClosed(reached), ...(isGlob(name) ? [] : spelt())];
   if (name === '**') {
     const below = entries.filter((entry) => entry.isDirectory() && entry.name !== 'node_modules');
     return [
-      ...expand(reached, rest, onClosed),
-      ...below.flatMap((entry) => expand(join(reached, entry.name), names, onClosed)),
+      ...expand(reached, rest, search),
+      ...below.flatMap((entry) => expand(join(reached, entry.name), names, search)),
     ];
   }
-  const fits = nameTest(name);
-  return entries.flatMap((entry) => (fits(entry.name) ? expand(join(reached, entry.name), rest, onClosed) : []));
+  const fits = testOf(name, search);
+  const found = entries.flatMap((entry) => (fits(entry.name) ? expand(join(reached, entry.name), rest, search) : []));
+  // A directory that is mounted on demand is not listed.
+  const isUnlisted = !isGlob(name) && !entries.some((entry) => entry.name === name);
+  return isUnlisted && mayExist(join(reached, name)) ? [...found, ...spelt()] : found;
 }
 
 /**
@@ -96,7 +117,7 @@ export interface Hidden {
   chosen: string[];
 }
 
-export function hiddenPaths(workspace: string, patterns: readonly string[], writable: readonly string[]): Hidden {
+export function hiddenPaths(workspace: string, policy: SandboxSettings, writable: readonly string[]): Hidden {
   const home = realPath(homedir()) ?? homedir();
   const nearby = nearbyFiles(home, workspace, writable);
   function onClosed(path: string): string[] {
@@ -104,17 +125,18 @@ export function hiddenPaths(workspace: string, patterns: readonly string[], writ
     if (!closed.some((each) => realPath(each) === workspace)) return closed;
     throw new SandboxUnavailable(`${workspace} cannot be searched for files to hide. Open it with chmod u+rwx.`);
   }
-  const matching = (pattern: string) =>
+  const matching = (pattern: string, anyCase = false) =>
     (pattern.includes('{') ? (expandBraces(pattern) ?? [pattern]) : [pattern]).flatMap((each) => {
       const absolute = resolve(escapeGlob(workspace), each.replace(/^~(?=\/|$)/, escapeGlob(home)));
-      return expand('/', absolute.split('/').filter(Boolean), onClosed);
+      return expand('/', absolute.split('/').filter(Boolean), { onClosed, anyCase });
     });
-  const nearHome = (pattern: string) => {
+  const nearHome = (pattern: string, anyCase = false) => {
+    const search = { onClosed, anyCase };
     const [first = '', ...rest] = pattern.slice('**/'.length).split('/');
-    const fits = nameTest(first);
+    const fits = testOf(first, search);
     return nearby
       .filter((path) => fits(path.slice(path.lastIndexOf('/') + 1)))
-      .flatMap((path) => expand(path, rest, onClosed));
+      .flatMap((path) => expand(path, rest, search));
   };
   const isAnywhere = (pattern: string) => pattern.startsWith('**/');
 
@@ -129,11 +151,13 @@ export function hiddenPaths(workspace: string, patterns: readonly string[], writ
   const named = CREDENTIAL_VARIABLES.split(' ')
     .flatMap((name) => expanded(process.env[name] ?? '').split(':'))
     .filter(isAbsolute);
-  const chosen = patterns.flatMap((pattern) => [
-    ...matching(pattern),
-    ...(isAnywhere(pattern) ? nearHome(pattern) : []),
+  // Holdpoint's own files are spelt exactly, and every command would pay for listing the way to them.
+  const exact = policy.readOnly.map(escapeGlob);
+  const chosen = policy.hide.flatMap((pattern) => [
+    ...matching(pattern, !exact.includes(pattern)),
+    ...(isAnywhere(pattern) ? nearHome(pattern, true) : []),
   ]);
-  const linked = [...new Set([...credentials, ...named])]
+  const linked = [...new Set([...credentials, ...named, ...chosen])]
     .flatMap(linkedFrom)
     .filter((path) => isWithin(path, home) && !isWithinAny(path, writable) && !NOT_SECRET.test(path));
   const own = [stateDirectory(), configDirectory()];

@@ -53,6 +53,19 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
     expect(['~/other/.git/objects/planted', '~/other/planted'].filter(exists)).toEqual([]);
   });
 
+  test('reads nothing that a rule denies by a name alone, in other letter case or through a link', async () => {
+    const policy = 'rules:\n  - deny: { effect: read, path: ["*.sql", secrets.yml, plans/, ./top, ~/TAX/**] }';
+    const { run, write, sh } = await machine({ policy, repository: false });
+    for (const file of 'db/x/dump.sql B.SQL db/Secrets.yml db/plans/a top ~/tax/2025 ~/scans/a'.split(' '))
+      write(file, SECRET);
+    write('db/top', 'plain');
+    sh('ln -s ~/scans/a ~/tax/scan');
+    write('read.sh', 'grep -rs . . ~/tax ~/scans; touch db/secrets.yml');
+    const all = (await run('sh read.sh')).all + (await run('sh read.sh')).all;
+    expect(all).not.toContain(SECRET);
+    expect(all).toContain('db/top:plain');
+  });
+
   test('reads nothing hidden, and still reads the rest', async () => {
     const policy = `sandbox: { hide: [~/tax], env: [DATABASE_URL] }\nrules:\n  - deny: { effect: read, path: [private/**, "**/*.sealed"] }`;
     const env = {

@@ -22,9 +22,16 @@ function coversReading({ path, effect = 'read', tool = '*', command, host, when,
   return listOf(effect).includes('read') && listOf(tool).some(readers);
 }
 
+/** To a rule, one name alone stands for that name at any depth. `hide` has to be told so. */
+function withDepth(pattern: string): string {
+  const name = /^(?!(?:~|\.\.?|\*\*)\/*$)([^/]+)\/*$/.exec(pattern)?.[1];
+  if (name === undefined) return pattern;
+  return name.startsWith('**') ? `**/${name}` : `./**/${name}`;
+}
+
 /** The paths that the sandbox hides because this rule denies reading them. */
 export function hiddenBy({ deny }: Rule): string[] {
-  return listOf(deny).flatMap((matcher) => (coversReading(matcher) ? listOf(matcher.path) : []));
+  return listOf(deny).flatMap((matcher) => (coversReading(matcher) ? listOf(matcher.path).map(withDepth) : []));
 }
 
 export function sandboxSettings({ sandbox, rules }: RuleSet, { secrets, policies }: Protected): SandboxSettings {
