@@ -5,6 +5,7 @@ import { type Match, some } from '../util/match.js';
 import { environmentOf, maySetFlag, maySetOperand, type Variable } from './elsewhere.js';
 import type { CommandLine, GivenFlag, ShellPart } from './facts.js';
 import { interpretedAsProgram, mayBeSameScript } from './interpreted.js';
+import { mayLaunch } from './launched.js';
 import { onceEach } from './memo.js';
 import { mayBeSameSetting, mayBeSameValue } from './notations.js';
 import type { CommandPattern } from './pattern-text.js';
@@ -32,7 +33,16 @@ export function matchesCommand(
     some(lines, (line) => (form === pattern || mayBeSameScript(form, line) ? restricts(form, line, part) : 'no'));
   const { same, alike } = formsOf(pattern);
   const match = some(same, matches);
-  return match === 'no' && some(alike, matches) !== 'no' ? 'maybe' : match;
+  if (match !== 'no') return match;
+  return some(alike, matches) !== 'no' || [...same, ...alike].some((form) => mayStart(part, form)) ? 'maybe' : 'no';
+}
+
+function mayStart(part: ShellPart, pattern: CommandPattern): boolean {
+  const isNameAlone = pattern.words.length + pattern.flags.length === 0;
+  return mayLaunch(part).some(
+    ({ line, isInPlace }) =>
+      (isInPlace || !isNameAlone) && mayBeSameScript(pattern, line) && restricts(pattern, line, part) !== 'no',
+  );
 }
 
 /** A wildcard in place of a script would match every program. */

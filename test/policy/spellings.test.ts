@@ -311,6 +311,28 @@ test.each([
 });
 
 test.each([
+  ['alembic downgrade', 'pdm run alembic downgrade -1', 'ask'],
+  ['alembic downgrade', 'pdm run alembic upgrade head', 'allow'],
+  ['terraform destroy', 'direnv exec . terraform -chdir=infra destroy', 'ask'],
+  ['terraform destroy', 'doppler run --command "terraform init && terraform apply -destroy"', 'ask'],
+  ['terraform destroy', 'doppler run -- terraform plan', 'allow'],
+  ['terraform destroy', 'tool help terraform destroy', 'allow'],
+  ['git push --force', 'op run -- /usr/bin/git push -uf', 'ask'],
+  ['git push --force', 'op run -- git push', 'allow'],
+  ['phpunit --group slow', 'composer exec phpunit -- --group slow', 'ask'],
+  ['dotnet ef database drop', 'dotnet tool run dotnet-ef database drop', 'ask'],
+  ['goose down', 'go tool goose down', 'ask'],
+  ['goose down', 'go run example.com/cmd/goose@latest down', 'ask'],
+  ['terraform', 'asdf exec terraform plan', 'ask'],
+  ['terraform', 'asdf install terraform', 'allow'],
+])('a deny of "%s" is looked for among the arguments of "%s"', async (denied, command, decision) => {
+  const { shell } = await judging({
+    rules: [{ allow: { command: command.split(' ')[0] } }, { deny: { command: denied } }],
+  });
+  expect(shell(command).decision).toBe(decision);
+});
+
+test.each([
   ['python -m alembic downgrade base --sql', 'deny'],
   ['python3.12 -m alembic downgrade --sql base', 'deny'],
   ['uv run python -m alembic downgrade base --sql', 'deny'],
