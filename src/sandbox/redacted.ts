@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { masked } from '../display/masked.js';
+import { secrecyOf } from '../display/secrets/names.js';
 import { channelVariables } from './channel-variables.js';
 import type { Substitute } from './confinement.js';
 import { usersProxies } from './doors/upstream.js';
@@ -21,7 +22,9 @@ const OF_SHELL = /\/\.(bash|zsh|z?profile)[^/]*$/;
 const SETS_SECRET =
   /^[^#=]*(_auth|_password|auth(token|ident)|extraheader)\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
 /** curl's logins, which may follow a space. */
-const SETS_USER = /^\s*(-[uU]|(--)?(proxy-)?user)(\s*[=:]\s*|\s+)\S+:/;
+const SETS_USER = /^\s*(-[uUE]\s*|(--)?(proxy-)?(user|cert)(\s*[=:]\s*|\s+))\S+:/;
+/** Its other secrets. In a shell's file, the same words would start a command. */
+const SETS_CURL_SECRET = /^\s*(--)?((proxy-)?(pass|tlspassword)|oauth2-bearer|cookie)[\s=:]/;
 /** A program that obeyed it would ask to reach the user's proxy, and a yes to that would open every host. */
 const SETS_PROXY = /^\s*(export\s+)?((https?|all)[-_]?)?proxy(\s*[=:]|\s+")/i;
 const ASSIGNMENT = /\b(\w+)=(?=["']?([^\s"']*))/g;
@@ -37,9 +40,11 @@ function redact(text: string, variables: string[], isScript: boolean): string {
   const isSecret = (line: string) =>
     SETS_SECRET.test(line) ||
     SETS_USER.test(line) ||
+    (!isScript && SETS_CURL_SECRET.test(line)) ||
     (hasProxy && SETS_PROXY.test(line)) ||
     [...line.matchAll(ASSIGNMENT)].some(
-      ([, name = '', value = '']) => variables.includes(name) || holdsLogin(name, value),
+      ([, name = '', value = '']) =>
+        variables.includes(name) || holdsLogin(name, value) || (secrecyOf(name) === 'certain' && OPEN_QUOTE.test(line)),
     ) ||
     masked(line) !== line;
   const lines = withoutLogins(text).split(/(?<!\\\r?)\n/);

@@ -161,8 +161,13 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
     );
     write('~/signing', `whsec_${SECRET.repeat(4)}`);
     write('~/taker.cjs', TAKER);
-    write('~/.bashrc', `export BW_SESSION=${SECRET}\n`);
-    write('~/.curlrc', `proxy-user = me:${SECRET}\n`);
+    write('~/.bashrc', `export BW_SESSION=${SECRET}\nexport API_TOKEN="\n${SECRET}"\n`);
+    write(
+      '~/.curlrc',
+      ['proxy-user = me:', 'oauth2-bearer ', '--pass ', '-ume:', 'cert me.pem:', 'tlspassword ', 'cookie id=']
+        .map((start) => `${start}${SECRET}\n`)
+        .join(''),
+    );
     const store = ['--store', at('~/server/queue.db')];
     const token = (await holdpoint(['token', 'create', 'agent', '--role', 'agent', ...store])).stdout.trim();
     vi.stubEnv('HOLDPOINT_CHANNELS', at('ops/channels.yaml')).stubEnv('SIGNING_FILE', at('~/signing'));
