@@ -17,12 +17,16 @@ export interface Launched {
   isInPlace: boolean;
 }
 
-/** Go's entry knows that these run code, but not which program that is. */
-const runsGoProgram = ({ program, words }: ShellPart) => program === 'go' && /^(?:run|tool)$/.test(words[0] ?? '');
+/** These have an entry, which does not follow the arguments that they pass on. */
+const PASSES_ON =
+  /^(?:go (?:run|tool)|(?:npm|pnpm|yarn|bun) run|(?:docker|podman|kubectl)(?:[ -]compose| container)? (?:exec|run))(?: |$)/;
+
+const passesArgumentsOn = ({ unknownProgram, code, program, words }: ShellPart) =>
+  unknownProgram || code?.kind === 'file' || PASSES_ON.test([program, ...words.slice(0, 2)].join(' '));
 
 /** The commands that a part may start, and that are not parts of their own. */
 export const mayLaunch = onceEach((part: ShellPart): Launched[] => {
-  if (!(part.unknownProgram || runsGoProgram(part)) || onlyLooks(part.words[0])) return [];
+  if (!passesArgumentsOn(part) || onlyLooks(part.words[0])) return [];
   const words = (part.args ?? []).flatMap(({ text }, at, args) =>
     text !== undefined && TAKES_SCRIPT.test(args[at - 1]?.text ?? '') ? text.split(/[\s;&|]+/) : [text],
   );

@@ -323,6 +323,11 @@ test.each([
   ['dotnet ef database drop', 'dotnet tool run dotnet-ef database drop', 'ask'],
   ['goose down', 'go tool goose down', 'ask'],
   ['goose down', 'go run example.com/cmd/goose@latest down', 'ask'],
+  ['prisma migrate reset', './with-env.sh prisma migrate reset', 'ask'],
+  ['prisma migrate reset', 'bash with-env.sh prisma migrate reset', 'ask'],
+  ['prisma migrate reset', 'npm run with-env -- prisma migrate reset', 'ask'],
+  ['prisma migrate reset', 'docker compose exec app prisma migrate reset', 'ask'],
+  ['prisma migrate reset', 'docker compose exec app prisma migrate status', 'allow'],
   ['terraform', 'asdf exec terraform plan', 'ask'],
   ['terraform', 'asdf install terraform', 'allow'],
 ])('a deny of "%s" is looked for among the arguments of "%s"', async (denied, command, decision) => {
