@@ -8,6 +8,7 @@ import { escapeGlob, isGlob } from '../files/glob/syntax.js';
 import { isWithin } from '../files/paths.js';
 import { hostPaths, overriddenPaths } from '../hosts/paths.js';
 import { CREDENTIALS } from '../policy/packs/paths.js';
+import { fold } from '../policy/path-pattern.js';
 import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
 import { whereverMoved } from './moved.js';
@@ -46,9 +47,8 @@ interface Search {
 function testOf(pattern: string, { anyCase }: Search): NameTest {
   const fits = nameTest(pattern);
   if (!anyCase) return fits;
-  const fold = (text: string) => text.normalize().toLowerCase();
-  const fitsFolded = nameTest(fold(pattern));
-  return (name) => fits(name) || fitsFolded(fold(name));
+  const fitsFolded = nameTest(fold(pattern, true));
+  return (name) => fits(name) || fitsFolded(fold(name, true));
 }
 
 /** The paths that an absolute pattern matches now. */

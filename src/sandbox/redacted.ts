@@ -5,7 +5,7 @@ import { masked } from '../display/masked.js';
 import { secrecyOf } from '../display/secrets/names.js';
 import { channelVariables } from './channel-variables.js';
 import type { Substitute } from './confinement.js';
-import { usersProxies } from './doors/upstream.js';
+import { usesProxy } from './doors/upstream.js';
 import { holdsLogin } from './environment.js';
 import { withoutLogins } from './git/remote-url.js';
 import { whereverMoved } from './moved.js';
@@ -36,7 +36,7 @@ const continues = (setting: string, line: string) =>
   OPEN_QUOTE.test(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
 
 function redact(text: string, variables: string[], isScript: boolean): string {
-  const hasProxy = usersProxies().length > 0;
+  const hasProxy = usesProxy();
   const isSecret = (line: string) =>
     SETS_SECRET.test(line) ||
     SETS_USER.test(line) ||
@@ -74,9 +74,10 @@ export const npmSettings = (env: NodeJS.ProcessEnv): string[] => [
 export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Substitute[] {
   const usual = MIXED.split(' ').flatMap((name) => whereverMoved(`~/${name}`).map(fromHome));
   const named = namedBy(env, 'GIT_CONFIG_GLOBAL', 'PIP_CONFIG_FILE', 'UV_CONFIG_FILE');
-  const paths = [...npmSettings(env), ...usual, ...named].flatMap((path) => realPath(path) ?? []);
+  const real = new Map([...npmSettings(env), ...usual, ...named].map((path) => [path, realPath(path)]));
+  const paths = [...real.values()].flatMap((path) => path ?? []);
   const variables = channelVariables();
-  const scripts = usual.filter((path) => OF_SHELL.test(path)).map(realPath);
+  const scripts = usual.filter((path) => OF_SHELL.test(path)).map((path) => real.get(path));
   return [...new Set(paths)].flatMap((path, index) => {
     const text = readText(path);
     if (text === undefined) return [];

@@ -16,7 +16,7 @@ import { openLocalQueue } from '../engine/open.js';
 import { threads } from '../engine/threads/pool.js';
 import { Tokens } from '../engine/tokens.js';
 import type { PolicyDocument } from '../policy/document.js';
-import { isLoopback } from '../util/loopback.js';
+import { isLoopback, SERVER_PORT } from '../util/loopback.js';
 import { createApp } from './app.js';
 import { Callers } from './callers.js';
 import type { JwtOptions, OidcOptions } from './identity/settings.js';
@@ -30,7 +30,6 @@ import { ROUTES } from './routes/index.js';
 import { keepSweeping } from './sweeping.js';
 import { tokenApi, tokenRequest } from './token-api.js';
 
-const DEFAULT_PORT = 7420;
 const DEFAULT_RATE_LIMIT = 2000;
 const LINK_LIFETIME = HOUR;
 
@@ -127,7 +126,7 @@ export async function createServer(options: ServerOptions = {}): Promise<Server>
     listener,
     tokens: tokenApi(queue, SYSTEM),
 
-    async listen({ port = DEFAULT_PORT, host = '127.0.0.1' } = {}) {
+    async listen({ port = SERVER_PORT, host = '127.0.0.1' } = {}) {
       const listening = await listen(listener, port, host);
       listenings.push(listening);
       exposed ||= !isLoopback(host);

@@ -3,3 +3,6 @@ import { isIP } from 'node:net';
 export function isLoopback(host: string): boolean {
   return ['localhost', '::1', '[::1]'].includes(host) || (isIP(host) === 4 && host.startsWith('127.'));
 }
+
+/** Where a server listens unless it is told otherwise. */
+export const SERVER_PORT = 7420;

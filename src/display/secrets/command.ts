@@ -33,17 +33,17 @@ const QUOTED = /\\[^\r\n]|'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 /** Quotes pair up only when read from the start of the text, so this bounds the work. */
 const FARTHEST_PAIRED = 5000;
 
-/** As `commandBefore`, where an argument in quotes holds a semicolon, a pipe or several lines. */
-export function commandAroundQuotes(text: string, offset: number): string {
+/** As `commandBefore`, with each pair of quotes as one word. It is empty if what is then left before the offset has an `opening`. */
+function commandOutside(opening: RegExp, text: string, offset: number): string {
   const before = offset > FARTHEST_PAIRED ? '' : text.slice(0, offset).replace(QUOTED, '_');
-  return /["']/.test(before) ? '' : commandBefore(before, before.length);
+  return opening.test(before) ? '' : commandBefore(before, before.length);
 }
 
+/** As `commandBefore`, where an argument in quotes holds a semicolon, a pipe or several lines. */
+export const commandAroundQuotes = (text: string, offset: number): string => commandOutside(/["']/, text, offset);
+
 /** As `commandBefore`, if the offset is in no quotes, here-document, group or substitution, whose text another command might get. */
-export function topLevelCommand(text: string, offset: number): string {
-  const before = offset > FARTHEST_PAIRED ? '' : text.slice(0, offset).replace(QUOTED, '_');
-  return /["'`({]|<</.test(before) ? '' : commandBefore(before, before.length);
-}
+export const topLevelCommand = (text: string, offset: number): string => commandOutside(/["'`({]|<</, text, offset);
 
 /** A substitution, or rsync's remote shell, starts a command of its own among another's operands. */
 export const STARTS_COMMAND = /(?:\$\( ?|[\s"=]`)$|^\s*(?:sudo )?rsync .*(?:-\w*e|--rsh)[ =]["']$/;

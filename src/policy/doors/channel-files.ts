@@ -14,7 +14,8 @@ function textOf(file: string): string {
  * The channels file that this process was given, and the files from which that takes its secrets. A server may have
  * others than the agent that shares its machine.
  */
-export function channelFiles(env = process.env): string[] {
+export function channelFiles(): string[] {
+  const { env } = process;
   const given = env.HOLDPOINT_CHANNELS;
   const variables = Object.keys(env).filter((name) => /^\w+_FILE$/.test(name));
   const text = variables.length > 0 ? textOf(given || join(configDirectory(), 'channels.yaml')) : '';

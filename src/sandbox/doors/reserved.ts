@@ -4,12 +4,14 @@
  */
 import { lookup } from 'node:dns/promises';
 import { savedSecrets } from '../../channels/config/saved-secrets.js';
+import { SERVER_PORT } from '../../util/loopback.js';
 import { channelsText, channelVariables } from '../channel-variables.js';
 import { readText, realPath } from '../safe-files.js';
 import { addressOf } from './address.js';
+import { withScheme } from './upstream.js';
 
 /** Other workspaces and reviewers may use a server that this command's gate does not. */
-const USUAL_SERVER = 'http://localhost:7420';
+const USUAL_SERVER = `http://localhost:${SERVER_PORT}`;
 
 const USUAL_PORTS: Record<string, number> = { http: 80, https: 443, postgres: 5432, postgresql: 5432 };
 const SOCKS_PORT = 1080;
@@ -50,7 +52,7 @@ function proxyAddresses(named: string[]): string[] {
   );
   return [...named, ...ofVariables]
     .filter(Boolean)
-    .flatMap((proxy) => [proxy.includes('://') ? proxy : `http://${proxy}`, proxy.replace(/^(\w+:\/\/)?/, 'socks://')]);
+    .flatMap((proxy) => [withScheme(proxy), proxy.replace(/^(\w+:\/\/)?/, 'socks://')]);
 }
 
 /** What a port of the machine's loopback is kept for, if anything. */

@@ -4,12 +4,14 @@ import type { Address } from './address.js';
 
 const setting = (name: string) => process.env[name.toLowerCase()] ?? process.env[name];
 
-export function usersProxy(isHttp: boolean): string | undefined {
+export const withScheme = (proxy: string): string => (proxy.includes('://') ? proxy : `http://${proxy}`);
+
+function usersProxy(isHttp: boolean): string | undefined {
   const proxy = setting(isHttp ? 'HTTP_PROXY' : 'HTTPS_PROXY') || setting('ALL_PROXY');
-  return proxy && !proxy.includes('://') ? `http://${proxy}` : proxy || undefined;
+  return proxy ? withScheme(proxy) : undefined;
 }
 
-export const usersProxies = (): string[] => [true, false].flatMap((isHttp) => usersProxy(isHttp) ?? []);
+export const usesProxy = (): boolean => [true, false].some(usersProxy);
 
 function isInRange(host: string, network: string, bits: number): boolean {
   const family = isIP(host);

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { quote } from '../programs.js';
 
 /** A setting such as `credential.helper`, with one of its values. */
 export type Helper = [key: string, value: string];
@@ -17,6 +18,6 @@ function onlyAsked(value: string): string {
 export function withoutStoring(helpers: Helper[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   if (!helpers.some(([, value]) => isStore(value))) return env;
   const settings = helpers.map(([key, value]) => `${key}=${isStore(value) ? onlyAsked(value) : value}`);
-  const quoted = ['credential.helper=', ...settings].map((each) => `'${each.replaceAll("'", "'\\''")}'`);
+  const quoted = ['credential.helper=', ...settings].map(quote);
   return { ...env, GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS, ...quoted].filter(Boolean).join(' ') };
 }

@@ -15,8 +15,8 @@ export const SUPPORT = '/run/holdpoint';
 /** The sandbox has its own of these. */
 const OWN = ['/proc', '/dev', '/run', '/tmp'];
 
-/** git's `store` helper replaces its file at every transfer, so a command can have that done with a quiet fetch. */
-const REPLACED_UNASKED = /\/(\.git-|git\/)credentials$/;
+/** git's `store` helper replaces its file whenever the user's own git makes a transfer. */
+const OFTEN_REPLACED = /\/(\.git-|git\/)credentials$/;
 
 type Mount = [path: string, args: string[]];
 
@@ -119,7 +119,7 @@ export function mountArguments(plan: Plan, { directories, hasOverlays, work, pas
   const hidden = secret.filter((path) => !isCovered(path));
   const hiddenDirectories = hidden.filter((path) => statOf(path)?.isDirectory());
   // A mount for each entry is too slow for every directory that has a hidden file.
-  const rebuilt = [...new Set(hidden.filter((path) => REPLACED_UNASKED.test(path)).map(dirname))].filter(
+  const rebuilt = [...new Set(hidden.filter((path) => OFTEN_REPLACED.test(path)).map(dirname))].filter(
     (path) => view.isBound(path) && !isWithinAny(path, plan.writable),
   );
   const isLeft = (path: string) => isShown(path) && !isCovered(path) && !hidden.includes(path);
