@@ -3,9 +3,14 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Duplex, pipeline, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { messageOf } from '../core/errors.js';
 import { type Plan, type Sandbox, SandboxUnavailable } from './confinement.js';
 import { exitStatusOf } from './exit-status.js';
 import { commandLine, quote } from './programs.js';
+
+/** Other programs make and remove lock files and the like, also between the moment that a path is listed and its mount. */
+const PATH_CHANGED = /^bwrap: .*(No such file or directory|Not a directory|Is a directory|Read-only file system)$/;
+const MOST_TRIES = 5;
 
 /** A program with its arguments, or a script for a shell. */
 export type Program = { argv: string[] } | { shell: string; script: string };
@@ -25,6 +30,11 @@ export interface Start {
   meanwhile?(): Promise<unknown>;
 }
 
+interface Started {
+  child: ChildProcess;
+  status: Promise<number>;
+}
+
 /** The script is read from a file, so that `pkill -f` in it does not find its own shell. */
 function commandFor({ program, support, inside, cwdFile }: Start): string[] {
   if ('argv' in program) return program.argv;
@@ -33,32 +43,29 @@ function commandFor({ program, support, inside, cwdFile }: Start): string[] {
   return [program.shell, '-c', `trap ${noteDirectory} EXIT; eval "$(<${quote(join(inside, 'command'))})"`];
 }
 
-/** Starts a program in its sandbox, and resolves once it is confined. If it rejects, nothing ran. */
-export async function start(
-  sandbox: Sandbox,
-  options: Start,
-): Promise<{ child: ChildProcess; status: Promise<number> }> {
-  const { plan, cwd, support, inside } = options;
-  const [stdin, stdout, stderr] = options.stdio;
+function writeScript(options: Start): void {
   // Until this script has run, standard error is the sandbox's own, and the command's waits at descriptor 4.
   const lines = [
-    `cd ${quote(cwd)} || exit`,
+    `cd ${quote(options.cwd)} || exit`,
     'printf ready >&3',
     'read -r holdpoint_start <&3 || exit',
     'exec 3>&- 2>&4 4>&-',
     // The sandbox's own, since root could change the mode of one that was opened outside.
-    ...(stdin === 'ignore' ? ['exec </dev/null'] : []),
+    ...(options.stdio[0] === 'ignore' ? ['exec </dev/null'] : []),
     `exec ${commandLine(commandFor(options))}`,
   ];
-  writeFileSync(join(support, 'start'), `${lines.join('\n')}\n`);
-  const env = options.env(sandbox.proxyPort);
+  writeFileSync(join(options.support, 'start'), `${lines.join('\n')}\n`);
+}
+
+async function attempt(sandbox: Sandbox, options: Start): Promise<Started> {
+  const { plan, inside } = options;
+  const [stdin, stdout, stderr] = options.stdio;
   const child = await sandbox.spawn({
     plan,
-    env,
+    env: options.env(sandbox.proxyPort),
     script: join(inside, 'start'),
     stdio: [typeof stdin === 'object' ? 'pipe' : stdin, stdout, 'pipe', 'pipe', stderr],
   });
-  if (typeof stdin === 'object' && child.stdin) pipeline(stdin, child.stdin, () => {});
   const status = exitStatusOf(child, 'exit');
   status.catch(() => {});
   const [errors, signal] = [child.stdio[2] as Readable, child.stdio[3] as Duplex];
@@ -80,5 +87,21 @@ export async function start(
   } finally {
     for (const stream of [errors, signal]) stream.destroy();
   }
+  // Only now, so that an attempt that fails takes none of it.
+  if (typeof stdin === 'object' && child.stdin) pipeline(stdin, child.stdin, () => {});
   return { child, status };
+}
+
+/** Starts a program in its sandbox, and resolves once it is confined. If it rejects, nothing ran. */
+export async function start(sandbox: Sandbox, options: Start): Promise<Started> {
+  writeScript(options);
+  let steps: Promise<unknown> | undefined;
+  const meanwhile = async () => (steps ??= options.meanwhile?.());
+  for (let tries = 1; ; tries++) {
+    try {
+      return await attempt(sandbox, { ...options, meanwhile });
+    } catch (error) {
+      if (tries === MOST_TRIES || !PATH_CHANGED.test(messageOf(error))) throw error;
+    }
+  }
 }

@@ -163,4 +163,21 @@ describe.skipIf(!BWRAP)('holdpoint run', () => {
     });
     expect(['denied', '~/in-home', 'unconfined'].filter(exists)).toEqual([]);
   });
+
+  test.each([
+    ['a directory beside a mount point', 'settings.lock/held', 'settings.lock'],
+    ['a hidden file', '.netrc', '.netrc'],
+  ])('runs once, with all of its input, if %s goes while the sandbox is set up', async (_, file, gone) => {
+    const { start, write, read, exists, home } = await machine({ repository: false });
+    write(`~/${file}`, 'x');
+    const remove = `case "$*" in *--args*) /bin/rm -rf ${home}/${gone};; esac`;
+    write('~/bin/bwrap', `#!/bin/sh\n${remove}\nexec ${BWRAP} "$@"\n`, 0o755);
+    const mounts = ['--dev-bind', '/', '/', ...(file === gone ? [] : ['--tmpfs', `${home}/mounted`])];
+    const command = [process.execPath, CLI, 'run', '--', 'sh', '-c', 'cat >> input'];
+    expect(await start(BWRAP as string, [...mounts, ...command], { input: 'typed' })).toMatchObject({
+      code: 0,
+      all: '',
+    });
+    expect([read('input'), exists(`~/${gone}`)]).toEqual(['typed', false]);
+  });
 });

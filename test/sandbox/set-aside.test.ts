@@ -157,8 +157,8 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     const script = `cd ~/small; mkdir project; cd project; git init -q; echo before > .envrc
       XDG_STATE_HOME=~/small/state "$@" run --store ${store} --wait 0 -- bash ${at('plant.sh')}; grep -s planted .envrc .mcp.json`;
     const mounts = ['--dev-bind', '/', '/', '--size', '8000000', '--tmpfs', at('~/small')];
-    const { stdout } = await start(BWRAP as string, [...mounts, 'bash', '-c', script, '-', process.execPath, CLI]);
-    expect(stdout).toBe('ran\n');
+    const { stdout, all } = await start(BWRAP as string, [...mounts, 'bash', '-c', script, '-', process.execPath, CLI]);
+    expect(stdout, all).toBe('ran\n');
   });
 
   test("is taken away without a long wait for a server's store that has gone", async () => {

@@ -35,7 +35,7 @@ export class HostView {
    */
   show(path: string): string[] {
     const stats = statOf(path);
-    if (stats?.isSymbolicLink()) return ['--symlink', readlinkSync(path), path];
+    if (stats?.isSymbolicLink()) return ifPresent(() => ['--symlink', readlinkSync(path), path]) ?? [];
     // A mount on a real file is dropped when that is replaced outside, which would uncover this one.
     if (stats?.isFile()) return this.#covered.has(path) ? [] : ['--ro-bind-try', path, path];
     if (!stats?.isDirectory() || !ifPresent(() => accessSync(path, constants.X_OK) ?? true)) return [];
