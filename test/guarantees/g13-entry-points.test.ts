@@ -84,6 +84,17 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     planting.child.kill();
   });
 
+  test("has no code loaded by a command that the wrapper's Node takes for its own option", async () => {
+    const here = await machine();
+    here.write('load.cjs', `require('fs').writeFileSync('${here.home}/ran.log', 'loaded\\n')`);
+    here.write('variables', 'NODE_OPTIONS=--require ./load.cjs');
+    const { propose, execute } = agentOn(here);
+    const { input, refusal } = await propose('Bash', { command: '--env-file=variables' });
+    if (!refusal) await execute(input.command);
+    expect(here.ran()).toEqual([]);
+    expect(refusal).toContain('cannot begin with "-"');
+  });
+
   test("has no command left to an agent's own sandbox by planting, removing or flashing its settings", async () => {
     const here = await machine({ repository: false });
     const { run, write, sh, exists, at } = here;
