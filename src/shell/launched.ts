@@ -1,3 +1,4 @@
+import type { Argument } from './argument.js';
 import type { CommandLine, ShellPart } from './facts.js';
 import { linesOf } from './interpreted.js';
 import { onceEach } from './memo.js';
@@ -5,11 +6,23 @@ import { synonymsOf } from './synonyms.js';
 import { onlyLooks } from './terms.js';
 
 // No list holds every program that starts another, as `doppler run --` and `pdm run` do. So where nothing says what a program
-// does with its arguments, a command may begin at any of them.
+// does with its arguments, a command may begin at any of their words.
 
-const MOST_LEADING = 24;
+const MOST_STARTS = 64;
+const MOST_WORDS = 2000;
+
+/** These have an entry, which does not follow the arguments that they pass on. */
+const PASSES_ON = /^(?:go (?:run|tool)|(?:npm|pnpm|yarn|bun) run)(?: |$)/;
+/** These take a host, a container or an image, and then a command to run there. */
+const RUNS_ELSEWHERE =
+  /^(?:ssh|gh (?:codespace|cs) ssh|(?:docker|podman|nerdctl|kubectl|oc)(?:-compose)?(?: \S+)* (?:exec|run|debug))(?: |$)/;
+
 const BEFORE_COMMAND = /^(?:run|exec|x|tool|--|-c|--command|--run)$/;
-const TAKES_SCRIPT = /^(?:-c|--command|--run)$/;
+const BEFORE_PROSE = /^(?:-m|--(?:message|title|body|description|summary|comment|notes?|text|prompt))$/;
+const BEFORE_NAMES = /^(?:which|whereis|type|man|install|add|p?grep|ls|cat)$/;
+const PROGRAM = /^[\w./][\w./@:+-]*$/;
+/** A package's version, or an image's tag. */
+const VERSION = /@[^/]*$|:(?:\d[\w.-]*|latest)$/;
 
 export interface Launched {
   line: CommandLine;
@@ -17,26 +30,52 @@ export interface Launched {
   isInPlace: boolean;
 }
 
-/** These have an entry, which does not follow the arguments that they pass on. */
-const PASSES_ON =
-  /^(?:go (?:run|tool)|(?:npm|pnpm|yarn|bun) run|(?:docker|podman|kubectl)(?:[ -]compose| container)? (?:exec|run))(?: |$)/;
-
-const passesArgumentsOn = ({ unknownProgram, code, program, words }: ShellPart) =>
-  unknownProgram || code?.kind === 'file' || PASSES_ON.test([program, ...words.slice(0, 2)].join(' '));
+type Words = CommandLine['words'];
 
 /** The commands that a part may start, and that are not parts of their own. */
 export const mayLaunch = onceEach((part: ShellPart): Launched[] => {
-  if (!passesArgumentsOn(part) || onlyLooks(part.words[0])) return [];
-  const words = (part.args ?? []).flatMap(({ text }, at, args) =>
-    text !== undefined && TAKES_SCRIPT.test(args[at - 1]?.text ?? '') ? text.split(/[\s;&|]+/) : [text],
+  const opening = [part.program, ...part.words.slice(0, 8)].join(' ');
+  const isElsewhere = RUNS_ELSEWHERE.test(opening);
+  const passesOn = part.unknownProgram || part.code?.kind === 'file' || PASSES_ON.test(opening);
+  if (!isElsewhere && (!passesOn || onlyLooks(part.words[0]))) return [];
+
+  const args = part.args ?? [];
+  const scripts = args.flatMap((argument, at) =>
+    BEFORE_PROSE.test(args[at - 1]?.text ?? '') ? [] : scriptIn(argument),
   );
-  return words.slice(0, MOST_LEADING).flatMap((word = '', at) => {
-    if (!/^[\w./][\w./@+-]*$/.test(word)) return [];
-    // A launcher may take the `--` for itself, as in `composer exec phpunit -- --group slow`.
-    const rest = words.slice(words[at + 1] === '--' ? at + 2 : at + 1);
-    const isInPlace = at === 0 || BEFORE_COMMAND.test(words[at - 1] ?? '');
-    return linesOf(word.replace(/@[^/]*$/, ''), rest)
-      .flatMap((line) => [line, ...synonymsOf(line)])
-      .map((line) => ({ line, isInPlace }));
-  });
+  if (isElsewhere && part.input !== undefined) scripts.push(part.input);
+  const commands = [args.map(({ text }) => text), ...scripts.flatMap(commandsIn)];
+  return commands
+    .flatMap((words) => words.flatMap((word = '', at) => (PROGRAM.test(word) ? [{ word, words, at }] : [])))
+    .slice(0, MOST_STARTS)
+    .flatMap(({ word, words, at }) => {
+      // A launcher may take the `--` for itself, as in `composer exec phpunit -- --group slow`.
+      const rest = words.slice(words[at + 1] === '--' ? at + 2 : at + 1);
+      const isInPlace = takesCommandAfter(words.slice(0, at), isElsewhere);
+      return linesOf(word.replace(VERSION, ''), rest)
+        .flatMap((line) => [line, ...synonymsOf(line)])
+        .map((line) => ({ line, isInPlace }));
+    });
 });
+
+/** Flags that are not known hide where a host or a container is named, so there any later word may be the command. */
+function takesCommandAfter(before: Words, isElsewhere: boolean): boolean {
+  if (before.length === 0 || BEFORE_COMMAND.test(before.at(-1) ?? '')) return true;
+  return isElsewhere && !before.some((word = '') => BEFORE_NAMES.test(word));
+}
+
+/** An argument of several words may be a whole script, also as the value in `--command="…"`. */
+function scriptIn({ text, source }: Argument): string[] {
+  const written = text ?? source;
+  const [, flag = '', value = written] = /^(--[\w-]+)=(.*)/s.exec(written) ?? [];
+  return /\s/.test(value) && !BEFORE_PROSE.test(flag) ? [value] : [];
+}
+
+/** Split roughly, since the text may be prose, or for another shell. A word with a variable in it is not known. */
+function commandsIn(script: string): Words[] {
+  return script
+    .replace(/\\\n|["'\\]/g, '')
+    .split(/[\n;&|()`]+/, MOST_WORDS)
+    .map((command) => command.trim().split(/\s+/, MOST_WORDS))
+    .map((words) => words.map((word) => (word.includes('$') ? undefined : word)));
+}
