@@ -129,12 +129,16 @@ describe('a grant', () => {
 
   test.each([
     ['npm install left-pad', 'npm i left-pad', ['npm install evil', 'npm install left-pad evil', 'npm install']],
-    ['npm install', 'npm i', ['npm install evil', 'npm install --registry=https://x.example']],
+    [
+      'npm install',
+      'npm i --no-audit --no-fund --silent',
+      ['npm install evil', 'npm install --registry=https://x.example'],
+    ],
     ['pnpm add -D zod', 'pnpm add zod', ['pnpm add -D evil', 'pnpm add zod@npm:evil', 'pnpm add $X']],
     ['pip install -r dev', 'pip install -r dev', ['pip install dev', 'pip install -r other']],
-    ['python -m pip install six', 'python -m pip install six', ['python -m pip install evil']],
+    ['python -m pip install six', 'python -m pip install -q --no-cache-dir six', ['python -m pip install evil']],
     ['python -m pipx install six', 'python -m pipx install six', ['python -m pipx install evil']],
-    ['uv add httpx', 'uv add httpx', ['uv add evil', 'uv add httpx --index https://x.example']],
+    ['uv add httpx', 'uv add --dev httpx', ['uv add evil', 'uv add httpx --index https://x.example']],
     ['cargo add serde', 'cargo add serde', ['cargo add evil', 'cargo add serde --git https://x.example']],
     ['go get a.example/x', 'go get a.example/x', ['go get a.example/y']],
     ['npm install -w api zod', 'npm i -w api zod', ['npm install api -w zod', 'npm install -- -w api zod']],

@@ -58,7 +58,8 @@ export function checks(call: Invocation): void {
 
 export const INSTALLS: Program = {
   anyFlags: true,
-  flags: '-D,--save-dev -U,--upgrade -e,--editable+ -r,--requirement+ -g,--global+',
+  flags: `-D,--dev,--save-dev -U,--upgrade -q,--quiet --silent --no-audit --no-fund --no-cache-dir
+    -e,--editable+ -r,--requirement+ -g,--global+`,
   // Each package brings its own code, so a grant for one is no grant for another.
   named: Infinity,
   effects: ['network', 'write'],
