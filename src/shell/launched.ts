@@ -26,11 +26,13 @@ const VERSION = /@[^/]*$|:(?:\d[\w.-]*|latest)$/;
 
 export interface Launched {
   line: CommandLine;
-  /** It stands where launchers take their command. Elsewhere, a name alone is more often a package or a topic. */
+  /** It stands where a command may. After `install` or within a sentence, a name alone is a package or a topic. */
   isInPlace: boolean;
 }
 
 type Words = CommandLine['words'];
+/** Words that are sure to hold a command, those of a program that may start one, or quoted text that may be prose. */
+type Origin = 'command' | 'arguments' | 'text';
 
 /** The commands that a part may start, and that are not parts of their own. */
 export const mayLaunch = onceEach((part: ShellPart): Launched[] => {
@@ -44,24 +46,35 @@ export const mayLaunch = onceEach((part: ShellPart): Launched[] => {
     BEFORE_PROSE.test(args[at - 1]?.text ?? '') ? [] : scriptIn(argument),
   );
   if (isElsewhere && part.input !== undefined) scripts.push(part.input);
-  const commands = [args.map(({ text }) => text), ...scripts.flatMap(commandsIn)];
-  return commands
-    .flatMap((words) => words.flatMap((word = '', at) => (PROGRAM.test(word) ? [{ word, words, at }] : [])))
-    .slice(0, MOST_STARTS)
-    .flatMap(({ word, words, at }) => {
-      // A launcher may take the `--` for itself, as in `composer exec phpunit -- --group slow`.
-      const rest = words.slice(words[at + 1] === '--' ? at + 2 : at + 1);
-      const isInPlace = takesCommandAfter(words.slice(0, at), isElsewhere);
-      return linesOf(word.replace(VERSION, ''), rest)
-        .flatMap((line) => [line, ...synonymsOf(line)])
-        .map((line) => ({ line, isInPlace }));
-    });
+  const given = args.map(({ text }) => text);
+  const starts = [
+    ...startsIn(given, isElsewhere ? 'command' : 'arguments'),
+    ...scripts.flatMap(commandsIn).flatMap((words) => startsIn(words, isElsewhere ? 'command' : 'text')),
+  ];
+  return starts.slice(0, MOST_STARTS).flatMap(({ name, words, at, origin }) => {
+    // A launcher may take the `--` for itself, as in `composer exec phpunit -- --group slow`.
+    const rest = words.slice(words[at + 1] === '--' ? at + 2 : at + 1);
+    const isInPlace = takesCommandAfter(words.slice(0, at), origin);
+    return linesOf(name.replace(VERSION, ''), rest)
+      .flatMap((line) => [line, ...synonymsOf(line)])
+      .map((line) => ({ line, isInPlace }));
+  });
 });
 
-/** Flags that are not known hide where a host or a container is named, so there any later word may be the command. */
-function takesCommandAfter(before: Words, isElsewhere: boolean): boolean {
-  if (before.length === 0 || BEFORE_COMMAND.test(before.at(-1) ?? '')) return true;
-  return isElsewhere && !before.some((word = '') => BEFORE_NAMES.test(word));
+/** The words that could name a program. */
+function startsIn(words: Words, origin: Origin) {
+  return words.flatMap((word = '', at) => {
+    const name = word.replace(/^--(?:entrypoint|command|exec)=/, '');
+    return PROGRAM.test(name) ? [{ name, words, at, origin }] : [];
+  });
+}
+
+/** Flags that are not known hide where a launcher's own arguments end, so any later word may be its command. */
+function takesCommandAfter(before: Words, origin: Origin): boolean {
+  if (BEFORE_COMMAND.test(before.at(-1) ?? '')) return true;
+  if (origin === 'text') return before.every((word) => word === undefined || word.includes('='));
+  if (origin === 'arguments' && before.at(-1)?.startsWith('-')) return false;
+  return !before.some((word = '') => BEFORE_NAMES.test(word));
 }
 
 /** An argument of several words may be a whole script, also as the value in `--command="…"`. */
