@@ -1,7 +1,7 @@
+import { channelVariables } from '../config/channels-file.js';
 import { masked } from '../display/masked.js';
 import { secrecyOf } from '../display/secrets/names.js';
 import { nameTest } from '../files/glob/match.js';
-import { channelVariables } from './channel-variables.js';
 
 /** These lead to something that the sandbox hides, or are set anew inside it. */
 const OUTSIDE_ONLY =

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { channelVariables } from '../config/channels-file.js';
 import { masked } from '../display/masked.js';
 import { secrecyOf } from '../display/secrets/names.js';
-import { channelVariables } from './channel-variables.js';
 import type { Substitute } from './confinement.js';
 import { usesProxy } from './doors/upstream.js';
 import { holdsLogin } from './environment.js';

@@ -1,12 +1,11 @@
-import { resolve } from 'node:path';
 import type { GateInternals } from '../client/internals.js';
 import type { Tool } from '../client/tool.js';
+import { channelFiles, filesNamedBy } from '../config/channels-file.js';
 import { messageOf, misuse, NotExecutedError } from '../core/errors.js';
 import type { SandboxSettings } from '../core/sandbox.js';
 import type { ToolFacts } from '../core/verdict.js';
 import { escapeGlob } from '../files/glob/syntax.js';
 import type { Queue } from '../protocol/queue.js';
-import { channelVariables } from './channel-variables.js';
 import { type CommandOptions, SandboxedCommand } from './command.js';
 import { Calls, type CallsOptions } from './doors/calls.js';
 import { confinementHere } from './platform.js';
@@ -16,20 +15,14 @@ export const SHELL_TOOL = { name: 'shell', shell: 'command' } satisfies Tool & T
 
 export const CONFINED = { kind: 'confined', by: 'holdpoint' } as const;
 
-/** Each names a file that says who answers requests, or lets one answer. A server's policy knows none of this machine's. */
-const fileVariables = () => [
-  'HOLDPOINT_CHANNELS',
-  ...['HOLDPOINT_KEY', 'HOLDPOINT_NEW_KEY', 'HOLDPOINT_STORE', 'HOLDPOINT_TOKEN', ...channelVariables()].map(
-    (name) => `${name}_FILE`,
-  ),
-];
+/** Each names a file that lets its reader answer requests. */
+const FILE_VARIABLES = ['HOLDPOINT_KEY_FILE', 'HOLDPOINT_NEW_KEY_FILE', 'HOLDPOINT_STORE_FILE', 'HOLDPOINT_TOKEN_FILE'];
 
 /** Only the policy knows where the store and its own files are, so nothing runs without it. */
 export async function sandboxSettings(queue: Queue): Promise<SandboxSettings> {
   const settings = (await queue.ask('sandbox', null)) ?? misuse('The sandbox needs a gate that has a policy.');
-  const named = fileVariables()
-    .flatMap((name) => process.env[name] || [])
-    .map((file) => resolve(file));
+  // A server's policy knows the server's files, and none of this machine's.
+  const named = [...filesNamedBy(FILE_VARIABLES), ...channelFiles()];
   return {
     ...settings,
     hide: [...settings.hide, ...named.map(escapeGlob)],

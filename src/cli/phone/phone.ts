@@ -1,5 +1,6 @@
-import { channelsFile, loadChannels } from '../../channels/config/load.js';
+import { loadChannels } from '../../channels/config/load.js';
 import { saveSecrets, secretsFile } from '../../channels/config/saved-secrets.js';
+import { channelsFile } from '../../config/channels-file.js';
 import { HoldpointError, messageOf } from '../../core/errors.js';
 import { createGate } from '../../gate/gate.js';
 import { serverUrlIn } from '../../store/location.js';

@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { channelFiles } from '../../config/channels-file.js';
 import { listOf } from '../../config/one-or-more.js';
 import type { SandboxSettings } from '../../core/sandbox.js';
 import { nameTest } from '../../files/glob/match.js';
@@ -6,7 +7,6 @@ import { escapeGlob } from '../../files/glob/syntax.js';
 import type { Protected } from '../built-in.js';
 import type { SandboxDocument } from '../document.js';
 import type { PackMatcher, Rule, RuleSet } from '../rules.js';
-import { channelFiles } from './channel-files.js';
 
 /** What a base policy and one that extends it both say. A list is never replaced, so nothing hidden comes back. */
 export function mergeSandbox(base?: SandboxDocument, over?: SandboxDocument): SandboxDocument | undefined {

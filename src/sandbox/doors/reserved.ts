@@ -4,8 +4,8 @@
  */
 import { lookup } from 'node:dns/promises';
 import { savedSecrets } from '../../channels/config/saved-secrets.js';
+import { channelsText, channelVariables } from '../../config/channels-file.js';
 import { SERVER_PORT } from '../../util/loopback.js';
-import { channelsText, channelVariables } from '../channel-variables.js';
 import { readText, realPath } from '../safe-files.js';
 import { addressOf } from './address.js';
 import { withScheme } from './upstream.js';

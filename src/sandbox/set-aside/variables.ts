@@ -1,5 +1,5 @@
 // Gemini CLI loads the project's `.env` when it starts, and hands those variables to all that it runs, the hook included.
-import { channelVariables } from '../channel-variables.js';
+import { channelVariables } from '../../config/channels-file.js';
 import { type FileState, statOf } from '../safe-files.js';
 import { contentOf, isSummary } from './states.js';
 
