@@ -6,19 +6,22 @@ import { configDirectory } from './directories.js';
 /** A channel may name its person by one of these, which are no secret and which programs need. */
 const ORDINARY = /^(USER|LOGNAME|HOME|PATH)$/;
 
+const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM'];
+
 export const usualChannelsFile = (): string => join(configDirectory(), 'channels.yaml');
 
 export const channelsFile = (): string => process.env.HOLDPOINT_CHANNELS || usualChannelsFile();
 
-/** Without its comments. Whoever loads the channels says what is wrong with a file that cannot be read. */
+/** Without its comments. Whoever loads the channels says what is wrong with a file that is out of reach. */
 export function channelsText(): string {
   const file = channelsFile();
   try {
     // A read of a named pipe would wait, and take what was meant for the channels.
     if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return '';
     return readFileSync(file, 'utf8').replace(/(^|\s)#[^'"\n]*$/gm, '');
-  } catch {
-    return '';
+  } catch (error) {
+    if (OUT_OF_REACH.includes((error as NodeJS.ErrnoException).code ?? '')) return '';
+    throw error;
   }
 }
 

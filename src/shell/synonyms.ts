@@ -66,14 +66,20 @@ const WITH_FLAG: [RegExp, RegExp, string][] = [
 
 const MOST_SKIPPED = 16;
 
-const byProgram = new Map<string | undefined, { words: string[]; others: string[][] }[]>();
-for (const group of GROUPS) {
-  const names = group.split(', ').map((name) => name.split(' '));
-  for (const name of names) {
-    const [program, ...words] = name;
-    const others = names.filter((other) => other !== name);
-    byProgram.set(program, [...(byProgram.get(program) ?? []), { words, others }]);
-  }
+const byProgram = new Map<string, { words: string[]; others: string[][] }[]>();
+
+/** The words after this program in each of its names, with the rest of that group. Most commands need none. */
+function namesOf(program: string) {
+  const known = byProgram.get(program);
+  if (known) return known;
+  const found = GROUPS.filter((group) => group.includes(program)).flatMap((group) => {
+    const names = group.split(', ').map((name) => name.split(' '));
+    return names
+      .filter(([first]) => first === program)
+      .map((name) => ({ words: name.slice(1), others: names.filter((other) => other !== name) }));
+  });
+  if (found.length > 0) byProgram.set(program, found);
+  return found;
 }
 
 /** The line with its first `count` words replaced, and perhaps its program. Its flags stay. */
@@ -109,11 +115,13 @@ function byFlag(line: CommandLine): CommandLine[] {
 }
 
 function byName(line: CommandLine): CommandLine[] {
-  const { program = '', words } = line;
+  const { program, words } = line;
+  if (!program) return [];
   if (program.startsWith('git-')) return [reworded(line, 0, [program.slice('git-'.length)], 'git')];
+  const names = namesOf(program);
   // The first words may be the values of flags that are not listed, as in `helm -n app un`.
   for (let skipped = 0; skipped < MOST_SKIPPED; skipped++) {
-    const used = byProgram.get(program)?.find((name) => name.words.every((word, at) => word === words[skipped + at]));
+    const used = names.find((name) => name.words.every((word, at) => word === words[skipped + at]));
     if (used) return used.others.map(([other, ...start]) => reworded(line, skipped + used.words.length, start, other));
     if (!line.ambiguous?.includes(skipped)) break;
   }

@@ -11,6 +11,8 @@ import { run } from './run.js';
 
 const streams = new CallerStreams();
 const abandoned = new AbortController();
+/** The process that the caller waited for has exited, or was killed. */
+const callerGone = new Promise((resolve) => process.once('disconnect', resolve));
 let command: SandboxedCommand | undefined;
 let interruptedBy: NodeJS.Signals | undefined;
 
@@ -30,6 +32,8 @@ async function perform(job: Job, keepCompiled: () => void): Promise<void> {
       if (exit) keepCompiled();
       await report(exit?.status ?? (interruptedBy ? statusOfSignal(interruptedBy) : NOT_RUN));
       void command?.outputClosed.then(() => streams.release());
+      // The caller is not free until its process has exited and its pipes are closed, and cleaning up would delay both.
+      await callerGone;
       await exit?.cleanUp();
     },
   };
@@ -52,8 +56,7 @@ export function takeJob(keepCompiled: () => void): void {
     interruptedBy = message.signal;
     abandoned.abort();
   });
-  // The process that the caller waited for has exited, or was killed.
-  process.on('disconnect', () => abandoned.abort());
+  void callerGone.then(() => abandoned.abort());
   process.on('uncaughtException', async (error) => {
     streams.say(`The sandbox failed, so its command is ended: ${messageOf(error)}`);
     await command?.end(0);
