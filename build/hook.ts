@@ -38,6 +38,8 @@ const cacheable: Plugin = {
       if (/await import\(/.test(chunk.code))
         this.error('Cached code cannot import a package. Load that module lazily.');
       if (/\P{ASCII}/u.test(chunk.code)) this.error('Cached code is read as ASCII. Escape the other characters.');
+      // Node's wrapper for CommonJS. To add it at each start would copy the whole text.
+      chunk.code = `(function (exports, require, module, __filename, __dirname) {${chunk.code}\n})`;
     }
   },
 };
