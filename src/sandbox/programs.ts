@@ -88,10 +88,12 @@ export class TrustedPrograms {
     return known.steerable;
   }
 
-  find(name: string): string | undefined {
-    return [...this.directories, '/usr/bin', '/bin']
-      .map((directory) => join(directory, name))
-      .find((path) => isProgram(path) && this.#isTrusted(path));
+  find(name: string, directories = this.directories): string | undefined {
+    for (const directory of [...directories, '/usr/bin', '/bin']) {
+      const path = join(directory, name);
+      if (isProgram(path) && this.#isTrusted(path)) return path;
+    }
+    return undefined;
   }
 
   /** Where an absolute path ends, and whether it gets there by a link that a command could have made. */

@@ -36,7 +36,9 @@ export function writeStandIns({ support, inside, programs, canMount, pnpmStore }
   // `/bin` is often a link to `/usr/bin`, which is large.
   const directories = [...new Set(programs.directories.flatMap((directory) => realPath(directory) ?? []))];
   const listings = directories.map((directory) => new Set(ifPresent(() => readdirSync(directory))));
-  return DOOR_PROGRAMS.filter((name) => name === 'ssh' || listings.some((names) => names.has(name))).flatMap((name) => {
+  return DOOR_PROGRAMS.flatMap((name) => {
+    const holders = directories.filter((_, index) => listings[index]?.has(name));
+    if (holders.length === 0 && name !== 'ssh') return [];
     const words = INSIDE_UNLESS[name];
     const leave = `${door} program "$real" ${name} "$@"`;
     if (words) {
@@ -54,7 +56,7 @@ export function writeStandIns({ support, inside, programs, canMount, pnpmStore }
       );
       return [];
     }
-    const real = realPath(programs.find(name) ?? '/nonexistent');
+    const real = realPath(programs.find(name, holders) ?? '/nonexistent');
     // One file may be many programs, each known by the name of a link to it.
     if (!canMount || !real || basename(real) !== name) {
       write(name, findReal(name, join(inside, 'bin')), leave);

@@ -51,10 +51,11 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
  * place that is not writable now, such as another session's temp directory.
  */
 function outOfReach(git: Git, repository: Repository | undefined, writable: string[]): Entry[] {
-  const isFixed = ({ origin, file }: Entry) =>
-    !passesThroughAny(origin, writable) ||
-    (repository !== undefined && file === normalize(origin) && isWithin(file, repository.common));
   const entries = allEntries(git, repository);
+  const inReach = [...new Set(entries.map(({ origin }) => origin))].filter((each) => passesThroughAny(each, writable));
+  const isFixed = ({ origin, file }: Entry) =>
+    !inReach.includes(origin) ||
+    (repository !== undefined && file === normalize(origin) && isWithin(file, repository.common));
   const fixed = entries.filter(isFixed);
   if (entries.every((each) => isFixed(each) || includedIn(each).length === 0)) return fixed;
   const reached = new Set(list(git, ['--no-includes'], repository?.gitDirectory).map(({ file }) => file));

@@ -13,6 +13,8 @@ import { devicesProtected, enterSession, namespaceOf, type SessionNamespaces } f
 import { systemCallFilter } from './system-calls.js';
 import { findTool, findTools, type Tools } from './tools.js';
 
+const processesIn = (table: string) => readdirSync(table).filter((name) => /^\d+$/.test(name));
+
 async function enter(
   tools: Tools,
   directories: Directories,
@@ -82,10 +84,9 @@ async function open(directories: Directories, programs: TrustedPrograms, onSpawn
 
   const isOfCommand = (pid: string) =>
     namespaceOf(pid, 'net') === net && namespaceOf(pid, 'pid') === pids && namespaceOf(pid, 'mnt') !== sessionMounts;
-  const processes = () =>
-    readdirSync('/proc')
-      .filter((name) => /^\d+$/.test(name) && isOfCommand(name))
-      .map(Number);
+  // The session's own table is far shorter than the machine's, and mostly has only its first process.
+  const isIdle = () => ifPresent(() => processesIn(`/proc/${session.pid}/root/proc`))?.length === 1;
+  const processes = () => (isIdle() ? [] : processesIn('/proc').filter(isOfCommand).map(Number));
 
   async function complete({ pinned }: Plan): Promise<void> {
     const links = pinned.filter((path) => statOf(path)?.isSymbolicLink());
