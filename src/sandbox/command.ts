@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SECOND } from '../core/duration.js';
 import { messageOf } from '../core/errors.js';
 import type { SandboxSettings } from '../core/sandbox.js';
@@ -145,7 +146,8 @@ export class SandboxedCommand {
       const steps = [
         async () => (saved = await save()),
         async () => (this.#doors = await openDoors(context, sandbox, this.#machinePorts)),
-        async () => guard.watch(protectionTest(this.#hidden, policy, this.#writable)),
+        // A turn later, when the snapshot has started `find`, so that the two go through the workspace side by side.
+        () => nextTurn().then(() => guard.watch(protectionTest(this.#hidden, policy, this.#writable))),
       ];
       async function meanwhile(): Promise<void> {
         const running = steps.map((step) => step());
