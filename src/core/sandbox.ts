@@ -49,8 +49,10 @@ export interface SandboxSettings {
   /** A local store's file, which undo must leave alone. */
   store?: string;
   write: string[];
-  /** Includes what rules deny reading, and a local store with its key. */
+  /** Includes what rules deny reading. */
   hide: string[];
+  /** A local store with its key, and the channels' files, by their absolute paths. They are hidden too. */
+  secrets: string[];
   /** The policy's own files and a local store's directory, by their absolute paths. */
   readOnly: string[];
   /** Variables that are passed in although they look like secrets. */

@@ -42,6 +42,7 @@ interface Search {
   onClosed: typeof closedAt;
   /** Whether names also match in other letter case and Unicode form, as those of a deny rule do. */
   anyCase: boolean;
+  list: typeof listing;
 }
 
 function testOf(pattern: string, { anyCase }: Search): NameTest {
@@ -60,7 +61,7 @@ function expand(reached: string, names: string[], search: Search): string[] {
     const fixed = wild < 0 ? names : names.slice(0, wild);
     return expand(join(reached, ...fixed), names.slice(fixed.length), search);
   }
-  const entries = listing(reached);
+  const entries = search.list(reached);
   const spelt = () => expand(join(reached, name), rest, search);
   // Another user's directory may still let a plain name through.
   if (entries === CLOSED) return [...search.onClosed(reached), ...(isGlob(name) ? [] : spelt())];
@@ -113,13 +114,20 @@ function linkedFrom(directory: string): string[] {
 export interface Hidden {
   /** Credentials, Holdpoint's own files, and the chosen ones. */
   paths: string[];
-  /** Those that the policy's patterns match. */
+  /** Those that the policy names. */
   chosen: string[];
 }
 
 export function hiddenPaths(workspace: string, policy: SandboxSettings, writable: readonly string[]): Hidden {
   const home = realPath(homedir()) ?? homedir();
   const nearby = nearbyFiles(home, workspace, writable);
+  // Each pattern with `**` goes through the same directories.
+  const listings = new Map<string, ReturnType<typeof listing>>();
+  function list(path: string) {
+    const entries = listings.get(path) ?? listing(path);
+    listings.set(path, entries);
+    return entries;
+  }
   function onClosed(path: string): string[] {
     const closed = closedAt(path);
     if (!closed.some((each) => realPath(each) === workspace)) return closed;
@@ -128,10 +136,10 @@ export function hiddenPaths(workspace: string, policy: SandboxSettings, writable
   const matching = (pattern: string, anyCase = false) =>
     (pattern.includes('{') ? (expandBraces(pattern) ?? [pattern]) : [pattern]).flatMap((each) => {
       const absolute = resolve(escapeGlob(workspace), each.replace(/^~(?=\/|$)/, escapeGlob(home)));
-      return expand('/', absolute.split('/').filter(Boolean), { onClosed, anyCase });
+      return expand('/', absolute.split('/').filter(Boolean), { onClosed, anyCase, list });
     });
   const nearHome = (pattern: string, anyCase = false) => {
-    const search = { onClosed, anyCase };
+    const search = { onClosed, anyCase, list };
     const [first = '', ...rest] = pattern.slice('**/'.length).split('/');
     const fits = testOf(first, search);
     return nearby
@@ -151,12 +159,9 @@ export function hiddenPaths(workspace: string, policy: SandboxSettings, writable
   const named = CREDENTIAL_VARIABLES.split(' ')
     .flatMap((name) => expanded(process.env[name] ?? '').split(':'))
     .filter(isAbsolute);
-  // Holdpoint's own files are spelt exactly, and every command would pay for listing the way to them.
-  const exact = policy.readOnly.map(escapeGlob);
-  const chosen = policy.hide.flatMap((pattern) => [
-    ...matching(pattern, !exact.includes(pattern)),
-    ...(isAnywhere(pattern) ? nearHome(pattern, true) : []),
-  ]);
+  const chosen = policy.hide
+    .flatMap((pattern) => [...matching(pattern, true), ...(isAnywhere(pattern) ? nearHome(pattern, true) : [])])
+    .concat(policy.secrets.filter(mayExist));
   const linked = [...new Set([...credentials, ...named, ...chosen])]
     .flatMap(linkedFrom)
     .filter((path) => isWithin(path, home) && !isWithinAny(path, writable) && !NOT_SECRET.test(path));

@@ -4,7 +4,6 @@ import { channelFiles, filesNamedBy } from '../config/channels-file.js';
 import { messageOf, misuse, NotExecutedError } from '../core/errors.js';
 import type { SandboxSettings } from '../core/sandbox.js';
 import type { ToolFacts } from '../core/verdict.js';
-import { escapeGlob } from '../files/glob/syntax.js';
 import type { Queue } from '../protocol/queue.js';
 import { type CommandOptions, SandboxedCommand } from './command.js';
 import { Calls, type CallsOptions } from './doors/calls.js';
@@ -25,7 +24,7 @@ export async function sandboxSettings(queue: Queue): Promise<SandboxSettings> {
   const named = [...filesNamedBy(FILE_VARIABLES), ...channelFiles()];
   return {
     ...settings,
-    hide: [...settings.hide, ...named.map(escapeGlob)],
+    secrets: [...settings.secrets, ...named],
     readOnly: [...settings.readOnly, ...named],
   };
 }

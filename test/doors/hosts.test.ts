@@ -106,7 +106,8 @@ rules:
     enabled: true,
     store: join(directory, 'queue.db'),
     write: ['~/scratch'],
-    hide: ['~/tax', '~/mail', 'secrets/**', join(directory, 'queue.db')],
+    hide: ['~/tax', '~/mail', 'secrets/**'],
+    secrets: [join(directory, 'queue.db')],
     env: ['DATABASE_URL'],
     readOnly: ['policy.yaml', 'base.yaml', '.', 'queue.db'].map((name) => join(directory, name)),
   });

@@ -3,7 +3,6 @@ import { channelFiles } from '../../config/channels-file.js';
 import { listOf } from '../../config/one-or-more.js';
 import type { SandboxSettings } from '../../core/sandbox.js';
 import { nameTest } from '../../files/glob/match.js';
-import { escapeGlob } from '../../files/glob/syntax.js';
 import type { Protected } from '../built-in.js';
 import type { SandboxDocument } from '../document.js';
 import type { PackMatcher, Rule, RuleSet } from '../rules.js';
@@ -35,14 +34,14 @@ export function hiddenBy({ deny }: Rule): string[] {
 }
 
 export function sandboxSettings({ sandbox, rules }: RuleSet, { secrets, policies }: Protected): SandboxSettings {
-  const own = [...secrets, ...channelFiles()];
-  const hidden = own.map((file) => escapeGlob(resolve(file)));
+  const own = [...secrets, ...channelFiles()].map((file) => resolve(file));
   const distinct = (texts: readonly string[]) => [...new Set(texts)];
   return {
     enabled: sandbox !== undefined,
     store: secrets[0],
     write: distinct(listOf(sandbox?.write)),
-    hide: distinct([...listOf(sandbox?.hide), ...rules.flatMap(hiddenBy), ...hidden]),
+    hide: distinct([...listOf(sandbox?.hide), ...rules.flatMap(hiddenBy)]),
+    secrets: distinct(own),
     // SQLite and the policy's cache obey files beside the store that need not exist yet.
     readOnly: distinct([...policies, ...secrets.slice(0, 1).map(dirname), ...own].map((file) => resolve(file))),
     env: distinct(listOf(sandbox?.env)),
