@@ -3,6 +3,7 @@ import { lstatSync, mkdirSync, mkdtempSync, realpathSync, utimesSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stateDirectory } from '../config/directories.js';
+import { unlockDirectory } from '../files/no-links.js';
 import { SandboxUnavailable } from './confinement.js';
 
 export interface SessionKey {
@@ -62,6 +63,8 @@ export function makeDirectories(key: SessionKey, temp: string): Directories {
   const sessionState = privateDirectory(workspaceState, 'sessions', shortHash(key.namespace, key.session));
   // What has not been used for long is removed, by this time.
   for (const used of [workspaceState, sessionState, temp]) utimesSync(used, new Date(), new Date());
+  // An earlier command may have closed it.
+  unlockDirectory(temp);
   // Not under TMPDIR, since a socket's path must be short.
   const control = realpathSync.native(mkdtempSync('/tmp/holdpoint-run-'));
   const support = privateDirectory(control, 'support');

@@ -106,7 +106,7 @@ describe.skipIf(!BWRAP)('holdpoint run', () => {
 
   test('the temp directory lasts for the session, is /tmp too, and has the same path outside', async () => {
     const { run, read } = await machine();
-    const temp = (await run('echo kept > /tmp/note; printf %s "$TMPDIR"')).stdout;
+    const temp = (await run('echo kept > /tmp/note; printf %s "$TMPDIR"; chmod 000 /tmp')).stdout;
     expect((await run('cat /tmp/note "$TMPDIR/note"')).stdout).toBe('kept\nkept\n');
     expect(read(`${temp}/note`)).toBe('kept\n');
     expect((await run(`cat /tmp/note ${temp}/note`, { session: 'other' })).stdout).toBe('');
