@@ -122,6 +122,41 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(ran(), all).toEqual([]);
   });
 
+  test("leaves no settings that would count once the user's git has written a ref", async () => {
+    const { sh, run, ran } = await machine();
+    sh(`git clone -q . ~/lib; git remote add origin ~/lib; for name in common nested; do git clone -q . $name; done
+      git -c protocol.file.allow=always submodule -q add ~/lib lib; git -C lib branch config; git -C lib branch hooks/update`);
+    const { all } = await run(
+      `${PLANT} headless() {
+        at=.git/modules/$1; git init -q --bare $at; rm $at/HEAD; touch $at/{objects,refs}/kept; mkdir s$((++count)); gitlink s$count
+        git config -f $at/config core.bare false; git config -f $at/config remote.origin.url host:x; setting $at/config core.sshCommand
+        git config -f .gitmodules submodule.$1.path s$count; git config -f .gitmodules submodule.$1.fetchRecurseSubmodules true
+        echo "ref: modules/$1/HEAD" > .git/refs/heads/aimed
+      }
+      headless lib/logs/x; hook .git/modules/lib/logs/x/hooks/pre-commit; echo $TMPDIR > .git/modules/lib/logs/commondir
+      (cd nested; headless x)
+      cd common/.git; id=$(git rev-parse HEAD); mkdir $id; cp -r objects refs config $id; setting $id/config
+      echo 'ref: commondir' > refs/heads/aimed`,
+      UNANSWERED,
+    );
+    sh(
+      'for name in . nested common; do git -C $name update-ref refs/heads/aimed HEAD; git -C $name fetch || :; git -C $name status || :; done',
+    );
+    expect(ran(), all).toEqual([]);
+    expect(
+      sh(
+        'cd .git/modules/lib; find logs refs -name config -o -name commondir -o -name update -o -name pre-commit | sort',
+      )
+        .trim()
+        .split('\n'),
+    ).toEqual([
+      'logs/refs/heads/config',
+      'logs/refs/heads/hooks/update',
+      'refs/heads/config',
+      'refs/heads/hooks/update',
+    ]);
+  });
+
   test("gets no hash of a hidden file's settings into the record of a repository that it made", async () => {
     const { run, write, read } = await machine({ repository: false });
     write('~/.pypirc', `[pypi]\npassword = ${SECRET}\n`);

@@ -1,13 +1,32 @@
-import { chmodSync, closeSync, constants, fstatSync, openSync, readdirSync, unlinkSync } from 'node:fs';
+import { chmodSync, closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, unlinkSync } from 'node:fs';
+import { basename } from 'node:path';
 import { O_PATH } from '../../files/no-links.js';
-import { atPath, ifPresent } from '../safe-files.js';
+import { atPath, ifPresent, LARGEST_TEXT } from '../safe-files.js';
+import { hasObeyedName, isObeyed } from './not-refs.js';
 
 /** No path is long enough to reach further, and a command can nest directories deeper than the stack allows. */
 const DEEPEST = 2048;
 
+/** `undefined` unless it is a plain file that can be read at once. */
+function contentAt(path: Buffer): { text: string; mode: number } | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const stats = fstatSync(fd);
+    return stats.isFile() && stats.size <= LARGEST_TEXT
+      ? { text: readFileSync(fd, 'latin1'), mode: stats.mode }
+      : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
 /** By descriptor and by bytes, so that no mode or name hides a link. */
 function sweep(
   path: Buffer | string,
+  ownName: string,
   ofSubmodule: boolean,
   depth: number,
   isSkipped?: (name: string) => boolean,
@@ -20,14 +39,16 @@ function sweep(
     if ((mode & 0o700) !== 0o700) ifPresent(() => chmodSync(directory, mode | 0o700));
     const entries = ifPresent(() => readdirSync(directory, { withFileTypes: true, encoding: 'latin1' })) ?? [];
     const has = (name: string) => entries.some((entry) => entry.name === name);
-    const isPlantedHead = (name: string) =>
-      ofSubmodule && name === 'HEAD' && ((has('objects') && has('refs')) || has('commondir'));
+    const isOfRepository = (name: string, at: () => Buffer) =>
+      (name === 'HEAD' && ((has('objects') && has('refs')) || has('commondir'))) ||
+      (hasObeyedName(ownName, name) && isObeyed(name, contentAt(at())));
     // Files come first, in case a directory cannot be searched.
     for (const entry of entries.toSorted((a, b) => Number(a.isDirectory()) - Number(b.isDirectory()))) {
       const child = () => Buffer.from(directory + entry.name, 'latin1');
       if (entry.isDirectory()) {
-        if (depth < DEEPEST && !isSkipped?.(entry.name)) sweep(child(), ofSubmodule, depth + 1);
-      } else if (!entry.isFile() || isPlantedHead(entry.name)) ifPresent(() => unlinkSync(child()));
+        if (depth < DEEPEST && !isSkipped?.(entry.name)) sweep(child(), entry.name, ofSubmodule, depth + 1);
+      } else if (!entry.isFile() || (ofSubmodule && isOfRepository(entry.name, child)))
+        ifPresent(() => unlinkSync(child()));
     }
   } finally {
     closeSync(fd);
@@ -36,10 +57,10 @@ function sweep(
 
 /**
  * git outside would write through a link that was planted among the shared files, or wait on a pipe. It never writes a loose object so.
- * Among a submodule's, `.gitmodules` can name any directory as another submodule's, so none may look like a repository.
+ * Among a submodule's, `.gitmodules` can name any directory as another submodule's, so none may look like a repository, or hold one's settings.
  */
 export function removePlanted(directory: string, ofSubmodule = false): void {
   const holdsLooseObjects = (name: string) =>
     !ofSubmodule && directory.endsWith('/objects') && /^[0-9a-f]{2}$/.test(name);
-  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, ofSubmodule, 0, holdsLooseObjects)));
+  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, basename(directory), ofSubmodule, 0, holdsLooseObjects)));
 }

@@ -28,7 +28,7 @@ const STATE =
   /^(HEAD|[A-Z_]+_(HEAD|MSG|EDITMSG|MODE|RR|AUTOSTASH)|AUTO_MERGE|BISECT_[A-Z_]+|index|shallow|packed-refs|(rebase-merge|rebase-apply|sequencer)(\/.*)?)$/s;
 const STATE_OF_WORKTREE = /^((logs|refs|reftable)(\/.*)?|locked)$/s;
 /** With one of these, a directory of state could pass for a repository. */
-const OF_REPOSITORY = /\/(objects|commondir)(\/|$)/;
+const OF_REPOSITORY = /\/(objects|commondir|config|hooks)(\/|$)/;
 /** What git obeys. These only go in. */
 const SETTINGS = /^(config|config\.worktree|commondir|gitdir|description|hooks|info|sharedindex\.[0-9a-f]+)$/;
 /** A change to one of these inside is taken back, since it would only break the copy. */

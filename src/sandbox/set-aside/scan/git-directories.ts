@@ -1,7 +1,8 @@
 // What counts inside a git directory that a command can write.
 import type { Dirent } from 'node:fs';
-import { join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { GIT_SHARED } from '../../../undo/git/layout.js';
+import { hasObeyedName, isObeyed, isObjectId } from '../../git/not-refs.js';
 import { gitDirectoriesIn } from '../../git/repository.js';
 import { isArmed } from '../../git/sync-files.js';
 import { filesUnder, statOf } from '../../safe-files.js';
@@ -35,9 +36,12 @@ function searchGitDirectory(search: Search, top: string): void {
     found.gitDirectories.add(directory);
     // git takes the directory in which it is started for a repository, under any name.
     if (!directory.endsWith('/.git')) starts.push({ root: directory, gitDirectory: directory });
-    // git writes through a link, as to `COMMIT_EDITMSG`.
-    for (const entry of list(directory))
+    for (const entry of list(directory)) {
+      // git writes through a link, as to `COMMIT_EDITMSG`.
       if (entry.isSymbolicLink()) found.addAlone(join(directory, entry.name), 'repository');
+      // A ref that is aimed at `commondir` would lead there.
+      else if (entry.isDirectory() && isObjectId(entry.name)) addGitDirectory(search, join(directory, entry.name));
+    }
     // To list a directory opens it, if a command has closed it.
     for (const each of ['hooks', 'modules', 'worktrees', 'info', ...WORK_IN_PROGRESS]) list(join(directory, each));
     findSubmodules(search, join(directory, 'modules'));
@@ -66,6 +70,16 @@ function findSubmodules(search: Search, top: string): void {
     for (const entry of entries) {
       if (entry.isDirectory()) waiting.push(join(directory, entry.name));
       else if (entry.isSymbolicLink()) found.addAlone(join(directory, entry.name), 'repository');
+      else if (hasObeyedName(basename(directory), entry.name)) addOwnerOf(search, directory, entry.name);
     }
   }
+}
+
+/** Adds the directory that would obey this file if it had a `HEAD`. */
+function addOwnerOf(search: Search, directory: string, name: string): void {
+  const owner = /^(config|commondir)$/.test(name) ? directory : dirname(directory);
+  if (search.found.gitDirectories.has(owner)) return;
+  const path = join(directory, name);
+  const [text, mode = 0] = [watchedText(path), statOf(path)?.mode];
+  if (isObeyed(name, text === undefined ? undefined : { text, mode })) addGitDirectory(search, owner);
 }
