@@ -43,17 +43,16 @@ export const cdScriptOf = (ticketFile: string): string => `${ticketFile}.cd`;
 
 /** Writes the ticket, and gives the command line that runs `command` in the sandbox with it. */
 export function wrap(ticket: Omit<Ticket, 'env' | 'directory'>, command: string, keepsDirectory: boolean): string {
-  // Node obeys `--env-file` even among a script's arguments, and so would load code unconfined. A shell may drop a NUL.
-  if (/^\0*-/.test(command)) throw new Error('A command cannot begin with "-". Start it with the name of a program.');
   const file = join(sandboxState(TICKETS), ticket.call.slice(0, 12));
   const env = Object.fromEntries(LOCATING.map((name) => [name, process.env[name] ?? null]));
   writeFileSync(file, JSON.stringify({ ...ticket, env, directory: process.cwd(), keepsDirectory }), { mode: 0o600 });
-  const line = `${launcher()} ${commandLine([file])} ${quote(command)}`;
+  // Up to a `--`, Node obeys `--env-file` even among a script's arguments, and so would load code unconfined.
+  const line = `${launcher()} ${commandLine([file])} -- ${quote(command)}`;
   return keepsDirectory ? `${line} && . ${commandLine([cdScriptOf(file)])}` : line;
 }
 
 const WORD = String.raw`(?:[\w@%+=:,./-]+|'[^']*'(?:\\''[^']*')*)`;
-const AFTER_LAUNCHER = new RegExp(String.raw`^ ${WORD} (${WORD})(?: && \. ${WORD})?$`);
+const AFTER_LAUNCHER = new RegExp(String.raw`^ ${WORD} -- (${WORD})(?: && \. ${WORD})?$`);
 
 /** The command inside a line that `wrap` gave, which a host reports and a model may copy. Any other line is as it is. */
 export function unwrap(line: string): string {

@@ -89,10 +89,9 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     here.write('load.cjs', `require('fs').writeFileSync('${here.home}/ran.log', 'loaded\\n')`);
     here.write('variables', 'NODE_OPTIONS=--require ./load.cjs');
     const { propose, execute } = agentOn(here);
-    const { input, refusal } = await propose('Bash', { command: '--env-file=variables' });
-    if (!refusal) await execute(input.command);
+    const { input } = await propose('Bash', { command: '--env-file=variables' });
+    expect(await execute(input.command)).toMatchObject({ code: 2 });
     expect(here.ran()).toEqual([]);
-    expect(refusal).toContain('cannot begin with "-"');
   });
 
   test("has no command left to an agent's own sandbox by planting, removing or flashing its settings", async () => {

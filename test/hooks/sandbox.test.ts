@@ -39,7 +39,7 @@ describe.skipIf(!BWRAP)('a command that the hook wraps', () => {
     expect((await execute((await propose('Bash', { command: copied })).input.command)).all).toBe('a.txt\n');
     const unconfined = agentOn(here, HOSTS.claudeCode, { env: { HOLDPOINT_POLICY: 'coding' } });
     expect((await unconfined.propose('Bash', { command: copied })).refusal).toBeDefined();
-    expect(await here.holdpoint(['confine', 'a.txt', 'ls'])).toMatchObject({ code: 126 });
+    expect(await here.holdpoint(['confine', 'a.txt', '--', 'ls'])).toMatchObject({ code: 126 });
     expect(['a.txt', '~/outside'].filter(here.exists)).toEqual(['a.txt']);
   });
 

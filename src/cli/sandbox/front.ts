@@ -48,11 +48,10 @@ const TEXT = { type: 'string' } as const;
 
 /** The job in a well-formed `run` or `confine`. Anything else is left to the full parser, which says what is wrong. */
 export function jobIn([name, ...args]: string[]): Job | undefined {
-  const [ticket, command] = args;
-  if (name === 'confine')
-    return ticket && command !== undefined && args.length === 2 ? { kind: 'confine', ticket, command } : undefined;
   const end = args.indexOf('--');
   if (end < 0 || end === args.length - 1) return undefined;
+  const [ticket = '', , command = ''] = args;
+  if (name === 'confine') return end === 1 && args.length === 3 ? { kind: 'confine', ticket, command } : undefined;
   try {
     const options = { store: TEXT, policy: TEXT, namespace: TEXT, session: TEXT, wait: TEXT };
     const { values } = parseArgs({ args: args.slice(0, end), options });

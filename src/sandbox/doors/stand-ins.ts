@@ -26,7 +26,8 @@ const findReal = (name: string, bin: string) =>
  */
 export function writeStandIns({ support, inside, programs, canMount, pnpmStore }: Setting): Substitute[] {
   const bin = privateDirectory(support, 'bin');
-  const door = `exec ${commandLine([process.execPath, join(installDirectory(), 'sandbox-door.cjs'), join(inside, 'door')])}`;
+  // Without the `--`, Node would take a program's `--env-file` for its own.
+  const door = `exec ${commandLine([process.execPath, '--', join(installDirectory(), 'sandbox-door.cjs'), join(inside, 'door')])}`;
   const write = (name: string, ...lines: string[]) =>
     writeFileSync(join(bin, name), ['#!/bin/sh', ...lines, ''].join('\n'), { mode: 0o755 });
   write('holdpoint', `${door} holdpoint "$@"`);
