@@ -42,6 +42,15 @@ describe.skipIf(!BWRAP)('the door for connections', () => {
     expect((await reviewer.pending()).map(({ args }) => args)).toEqual([{ host: '127.0.0.2', port: planted.port }]);
   });
 
+  test('says nothing of an allowed connection whose command has ended first', async () => {
+    const registry = await remote();
+    const { run, write } = await machine();
+    write('~/.npmrc', `registry=http://127.0.0.2:${registry.port}/\n`);
+    // It takes longer than this to ask npm for its registry.
+    const { stderr } = await run(`curl -s --max-time 0.1 127.0.0.2:${registry.port}; :`);
+    expect(stderr).toBe('');
+  });
+
   test("leads back to a command's own server at another loopback address, unasked", async () => {
     const { run, write, reviewer } = await machine({ repository: false });
     const [outside, local] = await Promise.all([remote(), service()]);
@@ -116,6 +125,14 @@ describe.skipIf(!BWRAP)('the door for programs', () => {
     expect(await asked()).toHaveLength(1);
     await approve();
     expect([(await merge()).code, (await merge()).code, ran()]).toEqual([0, 126, ['gh pr merge 7']]);
+  });
+
+  test("passes on an option that the stand-in's own Node also has", async () => {
+    const { run, program, reviewer } = await machine();
+    program('docker', '');
+    await run('v=run; docker $v --env-file missing app', { wait: '0' });
+    const argv = ['docker', 'run', '--env-file', 'missing', 'app'];
+    expect(await reviewer.pending()).toMatchObject([{ tool: 'outside', args: { argv } }]);
   });
 
   test('lets reads through in a loop, which keeps its input', async () => {

@@ -68,6 +68,8 @@ export class Connections {
         onPending: (id) => say(waitingNotice(what, id)),
       });
       if (outcome.status === 'succeeded') return { registry };
+      // It was allowed, and its command ended first, as with npm's check for updates.
+      if (outcome.status === 'failed' && this.#signal.aborted) return { refusal: outcome.message };
       // A process that tries again later can still get its answer.
       if (outcome.status === 'pending') this.#decisions.delete(name);
       refusal = refusalNotice(what, outcome);
