@@ -33,7 +33,8 @@ export const opencode: Host = {
     ],
     // Its terminal interface loads plugins of its own.
     autoloaded: ['.opencode', 'tui.json', 'tui.jsonc'],
-    credentials: ['~/.local/share/opencode/auth.json', '~/.local/share/opencode/mcp-auth.json'],
+    // Its snapshots have a copy of each file that git does not ignore.
+    credentials: ['auth.json', 'mcp-auth.json', 'snapshot'].map((name) => `~/.local/share/opencode/${name}`),
     notes: ['~/.local/share/opencode/plans', '.opencode/plans'],
     mcp: SETTINGS.flatMap((name) => [`~/.config/opencode/${name}`, name]),
     markers: ['~/.config/opencode', '.opencode', ...SETTINGS],

@@ -20,16 +20,18 @@ const MORE_CREDENTIALS = [
   ...'.docker .git-credentials .gradle/gradle.properties .bundle/config .fly .pulumi .wrangler .gsutil .boto .s3cfg .databrickscfg .1password .pki .thunderbird .cache/git .cache/huggingface/stored_tokens'
     .split(' ')
     .map((name) => `~/${name}`),
-  ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry BraveSoftware microsoft-edge Code/User/globalStorage'
+  ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry mozilla BraveSoftware microsoft-edge Code/User/globalStorage'
     .split(' ')
     .map((name) => `~/.config/${name}`),
   '~/.local/share/{com.vercel.cli,kwalletd,fish/fish_history}',
+  '~/snap/{firefox,chromium}/common',
+  '~/.var/app/{org.mozilla.firefox,org.chromium.Chromium,com.google.Chrome}',
   '/mnt/?/Users/*/{.ssh,.aws,.azure,.kube,.docker,.git-credentials}',
 ];
 
 /** Each names a file or a directory of credentials. */
 const CREDENTIAL_VARIABLES =
-  'KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR DOCKER_CONFIG GH_CONFIG_DIR GNUPGHOME NETRC PGPASSFILE';
+  'KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR DOCKER_CONFIG GH_CONFIG_DIR GNUPGHOME NETRC PGPASSFILE KRB5CCNAME';
 
 const NOT_SECRET = /\/(\.env\.(example|sample|template|dist)|[^/]*(cert|bundle|chain|\bca\b)[^/]*\.pem)$/i;
 

@@ -137,9 +137,21 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
   test('reads no secret from the copies that agents keep', async () => {
     const { run, write } = await machine({ repository: false });
     const copies = `.codex/shell_snapshots/1.sh .codex/.env .claude/backups/.claude.json.backup.1 .claude.json.backup
-      .claude/sessions/1.key .claude/file-history/1/a@v1 .gemini/.env .local/share/opencode/mcp-auth.json`;
+      .claude/sessions/1.key .claude/file-history/1/a@v1 .gemini/.env .local/share/opencode/mcp-auth.json
+      .local/share/opencode/snapshot/1/objects/a`;
     for (const path of [...copies.split(/\s+/), '.claude/skills/a/run.sh']) write(`~/${path}`, SECRET);
     expect((await run('cd; grep -rl "stand-in-[s]ecret" .')).stdout).toBe('./.claude/skills/a/run.sh\n');
+  });
+
+  test("reads no browser's profile, however it was installed, and no Kerberos ticket", async () => {
+    const { run, write, at } = await machine({ repository: false });
+    const homes = ['.', 'snap/firefox/common', '.var/app/org.mozilla.firefox'].map((home) => `${home}/.mozilla`);
+    for (const path of [...homes, '.config/mozilla', 'snap/other']) write(`~/${path}/cookies.sqlite`, SECRET);
+    write('~/ticket', SECRET);
+    const { stdout } = await run('cd; grep -rl "stand-in-[s]ecret" .', {
+      env: { KRB5CCNAME: `FILE:${at('~/ticket')}` },
+    });
+    expect(stdout).toBe('./snap/other/cookies.sqlite\n');
   });
 
   // opencode adds all files to a repository of its own after each step.
