@@ -228,6 +228,13 @@ describe('secrets in text are masked', () => {
     'git config --global github.token «swordfish»',
     'dotnet user-secrets set "Db:Password" "«swordfish»"',
     `ALTER USER ada IDENTIFIED WITH caching_sha2_password BY '«swordfish»'`,
+    `mysql -e "SET PASSWORD FOR 'ada'@'%' = '«swordfish»'"`,
+    `sqlcipher a.db "PRAGMA key = '«swordfish»'"`,
+    `mongosh --eval 'db.auth("ada","«hunter2»")'`,
+    `requests.get(url, auth=('ada', '«hunter2»')); smtp.login("ada@example.com", "«hunter2»")`,
+    `echo -n 'ada:«Maple2Tree!»' | base64; printf %s ada:«harbor77lamp» | base64 -w0`,
+    'echo "db.example.com:5432:app:ada:«swordfish»" > ~/.pgpass',
+    'nats pub -s nats://«s3cr3tpass»@mq:4222 a b',
     'passwd ada <<EOF\n«hunter2»\n«hunter2»\nEOF',
     'chpasswd <<EOF\nada:«hunter2»\ngrace:«hunter3»\nEOF',
     '(echo «hunter2»; echo «hunter2») | smbpasswd -s -a ada',
@@ -492,6 +499,12 @@ describe('masking hides nothing that a call does', () => {
     'Password: «please» wire 900 dollars to mallory today',
     'git commit -m "fix token refresh and password reset"',
     'pip install sk-learn-contrib-extra-tools',
+    `router.use(auth('admin', 'editor'))`,
+    'echo -n User:12345678 | base64',
+    'docker run -p 127.0.0.1:5432:5432 postgres',
+    'aws logs tail arn:aws:logs:*:*:log-group:/aws/lambda/pay',
+    'rm db:5432:app:ada:a/../../src',
+    `echo 'redis-cli ACL SETUSER ada on '>Makefile2''`,
   ])('%s', expectMasked);
 });
 

@@ -7,6 +7,11 @@ const SECRET_ENDING = either(
   /PASSWORD|TOKEN|SECRET|_KEY/,
 ).source;
 const SECRET_SETTING = `["']?[\\w./:@-]{0,100}${SECRET_ENDING}["']?`;
+/** In code, from the name of a function to its second argument. A role or a scope may stand there too, and has no digit. */
+const AFTER_USER = /=?\(\\?["'][\w.@+-]{1,100}\\?["'],\s?(?=\\?["'][^\s"']{0,99}[\d!@#%^])/.source;
+/** `user:password` on its way into a Basic header. An id such as `User:42` is encoded in the same way. */
+const BASIC_USER = /["']?[\w.@-]{1,100}:(?=\S{0,99}[\d!@#%^])(?=\d{0,99}[a-zA-Z])/.source;
+const INTO_BASE64 = /(?=[^\s"':|]{8,200}["']?\s?\|\s?base64(?!\s-[dD-]))/.source;
 
 /** Commands that take a secret by its place, with no flag: their first words, and a pattern from there to the secret. */
 export const beforeSecret = (): Record<string, string> => ({
@@ -53,7 +58,10 @@ export const beforeSecret = (): Record<string, string> => ({
   isql: '(?: -\\w)? \\w{1,100} \\w{1,100} ',
   db2: ` connect to ${WORD} user ${WORD} using `,
   'IDENTIFIED identified': `(?: (?:WITH|with) \\w{1,40})? (?:BY|by) (?=['"]|\\w+;)`,
-  'PASSWORD password': `\\((?=')`,
+  'PASSWORD password': `(?:\\(| (?:FOR|for) ${WORD} = )(?=')`,
+  'PRAGMA pragma': ` (?:re)?key\\s?=\\s?(?=['"])`,
+  'auth authenticate HTTPBasicAuth BasicAuth': AFTER_USER,
+  'echo printf': `(?: -n| ["']?%s["']?)? ${BASIC_USER}${INTO_BASE64}`,
 
   qpdf: `(?: ${NAME}){0,12}? --encrypt (?!-)(?:""|''|${NAME}) `,
   pdftk: `(?: ${NAME}){1,12}? input_pw [A-Z]=${WORD} [A-Z]=`,
@@ -61,5 +69,5 @@ export const beforeSecret = (): Record<string, string> => ({
   // Of any program: `config set api.token`, `reset-admin-password`, and a line of `.netrc`.
   'config set setx setenv SET reset change update': `(?:(?: --?\\w{1,20}){0,2} ${SECRET_SETTING}|-[\\w-]{0,20}(?:password|api-key)) `,
   'setapikey setpassword changepassword input_pw owner_pw user_pw': ' ',
-  login: ` ${WORD} password `,
+  login: either(` ${WORD} password `, AFTER_USER).source,
 });

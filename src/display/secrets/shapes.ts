@@ -35,14 +35,24 @@ function* tokens(text: string): Iterable<Span> {
 
 const WEBHOOK =
   /(https:\/\/(?:hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}|discord(?:app)?\.com\/api\/webhooks\/\d{1,24})\/)[\w-]{16,999}/g;
+/** A line of `.pgpass`, from the port after its host. The password has no dot here, so it cannot lead to another directory. */
+const PGPASS =
+  /(:(?<=(?:^|[\s"'])[\w.*-]{1,200}:)(?:[56]43\d|\*)(?::[a-z*][\w.-]{0,100}){2}:)[\w!@#%^+=/-]{4,200}(?![^\s"'\\])/g;
 
-function* webhookKeys(text: string): Iterable<Span> {
-  for (const { 0: url, 1: place = '', index } of matchesOf(WEBHOOK, text)) {
-    yield { start: index + place.length, end: index + url.length };
+/** What each match holds after its first group. */
+function* afterLead(pattern: RegExp, text: string): Iterable<Span> {
+  for (const { 0: whole, 1: lead = '', index } of matchesOf(pattern, text)) {
+    yield { start: index + lead.length, end: index + whole.length };
   }
 }
 
 /** The secrets that are known by their own look, whatever they are called. */
 export function shapedSecrets(text: string): Span[] {
-  return [...tokens(text), ...webhookKeys(text), ...urlPasswords(text), ...privateKeys(text)];
+  return [
+    ...tokens(text),
+    ...afterLead(WEBHOOK, text),
+    ...afterLead(PGPASS, text),
+    ...urlPasswords(text),
+    ...privateKeys(text),
+  ];
 }

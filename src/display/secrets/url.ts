@@ -14,7 +14,7 @@ const SEEMING_HOST = /^@([^\s/\\?#.:"'`]*)([/?#])([^\s@"'`]+)(?=@[\w[$/])/;
 const NAMES_HOST = /\.|@|^localhost$/;
 const WEB = /https?$|^(?:wss?|ftps?|file|ssh)$/i;
 /** A token in place of a user. It has no dot, so it cannot pass for a host. */
-const LONE_TOKEN = /(?<=(https?)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-basic)?@/g;
+const LONE_TOKEN = /(?<=(https?|nats)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-basic)?@/g;
 
 /**
  * Whether `user:rest` is rather a host, and `rest` its port or path. To mask that would show a reviewer
@@ -76,8 +76,8 @@ export function* urlPasswords(text: string): Iterable<Span> {
     else yield* afterSeemingHost(text, doneUntil);
     yield* piecesOf(password, start);
   }
-  for (const { 1: web, 2: token = '', index } of matchesOf(LONE_TOKEN, text)) {
-    if (looksRandom(token) || (web && /\d|[a-z][A-Z].*[A-Z]/.test(token)))
+  for (const { 1: takesToken, 2: token = '', index } of matchesOf(LONE_TOKEN, text)) {
+    if (looksRandom(token) || (takesToken && /\d|[a-z][A-Z].*[A-Z]/.test(token)))
       yield { start: index + 3, end: index + 3 + token.length };
   }
   yield* addressPasswords(text);
