@@ -17,6 +17,8 @@ export interface Argument {
   readonly numeric?: boolean;
   /** It is a commit's hash, a range that ends in one, or nothing at all. */
   readonly revision?: boolean;
+  /** It is a branch's name, or nothing at all. That is one word with no wildcard, but it may look like a flag. */
+  readonly branch?: boolean;
   /** For `name=value` after `export` and its kin, the value. */
   readonly assigns?: Argument;
   /** It names the pipe of a process substitution. */
@@ -27,6 +29,7 @@ export interface Argument {
 export type Stream =
   | { text: string }
   | { revision: true }
+  | { branch: true }
   | { number: true }
   | { file: Argument }
   | { names: Argument; separator: '\n' | '\0' }

@@ -4,8 +4,12 @@ import type { Argument } from './argument.js';
 /** Longer values are taken as unknown, so that doubling a variable again and again costs nothing. */
 const MAX_LENGTH = 1 << 18;
 
-/** Revisions and ranges of them, with NUL for a hash. Neither starts like a flag nor names a file, even without the hash. */
-const REVISIONS = /^(?:\0(?:[~^]\d*)*(?:\.{2,3}(?:\0|\w[\w/~^-]*)?)?|\w[\w/~^-]*\.{2,3}\0(?:[~^]\d*)*)$/;
+/** In a word's outline, these stand for a hash and for a branch's name. */
+const [HASH, BRANCH] = ['\0', '\x01'];
+const NAMED = '\\w[\\w/~^-]*';
+const COMMIT = `(?:${HASH}|(?:origin|upstream)/${BRANCH})(?:[~^]\\d*)*`;
+/** Revisions and ranges of them. None starts like a flag or names a file, even if what is not known is empty. */
+const REVISIONS = new RegExp(`^(?:${COMMIT}|(?:${COMMIT}|${NAMED})\\.{2,3}(?:${COMMIT}|${BRANCH}|${NAMED})?)$`);
 
 /** Joins the pieces of one word into the arguments that it becomes. */
 export class Fields {
@@ -42,7 +46,7 @@ export class Fields {
     } else if (value.wildcard !== undefined && (intact || !value.loose)) {
       this.#add('', value.wildcard);
     } else {
-      this.#outline += value.revision ? '\0' : ' ';
+      this.#outline += value.revision ? HASH : value.branch ? BRANCH : ' ';
       this.#addUnknown(value, !intact && !value.numeric);
     }
   }

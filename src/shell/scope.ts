@@ -109,6 +109,7 @@ function sameValue(a: Argument, b: Argument | undefined): boolean {
     a.loose === b.loose &&
     a.numeric === b.numeric &&
     a.revision === b.revision &&
+    a.branch === b.branch &&
     a.splits === b.splits &&
     a.pipe === b.pipe
   );

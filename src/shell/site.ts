@@ -93,6 +93,7 @@ export class Site {
     if (output && 'text' in output) return { text: withoutFinalNewlines(output.text), source };
     if (output && 'number' in output) return { ...NUMBER, source };
     if (output && 'revision' in output) return { ...unknown(source), revision: true };
+    if (output && 'branch' in output) return { ...unknown(source), branch: true };
     return output && 'names' in output && output.separator === '\n'
       ? { ...output.names, loose: true }
       : unknown(source);

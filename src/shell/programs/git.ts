@@ -68,8 +68,9 @@ function checkSetUp(call: Invocation): void {
     if (!PLAIN_SETTING.test(setting.text ?? '')) call.unclear(`the setting ${quoted(setting.source)} can run programs`);
   }
   const top = findRepository(call);
-  if (top && call.part.words.join() === 'rev-parse' && call.part.flags.join() === '--show-toplevel')
-    call.prints({ text: `${top}\n` });
+  const line = [...call.part.words.map((word) => word ?? '?'), ...call.part.flags].join(' ');
+  if (top && line === 'rev-parse --show-toplevel') call.prints({ text: `${top}\n` });
+  if (line === 'branch --show-current' || line === 'rev-parse HEAD --abbrev-ref') call.prints({ branch: true });
 }
 
 const FILTERS = '--contains=? --no-contains=? --merged=? --no-merged=? --points-at=?';

@@ -107,7 +107,7 @@ export const interpreters: Programs = {
     },
   },
   'perl ruby': filtering('-E,-e= -n -p -a -l -w -v -0 -7 -i=? -F=?'),
-  php: { flags: '-r= -l', flagsFirst: true, refine: (call) => interpret(call, ['-r']) },
+  php: { flags: '-v,--version -r= -l', flagsFirst: true, refine: (call) => interpret(call, ['-r']) },
   'lua Rscript': { flags: '-e=', flagsFirst: true, refine: (call) => interpret(call, ['-e']) },
   sqlite3: {
     wholeFlags: true,
