@@ -11,8 +11,12 @@ export function invisibleProblem(text: string): string | undefined {
   return code && `has the invisible character U+${code}. Type it again`;
 }
 
+/** Hosts match their hooks' tools with these. `files.*` is left alone, since it is also a glob for `files.read`. */
+const REGULAR_EXPRESSION = /^\^|\$$|(?:^|_)\.[*+]|\\[.w]|(?:^|_)\([\w-]+\|/;
+
 export function nameProblem(name: string): string | undefined {
   if (CURLY.test(name)) return STRAIGHTEN;
+  if (REGULAR_EXPRESSION.test(name)) return 'looks like a regular expression. Write a glob, with "*" and "{a,b}"';
   if (/^`.*`$/.test(name)) return 'has backticks. Leave them out';
   if (/\w[\p{Pd}\u2212](?<!-)\w/u.test(name)) return 'has a typographic dash. Type "-" instead';
   if (/^\w+\(.*\)$/.test(name)) return 'has brackets. Put a command under "command", and a file under "path"';

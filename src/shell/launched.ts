@@ -12,7 +12,7 @@ const MOST_STARTS = 64;
 const MOST_WORDS = 2000;
 
 /** These have an entry, which does not follow the arguments that they pass on. */
-const PASSES_ON = /^(?:go (?:run|tool)|(?:npm|pnpm|yarn|bun) run)(?: |$)/;
+const PASSES_ON = /^(?:go (?:run|tool)|tox (?:exec|e)|(?:npm|pnpm|yarn|bun) run)(?: |$)/;
 /** These take a host, a container or an image, and then a command to run there. */
 const RUNS_ELSEWHERE =
   /^(?:ssh|gh (?:codespace|cs) ssh|(?:docker|podman|nerdctl|kubectl|oc)(?:-compose)?(?: \S+)* (?:exec|run|debug))(?: |$)/;

@@ -168,6 +168,24 @@ export function mayHaveWords(pattern: CommandLine, line: CommandLine, part: Shel
 /** `dnf5`, `ip6tables` and `neonctl`. */
 const VARIANT = /-?(?:[\d.]+|ctl$|cli$)/;
 
+/** The package that a file lies in, or a scoped one that is run by its name. */
+const PACKAGE = /^(?:.*(?:node_modules|site-packages)\/|(?=@))(?:@([\w.-]+)\/)?(\w[\w.-]*)/;
+
+/** `node_modules/prisma/build/index.js` may be `prisma`, and `@changesets/cli` may be `changeset`. */
+function mayBePackageOf({ program = '', words }: CommandLine, line: CommandLine): boolean {
+  const [, scope, name] = PACKAGE.exec(line.calledAs ?? '') ?? [];
+  if (name !== 'cli') return name !== undefined && isSameTerm(name.replace(VARIANT, ''), program);
+  // Such a package may give its program any name, as `@angular/cli` does `ng`.
+  const hasSubcommand = words.length > 0 && words[0] === line.words[0];
+  return isSameTerm(scope ?? '', program) || (hasSubcommand && !findProgram(program));
+}
+
+/** Homebrew puts a `g` before the names of GNU's tools. `gzip` has an entry of its own, so it is not `zip`. */
+function isGnuName(name: string, program: string): boolean {
+  const entry = name === `g${program}` && findProgram(program);
+  return !!entry && (findProgram(name) ?? entry) === entry;
+}
+
 /** The line under the rule's name for its program, if its own may be another name for that. */
 export function underProgramOf(pattern: CommandLine, line: CommandLine): CommandLine | undefined {
   const [{ program: wanted = '' }, { program: given = '' }] = [pattern, line];
@@ -176,6 +194,7 @@ export function underProgramOf(pattern: CommandLine, line: CommandLine): Command
   // `node scripts/seed` runs `seed.js`.
   if (given.replace(EXTENSION, '').toLowerCase() === wanted.toLowerCase()) return renamed;
   if (wanted.replace(EXTENSION, '') === given && (line.calledAs || !findProgram(given))) return renamed;
+  if (mayBePackageOf(pattern, line) || isGnuName(given, wanted)) return renamed;
   // A rule against a program alone says nothing of its relatives: `ssh` is not `ssh-keygen`.
   if (pattern.words.length + pattern.flags.length === 0) return undefined;
   if (

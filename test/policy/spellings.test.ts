@@ -432,6 +432,22 @@ test.each([
   ['ssh', 'ssh-keygen -l', 'allow'],
   ['pulumi destroy', 'pulumi down', 'deny'],
   ['pulumi up', 'pulumi update', 'deny'],
+  ['prisma db push', 'node node_modules/prisma/build/index.js db push', 'ask'],
+  ['prisma db push', 'node node_modules/prisma/build/index.js generate', 'allow'],
+  ['prisma db push', 'node node_modules/other/build/index.js db push', 'allow'],
+  ['typeorm schema:drop', 'node ./node_modules/.pnpm/typeorm@1/node_modules/typeorm/cli.js schema:drop', 'ask'],
+  ['vsce publish', 'node node_modules/@vscode/vsce/out/main.js publish', 'ask'],
+  ['alembic downgrade', 'python .venv/lib/python3.12/site-packages/alembic/__main__.py downgrade base', 'ask'],
+  ['changeset publish', 'npx @changesets/cli@2 publish', 'ask'],
+  ['ng deploy', 'npx @angular/cli deploy', 'ask'],
+  ['ng deploy', 'npx @angular/cli build', 'allow'],
+  ['vercel --prod', 'npx @tailwindcss/cli -i a.css', 'allow'],
+  ['docker build', 'npx @nestjs/cli build', 'allow'],
+  ['twine upload', 'tox exec -e release -- twine upload a.whl', 'ask'],
+  ['twine upload', 'tox -e lint', 'allow'],
+  ['sed -i', 'gsed -i s/a/b/ a.txt', 'ask'],
+  ['sed -i', 'gsed -n 1p a.txt', 'allow'],
+  ['zip', 'gzip -k a', 'allow'],
 ])('under a deny of "%s", a script, wrapper or task written "%s" gets %s', async (command, given, decision) => {
   const allow = { command: given.split(' ')[0] };
   const { shell } = await judging({ default: 'allow', rules: [{ allow }, { deny: { command } }] });
@@ -506,6 +522,10 @@ test.each([
   ['path', '.env, secrets', 'list'],
   ['path', 'secrets/＊', 'lookalike'],
   ['path', 'sec\u00adrets', 'U+00AD'],
+  ['tool', 'mcp__.*__delete', 'regular expression'],
+  ['tool', 'mcp__github__(create|delete)_*', 'regular expression'],
+  ['tool', '^refund$', 'regular expression'],
+  ['agent', '.*', 'regular expression'],
   ['tool', 'send–mail', 'typographic dash'],
   ['tool', 'refund\u2060', 'U+2060'],
 ])('the %s %j would deny nothing, and is a mistake with its line', async (key, text, cause) => {
@@ -524,6 +544,7 @@ test.each([
   ['path', 'notes – 2025/**'],
   ['path', 'app/\\[id\\]/*'],
   ['path', 'Smith, John/**'],
+  ['tool', 'files.*'],
 ])('the %s %j is no mistake', async (key, text) => {
   expect(await warningsOf(() => denying(key, text))).toBe('');
 });
