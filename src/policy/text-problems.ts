@@ -12,7 +12,7 @@ export function invisibleProblem(text: string): string | undefined {
 }
 
 /** Hosts match their hooks' tools with these. `files.*` is left alone, since it is also a glob for `files.read`. */
-const REGULAR_EXPRESSION = /^\^|\$$|(?:^|_)\.[*+]|\\[.w]|(?:^|_)\([\w-]+\|/;
+const REGULAR_EXPRESSION = /^\^|(?:^|_)\.[*+]|\\[.w]|(?:^|_)\([\w-]+\|/;
 
 export function nameProblem(name: string): string | undefined {
   if (CURLY.test(name)) return STRAIGHTEN;

@@ -545,6 +545,7 @@ test.each([
   ['path', 'app/\\[id\\]/*'],
   ['path', 'Smith, John/**'],
   ['tool', 'files.*'],
+  ['tool', 'price$'],
 ])('the %s %j is no mistake', async (key, text) => {
   expect(await warningsOf(() => denying(key, text))).toBe('');
 });
