@@ -10,6 +10,9 @@ const OUTSIDE_ONLY =
 /** An unlocked password manager or a signed-in client, as in `BW_SESSION` and `OP_SESSION_work`. */
 const SESSION = /_SESSION$|^OP_SESSION_/;
 
+/** direnv and mise keep a packed copy of every variable that they have set, secrets included. */
+const PACKED_VARIABLES = /^(DIRENV|__MISE)_DIFF$/;
+
 /** Bundler names a login for its host, with `__` for each dot. Its other settings with a dot are told by their values. */
 function isBundlerLogin(name: string, value: string): boolean {
   if (!/^BUNDLE_(?!(WITH|WITHOUT|ONLY|GEM__[A-Z]+)$)/.test(name)) return false;
@@ -19,7 +22,8 @@ function isBundlerLogin(name: string, value: string): boolean {
 }
 
 /** Whether a variable holds a login that neither the usual names nor the usual shapes of secrets give away. */
-export const holdsLogin = (name: string, value: string): boolean => SESSION.test(name) || isBundlerLogin(name, value);
+export const holdsLogin = (name: string, value: string): boolean =>
+  SESSION.test(name) || PACKED_VARIABLES.test(name) || isBundlerLogin(name, value);
 
 /** The user's variables, less the channels' and those whose name or value looks like a secret. `passed` names exceptions. */
 export function withoutSecrets(env: NodeJS.ProcessEnv, passed: readonly string[]): NodeJS.ProcessEnv {

@@ -64,6 +64,8 @@ const take = (port) => new Promise((taken) => {
 test.each([
   ['BW_SESSION', 'abc', false],
   ['OP_SESSION_work', 'abc', false],
+  ['DIRENV_DIFF', 'abc', false],
+  ['__MISE_DIFF', 'abc', false],
   ['BUNDLE_GEMS__EXAMPLE__COM', 'abc', false],
   ['BUNDLE_GEM__FURY__IO', 'abc', false],
   ['BUNDLE_BUILD__EXAMPLE__COM', 'me:abc', false],
