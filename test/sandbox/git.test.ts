@@ -115,6 +115,24 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     expect(await asked()).toEqual([]);
   });
 
+  test("hand over a worktree's rebase whose labels are named as git's own files are", async () => {
+    const { run, sh, exists } = await machine();
+    sh(`git worktree add -q ~/tree -b feat; cd ~/tree
+      for name in config hooks; do
+        git switch -qc $name; touch $name; git add $name; git commit -qm $name; git switch -q feat; git merge -q --no-ff --no-edit $name
+      done; git branch -D config hooks`);
+    await run(
+      `GIT_SEQUENCE_EDITOR="sed -i '/^label \\(config\\|hooks\\)/abreak'" git rebase -i -r -f HEAD~2; git rebase --continue
+      cd $(git rev-parse --git-dir)/refs; mkdir -p x/hooks; echo '[core]' > x/config; touch x/hooks/update`,
+      { cwd: '~/tree' },
+    );
+    expect(sh('git for-each-ref --format="%(refname)" refs/rewritten', '~/tree')).toMatch(/config\n.*hooks/s);
+    expect(sh('git rebase --continue >&2; git status --short --branch; ls config hooks', '~/tree')).toBe(
+      '## feat\nconfig\nhooks',
+    );
+    expect(exists('.git/worktrees/tree/refs/x')).toBe(false);
+  });
+
   test('add, use and move a submodule', async () => {
     const { run, sh, asked } = await machine();
     sh('git clone -q . ~/library');

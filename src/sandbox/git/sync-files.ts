@@ -19,6 +19,7 @@ import {
 import { changedSettings, editConfig, mayComeBack, parseConfig } from './config.js';
 import { withMarks, withoutMarks } from './hidden-entries.js';
 import { checkedIndex } from './index-file.js';
+import { isObjectId } from './not-refs.js';
 import { mergePackedRefs } from './packed-refs.js';
 import { commonOf } from './repository.js';
 import type { Git } from './run.js';
@@ -28,7 +29,7 @@ const STATE =
   /^(HEAD|[A-Z_]+_(HEAD|MSG|EDITMSG|MODE|RR|AUTOSTASH)|AUTO_MERGE|BISECT_[A-Z_]+|index|shallow|packed-refs|(rebase-merge|rebase-apply|sequencer)(\/.*)?)$/s;
 const STATE_OF_WORKTREE = /^((logs|refs|reftable)(\/.*)?|locked)$/s;
 /** With one of these, a directory of state could pass for a repository. */
-const OF_REPOSITORY = /\/(objects|commondir|config|hooks)(\/|$)/;
+const OF_REPOSITORY = /\/(objects|commondir)(\/|$)|\/hooks\//;
 /** What git obeys. These only go in. */
 const SETTINGS = /^(config|config\.worktree|commondir|gitdir|description|hooks|info|sharedindex\.[0-9a-f]+)$/;
 /** A change to one of these inside is taken back, since it would only break the copy. */
@@ -88,6 +89,8 @@ export function isArmed(name: string, text: () => string): boolean {
 function disarmed(name: string, state: FileState | undefined): FileState | undefined {
   if (!state || 'link' in state) return undefined;
   if (STEERING.test(name) && !steersNothing(name, state.bytes.toString())) return undefined;
+  // A rebase names its labels after branches, so this may be a ref.
+  if (name.endsWith('/config') && !isObjectId(state.bytes.toString())) return undefined;
   if (!/todo/.test(name)) return { ...state, mode: state.mode & 0o666 };
   return state.bytes.length > LARGEST_TEXT ? undefined : textState(state.bytes.toString().replace(EXEC_LINE, ''));
 }
