@@ -83,6 +83,20 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(ran(), all).toEqual([]);
   });
 
+  test("leaves no link through which git's housekeeping would empty a directory or write a file", async () => {
+    const { sh, run, write, read } = await machine();
+    for (const name of ['pruned', 'odd', 'found']) write(`~/${name}/file`, 'kept');
+    sh('git clone -q . nested; git clone -q --bare . bare');
+    const { all } = await run(
+      `mkdir bare/worktrees; ln -s ~/odd bare/worktrees/$'\\xff'; cd nested; git worktree add -q ../tree; cd .git
+      ln -s ~/pruned worktrees/x; mkdir -p lost-found/other
+      ln -s ~/found/file lost-found/other/$(echo planted | git hash-object -w --stdin)`,
+      UNANSWERED,
+    );
+    sh('git -C bare gc -q; git -C nested fsck --lost-found; git -C nested gc -q; git -C tree status');
+    expect([sh('cd; ls pruned odd | grep -c file || :'), read('~/found/file')], all).toEqual(['2', 'kept']);
+  });
+
   test('hides no repository behind an odd index, among the logs, or in a place that is no longer searched', async () => {
     const { sh, run, ran } = await machine();
     await run(

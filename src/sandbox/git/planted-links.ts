@@ -62,5 +62,7 @@ function sweep(
 export function removePlanted(directory: string, ofSubmodule = false): void {
   const holdsLooseObjects = (name: string) =>
     !ofSubmodule && directory.endsWith('/objects') && /^[0-9a-f]{2}$/.test(name);
-  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, basename(directory), ofSubmodule, 0, holdsLooseObjects)));
+  // `git gc` takes a link there for a stale entry, and empties what it leads to. Each real entry is a git directory of its own.
+  const isSkipped = directory.endsWith('/worktrees') ? () => true : holdsLooseObjects;
+  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, basename(directory), ofSubmodule, 0, isSkipped)));
 }

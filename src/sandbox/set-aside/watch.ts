@@ -25,6 +25,9 @@ import { isSameState, isSummary } from './states.js';
 /** A background process can go on making new links, and to remove one uncovers nothing. */
 const MOST_LOOKS = 20;
 
+/** The parts of a git directory in which git makes no link, and would write or delete through one. */
+const WITHOUT_LINKS = [...GIT_SHARED, 'worktrees', 'lost-found'];
+
 /** A command's own `config` stays in place if git finds no harm in it, which must not make it a known version of a script. */
 const withoutConfigs = (files: Map<string, FileState>) => [...files].filter(([path]) => !isConfig(path));
 
@@ -152,7 +155,7 @@ export class SelfRunningFiles {
 
   #removePlantedLinks(found: Findings): void {
     for (const directory of found.gitDirectories)
-      for (const path of GIT_SHARED.map((name) => join(directory, name)))
+      for (const path of WITHOUT_LINKS.map((name) => join(directory, name)))
         if (!isSheltered(this.#context, path)) found.attempt(() => removePlanted(path));
   }
 }
