@@ -54,6 +54,21 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     120_000,
   );
 
+  test.each([
+    ['address', (url) => `remote.origin.url ${url.replace('//', `//dev:${PASSWORD}@`)}`],
+    ['header', (url) => `http.${url}.extraHeader 'Authorization: Basic ${btoa(`dev:${PASSWORD}`)}'`],
+  ])("a transfer uses a password in the repository's own %s, and a script cannot read it", async (_, setting) => {
+    const policy = 'rules: [{ allow: { command: git push } }]';
+    const { run, sh, url, remote } = await withRemote(httpsServer, { policy });
+    sh(`rm ~/.git-credentials; git config ${setting(url)}`);
+    const before = sh('git config --local --list');
+    const { code, all } = await run('cat .git/config && git fetch && git checkout -qb feat && git push -u origin feat');
+    expect([code, remote('rev-parse feat')], all).toEqual([0, sh('git rev-parse @{upstream}')]);
+    expect(all).toContain('[remote "origin"]');
+    for (const secret of [PASSWORD, btoa(`dev:${PASSWORD}`)]) expect(all).not.toContain(secret);
+    expect(sh('git config --local --list')).toContain(before);
+  });
+
   test('a transfer copies no password to a new file, and still tells other helpers of it', async () => {
     const { run, sh, read } = await withRemote(httpsServer, { policy: 'rules: [{ allow: { command: git push } }]' });
     sh(`git config --add credential.helper "!f() { echo 'told' \\$1 >> ~/helper.log; }; f"`);

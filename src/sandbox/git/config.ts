@@ -2,6 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { absolute } from '../../files/paths.js';
 import { fromHome } from '../places.js';
+import { withoutLogins } from './remote-url.js';
 import type { Git } from './run.js';
 
 /** Each key's values. A key with none is to be removed. */
@@ -55,6 +56,11 @@ export function editConfig(git: Git, text: string, changes: Settings): string {
   rmSync(directory, { recursive: true });
   return edited;
 }
+
+const EXTRA_HEADER = /(?<=^|\])[ \t]*extraheader[ \t]*=(.*\\\r?\n)*.*/gim;
+
+/** Less the logins in addresses and the headers for requests. A transfer takes those from the real file. */
+export const withoutSecrets = (text: string): string => withoutLogins(text).replace(EXTRA_HEADER, '');
 
 /** A branch's upstream, if it is on a remote that the real repository has. */
 export function mayComeBack(key: string, values: string[], real: Settings): boolean {
