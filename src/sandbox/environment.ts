@@ -10,6 +10,9 @@ const OUTSIDE_ONLY =
 /** An unlocked password manager or a signed-in client, as in `BW_SESSION` and `OP_SESSION_work`. */
 const SESSION = /_SESSION$|^OP_SESSION_/;
 
+/** A client's extra headers hold its key under any name, as in `OTEL_EXPORTER_OTLP_HEADERS`. */
+const setsHeaders = (name: string, value: string) => /_HEADERS?$/.test(name) && /^[\w-]+[=:]/.test(value);
+
 /** direnv and mise keep a packed copy of every variable that they have set, secrets included. */
 const PACKED_VARIABLES = /^(DIRENV|__MISE)_DIFF$/;
 
@@ -23,7 +26,7 @@ function isBundlerLogin(name: string, value: string): boolean {
 
 /** Whether a variable holds a login that neither the usual names nor the usual shapes of secrets give away. */
 export const holdsLogin = (name: string, value: string): boolean =>
-  SESSION.test(name) || PACKED_VARIABLES.test(name) || isBundlerLogin(name, value);
+  SESSION.test(name) || PACKED_VARIABLES.test(name) || setsHeaders(name, value) || isBundlerLogin(name, value);
 
 /** The user's variables, less the channels' and those whose name or value looks like a secret. `passed` names exceptions. */
 export function withoutSecrets(env: NodeJS.ProcessEnv, passed: readonly string[]): NodeJS.ProcessEnv {

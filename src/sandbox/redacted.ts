@@ -14,9 +14,9 @@ import { readText, realPath } from './safe-files.js';
 
 /** Settings that tools need, and in which people also keep tokens. */
 const MIXED =
-  '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
+  '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .config/go/env .bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish/config.fish .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
 
-const OF_SHELL = /\/\.(bash|zsh|z?profile)[^/]*$/;
+const OF_SHELL = /\/\.(bash|zsh|zlogin|z?profile)[^/]*$|\.fish$/;
 
 /** By `=` or `:`, or by a space as in Yarn 1. */
 const SETS_SECRET =

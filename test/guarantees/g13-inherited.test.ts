@@ -143,6 +143,17 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     expect((await run('cd; grep -rl "stand-in-[s]ecret" .')).stdout).toBe('./.claude/skills/a/run.sh\n');
   });
 
+  test('reads no token from the other files that set variables', async () => {
+    const { run, write } = await machine({ repository: false });
+    for (const name of ['.zlogin', '.bash_login', '.bash_aliases']) write(`~/${name}`, `export A_TOKEN=${SECRET}\n`);
+    write('~/.config/fish/config.fish', `set -gx A_TOKEN ${SECRET}\nset -gx EDITOR kept\n`);
+    write('~/.config/fish/fish_variables', `SETUVAR --export A_TOKEN:${SECRET}\n`);
+    write('~/.config/environment.d/a.conf', `A_TOKEN=${SECRET}\n`);
+    write('~/.config/go/env', `GOPROXY=https://me:${SECRET}@kept.example\n`);
+    const { stdout } = await run('cd; grep -rhE "stand-in-[s]ecret|[k]ept" . | sort');
+    expect(stdout).toBe('GOPROXY=https://kept.example\nset -gx EDITOR kept\n');
+  });
+
   test("reads no browser's profile, however it was installed, and no Kerberos ticket", async () => {
     const { run, write, at } = await machine({ repository: false });
     const homes = ['.', 'snap/firefox/common', '.var/app/org.mozilla.firefox'].map((home) => `${home}/.mozilla`);
