@@ -17,6 +17,27 @@ test.each([claudeCode, gemini, cursor])(
   },
 );
 
+test.each([claudeCode, gemini])('$name running other arguments than the approved is not a success', async (host) => {
+  const { hook, shell, reviewer, request } = await hookRig();
+  const event = shell(host, 'npm publish --dry-run');
+  const answer = hook(host, event);
+  await reviewer.approve((await request()).id, { by: 'ada' });
+  await answer;
+  const report = host.after({ ...event, tool_input: { command: 'npm publish' } });
+  expect(JSON.stringify(await hook(host, report))).toContain('other arguments');
+  expect(await reviewer.calls()).toMatchObject([{ status: 'unknown' }]);
+});
+
+test('with no call ids, an approved call is not blamed for a later one that another hook rewrote', async () => {
+  const { hook, shell, reviewer, request } = await hookRig();
+  const answer = hook(gemini, shell(gemini, 'git push'));
+  await reviewer.approve((await request()).id, { by: 'ada' });
+  await answer;
+  await hook(gemini, shell(gemini, 'ls'));
+  await hook(gemini, gemini.after(shell(gemini, 'ls -1')));
+  expect(await reviewer.calls()).toMatchObject([{ status: 'handed_off' }, { status: 'handed_off' }]);
+});
+
 test.each([
   ['src/', 'succeeded'],
   ['..', 'unknown'],

@@ -41,7 +41,9 @@ export function* report(draft: Draft, input: Report): Step<Reply<'report'>> {
   const found =
     candidates.find((call) => ran(call, call.args) && !isElsewhere(call)) ??
     candidates.find((call) => ran(call, call.args)) ??
-    candidates.find((call) => hostCallId !== undefined || (call.original && ran(call, call.original.args)));
+    candidates.find((call) => hostCallId !== undefined || (call.original && ran(call, call.original.args))) ??
+    // With no id, a report that fits no call is taken for the newest, so that a changed approval does not pass unnoticed.
+    (candidates[0]?.request ? candidates[0] : undefined);
   const [call] = found ? yield* findCalls(draft, { id: found.id }, isCandidate) : [];
   if (!call) return { settled: null };
 
