@@ -113,12 +113,19 @@ const withValuesDetached = onceEach((pattern: CommandPattern): CommandPattern | 
   return { ...pattern, given };
 });
 
+/** An unlisted `-var-file=prod` is read letter by letter, and so its value is found only in the word. */
+function valueInRule({ value, spellings, word = '', next }: GivenFlag, takesValues: boolean): string | undefined {
+  if (value) return value.text;
+  const attached = spellings ? undefined : /^-[\w.-]+=(.+)/s.exec(word)?.[1];
+  return attached ?? (takesValues ? next?.text : undefined);
+}
+
 function matchesRespelt(pattern: CommandPattern, line: CommandLine, part: ShellPart, takesValues: boolean): Match {
   const environment = environmentOf(part);
   const words = pattern.words.filter((_, at) => !takesValues || !pattern.ambiguous?.includes(at));
   const reading = takesValues ? { ...pattern, words, ambiguous: [] } : pattern;
   const flags = (pattern.given ?? []).map((flag) => {
-    const text = (flag.value ?? (takesValues ? flag.next : undefined))?.text?.toLowerCase();
+    const text = valueInRule(flag, takesValues)?.toLowerCase();
     const value =
       text === undefined
         ? undefined

@@ -65,6 +65,13 @@ const DENIALS = {
     allow: ['tool --verbose', 'tool --list', 'tool --no-force', 'tool force', 'tool --help'],
   },
   'tool -f': { deny: ['tool -vf'], ask: ['tool --force'], allow: ['tool -v', 'tool --help'] },
+  'terraform apply -var-file=prod.tfvars': {
+    deny: ['terraform apply -var-file=prod.tfvars', 'terraform apply -var-file prod.tfvars'],
+    ask: ['terraform apply --var-file=./prod.tfvars'],
+    allow: ['terraform apply -var-file=dev.tfvars', 'terraform apply -var-file dev.tfvars'],
+  },
+  'tool -env=prod': { deny: ['tool -env=prod', 'tool --env prod'], allow: ['tool -env=dev', 'tool --env=dev'] },
+  'aws s3 sync --delete': { deny: ['aws s3 sync a b --exclude x --delete'], allow: ['aws s3 sync a b --exclude x'] },
   'terraform apply -auto-approve': {
     deny: ['terraform apply --auto-approve', 'terraform apply -auto-approve=true'],
     allow: ['terraform apply', 'terraform plan'],
