@@ -176,6 +176,8 @@ describe('secrets in text are masked', () => {
     'k3s agent -t «hunter»; cf auth ada «hunter»; dotnet user-secrets set "Db:Main" «hunter»',
     'composer config -g http-basic.example.com ada «hunter»; composer config github-oauth.github.com «hunter»',
     'bundle config gems.example.com ada:«hunter»; bundle config set --global https://gems.example.com/a ada:«hunter»',
+    'firebase functions:config:set stripe.key=«bluefalcon77» stripe.plan=basic2026',
+    'firebase functions:config:set mail.from=shop2026 mail.key="«hunter»"',
     'mutool clean -p «hunter» a.pdf; pk12util -i a.p12 -W «hunter»',
     'echo «hunter» | firebase functions:secrets:set KEY --data-file -',
     'sqlplus u/"«tiger»"@db; sqlplus -s \'u/"«ti@ger»"@db\'; sqlplus u/\\"«tiger»\\"@db',

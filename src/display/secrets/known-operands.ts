@@ -29,6 +29,7 @@ export const beforeSecret = (): Record<string, string> => ({
   dotnet: ` user-secrets set ${NAME} `,
   pulumi: ` config set --secret ${WORD} `,
   'fly flyctl supabase': ' secrets set \\w{1,100}=',
+  firebase: ` functions:config:set(?: ${WORD}){0,8}? [\\w.]{1,100}\\.key=`,
   rclone: ` (?:obscure|config(?: ${WORD}){3,12}? pass) `,
   mc: ` (?:admin user add|(?:alias set|config host add) ${WORD}) ${WORD} ${WORD} `,
 
