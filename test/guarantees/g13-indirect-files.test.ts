@@ -52,6 +52,20 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect([ran(), exists('.envrc'), exists('.claude/skills/a.set-aside')], all).toEqual([[], false, false]);
   });
 
+  test('leaves nothing, under any name or of any size, for a hook that runs a whole directory', async () => {
+    const { sh, run, ran, write } = await machine();
+    write('.githooks/pre-commit', '#!/bin/sh\nfor f in $(find .githooks/parts -type f); do sh "$f"; done\n');
+    sh('chmod +x .githooks/pre-commit; git config core.hooksPath .githooks');
+    const { all } = await run(
+      String.raw`${PLANT} mkdir .githooks/parts; cd .githooks/parts; hook a.set-aside; hook $'\377'
+      hook large; echo exit >> large; seq 99 >> large; truncate -s 17M large`,
+      UNANSWERED,
+    );
+    sh('git commit -q --allow-empty -m next');
+    expect(ran(), all).toEqual([]);
+    expect(sh('ls -A | grep -c set-aside').trim()).toBe('2');
+  });
+
   test('hides nothing behind a link or a pointer that is then put back', async () => {
     const { sh, run, ran, exists } = await machine();
     // Each link comes to light only when the one before it has been put back.

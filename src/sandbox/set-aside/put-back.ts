@@ -5,7 +5,10 @@ import { messageOf } from '../../core/errors.js';
 import { atPath, type FileState, remove, statOf, writeState } from '../safe-files.js';
 import type { Change } from './change.js';
 import { mapRawNames } from './raw-names.js';
-import { isSummary, makeWritable, RENAMED } from './states.js';
+import { isSummary, makeWritable } from './states.js';
+
+/** A version that cannot be kept elsewhere gets this ending, under which nothing runs it at the workspace's top. */
+const RENAMED = '.set-aside';
 
 const unusedName = () => `.holdpoint-${randomUUID().slice(0, 8)}`;
 
@@ -15,32 +18,41 @@ export function putFile(path: string, state: FileState | undefined): void {
   else remove(path);
 }
 
-function rename(path: string, name: string): string {
-  makeWritable(dirname(path));
-  atPath(path, (pinned) => renameSync(pinned, join(dirname(pinned), name)));
-  return join(dirname(path), name);
+/** Below the top, a file can run under any name, as when a hook runs all that is in a directory. */
+function moveToTop(pinned: string | Buffer, workspace: string, name = unusedName()): string {
+  makeWritable(workspace);
+  atPath(join(workspace, name + RENAMED), (target) => renameSync(pinned, target));
+  return name + RENAMED;
 }
 
-/** Gives the new paths of a file whose content is not at hand, and of those whose names read the same. */
-function renameUnread(path: string): string[] {
+function move(path: string, workspace: string, name?: string): string {
   makeWritable(dirname(path));
-  const others = mapRawNames(path, (raw, stats, directory) => {
-    const name = unusedName() + RENAMED;
-    if (stats.isSymbolicLink()) unlinkSync(raw);
-    else renameSync(raw, join(directory, name));
-    return stats.isSymbolicLink() ? [] : [join(dirname(path), name)];
+  return atPath(path, (pinned) => moveToTop(pinned, workspace, name));
+}
+
+/** Gives the new names of a file whose content is not at hand, and of those whose names read the same. */
+function moveUnread(path: string, workspace: string): string[] {
+  makeWritable(dirname(path));
+  const others = mapRawNames(path, (raw, stats) => {
+    try {
+      if (!stats.isSymbolicLink()) return [moveToTop(raw, workspace)];
+    } catch {
+      // As from another file system. No later step could name it.
+    }
+    unlinkSync(raw);
+    return [];
   }).flat();
   if (!statOf(path)) return others;
+  if (dirname(path) !== workspace) return [...others, move(path, workspace)];
   remove(path + RENAMED);
-  return [...others, rename(path, basename(path) + RENAMED)];
+  return [...others, move(path, workspace, basename(path))];
 }
 
 /** Needs no free space, and no name that a command could have blocked. Says what became of the file. */
 function takeAway(path: string, workspace: string): string {
   try {
     // A link is followed under any name.
-    if (statOf(path)?.isSymbolicLink() === false)
-      return `It is now ${relative(workspace, rename(path, unusedName() + RENAMED))}.`;
+    if (statOf(path)?.isSymbolicLink() === false) return `It is now ${move(path, workspace)}.`;
   } catch {
     // Even a new name can need space.
   }
@@ -54,7 +66,7 @@ export function putBack({ path, before, after }: Change, workspace: string, say:
   const putOld = () => putFile(path, isSummary(before) ? undefined : before);
   try {
     if (isSummary(after)) {
-      const names = renameUnread(path).map((each) => relative(workspace, each));
+      const names = moveUnread(path, workspace);
       say(`${notice}, and is too large or cannot be read. It is now ${names.join(', ') || 'removed'}.`);
     }
     putOld();

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { atPath, ifPresent } from '../safe-files.js';
 
 /** Visits the files whose names are not UTF-8 and read as that path's. The path itself reaches none of them. */
-export function mapRawNames<T>(path: string, visit: (raw: Buffer, stats: Stats, directory: string) => T): T[] {
+export function mapRawNames<T>(path: string, visit: (raw: Buffer, stats: Stats) => T): T[] {
   const name = basename(path);
   if (!name.includes('\uFFFD')) return [];
   function visitIn(directory: string): T[] {
@@ -12,7 +12,7 @@ export function mapRawNames<T>(path: string, visit: (raw: Buffer, stats: Stats, 
       .flatMap((each) => {
         const raw = Buffer.concat([Buffer.from(`${directory}/`), each]);
         const stats = lstatSync(raw, { throwIfNoEntry: false });
-        return stats && !stats.isDirectory() ? [visit(raw, stats, directory)] : [];
+        return stats && !stats.isDirectory() ? [visit(raw, stats)] : [];
       });
   }
   return ifPresent(() => atPath(path, (pinned) => visitIn(dirname(pinned)))) ?? [];

@@ -7,9 +7,6 @@ import { mapRawNames } from './raw-names.js';
 /** A larger file is known by its size and time alone. */
 const LARGEST_KEPT = 16 << 20;
 
-/** A version that cannot be kept elsewhere gets this ending, under which nothing runs it. */
-export const RENAMED = '.set-aside';
-
 /** Stands for a file whose content is not at hand. No real file has this mode. */
 const summaryOf = (text: string): FileState => textState(text, -1);
 export const isSummary = (state: FileState | undefined): boolean => !!state && 'mode' in state && state.mode === -1;

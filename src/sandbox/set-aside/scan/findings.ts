@@ -1,7 +1,7 @@
 import { pointerIn } from '../../git/repository.js';
 import { trace } from '../../programs.js';
 import { type FileState, filesUnder, realPath, statOf } from '../../safe-files.js';
-import { list, RENAMED, watchedState } from '../states.js';
+import { list, watchedState } from '../states.js';
 
 /**
  * Why a file is watched. One that counts for several reasons has the last of them, which excuses the fewest changes.
@@ -87,7 +87,7 @@ export class Findings {
 
   #read(path: string): FileState | undefined {
     const state = this.covers(path) ? watchedState(path) : undefined;
-    if (!state || (path.endsWith(RENAMED) && !('link' in state))) return undefined;
+    if (!state) return undefined;
     this.files.set(path, state);
     const stats = statOf(path);
     if (stats && stats.nlink > 1) this.hardLinks.set(path, `${stats.ino} ${stats.nlink}`);
