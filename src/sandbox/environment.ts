@@ -11,7 +11,10 @@ const OUTSIDE_ONLY =
 const SESSION = /_SESSION$|^OP_SESSION_/;
 
 /** A client's extra headers hold its key under any name, as in `OTEL_EXPORTER_OTLP_HEADERS`. */
-const setsHeaders = (name: string, value: string) => /_HEADERS?$/.test(name) && /^[\w-]+[=:]/.test(value);
+const setsHeaders = (name: string, value: string) =>
+  name === 'GIT_CONFIG_PARAMETERS'
+    ? /\.extraheader\b/i.test(value)
+    : /_HEADERS?$/.test(name) && /^[\w-]+[=:]/.test(value);
 
 /** direnv and mise keep a packed copy of every variable that they have set, secrets included. */
 const PACKED_VARIABLES = /^(DIRENV|__MISE)_DIFF$/;

@@ -20,7 +20,7 @@ const MORE_CREDENTIALS = [
   ...'.docker .git-credentials .gradle/gradle.properties .bundle/config .fly .pulumi .wrangler .gsutil .boto .s3cfg .databrickscfg .1password .pki .thunderbird .cache/git .cache/huggingface/stored_tokens'
     .split(' ')
     .map((name) => `~/${name}`),
-  ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry environment.d fish/fish_variables mozilla BraveSoftware microsoft-edge Code/User/globalStorage'
+  ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry environment.d fish/conf.d fish/fish_variables mozilla BraveSoftware microsoft-edge Code/User/globalStorage'
     .split(' ')
     .map((name) => `~/.config/${name}`),
   '~/.local/share/{com.vercel.cli,kwalletd,fish/fish_history}',

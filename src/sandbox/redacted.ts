@@ -27,7 +27,8 @@ const SETS_USER = /^\s*(-[uUE]\s*|(--)?(proxy-)?(user|cert)(\s*[=:]\s*|\s+))\S+:
 const SETS_CURL_SECRET = /^\s*(--)?((proxy-)?(pass|tlspassword)|oauth2-bearer|cookie)[\s=:]/;
 /** A program that obeyed it would ask to reach the user's proxy, and a yes to that would open every host. */
 const SETS_PROXY = /^\s*(export\s+)?((https?|all)[-_]?)?proxy(\s*[=:]|\s+")/i;
-const ASSIGNMENT = /\b(\w+)=(?=["']?([^\s"']*))/g;
+/** As in `A=b` and `${A:=b}`, and as in fish's `set -x A b`. Each gives the name and the start of the value. */
+const ASSIGNMENTS = [/\b(\w+):?=(?=["']?([^\s"']*))/g, /\bset(?:env)?(?:\s+-\S+)*\s+(\w+)\s+(?=["']?([^\s"']*))/g];
 const OPEN_QUOTE = /^[^=#]*=\s*("[^"]*|'[^']*)$/;
 const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
 
@@ -42,7 +43,7 @@ function redact(text: string, variables: string[], isScript: boolean): string {
     SETS_USER.test(line) ||
     (!isScript && SETS_CURL_SECRET.test(line)) ||
     (hasProxy && SETS_PROXY.test(line)) ||
-    [...line.matchAll(ASSIGNMENT)].some(
+    ASSIGNMENTS.flatMap((form) => [...line.matchAll(form)]).some(
       ([, name = '', value = '']) =>
         variables.includes(name) || holdsLogin(name, value) || (secrecyOf(name) === 'certain' && OPEN_QUOTE.test(line)),
     ) ||

@@ -68,6 +68,8 @@ test.each([
   ['__MISE_DIFF', 'abc', false],
   ['OTEL_EXPORTER_OTLP_HEADERS', 'x-team=abc', false],
   ['ANTHROPIC_CUSTOM_HEADERS', 'X-Gateway: abc', false],
+  ['GIT_CONFIG_PARAMETERS', "'http.extraHeader'='X-Gateway: abc'", false],
+  ['GIT_CONFIG_PARAMETERS', "'color.ui'='never'", true],
   ['CORS_ALLOW_HEADERS', 'accept,content-type', true],
   ['BUNDLE_GEMS__EXAMPLE__COM', 'abc', false],
   ['BUNDLE_GEM__FURY__IO', 'abc', false],

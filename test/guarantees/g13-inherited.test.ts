@@ -146,7 +146,12 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
   test('reads no token from the other files that set variables', async () => {
     const { run, write } = await machine({ repository: false });
     for (const name of ['.zlogin', '.bash_login', '.bash_aliases']) write(`~/${name}`, `export A_TOKEN=${SECRET}\n`);
-    write('~/.config/fish/config.fish', `set -gx A_TOKEN ${SECRET}\nset -gx EDITOR kept\n`);
+    write('~/.config/holdpoint/channels.yaml', 'channels: { a: { webhook: { url: "http://a.test", secret: $HOOK } } }');
+    const spellings = ['set -gx A_TOKEN', 'set --export -g BW_SESSION', 'true; and set -x HOOK', 'setenv HOOK'];
+    const lines = [...spellings.map((each) => `${each} ${SECRET}`), `set -x A_HEADERS "x-team=${SECRET}"`];
+    write('~/.config/fish/config.fish', `${lines.join('\n')}\nset -gx EDITOR kept\n`);
+    write('~/.config/fish/conf.d/work.fish', `set -gx A_TOKEN ${SECRET}\n`);
+    write('~/.profile', `: \${HOOK:=${SECRET}}\n`);
     write('~/.config/fish/fish_variables', `SETUVAR --export A_TOKEN:${SECRET}\n`);
     write('~/.config/environment.d/a.conf', `A_TOKEN=${SECRET}\n`);
     write('~/.config/go/env', `GOPROXY=https://me:${SECRET}@kept.example\n`);
