@@ -76,6 +76,29 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     ]);
   });
 
+  test("read no login from the repository's settings, and all the rest", async () => {
+    const { sh, run } = await machine();
+    const logins = [
+      'http.proxy me:SECRET@proxy.test:3128',
+      'remote.a.proxy socks5://me:SECRET@proxy.test',
+      'remote.a.url HTTPS://SECRET@a.test/a',
+      'remote.b.url ftp://me:SECRET@a.test/b',
+      `credential.helper '!f() { echo password=SECRET; }; f'`,
+      'sendemail.smtpPass SECRET',
+      'github.token SECRET',
+    ];
+    const plain = [
+      'remote.c.url ssh://git@a.test:22/c',
+      'remote.d.url git@a.test:d',
+      'core.askPass ask',
+      `alias.a '!echo [a] token = "b"'`,
+    ];
+    sh([...logins, ...plain].map((setting) => `git config ${setting}`).join('\n'));
+    const list = String.raw`git config --local --get-regexp '^(remote.[cd]|core|alias)\.'`;
+    const { stdout, all } = await run(`grep SECRET .git/config; ${list}`);
+    expect(stdout.trim(), all).toBe(sh(list));
+  });
+
   test('run commit hooks, confined', async () => {
     const { run, sh, write, exists } = await machine();
     write('.git/hooks/pre-commit', '#!/bin/sh\ntouch ~/from-hook; ! grep -q bad a.txt', 0o755);

@@ -57,10 +57,15 @@ export function editConfig(git: Git, text: string, changes: Settings): string {
   return edited;
 }
 
-const EXTRA_HEADER = /(?<=^|\])[ \t]*extraheader[ \t]*=(.*\\\r?\n)*.*/gim;
+/** A setting may follow its section on one line. A credential helper can be a script that holds the password. */
+const SECRET_SETTING =
+  /^([ \t]*\[.*?\])?[ \t]*(extraheader|helper|smtppass|[\w-]*(password|token))[ \t]*=(.*\\\r?\n)*.*/gim;
+/** A proxy's address needs no scheme. */
+const PROXY_LOGIN = /(\bproxy[ \t]*=[ \t]*"?)[^\s/]+@/gi;
 
-/** Less the logins in addresses and the headers for requests. A transfer takes those from the real file. */
-export const withoutSecrets = (text: string): string => withoutLogins(text).replace(EXTRA_HEADER, '');
+/** Less the logins and the headers for requests. A transfer takes those from the real file. */
+export const withoutSecrets = (text: string): string =>
+  withoutLogins(text).replace(PROXY_LOGIN, '$1').replace(SECRET_SETTING, '$1');
 
 /** A branch's upstream, if it is on a remote that the real repository has. */
 export function mayComeBack(key: string, values: string[], real: Settings): boolean {

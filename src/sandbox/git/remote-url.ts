@@ -21,8 +21,9 @@ export function isTransferUrl(url: string): boolean {
 
 export const withoutCredentials = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
 
-/** A text without the users and passwords of the HTTP addresses in it. */
-export const withoutLogins = (text: string): string => text.replace(/(\bhttps?:\/\/)[^\s/]+@/g, '$1');
+/** A text without the users and passwords of the HTTP, FTP and SOCKS addresses in it. ssh needs its user, which is no secret. */
+export const withoutLogins = (text: string): string =>
+  text.replace(/(\b(?:https?|ftps?|socks\w{0,2}):\/\/)[^\s/]+@/gi, '$1');
 
 /** The same for each spelling of an address. */
 export const remoteKey = (url: string): string =>
