@@ -8,6 +8,7 @@ import { amongProgramOperands } from './operands.js';
 import { shapedSecrets } from './shapes.js';
 import { type Findings, matchesOf, merged, type NamedSecret, type Span } from './span.js';
 import { onStandardInput } from './stdin.js';
+import { storedSecrets } from './stored.js';
 import { beforeHost, byLook } from './unlisted.js';
 import { ValueReader } from './value.js';
 
@@ -27,6 +28,7 @@ const FINDERS = [
   besideUser,
   keyAsUser,
   amongProgramOperands,
+  storedSecrets,
   onStandardInput,
   sentByExpect,
   byLook,

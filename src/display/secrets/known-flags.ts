@@ -47,6 +47,7 @@ export const secretFlags = () =>
       'uv publish|vercel|influx|codecov|doctl auth|glab auth login|(?:k3s|rke2) (?:agent|server)|(?:fly|flyctl) deploy',
     ],
     [`-t${THEN_VALUE}`, 'anaconda|gotify|frpc|phrase'],
+    [`-[rt]${THEN_VALUE}`, 'gitlab-runner register'],
     ['-T *', 'crowdin|zerotier-cli'],
     [
       `-k${THEN_VALUE}`,
@@ -84,6 +85,6 @@ export const secretFlags = () =>
     [`(?:-u *|--user[ =])${USER}:`, 'etcdctl|ctr'],
     [`-[AP] *${USER}:`, 'ab(?= -| $)'],
     [`(?:-U *|--user[ =])${USER}%`, 'smb(?:get|cacls|tree)|net (?:ads|rpc)|samba-tool|winexe|wmic'],
-    ['--value[ =]', 'keyvault secret set|SecureString|secrets? (?:set|create)'],
+    ['--value[ =]', 'keyvault secret set|SecureString|secrets?(?: |:)(?:set|create)'],
     ['--(?:string|bytes)-value[ =]', 'secrets put(?:-secret)?'],
   ] as const;

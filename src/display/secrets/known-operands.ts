@@ -28,7 +28,7 @@ export const beforeSecret = (): Record<string, string> => ({
   bundle: ` config(?: set)?(?: --global| --local)? (?:https://)?[\\w-]{1,63}\\.[\\w./-]{1,200} ["']?(?!https?:)[\\w-]{1,100}:`,
   dotnet: ` user-secrets set ${NAME} `,
   pulumi: ` config set --secret ${WORD} `,
-  'fly flyctl supabase': ' secrets set \\w{1,100}=',
+  'doppler sst': ' secrets? set \\w{1,100} ',
   firebase: ` functions:config:set(?: ${WORD}){0,8}? [\\w.]{1,100}\\.key=`,
   rclone: ` (?:obscure|config(?: ${WORD}){3,12}? pass) `,
   mc: ` (?:admin user add|(?:alias set|config host add) ${WORD}) ${WORD} ${WORD} `,

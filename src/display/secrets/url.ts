@@ -62,7 +62,9 @@ export function* urlPasswords(text: string): Iterable<Span> {
     const authority = matchAt(AUTHORITY, text, start);
     if (!authority.includes('@') && isHost(scheme, user, authority)) {
       const rest = start + authority.length + 1;
-      const isWebHost = user.startsWith('git@') || (WEB.test(scheme) && NAMES_HOST.test(user));
+      // No host's name has an escaped `@`.
+      const isMailAddress = /%40[^@]*$/.test(user);
+      const isWebHost = user.startsWith('git@') || (WEB.test(scheme) && NAMES_HOST.test(user) && !isMailAddress);
       const isPassword =
         nextAt - rest < 1000 &&
         mayEndPassword(isWebHost, text.slice(rest, nextAt), text.substr(nextAt, 300), authority === '');
