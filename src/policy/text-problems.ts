@@ -27,14 +27,17 @@ export function nameProblem(name: string): string | undefined {
 /** A backslash that escapes nothing, or that stands where a directory's wildcard would. */
 const WINDOWS_SEPARATOR = /\\(?:[^*?[\]{}\\ ()]|$|\*\*|\\\*|[*?][^/]*$|\{[^\\]*\}|\[[^\\]*\][^/]*\*)/;
 
+/** A script's name may hold a `$`, as the route `users.$id.tsx` does. */
+const UNEXPANDED = /^~[^/]|\$(?![a-z][^/]*\.[jt]sx?$)\{?[A-Za-z]|^%\w+%|^file:\/\//;
+
 export function pathProblem(pattern: string): string | undefined {
   if (CURLY.test(pattern)) return STRAIGHTEN;
   if (/^(["'`]).*\1$/.test(pattern)) return 'has quotes as part of it. Leave them out';
   if (/\/(?:…|\.\.\.)$/.test(pattern)) return 'ends in "...". Write "**" for all that is under it';
   if (pattern.startsWith('!')) return 'starts with "!". Use "except" instead';
   if (/\{[^}]*\//.test(pattern)) return 'has a "/" inside braces. Write a list of paths instead';
-  if (/^~[^/]|\$\{?[A-Za-z]|^%\w+%|^file:\/\//.test(pattern))
-    return 'is not expanded. Start it with "~/", "/", "**/" or "./"';
+  if (/^(?:Read|Edit|Write|Glob|Grep)\(.*\)$/.test(pattern)) return "has a tool's name around it. Write only the path";
+  if (UNEXPANDED.test(pattern)) return 'is not expanded. Start it with "~/", "/", "**/" or "./"';
   if (/[*?].*\/\.\.(\/|$)/.test(pattern)) return 'has ".." after a wildcard';
   if (WINDOWS_SEPARATOR.test(pattern)) return 'has a backslash. Separate directories with "/"';
   // A Japanese or Korean keyboard has these in place of the backslash.

@@ -10,6 +10,8 @@ import { parse } from './syntax.js';
 
 export type CommandPattern = CommandLine & { program: string };
 
+const LIST = 'looks like a list. Write [first, second]';
+
 /** Text that would load and never match. Each is looked for outside quotes. They are slow to make, so not at the start. */
 const mistakes = (): [RegExp, string][] => [
   [
@@ -24,7 +26,7 @@ const mistakes = (): [RegExp, string][] => [
   [/^[$>%#] /, 'starts with a prompt. Leave it out'],
   [/`/, 'has backticks. Leave them out'],
   [/\$(?!HOME\b)[({\w]/, 'has a variable, which is not expanded. Write its value, or "*"'],
-  [/(?:^|\s)\w[\w-]*,(?: |$)/, 'looks like a list. Write [first, second]'],
+  [/(?:^|\s)(?!-\w)[^\s,]+(?<!=),(?: |$)/, LIST],
   [/(?:^|\s)<\w|\s\[[-\w.]+\]/, 'has a placeholder. Write "*", or leave it out'],
   [/^(?:\S+|(?:git|npm|cargo|go|docker) \S+):\*$/, 'needs no ":*". Further arguments match already'],
   [/^\^/, 'looks like a regular expression. Write the words, and "*" for any text'],
@@ -63,6 +65,9 @@ export function checkCommandPattern(text: string): void {
   const unquoted = text.replace(/'[^']*'|"[^"]*"/g, '_');
   const mistake = mistakes().find(([pattern]) => pattern.test(unquoted));
   if (mistake) throw new Error(`"${text}" ${mistake[1]}`);
+  // After a short flag a comma may be its value, as in `cut -d, -f1`, so there a program must follow.
+  const afterComma = /\s-\w+, (\S+)/.exec(unquoted)?.[1];
+  if (afterComma && findProgram(afterComma)) throw new Error(`"${text}" ${LIST}`);
   const { program, given = [] } = parseCommandPattern(text);
   if (!findProgram(program) && findProgram(program.toLowerCase()))
     throw new Error(`"${text}" has capitals in its program's name. Write "${program.toLowerCase()}"`);
