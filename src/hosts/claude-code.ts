@@ -55,7 +55,13 @@ export const claudeCode: Host = {
       ...['~/.claude.json.*', '~/.claude/backups', '~/.claude/file-history'],
       ...['~/.claude/shell-snapshots', '~/.claude/session-env'],
     ],
-    notes: ['~/.claude/plans', '~/.claude/todos', '~/.claude/projects/*/memory', '.claude/plans'],
+    notes: [
+      '~/.claude/plans',
+      '~/.claude/todos',
+      '~/.claude/projects/*/memory',
+      '~/.claude/agent-memory',
+      '.claude/plans',
+    ],
     mcp: ['~/.claude.json', '.mcp.json'],
     markers: ['~/.claude.json', '.mcp.json'],
     overrides: [

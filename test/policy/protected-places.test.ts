@@ -334,6 +334,7 @@ test("an agent's plans and notes are allowed, and nothing that lies beside or be
   for (const path of [
     '~/.claude/plans/x.md',
     '~/.claude/projects/-app/memory/MEMORY.md',
+    '~/.claude/agent-memory/reviewer/MEMORY.md',
     '~/.cursor/plans/x.md',
     '.opencode/plans/x.md',
   ])
