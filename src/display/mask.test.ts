@@ -181,6 +181,7 @@ describe('secrets in text are masked', () => {
     'echo «hunter» | kubectl create secret generic db --from-file=password=/dev/stdin',
     'restic --password-file <(echo «hunter») snapshots; gpg --passphrase-file=<(printf %s "«hunter»") -d a.gpg',
     'ab -A ada:«hunter» http://example.com/; glab auth login -t «hunter»; supabase link --project-ref app -p «hunter»',
+    'fly auth login -t «hunter»; flyctl status -t «hunter»; fly -t ci pipelines',
     'k3s agent -t «hunter»; cf auth ada «hunter»; dotnet user-secrets set "Db:Main" «hunter»',
     'composer config -g http-basic.example.com ada «hunter»; composer config github-oauth.github.com «hunter»',
     'bundle config gems.example.com ada:«hunter»; bundle config set --global https://gems.example.com/a ada:«hunter»',

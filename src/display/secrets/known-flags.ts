@@ -44,7 +44,7 @@ export const secretFlags = () =>
     ['-w *', 'ldap(?:search|add|modify|delete|whoami|passwd)|add-(?:generic|internet)-password'],
     [
       `-t${THEN_VALUE}`,
-      'uv publish|vercel|influx|codecov|doctl auth|glab auth login|(?:k3s|rke2) (?:agent|server)|(?:fly|flyctl) deploy',
+      'uv publish|vercel|influx|codecov|doctl auth|glab auth login|(?:k3s|rke2) (?:agent|server)|flyctl|fly (?:deploy|auth (?:login|docker|whoami))',
     ],
     [`-t${THEN_VALUE}`, 'anaconda|gotify|frpc|phrase'],
     [`-[rt]${THEN_VALUE}`, 'gitlab-runner register'],
