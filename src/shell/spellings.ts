@@ -12,9 +12,8 @@ import { onlyLooks } from './terms.js';
 const EVERYDAY = new Set(
   `verbose quiet silent debug json yaml format output color nocolor nopager progress loglevel timeout wait watch follow dryrun check preview detail ci
   config file filename name namespace context region zone project profile env target platform tag label filter select query limit
-  include exclude title body message description draft branch base repo squash rebase merge rm detach interactive tty workdir build`.split(
-    /\s+/,
-  ),
+  include exclude title body message description draft branch base repo squash rebase merge rm detach interactive tty workdir build
+  private comment`.split(/\s+/),
 );
 
 const isLong = (spelling: string) => spelling.length > 2;

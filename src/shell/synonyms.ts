@@ -39,6 +39,8 @@ const GROUPS = [
   'pulumi destroy, pulumi down, pulumi dn',
   'pulumi up, pulumi update',
   'fly, flyctl',
+  'http, https',
+  'xh, xhs',
   'vercel, vc',
   'serverless, sls',
   'netlify, ntl',
@@ -103,7 +105,23 @@ export function reworded(
   };
 }
 
-export const synonymsOf = (line: CommandLine): CommandLine[] => [...byFlag(line), ...byName(line)];
+export const synonymsOf = (line: CommandLine): CommandLine[] => [
+  ...byFlag(line),
+  ...byName(line),
+  ...byWorkflowFile(line),
+];
+
+/** `gh` takes a workflow's name or its file, and the file is usually called after the name. */
+function byWorkflowFile(line: CommandLine): CommandLine[] {
+  const [group, verb, workflow] = line.words;
+  if (line.program !== 'gh' || group !== 'workflow' || !workflow) return [];
+  const stem = workflow
+    .toLowerCase()
+    .replace(/\.ya?ml$/, '')
+    .replaceAll(' ', '-');
+  const words = (name: string) => [group, verb, name, ...line.words.slice(3)];
+  return [stem, `${stem}.yml`, `${stem}.yaml`].map((name) => ({ ...line, words: words(name) }));
+}
 
 function byFlag(line: CommandLine): CommandLine[] {
   const { program, words, given = [] } = line;

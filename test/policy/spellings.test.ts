@@ -111,6 +111,12 @@ const DENIALS = {
   'brew uninstall': { ask: ['brew rm a', 'brew remove a'], allow: ['brew list', 'brew info a'] },
   'tool volumes destroy': { ask: ['tool volumes delete a', 'tool -a b volumes rm a'], allow: ['tool keys delete a'] },
   'tool --target production': { ask: ['tool --prod'], allow: ['tool --preview', 'tool --profile a'] },
+  'gh workflow run deploy-web.yml': {
+    deny: ['gh workflow run deploy-web', 'gh workflow run "Deploy Web" --ref main'],
+    allow: ['gh workflow run lint', 'gh workflow view deploy-web'],
+  },
+  'gh repo create --public': { deny: ['gh repo new a --public'], allow: ['gh repo create a --private'] },
+  'gh pr review --approve': { ask: ['gh pr review 3 -a'], allow: ['gh pr review 3 --comment --body ok'] },
   'gh pr create': { deny: ['gh pr new'], allow: ['gh pr view create'] },
   'gcloud projects delete': { ask: ['gcloud beta projects delete a'], allow: ['gcloud projects list'] },
   'cargo publish': { ask: ['cargo +nightly publish'], allow: ['cargo test publish'] },
