@@ -17,7 +17,8 @@ export function pathsIn(word: string, home: string): string[] {
   return paths.map((path) => path.replace(/^~/, () => home));
 }
 
-const OUTPUT_FLAG = /^(?:--(?:out|output|dest|report)(?:[-_]?(?:dir|file|path))?(?:=|$)|-o(?=[./~]|$))/i;
+const OUTPUT_FLAG =
+  /^(?:--(?:out|output|dest|destination|dist|report)(?:[-_]?(?:dir|directory|folder|file|path))?(?:=|$)|-o(?=[./~]|$))/i;
 
 /** The paths that are given to a flag such as `--out`. */
 export function outputsAmong(args: readonly Argument[], home: string): Set<string> {

@@ -37,18 +37,32 @@ const PLAIN_LOG =
   '--oneline --decorate=? --first-parent --graph --all --reverse --follow --no-merges --name-only --name-status -p -i -w --stat=?';
 export const HISTORY = history(`${PLAIN_LOG} -NUM,-n,--max-count= -S= -G=`);
 
-/** With these, `rev-list` prints nothing but hashes. */
+/** These say which commits are listed, and not what is printed of each. */
 const CHOOSES_COMMITS =
-  /^(?:-\d+|-n\d*|--(?:max-count|skip|(?:max|min)-parents|before|until|after|since)(?:=.*)?|--(?:all|reverse|first-parent|(?:no-)?merges))$/;
+  /^(?:--|-\d+|-n\d*|--(?:max-count|skip|(?:max|min)-parents|before|until|after|since)(?:=.*)?|--(?:all|reverse|first-parent|(?:no-)?merges))$/;
+const HASH_FORMAT = /^--(?:format|pretty)=(?:t?format:)?%[Hh]$/;
+/** After `--since` or `--`, what looks like a flag may be a value or a path. */
+const MAY_TAKE_WORDS = /^--[^=]*$/;
+
+const onlyChoosesCommits = (args: readonly Argument[]) =>
+  args.every(({ text, revision }) => revision || (text && (text[0] !== '-' || CHOOSES_COMMITS.test(text))));
 
 export const REVISION_LIST: Program = {
   ...HISTORY,
   refine(call) {
     HISTORY.refine?.(call);
-    const arePlain = call.args.every(
-      ({ text, revision }) => revision || (text && (text[0] !== '-' || CHOOSES_COMMITS.test(text))),
-    );
-    if (arePlain) call.prints({ revision: true });
+    if (onlyChoosesCommits(call.args)) call.prints({ revision: true });
+  },
+};
+
+/** With `--format=%H`, it prints what `rev-list` does. */
+export const LOG: Program = {
+  ...HISTORY,
+  refine(call) {
+    HISTORY.refine?.(call);
+    const format = call.args.findIndex(({ text = '' }) => HASH_FORMAT.test(text));
+    if (format < 0 || call.args.slice(0, format).some(({ text = '' }) => MAY_TAKE_WORDS.test(text))) return;
+    if (onlyChoosesCommits(call.args.filter((_, at) => at !== format))) call.prints({ revision: true });
   },
 };
 

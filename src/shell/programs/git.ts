@@ -14,7 +14,16 @@ import {
   wholeRefspecs,
   writeEach,
 } from './git-changing.js';
-import { checkEscapes, HISTORY, history, listFiles, printsRevision, REVISION_LIST, readNamed } from './git-reading.js';
+import {
+  checkEscapes,
+  HISTORY,
+  history,
+  LOG,
+  listFiles,
+  printsRevision,
+  REVISION_LIST,
+  readNamed,
+} from './git-reading.js';
 import { SEARCHING, SYNTAXES } from './readers.js';
 import { findRepository } from './repository.js';
 import { runScript } from './wrappers.js';
@@ -111,7 +120,8 @@ const CONFIG: Program = {
 };
 
 const subcommands: Programs = {
-  'log show diff whatchanged diff-tree diff-index diff-files range-diff': HISTORY,
+  log: LOG,
+  'show diff whatchanged diff-tree diff-index diff-files range-diff': HISTORY,
   'rev-list': REVISION_LIST,
   'blame annotate': history(
     '-e -l -n -s -w -C=? -M=? --porcelain --line-porcelain -S=read --contents=read --ignore-revs-file=read',
