@@ -117,6 +117,8 @@ const DENIALS = {
   },
   'gh repo create --public': { deny: ['gh repo new a --public'], allow: ['gh repo create a --private'] },
   'gh pr review --approve': { ask: ['gh pr review 3 -a'], allow: ['gh pr review 3 --comment --body ok'] },
+  'http DELETE': { deny: ['https DELETE a.example/b'], allow: ['http GET a.example/b'] },
+  'xh delete': { deny: ['xhs delete a.example/b'], allow: ['xh get a.example/b'] },
   'gh pr create': { deny: ['gh pr new'], allow: ['gh pr view create'] },
   'gcloud projects delete': { ask: ['gcloud beta projects delete a'], allow: ['gcloud projects list'] },
   'cargo publish': { ask: ['cargo +nightly publish'], allow: ['cargo test publish'] },
