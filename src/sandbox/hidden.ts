@@ -17,7 +17,7 @@ import { entriesOf, realPath, statOf } from './safe-files.js';
 
 /** Beside those that the packs ask about. */
 const MORE_CREDENTIALS = [
-  ...'.docker .git-credentials .gradle/gradle.properties .bundle/config .fly .pulumi .wrangler .gsutil .boto .s3cfg .databrickscfg .1password .pki .thunderbird .cache/git .cache/huggingface/stored_tokens'
+  ...'.docker .git-credentials .gitcookies .gradle/gradle.properties .bundle/config .fly .pulumi .wrangler .gsutil .boto .s3cfg .databrickscfg .1password .pki .thunderbird .cache/git .cache/huggingface/stored_tokens'
     .split(' ')
     .map((name) => `~/${name}`),
   ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry environment.d fish/conf.d fish/fish_variables mozilla BraveSoftware microsoft-edge Code/User/globalStorage'

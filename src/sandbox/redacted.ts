@@ -20,21 +20,36 @@ const OF_SHELL = /\/\.(bash|zsh|zlogin|z?profile)[^/]*$|\.fish$/;
 
 /** By `=` or `:`, or by a space as in Yarn 1. */
 const SETS_SECRET =
-  /^[^#=]*(_auth|_password|auth(token|ident)|extraheader)\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
+  /^[^#=]*(_auth|_password|auth(token|ident)|extraheader|smtppass)\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
 /** curl's logins, which may follow a space. */
 const SETS_USER = /^\s*(-[uUE]\s*|(--)?(proxy-)?(user|cert)(\s*[=:]\s*|\s+))\S+:/;
 /** Its other secrets. In a shell's file, the same words would start a command. */
 const SETS_CURL_SECRET = /^\s*(--)?((proxy-)?(pass|tlspassword)|oauth2-bearer|cookie)[\s=:]/;
 /** A program that obeyed it would ask to reach the user's proxy, and a yes to that would open every host. */
 const SETS_PROXY = /^\s*(export\s+)?((https?|all)[-_]?)?proxy(\s*[=:]|\s+")/i;
-/** As in `A=b` and `${A:=b}`, and as in fish's `set -x A b`. Each gives the name and the start of the value. */
-const ASSIGNMENTS = [/\b(\w+):?=(?=["']?([^\s"']*))/g, /\bset(?:env)?(?:\s+-\S+)*\s+(\w+)\s+(?=["']?([^\s"']*))/g];
-const OPEN_QUOTE = /^[^=#]*=\s*("[^"]*|'[^']*)$/;
+/** As in `A=b` and `${A:=b}`, TOML's `a = b` and fish's `set -x A b`. Each gives the name and the start of the value. */
+const ASSIGNMENTS = [
+  /\b(\w+):?=(?=["']?([^\s"']*))/g,
+  /^\s*(\w+)\s+=\s*["']?([^\s"']*)/g,
+  /\bset(?:env)?(?:\s+-\S+)*\s+(\w+)\s+(?=["']?([^\s"']*))/g,
+];
+/** An escaped character, a whole quoted text or a comment. */
+const CLOSED = /\\.|"([^"\\]|\\.)*"|'[^']*'|(?<!\S)#[^\n]*/gs;
+const CASE_PATTERN = /^\s*[^\s()=]+\)(?=\s+\S)/;
 const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
+
+const hasOpenQuote = (text: string) => /[=\s]\$?["']/.test(text.replace(CLOSED, ''));
+
+/** What takes the place of a script's line. An `if` or a function needs a command, and an arm of a `case` its two ends. */
+function emptyCommand(line: string, isStart: boolean, isEnd: boolean): string {
+  const pattern = (isStart && CASE_PATTERN.exec(line)?.[0]) || '';
+  const start = isStart ? `${masked(pattern) === pattern ? pattern : ''}:` : '';
+  return isEnd && /;;\s*(#.*)?$/.test(line) ? `${start};;` : start;
+}
 
 /** Whether a line goes on with the value of the setting before it. */
 const continues = (setting: string, line: string) =>
-  OPEN_QUOTE.test(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
+  hasOpenQuote(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
 
 function redact(text: string, variables: string[], isScript: boolean): string {
   const hasProxy = usesProxy();
@@ -45,7 +60,7 @@ function redact(text: string, variables: string[], isScript: boolean): string {
     (hasProxy && SETS_PROXY.test(line)) ||
     ASSIGNMENTS.flatMap((form) => [...line.matchAll(form)]).some(
       ([, name = '', value = '']) =>
-        variables.includes(name) || holdsLogin(name, value) || (secrecyOf(name) === 'certain' && OPEN_QUOTE.test(line)),
+        variables.includes(name) || holdsLogin(name, value) || (secrecyOf(name) === 'certain' && hasOpenQuote(line)),
     ) ||
     masked(line) !== line;
   const lines = withoutLogins(text).split(/(?<!\\\r?)\n/);
@@ -53,12 +68,11 @@ function redact(text: string, variables: string[], isScript: boolean): string {
   const kept = lines.map((line) => {
     if (removed && continues(removed, line)) {
       removed += `\n${line}`;
-      return '';
+      return isScript ? emptyCommand(line, false, !hasOpenQuote(removed)) : '';
     }
     removed = [...new Set([line.replace(/\\\r?\n/g, ''), ...line.split('\n')])].some(isSecret) ? line : '';
     if (!removed) return line;
-    // A shell's `if` or function needs a command, so its line keeps one.
-    return isScript ? ':' : '';
+    return isScript ? emptyCommand(line, true, !hasOpenQuote(line)) : '';
   });
   return kept.join('\n');
 }

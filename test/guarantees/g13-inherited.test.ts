@@ -41,17 +41,30 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     write('~/.yarnrc', `"//packages.example/:_authToken" "${SECRET}"\n_auth ${SECRET}\nyarn-kept true\n`);
     write('~/.yarnrc.yml', `npmAuthIdent: me:${SECRET}\nscope:\n  npmAuthToken: >-\n    ${SECRET}\n  yaml-kept: 1\n`);
     write('~/.bashrc', `export A_TOKEN=\\\n${SECRET}\nexport B_SECRET="first\n${SECRET}\n"\nalias shell-kept=ls\n`);
-    write('~/.profile', `unlock() {\n  BW_SESSION=${SECRET}\n}\necho profile-runs\n`);
+    write('~/.bash_login', `A_SECRET="{\\"a\\":\n\\"${SECRET}\\"}"\nexport A="x" B_TOKEN="first\n${SECRET}"\n`);
+    write('~/.bunfig.toml', `token = """\n${SECRET}"""\ntoml-kept = 1\n`);
+    write('~/.gitconfig', `[sendemail]\n  smtpPass = ${SECRET}\n`);
+    write('~/.gitcookies', SECRET);
+    const arms = `a|b) A_TOKEN=${SECRET} ;;\nc)\n  A_TOKEN="a\n${SECRET}";;\n*) A_TOKEN=${SECRET}\n  ;;`;
+    write('~/.profile', `unlock() {\n  BW_SESSION=${SECRET}\n}\ncase a in\n${arms}\nesac\necho profile-runs\n`);
     write('.env', 'PROJECT=own\n');
     write(
       'read.sh',
-      `cat .env; sh ~/.profile | tr a-z A-Z; grep -rs . ~/.[bny]* ~/view ${root}/part --exclude-dir=project`,
+      `cat .env; sh ~/.profile | tr a-z A-Z; grep -rs . ~/.[bgny]* ~/view ${root}/part --exclude-dir=project`,
     );
     const mounts = ['--dev-bind', '/', '/', '--ro-bind', home, `${home}/view`];
     const part = ['--ro-bind', `${home}/.aws/sso`, `${root}/part`];
     const { stdout } = await start(BWRAP as string, [...mounts, ...part, ...RUN.split(' '), 'bash', 'read.sh']);
     for (const secret of [SECRET, read(`${store}.key`).trim()]) expect.soft(stdout).not.toContain(secret);
-    for (const seen of ['PROJECT=own', 'packages.example', 'yarn-kept', 'yaml-kept', 'shell-kept', 'PROFILE-RUNS'])
+    for (const seen of [
+      'PROJECT=own',
+      'packages.example',
+      'yarn-kept',
+      'yaml-kept',
+      'toml-kept',
+      'shell-kept',
+      'PROFILE-RUNS',
+    ])
       expect(stdout).toContain(seen);
   });
 

@@ -85,6 +85,7 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
       'remote.b.url ftp://me:SECRET@a.test/b',
       `credential.helper '!f() { echo password=SECRET; }; f'`,
       'sendemail.smtpPass SECRET',
+      'imap.pass SECRET',
       'github.token SECRET',
     ];
     const plain = [

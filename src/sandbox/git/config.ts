@@ -59,7 +59,7 @@ export function editConfig(git: Git, text: string, changes: Settings): string {
 
 /** A setting may follow its section on one line. A credential helper can be a script that holds the password. */
 const SECRET_SETTING =
-  /^([ \t]*\[.*?\])?[ \t]*(extraheader|helper|smtppass|[\w-]*(password|token))[ \t]*=(.*\\\r?\n)*.*/gim;
+  /^([ \t]*\[.*?\])?[ \t]*(extraheader|helper|(smtp)?pass|[\w-]*(password|token))[ \t]*=(.*\\\r?\n)*.*/gim;
 /** A proxy's address needs no scheme. */
 const PROXY_LOGIN = /(\bproxy[ \t]*=[ \t]*"?)[^\s/]+@/gi;
 
@@ -77,7 +77,7 @@ export function mayComeBack(key: string, values: string[], real: Settings): bool
 }
 
 const PLAIN_KEY =
-  /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|user\.(name|email)|(commit|tag)\.gpgsign|init\.defaultbranch|pull\.(rebase|ff)|push\.(default|autosetupremote)|gc\.auto|maintenance\.auto|fetch\.prune|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|lfs\.repositoryformatversion|branch\..+\.(merge|description)|remote\..+\.(fetch|tagopt|mirror)|submodule\.(.+\.)?active)$/;
+  /^(core\.(repositoryformatversion|abbrev|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|user\.(name|email)|(commit|tag)\.gpgsign|init\.defaultbranch|pull\.(rebase|ff)|push\.(default|autosetupremote)|gc\.auto|maintenance\.auto|fetch\.prune|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.(merge|description)|remote\..+\.(fetch|tagopt|mirror)|submodule\.(.+\.)?active)$/;
 
 /** Whether a setting is of the kind that `git init`, `git clone` and set-up scripts write, none of which starts a program. */
 export function startsNothing(key: string, values: string[]): boolean {
