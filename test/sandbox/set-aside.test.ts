@@ -186,6 +186,34 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(exists('inner/.envrc')).toBe(false);
   });
 
+  test('is not uncovered if it is hidden, when its owner changes it or a command makes it count', async () => {
+    const { run, sh, write, read, exists, asked } = await machine({
+      policy: 'sandbox: { hide: [.envrc, .devcontainer/db, target/.husky/db] }',
+    });
+    for (const name of ['.envrc', '.devcontainer/db', 'target/.husky/db', 'Cargo.toml'])
+      write(name, 'stand-in-secret\n');
+    sh('truncate -s 17M .devcontainer/db target/.husky/db');
+    const running = run('rm Cargo.toml; until [ -e go ]; do sleep 0.05; done', { wait: '0' });
+    await expect.poll(() => exists('Cargo.toml'), { timeout: 30_000 }).toBe(false);
+    sh('echo more | tee -a .envrc .devcontainer/db; touch go');
+    const kept = /target\/\.husky\/db .* It is now (.*)\.$/m.exec((await running).stderr)?.[1] as string;
+    expect((await run('grep -rls "stand-in-[s]ecret" .')).stdout).toBe('');
+    expect([read('.envrc'), exists('.devcontainer/db'), exists(kept)]).toEqual(['stand-in-secret\nmore\n', true, true]);
+    expect(await asked()).toEqual([]);
+  });
+
+  test('is set aside by a command that can write it, though another sees it hidden', async () => {
+    const { run, write, read, exists } = await machine({ policy: 'sandbox: { hide: [.envrc] }' });
+    write('.envrc', 'before');
+    const first = run('touch ready; until [ -e go ]; do sleep 0.05; done', { wait: '0' });
+    await expect.poll(() => exists('ready'), { timeout: 30_000 }).toBe(true);
+    write('~/.config/holdpoint/policy.yaml', 'extends: [coding-sandboxed]\n');
+    await run('echo planted > .envrc; git init -q b; git -C b config diff.renames true', { wait: '0' });
+    expect([read('.envrc'), read('b/.git/config')]).toEqual(['before', expect.stringContaining('renames')]);
+    write('go', '');
+    await first;
+  });
+
   test('is set aside when a background process writes it', async () => {
     const { run, write, exists, request } = await machine();
     await run('(until [ -e go ]; do sleep 0.1; done; echo late > .envrc; sleep 100) >/dev/null 2>&1 &');

@@ -7,11 +7,13 @@ import { isAlive } from '../lock.js';
 import { entriesOf, type FileState, ifPresent, readState, statOf } from '../safe-files.js';
 import { runsByItself } from './names.js';
 import type { Findings } from './scan/findings.js';
+import { type Sealed, sealedAmong } from './sealed.js';
 import { isSameState } from './states.js';
 
 /** How the watched files stood when no command's change was among them. */
 export interface Baseline extends Pick<Findings, 'files' | 'pointers' | 'hardLinks' | 'programs'> {
   at: number;
+  sealed?: Sealed;
 }
 
 type Kept = Baseline & { pid: number; control: string };
@@ -35,7 +37,7 @@ export class Baselines {
     this.#file = join(this.#directory, basename(control));
   }
 
-  begin(look: () => Findings): Baseline {
+  begin(look: () => Findings, isProtected: (path: string) => boolean): Baseline {
     const earlier = keptIn(this.#directory);
     const own = { at: Date.now(), ...look() };
     leaveOutUnreviewed(own.files, this.#workspace);
@@ -43,7 +45,10 @@ export class Baselines {
     const others = [...earlier, ...keptIn(this.#directory)].sort((a, b) => b.at - a.at);
     // What a command changes in a part that was never seen could not be noticed.
     if (others.length === 0 && own.errors.length > 0) throw own.errors[0];
-    const baseline = others[0] ?? own;
+    const baseline: Baseline = others[0] ?? own;
+    const sealed = [...sealedAmong(baseline.files.keys(), isProtected)];
+    // What is hidden can differ between commands, as when one closes a directory.
+    baseline.sealed = new Map(sealed.filter(([path, id]) => others.every((other) => other.sealed?.get(path) === id)));
     addPrograms(baseline, own);
     this.keep(baseline);
     for (const other of others)
@@ -51,8 +56,8 @@ export class Baselines {
     return baseline;
   }
 
-  keep({ at, files, pointers, hardLinks, programs }: Baseline): void {
-    const kept: Kept = { at, files, pointers, hardLinks, programs, pid: process.pid, control: this.#control };
+  keep({ at, files, pointers, hardLinks, programs, sealed }: Baseline): void {
+    const kept: Kept = { at, files, pointers, hardLinks, programs, sealed, pid: process.pid, control: this.#control };
     writeFileSync(`${this.#file}.new`, serialize(kept));
     renameSync(`${this.#file}.new`, this.#file);
   }

@@ -10,6 +10,7 @@ import { type ConfigContext, isConfig, isHarmlessConfig } from './git-config.js'
 import type { KnownVersions } from './known-versions.js';
 import { runsByItself } from './names.js';
 import type { Findings } from './scan/findings.js';
+import { isStillSealed } from './sealed.js';
 import { isSameState, isSummary } from './states.js';
 import { setsOnlyData } from './variables.js';
 
@@ -30,7 +31,7 @@ export async function changesIn(comparison: Comparison, isSpared: Spares): Promi
   for (const [path, after] of now.files) {
     if (isDrawnIn(comparison, path)) continue;
     const change = { path, reason: now.reasonFor(path), before: baseline.files.get(path), after };
-    if (!isSameState(change.before, after)) {
+    if (!isSameState(change.before, after) && !isStillSealed(baseline.sealed, path)) {
       if (!isHarmless(comparison, change) && !(await isSpared(change, baseline.at))) changes.push(change);
     } else if (mayLeadElsewhere(comparison, path) && !leadsToVetted(comparison, path)) {
       changes.push({ ...change, before: undefined });

@@ -19,23 +19,23 @@ export function putFile(path: string, state: FileState | undefined): void {
 }
 
 /** Below the top, a file can run under any name, as when a hook runs all that is in a directory. */
-function moveToTop(pinned: string | Buffer, workspace: string, name = unusedName()): string {
-  makeWritable(workspace);
-  atPath(join(workspace, name + RENAMED), (target) => renameSync(pinned, target));
+function moveToTop(pinned: string | Buffer, top: string, name = unusedName()): string {
+  makeWritable(top);
+  atPath(join(top, name + RENAMED), (target) => renameSync(pinned, target));
   return name + RENAMED;
 }
 
-function move(path: string, workspace: string, name?: string): string {
+function move(path: string, top: string, name?: string): string {
   makeWritable(dirname(path));
-  return atPath(path, (pinned) => moveToTop(pinned, workspace, name));
+  return atPath(path, (pinned) => moveToTop(pinned, top, name));
 }
 
 /** Gives the new names of a file whose content is not at hand, and of those whose names read the same. */
-function moveUnread(path: string, workspace: string): string[] {
+function moveUnread(path: string, top: string): string[] {
   makeWritable(dirname(path));
   const others = mapRawNames(path, (raw, stats) => {
     try {
-      if (!stats.isSymbolicLink()) return [moveToTop(raw, workspace)];
+      if (!stats.isSymbolicLink()) return [moveToTop(raw, top)];
     } catch {
       // As from another file system. No later step could name it.
     }
@@ -43,16 +43,16 @@ function moveUnread(path: string, workspace: string): string[] {
     return [];
   }).flat();
   if (!statOf(path)) return others;
-  if (dirname(path) !== workspace) return [...others, move(path, workspace)];
+  if (dirname(path) !== top) return [...others, move(path, top)];
   remove(path + RENAMED);
-  return [...others, move(path, workspace, basename(path))];
+  return [...others, move(path, top, basename(path))];
 }
 
 /** Needs no free space, and no name that a command could have blocked. Says what became of the file. */
-function takeAway(path: string, workspace: string): string {
+function takeAway(path: string, top: string, shown: (name: string) => string): string {
   try {
     // A link is followed under any name.
-    if (statOf(path)?.isSymbolicLink() === false) return `It is now ${move(path, workspace)}.`;
+    if (statOf(path)?.isSymbolicLink() === false) return `It is now ${shown(move(path, top))}.`;
   } catch {
     // Even a new name can need space.
   }
@@ -60,13 +60,22 @@ function takeAway(path: string, workspace: string): string {
   return 'It was removed.';
 }
 
+interface Places {
+  workspace: string;
+  /** For a hidden file, a hidden directory to move it to. At the workspace's top, any command could read it. */
+  hiding: string | undefined;
+}
+
 /** Says whether the new version is out of its place. Throws nothing, so that one such file does not spare the others. */
-export function putBack({ path, before, after }: Change, workspace: string, say: (message: string) => void): boolean {
+export function putBack({ path, before, after }: Change, places: Places, say: (message: string) => void): boolean {
+  const { workspace, hiding } = places;
+  const top = hiding ?? workspace;
+  const shown = (name: string) => join(hiding ?? '', name);
   const notice = `${relative(workspace, path)} runs by itself outside the sandbox`;
   const putOld = () => putFile(path, isSummary(before) ? undefined : before);
   try {
     if (isSummary(after)) {
-      const names = moveUnread(path, workspace);
+      const names = moveUnread(path, top).map(shown);
       say(`${notice}, and is too large or cannot be read. It is now ${names.join(', ') || 'removed'}.`);
     }
     putOld();
@@ -75,8 +84,11 @@ export function putBack({ path, before, after }: Change, workspace: string, say:
     const failure = `${notice}, and could not be put back: ${messageOf(error)}.`;
     let fate: string | undefined;
     try {
-      fate = takeAway(path, workspace);
-      putOld();
+      // It may be the user's only copy, and the hidden directory may be on another file system.
+      if (!(hiding && isSummary(after))) {
+        fate = takeAway(path, top, shown);
+        putOld();
+      }
     } catch {
       // The first error has the cause.
     }

@@ -20,6 +20,7 @@ import type { Findings } from './scan/findings.js';
 import { scan } from './scan/index.js';
 import type { ScanOptions } from './scan/search.js';
 import { indexFacts, settingsFacts } from './scan/working-trees.js';
+import { isStillSealed } from './sealed.js';
 import { isSameState, isSummary } from './states.js';
 
 /** A background process can go on making new links, and to remove one uncovers nothing. */
@@ -37,14 +38,18 @@ function decidesWhatCounts({ path, before, after }: Change, { settings, pointers
 
 /** How the files stand once the changes are taken back. A later look would take in what a background process has just written again. */
 function without(changes: Change[], comparison: Comparison): Omit<Baseline, 'at'> {
-  const { files, pointers, hardLinks, programs } = comparison.now;
+  const { baseline, now } = comparison;
+  const { files, pointers, hardLinks, programs } = now;
   for (const path of files.keys()) if (isDrawnIn(comparison, path)) files.delete(path);
   for (const { path, before } of changes) {
     if (before) files.set(path, before);
     else files.delete(path);
-    pointers.set(path, comparison.baseline.pointers.get(path));
+    pointers.set(path, baseline.pointers.get(path));
   }
-  return { files, pointers, hardLinks, programs };
+  const sealed = new Map([...(baseline.sealed ?? [])].filter(([path]) => isStillSealed(baseline.sealed, path)));
+  // The look may have missed one, which would then pass for new.
+  for (const [path, state] of baseline.files) if (sealed.has(path)) files.set(path, state);
+  return { files, pointers, hardLinks, programs, sealed };
 }
 
 /** Notices the files that run by themselves and that a command has made or changed, and takes them back. */
@@ -69,7 +74,8 @@ export class SelfRunningFiles {
     this.#context = { git, workspace, workspaceState, repository, versions, isProtected };
     this.#say = say;
     this.#putBack = (change) => {
-      if (!putBack(change, workspace, say)) this.#isComplete = false;
+      const hiding = isProtected(change.path) ? workspaceState : undefined;
+      if (!putBack(change, { workspace, hiding }, say)) this.#isComplete = false;
     };
     this.#options = {
       workspace,
@@ -83,7 +89,7 @@ export class SelfRunningFiles {
       indexIn: (gitDirectory) => indexFacts(git, workspaceState, gitDirectory),
     };
     this.#baselines = new Baselines(directories);
-    this.#baseline = this.#baselines.begin(() => scan(this.#options));
+    this.#baseline = this.#baselines.begin(() => scan(this.#options), isProtected);
     this.#isInherited = 'control' in this.#baseline;
     versions.begin(settings, withoutConfigs(this.#baseline.files));
   }
