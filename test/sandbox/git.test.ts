@@ -77,7 +77,7 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
   });
 
   test("read no login from the repository's settings, and all the rest", async () => {
-    const { sh, run } = await machine();
+    const { sh, run, read, write } = await machine();
     const logins = [
       'http.proxy me:SECRET@proxy.test:3128',
       'remote.a.proxy socks5://me:SECRET@proxy.test',
@@ -95,6 +95,11 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
       `alias.a '!echo [a] token = "b"'`,
     ];
     sh([...logins, ...plain].map((setting) => `git config ${setting}`).join('\n'));
+    const byHand = [
+      '[alias]\nb = "!f() { \\\ntoken=$(cat file); \\\n}; f"',
+      '[a]\ntoken = "#\\\nSECRET" # c:\\\n[core]\nabbrev = 9\n',
+    ];
+    write('.git/config', read('.git/config') + byHand.join('\n'));
     const list = String.raw`git config --local --get-regexp '^(remote.[cd]|core|alias)\.'`;
     const { stdout, all } = await run(`grep SECRET .git/config; ${list}`);
     expect(stdout.trim(), all).toBe(sh(list));

@@ -93,6 +93,14 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(read('tools/tasks.json')).toBe('before');
   });
 
+  test('needs no yes for the settings that git itself writes in a clone', async () => {
+    const { run, sh } = await machine();
+    sh('git config --global branch.autosetuprebase always');
+    const { all } = await run('git clone -q --sparse . copy; git -C copy sparse-checkout disable', { wait: '0' });
+    expect(all).not.toContain('set aside');
+    expect(sh('git -C copy config --get-regexp "^branch.*rebase$" | cut -d" " -f2')).toContain('true');
+  });
+
   test('keeps what a file tool was let write meanwhile, and nothing that a command writes in its place', async () => {
     const here = await machine({ repository: false });
     const { run, write, read, exists, at } = here;

@@ -57,15 +57,20 @@ export function editConfig(git: Git, text: string, changes: Settings): string {
   return edited;
 }
 
-/** A setting may follow its section on one line. A credential helper can be a script that holds the password. */
-const SECRET_SETTING =
-  /^([ \t]*\[.*?\])?[ \t]*(extraheader|helper|(smtp)?pass|[\w-]*(password|token))[ \t]*=(.*\\\r?\n)*.*/gim;
+/** A backslash goes on to the next line, unless it is in a comment. */
+const VALUE = /(?:\\\r?.|"(?:\\\r?.|[^"\\\n]+)*"?|[^"\\#;\n]+)*[^\n]*/s.source;
+/** A setting may follow its section on one line. Each is matched whole, so that no line of a value passes for another. */
+const SETTING = new RegExp(String.raw`^([ \t]*\[[^\n]*?\])?[ \t]*([\w-]+)[ \t]*=${VALUE}`, 'gms');
+/** A credential helper can be a script that holds the password. */
+const SECRET_NAME = /^(extraheader|helper|(smtp)?pass|.*(password|token))$/i;
 /** A proxy's address needs no scheme. */
 const PROXY_LOGIN = /(\bproxy[ \t]*=[ \t]*"?)[^\s/]+@/gi;
 
 /** Less the logins and the headers for requests. A transfer takes those from the real file. */
 export const withoutSecrets = (text: string): string =>
-  withoutLogins(text).replace(PROXY_LOGIN, '$1').replace(SECRET_SETTING, '$1');
+  withoutLogins(text)
+    .replace(PROXY_LOGIN, '$1')
+    .replace(SETTING, (whole, section = '', name) => (SECRET_NAME.test(name) ? section : whole));
 
 /** A branch's upstream, if it is on a remote that the real repository has. */
 export function mayComeBack(key: string, values: string[], real: Settings): boolean {
@@ -77,12 +82,14 @@ export function mayComeBack(key: string, values: string[], real: Settings): bool
 }
 
 const PLAIN_KEY =
-  /^(core\.(repositoryformatversion|abbrev|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|user\.(name|email)|(commit|tag)\.gpgsign|init\.defaultbranch|pull\.(rebase|ff)|push\.(default|autosetupremote)|gc\.auto|maintenance\.auto|fetch\.prune|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.(merge|description)|remote\..+\.(fetch|tagopt|mirror)|submodule\.(.+\.)?active)$/;
+  /^(core\.(repositoryformatversion|abbrev|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|user\.(name|email)|(commit|tag)\.gpgsign|init\.defaultbranch|pull\.(rebase|ff)|push\.(default|autosetupremote)|gc\.auto|maintenance\.auto|fetch\.prune|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.(merge|rebase|description)|remote\..+\.(fetch|tagopt|mirror)|submodule\.(.+\.)?active)$/;
 
 /** Whether a setting is of the kind that `git init`, `git clone` and set-up scripts write, none of which starts a program. */
 export function startsNothing(key: string, values: string[]): boolean {
   // Since git 2.46, an empty address drops those before it, and so lets `config.worktree` choose a partial clone's.
   if (/^((remote|submodule)\..+\.url|branch\..+\.remote)$/.test(key))
     return values.every((url) => !/^(-|$)|::/.test(url));
+  // `git sparse-checkout disable` writes it. If it were on, git would take files from a tree that nobody has checked.
+  if (key === 'index.sparse') return values.every((value) => value === 'false');
   return PLAIN_KEY.test(key);
 }
