@@ -17,13 +17,13 @@ import { entriesOf, realPath, statOf } from './safe-files.js';
 
 /** Beside those that the packs ask about. */
 const MORE_CREDENTIALS = [
-  ...'.docker .git-credentials .gitcookies .gradle/gradle.properties .bundle/config .fly .pulumi .wrangler .gsutil .boto .s3cfg .databrickscfg .1password .pki .thunderbird .cache/git .cache/huggingface/stored_tokens'
+  ...'.docker .git-credentials .gitcookies .gradle/gradle.properties .bundle/config .fly .pulumi .wrangler .gsutil .boto .s3cfg .databrickscfg .1password .pki .thunderbird .cache/git .cache/huggingface/stored_tokens .composer/auth.json .kaggle .mylogin.cnf .m2/settings-security.xml'
     .split(' ')
     .map((name) => `~/${name}`),
   ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry environment.d fish/conf.d fish/fish_variables mozilla BraveSoftware microsoft-edge Code/User/globalStorage'
     .split(' ')
     .map((name) => `~/.config/${name}`),
-  '~/.local/share/{com.vercel.cli,kwalletd,fish/fish_history}',
+  '~/.local/share/{com.vercel.cli,kwalletd,fish/fish_history,gem/credentials,uv/credentials}',
   '~/snap/{firefox,chromium}/common',
   '~/.var/app/{org.mozilla.firefox,org.chromium.Chromium,com.google.Chrome}',
   '/mnt/?/Users/*/{.ssh,.aws,.azure,.kube,.docker,.git-credentials}',

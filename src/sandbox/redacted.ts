@@ -24,7 +24,7 @@ const SETS_SECRET =
 /** curl's logins, which may follow a space. */
 const SETS_USER = /^\s*(-[uUE]\s*|(--)?(proxy-)?(user|cert)(\s*[=:]\s*|\s+))\S+:/;
 /** Its other secrets. In a shell's file, the same words would start a command. */
-const SETS_CURL_SECRET = /^\s*(--)?((proxy-)?(pass|tlspassword)|oauth2-bearer|cookie)[\s=:]/;
+const SETS_CURL_SECRET = /^\s*(-b|(--)?((proxy-)?(pass|tlspassword)|oauth2-bearer|cookie)[\s=:])/;
 /** A program that obeyed it would ask to reach the user's proxy, and a yes to that would open every host. */
 const SETS_PROXY = /^\s*(export\s+)?((https?|all)[-_]?)?proxy(\s*[=:]|\s+")/i;
 /** As in `A=b` and `${A:=b}`, TOML's `a = b` and fish's `set -x A b`. Each gives the name and the start of the value. */
@@ -40,6 +40,16 @@ const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
 
 const hasOpenQuote = (text: string) => /[=\s]\$?["']/.test(text.replace(CLOSED, ''));
 
+/** A here-document lasts until its word, and a `$(` around it until the `)` after that. */
+function hasOpenDocument(text: string): boolean {
+  const word = /\s<<-?\s*["'\\]?([a-z_]\w*)/i.exec(text)?.[1];
+  if (!word) return false;
+  const rest = text.split(new RegExp(`^\\t*${word}$`, 'm'))[1];
+  return rest === undefined || (/\$\([^)\n]*<<[^)\n]*\n/.test(text) && !rest.includes(')'));
+}
+
+const isOpen = (text: string) => hasOpenQuote(text) || hasOpenDocument(text);
+
 /** What takes the place of a script's line. An `if` or a function needs a command, and an arm of a `case` its two ends. */
 function emptyCommand(line: string, isStart: boolean, isEnd: boolean): string {
   const pattern = (isStart && CASE_PATTERN.exec(line)?.[0]) || '';
@@ -49,7 +59,7 @@ function emptyCommand(line: string, isStart: boolean, isEnd: boolean): string {
 
 /** Whether a line goes on with the value of the setting before it. */
 const continues = (setting: string, line: string) =>
-  hasOpenQuote(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
+  isOpen(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
 
 function redact(text: string, variables: string[], isScript: boolean): string {
   const hasProxy = usesProxy();
@@ -60,7 +70,7 @@ function redact(text: string, variables: string[], isScript: boolean): string {
     (hasProxy && SETS_PROXY.test(line)) ||
     ASSIGNMENTS.flatMap((form) => [...line.matchAll(form)]).some(
       ([, name = '', value = '']) =>
-        variables.includes(name) || holdsLogin(name, value) || (secrecyOf(name) === 'certain' && hasOpenQuote(line)),
+        variables.includes(name) || holdsLogin(name, value) || (secrecyOf(name) === 'certain' && isOpen(line)),
     ) ||
     masked(line) !== line;
   const lines = withoutLogins(text).split(/(?<!\\\r?)\n/);
@@ -68,11 +78,11 @@ function redact(text: string, variables: string[], isScript: boolean): string {
   const kept = lines.map((line) => {
     if (removed && continues(removed, line)) {
       removed += `\n${line}`;
-      return isScript ? emptyCommand(line, false, !hasOpenQuote(removed)) : '';
+      return isScript ? emptyCommand(line, false, !isOpen(removed)) : '';
     }
     removed = [...new Set([line.replace(/\\\r?\n/g, ''), ...line.split('\n')])].some(isSecret) ? line : '';
     if (!removed) return line;
-    return isScript ? emptyCommand(line, true, !hasOpenQuote(line)) : '';
+    return isScript ? emptyCommand(line, true, !isOpen(line)) : '';
   });
   return kept.join('\n');
 }

@@ -167,9 +167,12 @@ describe.skipIf(!BWRAP)('G13: a script that uses what it inherits', () => {
     write('~/.profile', `: \${HOOK:=${SECRET}}\n`);
     write('~/.config/fish/fish_variables', `SETUVAR --export A_TOKEN:${SECRET}\n`);
     write('~/.config/environment.d/a.conf', `A_TOKEN=${SECRET}\n`);
+    write('~/.bashrc', `A_TOKEN=$(cat <<'END'\n${SECRET}\nEND\n)\nPAGER=kept\n`);
+    write('~/.curlrc', `-b "id=${SECRET}"\n`);
+    for (const name of ['.composer/auth.json', '.local/share/gem/credentials']) write(`~/${name}`, SECRET);
     write('~/.config/go/env', `GOPROXY=https://me:${SECRET}@kept.example\n`);
-    const { stdout } = await run('cd; grep -rhE "stand-in-[s]ecret|[k]ept" . | sort');
-    expect(stdout).toBe('GOPROXY=https://kept.example\nset -gx EDITOR kept\n');
+    const { stdout } = await run('cd; bash -n .bashrc && grep -rhE "stand-in-[s]ecret|[k]ept" . | sort');
+    expect(stdout).toBe('GOPROXY=https://kept.example\nPAGER=kept\nset -gx EDITOR kept\n');
   });
 
   test("reads no browser's profile, however it was installed, and no Kerberos ticket", async () => {
