@@ -132,6 +132,32 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     expect([exists('vendor/a.txt'), (await asked()).length]).toEqual([true, 2]);
   }, 120_000);
 
+  test("leaves the user's fetch no submodule whose remote it chose, unless a fetch from there was allowed", async () => {
+    const { run, sh, url, reviewer, workspace } = await withRemote(httpsServer);
+    sh('git init -q ~/.password-store; git -C ~/.password-store commit -q --allow-empty -m hidden');
+    const names = ['now', 'later', 'old', 'added'];
+    await run(
+      `git -c protocol.file.allow=always submodule -q add "$PWD" added; git -C added remote set-url origin ~/.password-store
+      for name in now later old loose; do git init -q $name; git -C $name commit -q --allow-empty -m one; done
+      for name in now later loose; do git -C $name remote add origin ~/.password-store; done
+      mkdir old/.git/remotes; printf 'URL: %s\nPull: HEAD:refs/remotes/origin/main\n' ~/.password-store > old/.git/remotes/origin
+      git submodule -q add ${url} fair; git clone -q ${url} cloned; git add now old cloned`,
+      { wait: '0' },
+    );
+    await run(
+      `git add later; for name in ${names.join(' ')}; do
+        git config -f .gitmodules submodule.$name.path $name; git config -f .gitmodules submodule.$name.fetchRecurseSubmodules true
+      done`,
+      { wait: '0' },
+    );
+    sh('git fetch -q . || true');
+    expect(names.filter((name) => sh('git log --all --format=%s', name).includes('hidden'))).toEqual([]);
+    expect(['fair', 'cloned'].map((name) => sh('git config remote.origin.url', name))).toEqual([url, url]);
+    expect((await reviewer.pending()).map(({ args }: any) => args.path).sort()).toEqual(
+      ['later/.git/config', 'now/.git/config', 'old/.git/remotes/origin'].map((name) => `${workspace}/${name}`),
+    );
+  });
+
   test('makes a partial clone unasked, which cannot be left to fetch from an address that nobody allowed', async () => {
     const { run, sh, remote, url, read, reviewer, workspace } = await withRemote(httpsServer);
     remote('config uploadpack.allowFilter true');

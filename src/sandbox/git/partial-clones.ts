@@ -20,6 +20,8 @@ export function recordFetch(workspaceState: string, url: string): void {
   writeFileSync(recordOf(workspaceState, url), '');
 }
 
+export const wasFetched = (workspaceState: string, url: string): boolean => !!statOf(recordOf(workspaceState, url));
+
 export const makesPartial = (key: string, values: string[]): boolean =>
   PROMISOR.test(key) && values.every((value) => PLAIN_VALUE.test(value));
 
@@ -29,6 +31,6 @@ export function fetchesUnasked(settings: Settings, changes: Settings, workspaceS
     const remote = PROMISOR.exec(key)?.[1];
     if (!remote || !(changes.has(key) || changes.has(`${remote}.url`))) return false;
     // Without an address, git takes the remote's name for one.
-    return !settings.get(`${remote}.url`)?.every((url) => statOf(recordOf(workspaceState, url)));
+    return !settings.get(`${remote}.url`)?.every((url) => wasFetched(workspaceState, url));
   });
 }

@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Substitute } from '../confinement.js';
-import { privateDirectory, sandboxState, shortHash } from '../directories.js';
+import { privateDirectory, sandboxState, shortHash, workspaceStatePath } from '../directories.js';
 import { withLock } from '../lock.js';
 import {
   filesUnder,
@@ -16,6 +16,7 @@ import {
   textState,
   writeState,
 } from '../safe-files.js';
+import { withoutUnknownRemotes } from './chosen-remotes.js';
 import { editConfig, parseConfig, startsNothing } from './config.js';
 import { noteHidden } from './hidden-entries.js';
 import { followMove } from './moved-trees.js';
@@ -153,7 +154,8 @@ export class PrivateCopy {
     const settings = parseConfig(this.#git, readText(join(copy, 'config')) ?? '');
     const tree = resolve(real, settings?.get('core.worktree')?.at(-1) ?? '/');
     if (!settings || !mayBeWorkingTree(tree, this.#workspace, this.#real)) return false;
-    const kept = new Map([...settings].filter(([key, values]) => startsNothing(key, values)));
+    const plain = new Map([...settings].filter(([key, values]) => startsNothing(key, values)));
+    const kept = withoutUnknownRemotes(plain, workspaceStatePath(this.#workspace));
     writeState(
       join(real, 'config'),
       textState(editConfig(this.#git, '', kept.set('core.worktree', [relative(real, tree)]))),

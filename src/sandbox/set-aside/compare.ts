@@ -1,6 +1,8 @@
 // Which of the watched files have changed in a way that must be taken back.
 import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../../files/paths.js';
+import { hasChosen } from '../git/chosen-remotes.js';
+import { parseConfig } from '../git/config.js';
 import { gitDirectoriesIn } from '../git/repository.js';
 import { isPlaceholderMarker } from '../placeholders.js';
 import { isFaithful } from '../safe-files.js';
@@ -11,7 +13,7 @@ import type { KnownVersions } from './known-versions.js';
 import { runsByItself } from './names.js';
 import type { Findings } from './scan/findings.js';
 import { isStillSealed } from './sealed.js';
-import { isSameState, isSummary } from './states.js';
+import { contentOf, isSameState, isSummary } from './states.js';
 import { setsOnlyData } from './variables.js';
 
 export interface WatchContext extends ConfigContext {
@@ -28,12 +30,17 @@ export interface Comparison extends WatchContext {
 export async function changesIn(comparison: Comparison, isSpared: Spares): Promise<Change[]> {
   const { baseline, now } = comparison;
   const changes: Change[] = [];
+  const submodules = comparison.repository ? now.submodulesBelow(comparison.repository.root) : [];
   for (const [path, after] of now.files) {
     if (isDrawnIn(comparison, path)) continue;
     const change = { path, reason: now.reasonFor(path), before: baseline.files.get(path), after };
     if (!isSameState(change.before, after) && !isStillSealed(baseline.sealed, path)) {
-      if (!isHarmless(comparison, change) && !(await isSpared(change, baseline.at))) changes.push(change);
-    } else if (mayLeadElsewhere(comparison, path) && !leadsToVetted(comparison, path)) {
+      const mayStay = isHarmless(comparison, change) && !steersFetch(comparison, change, submodules);
+      if (!mayStay && !(await isSpared(change, baseline.at))) changes.push(change);
+    } else if (
+      (mayLeadElsewhere(comparison, path) && !leadsToVetted(comparison, path)) ||
+      steersFetch(comparison, change, submodules)
+    ) {
       changes.push({ ...change, before: undefined });
     }
   }
@@ -48,6 +55,19 @@ export const isDrawnIn = (comparison: Comparison, path: string): boolean =>
 export function isSheltered({ workspace, isProtected }: WatchContext, path: string): boolean {
   const name = path.slice(workspace.length);
   return isProtected(path) && !runsByItself(name, true) && !/\/\.git(\/|$)/.test(name);
+}
+
+/** Whether they are a submodule's settings, with a remote that a command chose and no person has seen. */
+function steersFetch(comparison: Comparison, { path, after }: Change, submodules: string[]): boolean {
+  const { git, workspaceState, versions, isProtected } = comparison;
+  if (!isConfig(path) || !submodules.some((each) => isWithin(path, each)) || isProtected(path)) return false;
+  try {
+    const read = () => parseConfig(git, contentOf(after).toString());
+    return hasChosen(workspaceState, path, read) && !versions.has(path, after);
+  } catch {
+    // As on a full disk. The person is asked instead.
+    return true;
+  }
 }
 
 function isHarmless(comparison: Comparison, change: Change): boolean {

@@ -1,5 +1,6 @@
 // A command may change a nested repository's settings, as `git clone` does, if git would start nothing for them.
 import { basename, dirname, normalize, resolve } from 'node:path';
+import { recordChosen } from '../git/chosen-remotes.js';
 import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
 import { fetchesUnasked, makesPartial } from '../git/partial-clones.js';
 import { mayBeWorkingTree, type Repository } from '../git/repository.js';
@@ -32,5 +33,7 @@ export function isHarmlessConfig(context: ConfigContext, { path, before, after }
     // git fetches from a remote's first address, and reads `config` first.
     (basename(path) === 'config' && makesPartial(key, values));
   const changes = changedSettings(was, is);
-  return [...changes].every(isPlain) && !fetchesUnasked(is, changes, workspaceState);
+  if (![...changes].every(isPlain) || fetchesUnasked(is, changes, workspaceState)) return false;
+  recordChosen(workspaceState, path, was, is);
+  return true;
 }

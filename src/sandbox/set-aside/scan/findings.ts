@@ -23,6 +23,8 @@ export class Findings {
   readonly hardLinks = new Map<string, string>();
   /** The git directories that a command can write, which are all but the workspace's own. */
   readonly gitDirectories = new Set<string>();
+  /** For each working tree's top, its own git directories and the tops of its submodules. */
+  readonly repositories = new Map<string, { directories: string[]; submodules: string[] }>();
   /** The files of git's settings, which can make others count. */
   readonly settings = new Set<string>();
   /** For each directory on `PATH`, the files that count only for that. */
@@ -49,6 +51,13 @@ export class Findings {
       this.errors.push(error);
       return false;
     }
+  }
+
+  /** The git directories of the submodules below a working tree, at any depth. */
+  submodulesBelow(top: string): string[] {
+    const tops = new Set(this.repositories.get(top)?.submodules);
+    for (const each of tops) for (const below of this.repositories.get(each)?.submodules ?? []) tops.add(below);
+    return [...tops].flatMap((each) => this.repositories.get(each)?.directories ?? []);
   }
 
   reasonFor(path: string): Reason {

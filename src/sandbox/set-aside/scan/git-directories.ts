@@ -52,6 +52,8 @@ function searchGitDirectory(search: Search, top: string): void {
 function addObeyedFiles(found: Findings, gitDirectory: string): void {
   const under = (...names: string[]) => names.flatMap((each) => filesUnder(join(gitDirectory, each), list));
   for (const path of under('config', 'config.worktree', 'commondir')) found.add(path, 'repository');
+  // A file in these is a remote, in an older form.
+  for (const path of under('remotes', 'branches')) found.add(path, 'script');
   for (const path of under('hooks')) if (!path.endsWith('.sample')) found.add(path, 'script');
   for (const path of under('info', ...WORK_IN_PROGRESS)) {
     if (!statOf(path)?.isFile()) found.addAlone(path, 'repository');

@@ -25,7 +25,10 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   const facts = addSettings(search, own);
   const trees = facts.flatMap((each) => each.trees);
   const tops = [root, ...trees.map((tree) => found.addLinksTo(absolute(tree, gitDirectory), 'repository'))];
-  if (!found.attempt(() => addSubmodules(search, gitDirectory, tops)))
+  // A directory can have a `.git`, and look like a git directory too.
+  const { directories = [], submodules = [] } = found.repositories.get(root) ?? {};
+  found.repositories.set(root, { directories: [...directories, gitDirectory, common], submodules });
+  if (!found.attempt(() => addSubmodules(search, gitDirectory, tops, submodules)))
     found.add(join(gitDirectory, 'index'), 'repository');
 
   addHooks(search, join(common, 'hooks'));
@@ -54,12 +57,16 @@ export function addSettings({ found, workspace, included, settingsIn }: Search, 
 }
 
 /** `git status` enters every repository that an index names, even one among dependencies, and runs its hooks. */
-function addSubmodules(search: Search, gitDirectory: string, tops: string[]): void {
+function addSubmodules(search: Search, gitDirectory: string, tops: string[], entered: string[]): void {
   const { found, indexIn } = search;
   const index = indexIn(gitDirectory);
   const submodules = tops.flatMap((top) => index.submodules.map((name) => join(top, name)));
   if (!index.isChecked || !submodules.every(isFaithful)) found.add(join(gitDirectory, 'index'), 'repository');
-  for (const path of submodules) if (found.covers(path) && realPath(path) === path) walk(search, path);
+  for (const path of submodules) {
+    if (!found.covers(path) || realPath(path) !== path) continue;
+    entered.push(path);
+    walk(search, path);
+  }
 }
 
 /** A hook is often a link to a tracked script, and so is the whole directory. */

@@ -1,0 +1,44 @@
+/**
+ * The user's `git fetch` goes on into submodules, with the user's keys, and a `.gitmodules` can make it do so every time.
+ * From an address that a command chose, it would bring a hidden repository into the workspace.
+ */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { privateDirectory, shortHash } from '../directories.js';
+import { statOf } from '../safe-files.js';
+import type { Settings } from './config.js';
+import { wasFetched } from './partial-clones.js';
+
+const OF_REMOTE = /^remote\.(.+)\.[^.]+$/s;
+const NAMES_REMOTE = /^branch\..+\.remote$/s;
+
+/** Those from which the gate has allowed no fetch. Without an address, git takes a remote's name for one. */
+function unknownAddresses(settings: Settings, workspaceState: string): string[] {
+  return [...settings]
+    .flatMap(([key, values]) => (NAMES_REMOTE.test(key) ? values : (OF_REMOTE.exec(key)?.[1] ?? [])))
+    .flatMap((name) => settings.get(`remote.${name}.url`) ?? [name])
+    .filter((url) => url !== '.' && !wasFetched(workspaceState, url));
+}
+
+/** The settings with no remotes, if one of those is at such an address. */
+export function withoutUnknownRemotes(settings: Settings, workspaceState: string): Settings {
+  if (unknownAddresses(settings, workspaceState).length === 0) return settings;
+  return new Map([...settings].filter(([key]) => !OF_REMOTE.test(key) && !NAMES_REMOTE.test(key)));
+}
+
+const recordsOf = (workspaceState: string, file: string) => join(workspaceState, 'chosen-remotes', shortHash(file));
+
+/** Notes those that a command has put in a nested repository's settings, since a later one can make that a submodule. */
+export function recordChosen(workspaceState: string, file: string, before: Settings, after: Settings): void {
+  const earlier = new Set(unknownAddresses(before, workspaceState));
+  for (const url of new Set(unknownAddresses(after, workspaceState)))
+    if (!earlier.has(url)) writeFileSync(join(privateDirectory(recordsOf(workspaceState, file)), shortHash(url)), '');
+}
+
+/** Whether a file of settings still has one. It is read only if it ever had. */
+export function hasChosen(workspaceState: string, file: string, read: () => Settings | undefined): boolean {
+  const records = recordsOf(workspaceState, file);
+  if (!statOf(records)) return false;
+  const settings = read();
+  return !settings || unknownAddresses(settings, workspaceState).some((url) => statOf(join(records, shortHash(url))));
+}
