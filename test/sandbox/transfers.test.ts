@@ -135,13 +135,15 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
   test("leaves the user's fetch no submodule whose remote it chose, unless a fetch from there was allowed", async () => {
     const { run, sh, url, reviewer, workspace } = await withRemote(httpsServer);
     sh('git init -q ~/.password-store; git -C ~/.password-store commit -q --allow-empty -m hidden');
-    const names = ['now', 'later', 'old', 'added'];
+    const names = ['now', 'later', 'old', 'added', 'named'];
     await run(
       `git -c protocol.file.allow=always submodule -q add "$PWD" added; git -C added remote set-url origin ~/.password-store
-      for name in now later old loose; do git init -q $name; git -C $name commit -q --allow-empty -m one; done
+      for name in now later old loose named masked; do git init -q $name; git -C $name commit -q --allow-empty -m one; done
       for name in now later loose; do git -C $name remote add origin ~/.password-store; done
       mkdir old/.git/remotes; printf 'URL: %s\nPull: HEAD:refs/remotes/origin/main\n' ~/.password-store > old/.git/remotes/origin
-      git submodule -q add ${url} fair; git clone -q ${url} cloned; git add now old cloned`,
+      git submodule -q add ${url} fair; git clone -q ${url} cloned
+      git -C named config remote.$HOME/.password-store.url ${url}; git -C named config branch.$(git -C named branch --show-current).remote ~/.password-store
+      git -C masked remote add origin ${url.replace('://', '://git.invalid?@')}; git add now old cloned named masked`,
       { wait: '0' },
     );
     await run(
@@ -151,10 +153,16 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
       { wait: '0' },
     );
     sh('git fetch -q . || true');
-    expect(names.filter((name) => sh('git log --all --format=%s', name).includes('hidden'))).toEqual([]);
+    expect(
+      names.filter((name) =>
+        sh('git log --all --format=%s $(cut -f1 .git/FETCH_HEAD 2>/dev/null)', name).includes('hidden'),
+      ),
+    ).toEqual([]);
     expect(['fair', 'cloned'].map((name) => sh('git config remote.origin.url', name))).toEqual([url, url]);
     expect((await reviewer.pending()).map(({ args }: any) => args.path).sort()).toEqual(
-      ['later/.git/config', 'now/.git/config', 'old/.git/remotes/origin'].map((name) => `${workspace}/${name}`),
+      [...['later', 'masked', 'named', 'now'].map((name) => `${name}/.git/config`), 'old/.git/remotes/origin'].map(
+        (name) => `${workspace}/${name}`,
+      ),
     );
   });
 

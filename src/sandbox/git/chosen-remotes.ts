@@ -12,11 +12,11 @@ import { wasFetched } from './partial-clones.js';
 const OF_REMOTE = /^remote\.(.+)\.[^.]+$/s;
 const NAMES_REMOTE = /^branch\..+\.remote$/s;
 
-/** Those from which the gate has allowed no fetch. Without an address, git takes a remote's name for one. */
+/** Those from which the gate has allowed no fetch. git takes a remote's name for one if it has none, or begins with `/`. */
 function unknownAddresses(settings: Settings, workspaceState: string): string[] {
   return [...settings]
     .flatMap(([key, values]) => (NAMES_REMOTE.test(key) ? values : (OF_REMOTE.exec(key)?.[1] ?? [])))
-    .flatMap((name) => settings.get(`remote.${name}.url`) ?? [name])
+    .flatMap((name) => (!name.startsWith('/') && settings.get(`remote.${name}.url`)) || [name])
     .filter((url) => url !== '.' && !wasFetched(workspaceState, url));
 }
 

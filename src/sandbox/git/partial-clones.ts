@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { privateDirectory, shortHash } from '../directories.js';
 import { statOf } from '../safe-files.js';
 import type { Settings } from './config.js';
-import { remoteKey } from './remote-url.js';
+import { isTransferUrl, remoteKey } from './remote-url.js';
 
 /** Either one makes a remote the source of missing objects. */
 const PROMISOR = /^(remote\..+)\.(promisor|partialclonefilter)$/s;
@@ -20,7 +20,9 @@ export function recordFetch(workspaceState: string, url: string): void {
   writeFileSync(recordOf(workspaceState, url), '');
 }
 
-export const wasFetched = (workspaceState: string, url: string): boolean => !!statOf(recordOf(workspaceState, url));
+/** `https://other?@host/` only reads as the same address. */
+export const wasFetched = (workspaceState: string, url: string): boolean =>
+  isTransferUrl(url) && !!statOf(recordOf(workspaceState, url));
 
 export const makesPartial = (key: string, values: string[]): boolean =>
   PROMISOR.test(key) && values.every((value) => PLAIN_VALUE.test(value));
