@@ -34,8 +34,12 @@ export async function* each<K extends 'call' | 'grant' | 'pin'>(
   }
 }
 
-export const seesEntry = (actor: Actor, event: LedgerEvent) =>
-  sees(actor, { ...event, owner: event.data?.owner as string | undefined });
+/** An erased entry names no owner. It still names an agent's credential, whose waiting callers only that entry wakes. */
+export function seesEntry(actor: Actor, event: LedgerEvent): boolean {
+  const { owner, principal } = actor.bound ?? {};
+  const isKnownByCredential = event.data === undefined && principal !== undefined;
+  return sees(actor, { ...event, owner: isKnownByCredential ? owner : (event.data?.owner as string | undefined) });
+}
 
 /** One read of the ledger: the entries in it that verify and that the actor may see, and where it ended. */
 export async function readEntries(

@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { createGate } from '../../src/client/index.js';
 import { sqlite } from '../support/backends.js';
 import { holdpoint } from '../support/cli.js';
 import { postgresStore, postgresUrl } from '../support/postgres.js';
-import { ada, guarded, requests } from '../support/rig.js';
+import { ada, guarded } from '../support/rig.js';
 import { served } from '../support/server.js';
 import { operated, stores } from './support.js';
 
@@ -169,14 +170,23 @@ test('after a restore, an approval that was spent since the backup does not run 
   expect(again.runs).toEqual([]);
 });
 
-test('erase wakes a caller whose request has no session', async () => {
-  const { store, gate, token } = await served();
-  const agent = await gate(await token('agent', { owner: 'grace' }));
+test('erase wakes a caller whose request has no session, even if it reads the ledger only afterwards', async () => {
+  const { store, url, token } = await served();
+  let erasing: ReturnType<typeof holdpoint> | undefined;
+  async function slowToFollow(address, init) {
+    if (/v1\/events/.test(address)) {
+      // By then the caller has read its request again, as it does when the feed starts.
+      await sleep(300);
+      erasing ??= holdpoint(['erase', '--person', 'grace', '--store', store]);
+    }
+    await erasing;
+    return fetch(address, init);
+  }
+  const agent = await createGate({ store: url, token: await token('agent', { owner: 'grace' }), fetch: slowToFollow });
+  onTestFinished(() => agent.close());
   const { call, runs } = guarded(agent);
-  const waiting = call({ order: 1 });
-  await requests(agent);
-  expect((await holdpoint(['erase', '--person', 'grace', '--store', store])).code).toBe(0);
-  expect([(await waiting).message, runs]).toEqual([expect.stringContaining('holdpoint erase'), []]);
+  const { message } = await call({ order: 1 });
+  expect([(await erasing)?.code, message, runs]).toEqual([0, expect.stringContaining('holdpoint erase'), []]);
 });
 
 test('after a restore, an approval that has since run out is not said to be unused', async () => {
