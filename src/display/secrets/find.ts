@@ -5,7 +5,7 @@ import { inLists } from './lists.js';
 import { canHideInText, looksLikeCredential, readsAsOperand } from './meaning.js';
 import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
-import { shapedSecrets } from './shapes.js';
+import { inPgpassLines, shapedSecrets } from './shapes.js';
 import { type Findings, matchesOf, merged, type NamedSecret, type Span } from './span.js';
 import { onStandardInput } from './stdin.js';
 import { storedSecrets } from './stored.js';
@@ -86,5 +86,5 @@ export function findSecrets(text: string, uses: Uses): Span[] {
     const mayBeRun = runsText && (/\s/.test(value) || (!isOwnArgument && /^[a-z]+$/.test(value)));
     return !isActedOn(value, uses.get(variable)) && !mayBeRun;
   };
-  return merged([...shapedSecrets(text), ...named.filter(isInert)]);
+  return merged([...shapedSecrets(text), ...inPgpassLines(text), ...named.filter(isInert)]);
 }

@@ -48,11 +48,8 @@ function* afterLead(pattern: RegExp, text: string): Iterable<Span> {
 
 /** The secrets that are known by their own look, whatever they are called. */
 export function shapedSecrets(text: string): Span[] {
-  return [
-    ...tokens(text),
-    ...afterLead(WEBHOOK, text),
-    ...afterLead(PGPASS, text),
-    ...urlPasswords(text),
-    ...privateKeys(text),
-  ];
+  return [...tokens(text), ...afterLead(WEBHOOK, text), ...urlPasswords(text), ...privateKeys(text)];
 }
+
+/** Apart from those, so that `holdpoint/client` need not carry it. */
+export const inPgpassLines = (text: string): Span[] => [...afterLead(PGPASS, text)];
