@@ -1,11 +1,9 @@
 import { AMONG_OPERANDS, commandAroundQuotes, commandBefore, STARTS_COMMAND, topLevelCommand } from './command.js';
 import { secretFlags } from './known-flags.js';
 import { canHideInText } from './meaning.js';
-import { spaced } from './patterns.js';
+import { GAP, spaced } from './patterns.js';
 import { type Findings, matchAt, type Span } from './span.js';
 import { ValueReader } from './value.js';
-
-const GAP = /(?:[ \t]|\\\r?\n){0,40}/y;
 
 // These are compiled when first needed, since every hook loads this file.
 let anyFlag: RegExp | undefined;

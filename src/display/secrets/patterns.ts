@@ -13,7 +13,10 @@ export const inOrder = (parts: Part[], flags?: string) => new RegExp(parts.map(s
 /** One word of a command, without quotes around it. */
 export const WORD = '[^\\s;&|<>()`]{1,200}';
 
+/** What parts two words in a shell. */
+export const GAP = /(?:[ \t]|\\\r?\n){1,40}/y;
+
 /** A pattern that begins at a word, and in which a space stands for whatever parts two words in a shell. */
 export function spaced(source: string, flags?: string): RegExp {
-  return new RegExp(`\\b(?:${source.replaceAll(' ', '(?:[ \\t]|\\\\\\r?\\n){1,40}(?![ \\t])')})`, flags);
+  return new RegExp(`\\b(?:${source.replaceAll(' ', `${GAP.source}(?![ \\t])`)})`, flags);
 }

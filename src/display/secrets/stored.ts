@@ -1,6 +1,6 @@
 import { commandBefore, isOperandAfter } from './command.js';
 import { canHideInText, readsAsOperand } from './meaning.js';
-import { spaced } from './patterns.js';
+import { GAP, spaced } from './patterns.js';
 import { type Findings, matchAt, matchesOf } from './span.js';
 import { ValueReader } from './value.js';
 
@@ -8,7 +8,6 @@ const STORES_SECRETS = spaced(
   '(?:secrets? (?:set|create)|kv (?:put|patch)|vault write(?= (?:secret|kv)/))(?=\\s)',
   'g',
 );
-const GAP = /(?:[ \t]|\\\r?\n){1,40}/y;
 const NAME = /["']?\w[\w.-]{0,100}=/y;
 const CLOSING_QUOTE = /\\{0,3}["']/y;
 const SUBSTITUTION = /\$\([^()"'\n]*\)/y;
