@@ -13,6 +13,7 @@ const MOST_WORDS = 2000;
 
 /** These have an entry, which does not follow the arguments that they pass on. */
 const PASSES_ON = /^(?:go (?:run|tool)|tox (?:exec|e)|(?:npm|pnpm|yarn|bun) run)(?: |$)/;
+const HAS_SCRIPTS = /^(?:npm|pnpm|yarn|bun)$/;
 /** These take a host, a container or an image, and then a command to run there. */
 const RUNS_ELSEWHERE =
   /^(?:ssh|gh (?:codespace|cs) ssh|(?:docker|podman|nerdctl|kubectl|oc)(?:-compose)?(?: \S+)* (?:exec|run|debug))(?: |$)/;
@@ -59,6 +60,14 @@ export const mayLaunch = onceEach((part: ShellPart): Launched[] => {
       .flatMap((line) => [line, ...synonymsOf(line)])
       .map((line) => ({ line, isInPlace }));
   });
+});
+
+/** What a package manager hands on to one of the package's scripts. */
+export const scriptArguments = onceEach(({ program = '', code, words, args = [] }: ShellPart): string[] => {
+  if (code?.kind !== 'project' || !HAS_SCRIPTS.test(program)) return [];
+  const given = args.flatMap(({ text }) => text ?? []);
+  const [script = ''] = words.slice(words[0] === 'run' ? 1 : 0);
+  return given.slice(given.indexOf(script) + 1).filter((word) => word !== '--');
 });
 
 /** The words that could name a program. */

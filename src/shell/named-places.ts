@@ -17,13 +17,21 @@ export function pathsIn(word: string, home: string): string[] {
   return paths.map((path) => path.replace(/^~/, () => home));
 }
 
-const OUTPUT_FLAG =
-  /^(?:--(?:out|output|dest|destination|dist|report)(?:[-_]?(?:dir|directory|folder|file|path))?(?:=|$)|-o(?=[./~]|$))/i;
+const OUTPUT_WORD =
+  /^(?:out|output|dest|destination|dist|build|target|cache|log|report|result|artifact|coverage|html|junit|xml|save|export|write|dump|te?mp)s?(?:dir|file|path|xml)?$/;
+const INPUT_WORD = /^(?:config|from|template)$/;
 
-/** The paths that are given to a flag such as `--out`. */
+/** Whether a flag's name says that something is written where it points, as `--out-dir` and `--coverageDirectory` do. */
+export function namesOutput(flag: string): boolean {
+  const words = flag.split(/[-_.]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+  return words.some((word) => OUTPUT_WORD.test(word)) && !words.some((word) => INPUT_WORD.test(word));
+}
+
+/** The paths that are given to such a flag, or to `-o`. */
 export function outputsAmong(args: readonly Argument[], home: string): Set<string> {
-  const values = args.flatMap(({ text = '' }, at) =>
-    OUTPUT_FLAG.test(text) ? text.replace(OUTPUT_FLAG, '') || (args[at + 1]?.text ?? []) : [],
-  );
+  const values = args.flatMap(({ text = '' }, at) => {
+    const [, flag = '', attached] = /^(-o(?=[./~]|$)|--?[\w.-]{1,100}(?==|$))=?(.*)/s.exec(text) ?? [];
+    return flag === '-o' || namesOutput(flag) ? attached || (args[at + 1]?.text ?? []) : [];
+  });
   return new Set(values.flatMap((value) => pathsIn(value, home)));
 }

@@ -4,8 +4,8 @@ import { escapeWildcard } from '../files/glob/syntax.js';
 import { type Match, some } from '../util/match.js';
 import { environmentOf, maySetFlag, maySetOperand, type Variable } from './elsewhere.js';
 import type { CommandLine, GivenFlag, ShellPart } from './facts.js';
-import { interpretedAsProgram, mayBeSameScript } from './interpreted.js';
-import { mayLaunch } from './launched.js';
+import { interpretedAsProgram, linesOf, mayBeSameScript } from './interpreted.js';
+import { mayLaunch, scriptArguments } from './launched.js';
 import { onceEach } from './memo.js';
 import { mayBeSameSetting, mayBeSameValue } from './notations.js';
 import type { CommandPattern } from './pattern-text.js';
@@ -34,7 +34,15 @@ export function matchesCommand(
   const { same, alike } = formsOf(pattern);
   const match = some(same, matches);
   if (match !== 'no') return match;
-  return some(alike, matches) !== 'no' || [...same, ...alike].some((form) => mayStart(part, form)) ? 'maybe' : 'no';
+  const mayBeStarted = [...same, ...alike].some((form) => mayStart(part, form) || mayBeScript(part, form));
+  return mayBeStarted || some(alike, matches) !== 'no' ? 'maybe' : 'no';
+}
+
+/** A package's script may be any program, so `npm run lint -- --fix` may be `eslint --fix`. */
+function mayBeScript(part: ShellPart, pattern: CommandPattern): boolean {
+  const args = pattern.words.length + pattern.flags.length > 0 ? scriptArguments(part) : [];
+  if (args.length === 0) return false;
+  return linesOf(pattern.program, args).some((line) => matchesRestriction(pattern, line, part) === 'yes');
 }
 
 function mayStart(part: ShellPart, pattern: CommandPattern): boolean {

@@ -36,17 +36,20 @@ const TWINS = [
 
 /** An entry that serves several programs lists `-w` and `--write` apart, since only some of them join the two. */
 function mayBeListedTwice(wanted: GivenFlag, given: GivenFlag): boolean {
-  // Such as `--force-with-lease`, which is a kind of force.
-  if (wanted.name === '--force' && given.name.startsWith('--force-')) return true;
   const [one = '', other = '', more] = [...spellingsOf(wanted), ...spellingsOf(given)];
   const [short, long] = isLong(one) ? [other, one] : [one, other];
   return more === undefined && !isLong(short) && long.startsWith(`-${short}`);
 }
 
+/** `--force-with-lease` is a kind of `--force`, and `--follow-tags` a kind of `--tags`. */
+const isKindOf = ({ name }: GivenFlag, wanted: GivenFlag) =>
+  isLong(wanted.name) && !name.startsWith('--no-') && `${name}-`.includes(`${wanted.name.slice(1)}-`);
+
 function isSameFlag(wanted: GivenFlag, given: GivenFlag): Match {
   if (wanted.name === given.name) return 'yes';
   if (TWINS.some((names) => names.includes(wanted.name) && names.includes(given.name))) return 'maybe';
-  if (wanted.spellings && given.spellings) return mayBeListedTwice(wanted, given) ? 'maybe' : 'no';
+  if (wanted.spellings && given.spellings)
+    return isKindOf(given, wanted) || mayBeListedTwice(wanted, given) ? 'maybe' : 'no';
   if (spellingsOf(wanted).some((spelling) => spellingsOf(given).includes(spelling))) return 'yes';
   const [ours, theirs] = [stemsOf(wanted), stemsOf(given)];
   if (ours.some((stem) => theirs.includes(stem))) return 'yes';

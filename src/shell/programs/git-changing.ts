@@ -13,13 +13,21 @@ export function discardsNamed(call: Invocation): void {
 }
 
 /** Reports the flags that a refspec may stand for, as `refs/tags/*` does for `--tags`. */
-export function wholeRefspecs(call: Invocation): void {
+function wholeRefspecs(call: Invocation): void {
   const [subcommand = ''] = call.options.subcommands;
   const has = (pattern: RegExp) => call.operands.some(({ text, prefix }) => pattern.test(text ?? prefix ?? ''));
   const means = (flag: string) => call.alsoMeansFlag(flag, [subcommand], 1);
   if (call.has('--mirror') || has(/^\+?refs\/(?:tags\/)?\*/)) means('--tags');
   if (subcommand === 'push' && (call.has('--mirror') || has(/^\+?refs\/(?:heads\/)?\*/))) means('--all');
   if (subcommand !== 'push' && has(/^\+/)) means('--force');
+}
+
+/** An address or a path in place of a remote's name may be that of any remote. */
+const isAddress = (remote = '') => /[:/]/.test(remote);
+
+export function fetches(call: Invocation): void {
+  wholeRefspecs(call);
+  if (isAddress(call.operands[0]?.text)) call.alsoMeans([call.options.subcommands[0], undefined], 2);
 }
 
 export function push(call: Invocation): void {
@@ -34,7 +42,8 @@ export function push(call: Invocation): void {
   }
   wholeRefspecs(call);
   // A rule names a branch plainly. Without a refspec, or from `HEAD`, it may be any.
-  const [remote, ...refspecs] = call.operands.map(({ text }) => text);
+  const [given, ...refspecs] = call.operands.map(({ text }) => text);
+  const remote = isAddress(given) ? undefined : given;
   for (const refspec of refspecs.length > 0 ? refspecs.slice(0, 100) : ['HEAD']) {
     const branch = refspec?.replace(/^\+?(?:.*:)?/s, '').replace(/^(?:refs\/)?heads\//, '');
     call.alsoMeans(['push', remote, /^(?:HEAD|@|)$|\*/.test(branch ?? '') ? undefined : branch]);

@@ -5,13 +5,13 @@ import { applyPatch } from './archives.js';
 import {
   checkout,
   discardsNamed,
+  fetches,
   HEAD,
   INDEX,
   onlyBranches,
   push,
   REFS,
   reset,
-  wholeRefspecs,
   writeEach,
 } from './git-changing.js';
 import {
@@ -257,7 +257,7 @@ const subcommands: Programs = {
   'merge rebase revert': APPLIES_COMMITS,
   // To `rebase`, this flag means a command to run.
   'cherry-pick': { ...APPLIES_COMMITS, flags: `${APPLIES_COMMITS.flags} -x` },
-  'fetch pull': { ...FETCHES, refine: wholeRefspecs },
+  'fetch pull': { ...FETCHES, refine: fetches },
   'ls-remote': {
     flags: '--heads --branches -t,--tags --refs --symref --exit-code -q,--quiet',
     effects: ['network'],

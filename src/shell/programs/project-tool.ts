@@ -1,15 +1,13 @@
 import { isWithin } from '../../files/paths.js';
 import { literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
-import { placesIn } from '../named-places.js';
+import { namesOutput, placesIn } from '../named-places.js';
 import type { Program } from '../program.js';
-
-const NAMES_OUTPUT = /^--.*(?:out|report|html|coverage)/i;
 
 /** Files that run later lie under hidden names, so a report that is sent to one counts as a write. */
 function noteHiddenOutputs(call: Invocation): void {
   for (const { name, value, next } of call.options.flags) {
-    const places = NAMES_OUTPUT.test(name) ? placesIn((value ?? next)?.text ?? '') : [];
+    const places = namesOutput(name) ? placesIn((value ?? next)?.text ?? '') : [];
     for (const place of new Set(places)) if (/^(?:[^=:]*\/)?\.\w/.test(place)) call.write(literal(place));
   }
 }
