@@ -68,7 +68,11 @@ export function readState(path: string, largest = LARGEST_READ): FileState | und
   const stats = statOf(path);
   if (stats?.isSymbolicLink()) return ifPresent(() => ({ link: atPath(path, (pinned) => readlinkSync(pinned)) }));
   const fd = stats?.isFile() ? ifPresent(() => openExactly(path)) : undefined;
-  if (fd === undefined) return undefined;
+  return fd === undefined ? undefined : readAndClose(fd, largest);
+}
+
+/** `undefined` unless it is a regular file of at most that size. */
+export function readAndClose(fd: number, largest: number): FileState | undefined {
   try {
     const opened = fstatSync(fd);
     return opened.isFile() && opened.size <= largest

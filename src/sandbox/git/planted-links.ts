@@ -1,25 +1,18 @@
-import { chmodSync, closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, unlinkSync } from 'node:fs';
+import { chmodSync, closeSync, constants, fstatSync, openSync, readdirSync, unlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { O_PATH } from '../../files/no-links.js';
-import { atPath, ifPresent, LARGEST_TEXT } from '../safe-files.js';
+import { atPath, type FileState, ifPresent, LARGEST_TEXT, readAndClose } from '../safe-files.js';
 import { hasObeyedName, isObeyed } from './not-refs.js';
 
 /** No path is long enough to reach further, and a command can nest directories deeper than the stack allows. */
 const DEEPEST = 2048;
 
-/** `undefined` unless it is a plain file that can be read at once. */
-function contentAt(path: Buffer): { text: string; mode: number } | undefined {
-  let fd: number | undefined;
+/** `undefined` unless it is a plain file that can be read at once. `readState` would refuse a path through a descriptor. */
+function stateAt(path: Buffer): FileState | undefined {
   try {
-    fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    const stats = fstatSync(fd);
-    return stats.isFile() && stats.size <= LARGEST_TEXT
-      ? { text: readFileSync(fd, 'latin1'), mode: stats.mode }
-      : undefined;
+    return readAndClose(openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK), LARGEST_TEXT);
   } catch {
     return undefined;
-  } finally {
-    if (fd !== undefined) closeSync(fd);
   }
 }
 
@@ -41,7 +34,7 @@ function sweep(
     const has = (name: string) => entries.some((entry) => entry.name === name);
     const isOfRepository = (name: string, at: () => Buffer) =>
       (name === 'HEAD' && ((has('objects') && has('refs')) || has('commondir'))) ||
-      (hasObeyedName(ownName, name) && isObeyed(name, contentAt(at())));
+      (hasObeyedName(ownName, name) && isObeyed(name, stateAt(at())));
     // Files come first, in case a directory cannot be searched.
     for (const entry of entries.toSorted((a, b) => Number(a.isDirectory()) - Number(b.isDirectory()))) {
       const child = () => Buffer.from(directory + entry.name, 'latin1');

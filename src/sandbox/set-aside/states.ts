@@ -29,7 +29,7 @@ export function makeWritable(directory: string): void {
 }
 
 /** A process that holds a lease on a file makes it unreadable, for as long as it likes. */
-function readUnlessLeased(path: string): FileState | undefined {
+export function readUnlessLeased(path: string): FileState | undefined {
   try {
     return readState(path, LARGEST_KEPT);
   } catch (error) {

@@ -6,7 +6,7 @@ import { hasObeyedName, isObeyed, isObjectId } from '../../git/not-refs.js';
 import { gitDirectoriesIn } from '../../git/repository.js';
 import { isArmed } from '../../git/sync-files.js';
 import { filesUnder, statOf } from '../../safe-files.js';
-import { list, watchedText } from '../states.js';
+import { list, readUnlessLeased, watchedText } from '../states.js';
 import type { Findings } from './findings.js';
 import type { Search } from './search.js';
 
@@ -81,7 +81,5 @@ function findSubmodules(search: Search, top: string): void {
 function addOwnerOf(search: Search, directory: string, name: string): void {
   const owner = /^(config|commondir)$/.test(name) ? directory : dirname(directory);
   if (search.found.gitDirectories.has(owner)) return;
-  const path = join(directory, name);
-  const [text, mode = 0] = [watchedText(path), statOf(path)?.mode];
-  if (isObeyed(name, text === undefined ? undefined : { text, mode })) addGitDirectory(search, owner);
+  if (isObeyed(name, readUnlessLeased(join(directory, name)))) addGitDirectory(search, owner);
 }
