@@ -8,7 +8,7 @@ import { isPlaceholderMarker } from '../placeholders.js';
 import { isFaithful } from '../safe-files.js';
 import type { Baseline } from './baseline.js';
 import type { Change, Spares } from './change.js';
-import { type ConfigContext, isConfig, isHarmlessConfig } from './git-config.js';
+import { admitConfig, type ConfigContext, isConfig } from './git-config.js';
 import type { KnownVersions } from './known-versions.js';
 import { runsByItself } from './names.js';
 import type { Findings } from './scan/findings.js';
@@ -35,7 +35,8 @@ export async function changesIn(comparison: Comparison, isSpared: Spares): Promi
     if (isDrawnIn(comparison, path)) continue;
     const change = { path, reason: now.reasonFor(path), before: baseline.files.get(path), after };
     if (!isSameState(change.before, after) && !isStillSealed(baseline.sealed, path)) {
-      const mayStay = isHarmless(comparison, change) && !steersFetch(comparison, change, submodules);
+      // In this order, since `steersFetch` reads what `admit` records.
+      const mayStay = admit(comparison, change) && !steersFetch(comparison, change, submodules);
       if (!mayStay && !(await isSpared(change, baseline.at))) changes.push(change);
     } else if (
       (mayLeadElsewhere(comparison, path) && !leadsToVetted(comparison, path)) ||
@@ -70,27 +71,24 @@ function steersFetch(comparison: Comparison, { path, after }: Change, submodules
   }
 }
 
-function isHarmless(comparison: Comparison, change: Change): boolean {
+/** Lets a change stay if it shows no harm, and says whether it did. A change to git's settings leaves a record. */
+function admit(comparison: Comparison, change: Change): boolean {
+  const { now, versions } = comparison;
+  const { path, reason, after } = change;
+  const name = basename(path);
   try {
-    return showsNoHarm(comparison, change);
+    if (reason === 'variables' && setsOnlyData(change)) return true;
+    if (isSummary(after)) return false;
+    if (isPlaceholderMarker(path, after)) return true;
+    if (name !== '.git' && !now.gitDirectories.has(dirname(path))) return versions.has(path, after);
+    // A text can be harmless to git, and a program to a shell.
+    if ('link' in after || (reason === 'script' && !versions.has(path, after))) return false;
+    if (name === '.git' || name === 'commondir') return leadsToVetted(comparison, path);
+    return isConfig(path) && admitConfig(comparison, change);
   } catch {
     // As on a full disk. The person is asked instead.
     return false;
   }
-}
-
-function showsNoHarm(comparison: Comparison, change: Change): boolean {
-  const { now, versions } = comparison;
-  const { path, reason, after } = change;
-  const name = basename(path);
-  if (reason === 'variables' && setsOnlyData(change)) return true;
-  if (isSummary(after)) return false;
-  if (isPlaceholderMarker(path, after)) return true;
-  if (name !== '.git' && !now.gitDirectories.has(dirname(path))) return versions.has(path, after);
-  // A text can be harmless to git, and a program to a shell.
-  if ('link' in after || (reason === 'script' && !versions.has(path, after))) return false;
-  if (name === '.git' || name === 'commondir') return leadsToVetted(comparison, path);
-  return isConfig(path) && isHarmlessConfig(comparison, change);
 }
 
 /** A pointer that is as it was can lead elsewhere through a link, or among the shared refs, where nothing is searched. */

@@ -18,7 +18,8 @@ export interface ConfigContext {
 
 export const isConfig = (path: string): boolean => /\/config(\.worktree)?$/.test(path);
 
-export function isHarmlessConfig(context: ConfigContext, { path, before, after }: Change): boolean {
+/** Lets a harmless change stay, and records the remotes that it chose. Says whether it did. */
+export function admitConfig(context: ConfigContext, { path, before, after }: Change): boolean {
   const { git, workspace, workspaceState, repository } = context;
   const [was, is] = [before, after].map((state) => parseConfig(git, state ? contentOf(state).toString() : ''));
   if (!was || !is) return false;
