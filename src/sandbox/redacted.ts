@@ -7,6 +7,7 @@ import { secrecyOf } from '../display/secrets/names.js';
 import type { Substitute } from './confinement.js';
 import { usesProxy } from './doors/upstream.js';
 import { holdsLogin } from './environment.js';
+import { SECRET_SETTING, withoutSecretSettings } from './git/config.js';
 import { withoutLogins } from './git/remote-url.js';
 import { whereverMoved } from './moved.js';
 import { fromHome } from './places.js';
@@ -17,10 +18,12 @@ const MIXED =
   '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .config/go/env .bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish/config.fish .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
 
 const OF_SHELL = /\/\.(bash|zsh|zlogin|z?profile)[^/]*$|\.fish$/;
+const OF_GIT = /\/(\.gitconfig[^/]*|git\/config)$/;
 
 /** By `=` or `:`, or by a space as in Yarn 1. */
-const SETS_SECRET =
-  /^[^#=]*(_auth|_password|auth(token|ident)|extraheader|smtppass)\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
+const SETS_SECRET = /^[^#=]*(_auth|_password|auth(token|ident))\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
+/** As in `git -c http.extraHeader=…`. */
+const SETS_GIT_SECRET = new RegExp(String.raw`^[^#=]*\.${SECRET_SETTING}['"]?=`, 'i');
 /** curl's logins, which may follow a space. */
 const SETS_USER = /^\s*(-[uUE]\s*|(--)?(proxy-)?(user|cert)(\s*[=:]\s*|\s+))\S+:/;
 /** Its other secrets. In a shell's file, the same words would start a command. */
@@ -65,6 +68,7 @@ function redact(text: string, variables: string[], isScript: boolean): string {
   const hasProxy = usesProxy();
   const isSecret = (line: string) =>
     SETS_SECRET.test(line) ||
+    SETS_GIT_SECRET.test(line) ||
     SETS_USER.test(line) ||
     (!isScript && SETS_CURL_SECRET.test(line)) ||
     (hasProxy && SETS_PROXY.test(line)) ||
@@ -102,12 +106,17 @@ export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Sub
   const real = new Map([...npmSettings(env), ...usual, ...named].map((path) => [path, realPath(path)]));
   const paths = [...real.values()].flatMap((path) => path ?? []);
   const variables = channelVariables();
-  const scripts = usual.filter((path) => OF_SHELL.test(path)).map((path) => real.get(path));
+  const realOf = (names: RegExp) => usual.filter((path) => names.test(path)).map((path) => real.get(path));
+  const scripts = realOf(OF_SHELL);
+  const ofGit = [...realOf(OF_GIT), real.get(env.GIT_CONFIG_GLOBAL ?? '')];
   return [...new Set(paths)].flatMap((path, index) => {
     const text = readText(path);
     if (text === undefined) return [];
     const source = join(directory, `redacted-${index}`);
-    writeFileSync(source, redact(text, variables, scripts.includes(path)));
+    writeFileSync(
+      source,
+      redact(ofGit.includes(path) ? withoutSecretSettings(text) : text, variables, scripts.includes(path)),
+    );
     return { path, source };
   });
 }

@@ -76,7 +76,7 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     ]);
   });
 
-  test("read no login from the repository's settings, and all the rest", async () => {
+  test("read no login from the repository's settings or the user's, and all the rest", async () => {
     const { sh, run, read, write } = await machine();
     const logins = [
       'http.proxy me:SECRET@proxy.test:3128',
@@ -86,6 +86,7 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
       `credential.helper '!f() { echo password=SECRET; }; f'`,
       'sendemail.smtpPass SECRET',
       'imap.pass SECRET',
+      `http.extraHeader 'X-Team: SECRET'`,
       'github.token SECRET',
     ];
     const plain = [
@@ -95,13 +96,14 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
       `alias.a '!echo [a] token = "b"'`,
     ];
     sh([...logins, ...plain].map((setting) => `git config ${setting}`).join('\n'));
+    sh(logins.map((setting) => `git config --global ${setting}`).join('\n'));
     const byHand = [
       '[alias]\nb = "!f() { \\\ntoken=$(cat file); \\\n}; f"',
       '[a]\ntoken = "#\\\nSECRET" # c:\\\n[core]\nabbrev = 9\n',
     ];
     write('.git/config', read('.git/config') + byHand.join('\n'));
     const list = String.raw`git config --local --get-regexp '^(remote.[cd]|core|alias)\.'`;
-    const { stdout, all } = await run(`grep SECRET .git/config; ${list}`);
+    const { stdout, all } = await run(`grep SECRET .git/config ~/.gitconfig; ${list}`);
     expect(stdout.trim(), all).toBe(sh(list));
   });
 

@@ -61,13 +61,14 @@ export function editConfig(git: Git, text: string, changes: Settings): string {
 const VALUE = /(?:\\\r?.|"(?:\\\r?.|[^"\\\n]+)*"?|[^"\\#;\n]+)*[^\n]*/s.source;
 /** A setting may follow its section on one line. Each is matched whole, so that no line of a value passes for another. */
 const SETTING = new RegExp(String.raw`^([ \t]*\[[^\n]*?\])?[ \t]*([\w-]+)[ \t]*=${VALUE}`, 'gms');
-/** A credential helper can be a script that holds the password. */
-const SECRET_NAME = /^(extraheader|helper|(smtp)?pass|.*(password|token))$/i;
+/** The last part of a secret setting's key. A credential helper can be a script that holds the password. */
+export const SECRET_SETTING = /(?:extraheader|helper|(?:smtp)?pass|[\w-]*(?:password|token))/.source;
+const SECRET_NAME = new RegExp(`^${SECRET_SETTING}$`, 'i');
 /** A proxy's address needs no scheme. */
 const PROXY_LOGIN = /(\bproxy[ \t]*=[ \t]*"?)[^\s/]+@/gi;
 
 /** Less the logins and the headers for requests. A transfer takes those from the real file. */
-export const withoutSecrets = (text: string): string =>
+export const withoutSecretSettings = (text: string): string =>
   withoutLogins(text)
     .replace(PROXY_LOGIN, '$1')
     .replace(SETTING, (whole, section = '', name) => (SECRET_NAME.test(name) ? section : whole));

@@ -16,7 +16,7 @@ import {
   textState,
   writeState,
 } from '../safe-files.js';
-import { changedSettings, editConfig, mayComeBack, parseConfig, withoutSecrets } from './config.js';
+import { changedSettings, editConfig, mayComeBack, parseConfig, withoutSecretSettings } from './config.js';
 import { withMarks, withoutMarks } from './hidden-entries.js';
 import { checkedIndex } from './index-file.js';
 import { isObjectId } from './not-refs.js';
@@ -122,9 +122,11 @@ function syncConfig(git: Git, { real, copy, bases }: Pair, copyChanged: boolean)
   const harmless = [...changes].filter(([key, values]) => current && mayComeBack(key, values, current));
   const agreed = editConfig(git, realText, new Map(harmless));
   if (agreed !== realText) writeState(realFile, textState(agreed, (statOf(realFile)?.mode ?? 0o644) & 0o777));
-  if (withoutSecrets(realText) !== baseText || copyText === undefined || (hasOwn && !after))
-    writeState(copyFile, textState(editConfig(git, withoutSecrets(agreed), changes)));
-  writeState(baseFile, textState(withoutSecrets(agreed)));
+  const realShown = withoutSecretSettings(realText);
+  const shown = agreed === realText ? realShown : withoutSecretSettings(agreed);
+  if (realShown !== baseText || copyText === undefined || (hasOwn && !after))
+    writeState(copyFile, textState(editConfig(git, shown, changes)));
+  writeState(baseFile, textState(shown));
 }
 
 function syncPackedRefs({ real, copy, bases }: Pair, realChanged: boolean, copyChanged: boolean): void {
