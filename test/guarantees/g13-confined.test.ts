@@ -148,6 +148,7 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
     const running = run(
       `
       git config core.fsmonitor $PWD/payload; git config alias.st '!./payload'; git config branch.main.remote 'ext::./payload'
+      n=0; for ref in --upload-pack=payload --branch a:refs/heads/main 'refs/*' ../config ''; do git config -- branch.b$((n++)).merge "$ref"; done
       mkdir -p .git/hooks; cp payload .git/hooks/post-commit
       mkdir evil; cp -r .git/{config,HEAD,objects,refs} evil; cp .git/config .git/config.worktree
       git config extensions.worktreeConfig true; ln -sf ~/victim .git/FETCH_HEAD; ln -sf ~/victim .git/COMMIT_EDITMSG

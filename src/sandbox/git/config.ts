@@ -73,9 +73,12 @@ export const withoutSecretSettings = (text: string): string =>
     .replace(PROXY_LOGIN, '$1')
     .replace(SETTING, (whole, section = '', name) => (SECRET_NAME.test(name) ? section : whole));
 
-/** A branch's upstream, if it is on a remote that the real repository has. */
-export function mayComeBack(key: string, values: string[], real: Settings): boolean {
-  if (/^branch\..+\.(merge|description)$/.test(key)) return true;
+/** A branch's upstream, if it is a ref on a remote that the real repository has. */
+export function mayComeBack(git: Git, key: string, values: string[], real: Settings): boolean {
+  if (/^branch\..+\.description$/.test(key)) return true;
+  // git takes a name that begins with `-` for an option here, and fails on that too.
+  if (/^branch\..+\.merge$/.test(key))
+    return values.every((name) => git.bytes(['check-ref-format', '--allow-onelevel', name]) !== undefined);
   return (
     /^branch\..+\.(remote|pushremote)$/.test(key) &&
     values.every((name) => name === '.' || real.has(`remote.${name}.url`))

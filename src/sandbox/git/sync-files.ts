@@ -119,7 +119,7 @@ function syncConfig(git: Git, { real, copy, bases }: Pair, copyChanged: boolean)
   const [before, after] = hasOwn ? [parseConfig(git, baseText), parseConfig(git, copyText)] : [];
   const changes = before && after ? changedSettings(before, after) : new Map<string, string[]>();
   const current = (copyChanged && changes.size > 0 && parseConfig(git, realText)) || undefined;
-  const harmless = [...changes].filter(([key, values]) => current && mayComeBack(key, values, current));
+  const harmless = [...changes].filter(([key, values]) => current && mayComeBack(git, key, values, current));
   const agreed = editConfig(git, realText, new Map(harmless));
   if (agreed !== realText) writeState(realFile, textState(agreed, (statOf(realFile)?.mode ?? 0o644) & 0o777));
   const realShown = withoutSecretSettings(realText);
