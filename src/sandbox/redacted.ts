@@ -11,14 +11,20 @@ import { SECRET_SETTING, withoutSecretSettings } from './git/config.js';
 import { withoutLogins } from './git/remote-url.js';
 import { whereverMoved } from './moved.js';
 import { fromHome } from './places.js';
+import { withoutSecretCommands } from './redacted-script.js';
 import { readText, realPath } from './safe-files.js';
 
 /** Settings that tools need, and in which people also keep tokens. */
 const MIXED =
   '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .config/go/env .bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish/config.fish .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
 
-const OF_SHELL = /\/\.(bash|zsh|zlogin|z?profile)[^/]*$|\.fish$/;
-const OF_GIT = /\/(\.gitconfig[^/]*|git\/config)$/;
+type Syntax = 'sh' | 'fish' | 'git';
+
+function syntaxOf(path: string): Syntax | undefined {
+  if (/\/\.(bash|zsh|zlogin|z?profile)[^/]*$/.test(path)) return 'sh';
+  if (/\/(\.gitconfig[^/]*|git\/config)$/.test(path)) return 'git';
+  return path.endsWith('.fish') ? 'fish' : undefined;
+}
 
 /** By `=` or `:`, or by a space as in Yarn 1. */
 const SETS_SECRET = /^[^#=]*(_auth|_password|auth(token|ident))\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
@@ -38,57 +44,54 @@ const ASSIGNMENTS = [
 ];
 /** An escaped character, a whole quoted text or a comment. */
 const CLOSED = /\\.|"([^"\\]|\\.)*"|'[^']*'|(?<!\S)#[^\n]*/gs;
-const CASE_PATTERN = /^\s*[^\s()=]+\)(?=\s+\S)/;
+/** A quote, a `(` after `=`, or a here-document, whose end is not looked for. */
+const OPENING = /[=\s]\$?["']|=\$?\([^)]*$|\s<<(?!<)/;
 const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
 
-const hasOpenQuote = (text: string) => /[=\s]\$?["']/.test(text.replace(CLOSED, ''));
-
-/** A here-document lasts until its word, and a `$(` around it until the `)` after that. */
-function hasOpenDocument(text: string): boolean {
-  const word = /\s<<-?\s*["'\\]?([a-z_]\w*)/i.exec(text)?.[1];
-  if (!word) return false;
-  const rest = text.split(new RegExp(`^\\t*${word}$`, 'm'))[1];
-  return rest === undefined || (/\$\([^)\n]*<<[^)\n]*\n/.test(text) && !rest.includes(')'));
-}
-
-const isOpen = (text: string) => hasOpenQuote(text) || hasOpenDocument(text);
-
-/** What takes the place of a script's line. An `if` or a function needs a command, and an arm of a `case` its two ends. */
-function emptyCommand(line: string, isStart: boolean, isEnd: boolean): string {
-  const pattern = (isStart && CASE_PATTERN.exec(line)?.[0]) || '';
-  const start = isStart ? `${masked(pattern) === pattern ? pattern : ''}:` : '';
-  return isEnd && /;;\s*(#.*)?$/.test(line) ? `${start};;` : start;
-}
+const isOpen = (text: string) => OPENING.test(text.replace(CLOSED, ''));
 
 /** Whether a line goes on with the value of the setting before it. */
 const continues = (setting: string, line: string) =>
   isOpen(setting) || (YAML_KEY_ALONE.test(setting) && line.search(/\S/) > setting.search(/\S/));
 
-function redact(text: string, variables: string[], isScript: boolean): string {
-  const hasProxy = usesProxy();
-  const isSecret = (line: string) =>
+function setsSecret(line: string, variables: string[], isScript: boolean): boolean {
+  return (
     SETS_SECRET.test(line) ||
     SETS_GIT_SECRET.test(line) ||
     SETS_USER.test(line) ||
     (!isScript && SETS_CURL_SECRET.test(line)) ||
-    (hasProxy && SETS_PROXY.test(line)) ||
+    (SETS_PROXY.test(line) && usesProxy()) ||
     ASSIGNMENTS.flatMap((form) => [...line.matchAll(form)]).some(
       ([, name = '', value = '']) =>
         variables.includes(name) || holdsLogin(name, value) || (secrecyOf(name) === 'certain' && isOpen(line)),
     ) ||
-    masked(line) !== line;
-  const lines = withoutLogins(text).split(/(?<!\\\r?)\n/);
+    masked(line) !== line
+  );
+}
+
+/** Removes each line that holds a secret, and those that go on with its value. A script's `if` or function needs a command in its place. */
+function withoutSecretLines(text: string, variables: string[], isScript: boolean): string {
   let removed = '';
-  const kept = lines.map((line) => {
+  const kept = text.split(/(?<!\\\r?)\n/).map((line) => {
     if (removed && continues(removed, line)) {
       removed += `\n${line}`;
-      return isScript ? emptyCommand(line, false, !isOpen(removed)) : '';
+      return '';
     }
-    removed = [...new Set([line.replace(/\\\r?\n/g, ''), ...line.split('\n')])].some(isSecret) ? line : '';
+    const readings = new Set([line.replace(/\\\r?\n/g, ''), ...line.split('\n')]);
+    removed = [...readings].some((each) => setsSecret(each, variables, isScript)) ? line : '';
     if (!removed) return line;
-    return isScript ? emptyCommand(line, true, !isOpen(line)) : '';
+    return isScript ? ':' : '';
   });
   return kept.join('\n');
+}
+
+function redact(original: string, variables: string[], syntax: Syntax | undefined): string {
+  const text = syntax === 'git' ? withoutSecretSettings(original) : withoutLogins(original);
+  const byLine = (part: string) => withoutSecretLines(part, variables, syntax === 'sh' || syntax === 'fish');
+  const redacted = byLine(text);
+  if (redacted === text || syntax !== 'sh') return redacted;
+  // The rule for lines has the last word, on what does not parse and on what is secret only beside another command.
+  return byLine(withoutSecretCommands(text, (part) => byLine(part) !== part));
 }
 
 const namedBy = (env: NodeJS.ProcessEnv, ...variables: string[]) =>
@@ -103,20 +106,17 @@ export const npmSettings = (env: NodeJS.ProcessEnv): string[] => [
 export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Substitute[] {
   const usual = MIXED.split(' ').flatMap((name) => whereverMoved(`~/${name}`).map(fromHome));
   const named = namedBy(env, 'GIT_CONFIG_GLOBAL', 'PIP_CONFIG_FILE', 'UV_CONFIG_FILE');
-  const real = new Map([...npmSettings(env), ...usual, ...named].map((path) => [path, realPath(path)]));
-  const paths = [...real.values()].flatMap((path) => path ?? []);
+  const syntaxes = new Map<string, Syntax | undefined>();
+  for (const name of [...npmSettings(env), ...usual, ...named]) {
+    const path = realPath(name);
+    if (path) syntaxes.set(path, syntaxes.get(path) ?? (name === env.GIT_CONFIG_GLOBAL ? 'git' : syntaxOf(name)));
+  }
   const variables = channelVariables();
-  const realOf = (names: RegExp) => usual.filter((path) => names.test(path)).map((path) => real.get(path));
-  const scripts = realOf(OF_SHELL);
-  const ofGit = [...realOf(OF_GIT), real.get(env.GIT_CONFIG_GLOBAL ?? '')];
-  return [...new Set(paths)].flatMap((path, index) => {
+  return [...syntaxes].flatMap(([path, syntax], index) => {
     const text = readText(path);
     if (text === undefined) return [];
     const source = join(directory, `redacted-${index}`);
-    writeFileSync(
-      source,
-      redact(ofGit.includes(path) ? withoutSecretSettings(text) : text, variables, scripts.includes(path)),
-    );
+    writeFileSync(source, redact(text, variables, syntax));
     return { path, source };
   });
 }

@@ -1,0 +1,51 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { redactedSettings } from '../../src/sandbox/redacted.js';
+import { writeFiles } from '../support/policy.js';
+import { scratch } from '../support/scratch.js';
+
+const SECRET = 'standin5f2c91';
+
+function copyOf(name: string, text: string): string {
+  const home = writeFiles(scratch(), { [name]: text.replaceAll('§', SECRET) });
+  vi.stubEnv('HOME', home).stubEnv('ZDOTDIR', '').stubEnv('XDG_CONFIG_HOME', '').stubEnv('CARGO_HOME', '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const copy = readFileSync(redactedSettings(scratch(), {})[0]?.source ?? '', 'utf8');
+  expect(copy).not.toContain(SECRET);
+  return copy;
+}
+
+test.each([
+  'if true; then export A_TOKEN=§\n  echo kept\nfi',
+  'if false; then A_TOKEN=§\n  echo wrong\nelse B_TOKEN=§; echo kept; fi',
+  'f() { local A_TOKEN=§\n  echo kept\n}; f',
+  'if true; then # was A_TOKEN=§\n  echo kept\nfi',
+  'case a in\n# A_TOKEN=§\nA_TOKEN=§) ;;\na) A_TOKEN="a\n§"; echo kept;; esac',
+  'for a in A_TOKEN=§; do\n  echo kept\ndone',
+  'if [[ $A == A_TOKEN=§ ]] || true; then\n  echo kept\nfi',
+  'export A=ke A_TOKEN=§ B=pt; echo $A$B',
+  'export A_TOKEN=§ B_TOKEN=§; echo kept',
+  'export A=1 "A_TOKEN=§"; echo kept',
+  'A_TOKEN=(\n§\n); echo kept',
+  "A_TOKEN=$(cat <<'END'\n§\nEND\n); echo kept",
+  '{ A_TOKEN=$(cat) true <<END; echo kept\n§\nEND\n}',
+  '{ true <<-END | true\n\tA_TOKEN=§\n\tEND\necho kept; }',
+  '{ true; } <<END\nA_TOKEN=§\nEND\necho kept',
+  'f() { echo § | A_TOKEN=§ docker login --password-stdin\n}; echo kept',
+  'p=§; A_TOKEN=$p\necho kept',
+  'true -c http.extraHeader=§; echo kept',
+  'A=é😀; A_TOKEN=$(echo kept); B_TOKEN=§; echo $A_TOKEN',
+])('the copy of a start-up file loses its secret and still runs: %j', (text) => {
+  const copy = copyOf('.bashrc', text);
+  const { stdout, stderr } = spawnSync('bash', ['--norc', '-c', copy], { encoding: 'utf8', env: {} });
+  expect(stdout + stderr).toBe('kept\n');
+});
+
+test.each([
+  ['.zshrc', 'for a (b c) echo $a\nexport A_TOKEN="a\n§"\nB_TOKEN=(\n§\n)\necho kept'],
+  ['.zshrc', 'for a (b c) echo kept\nA_TOKEN=$(cat <<END\na)\n§\nEND\n)'],
+  ['.bashrc', 'echo kept\nA_TOKEN="a\n§'],
+  ['.bashrc', `${'{ '.repeat(5000)}\nA_TOKEN=§\necho kept`],
+  ['.config/fish/config.fish', "if true\n  set -x A_TOKEN 'a\n§'\nend\necho kept"],
+])('so does a %s that does not parse (%#)', (name, text) => expect(copyOf(name, text)).toContain('echo kept'));
