@@ -1,4 +1,4 @@
-import { truncateSync } from 'node:fs';
+import { symlinkSync, truncateSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -60,6 +60,26 @@ test('naming a secret that the sandbox leaves readable asks, and one that it hid
     `node -e 'console.log(process.env)'`,
   ];
   expect(not('allow', confined, harmless)).toEqual([]);
+});
+
+test('a write to `.envrc` asks only where its new version would not be set aside', async () => {
+  const { confined } = await doors();
+  const writes = ['echo x > .envrc', 'echo x | tee -a .envrc', 'cp a .envrc', "cat > .envrc <<'END'\nx\nEND"];
+  expect(not('allow', confined, writes)).toEqual([]);
+  const others = lines(`
+    cat .envrc
+    cat <> .envrc
+    sed -i 'w /dev/stdout' .envrc
+    rm .envrc
+    mv .envrc a
+    echo x | tee .envrc .env
+    echo x > node_modules/a/.envrc
+  `);
+  expect(not('ask', confined, others)).toEqual([]);
+  expect(not('ask', (command: string) => confined(command, 'host'), writes)).toEqual([]);
+  const linked = await doors();
+  symlinkSync(join(scratch(), 'a'), join(linked.workspace, '.envrc'));
+  expect(not('ask', linked.confined, writes)).toEqual([]);
 });
 
 test('rules still deny and ask about what a confined command shows', async () => {

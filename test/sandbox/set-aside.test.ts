@@ -20,13 +20,15 @@ if not os.fork(): time.sleep(100)`;
 
 describe.skipIf(!BWRAP)('a file that runs by itself', () => {
   test('is set aside when its command ends, and is put in place only after a yes', async () => {
-    const { run, write, read, exists, reviewer, workspace } = await machine();
+    const { exec, write, read, exists, reviewer, workspace } = await machine();
     write('.envrc', 'before\n');
     // A version that is there already may be moved below the workspace's top, but not to it.
     write('example/.mcp.json', '{}');
-    const { code, stderr } = await run(
+    const { code, stderr } = await exec([
+      'bash',
+      '-c',
       'echo after > .envrc; mv example moved; cp moved/.mcp.json .; mkdir -p .github/workflows; echo ci > .github/workflows/ci.yml',
-    );
+    ]);
     expect([code, read('.envrc'), exists('.mcp.json'), read('.github/workflows/ci.yml')]).toEqual([
       0,
       'before\n',

@@ -1,5 +1,5 @@
 // Which rules still hold back a confined step. Whatever the sandbox or a door will enforce needs no question here.
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { listOf } from '../../config/one-or-more.js';
 import { isWithin } from '../../files/paths.js';
 import type { Action, Step } from '../actions.js';
@@ -35,11 +35,17 @@ function isHidden({ target }: Action, { home, workspace }: Places): boolean {
   return isWithin(target.path, '/proc') || /^\.[^.]/.test(relative(home, target.path));
 }
 
+/** The new version is set aside and asked about, with its text. A link may lead, and a deeper file lie, where nothing is watched. */
+function writesEnvrc(action: Action, { actions }: Step, { workspace }: Places): boolean {
+  return action.effect === 'write' && action.target?.path === join(workspace, '.envrc') && actions.includes(action);
+}
+
 function stillHeld({ rule, sure, possible }: Finding, step: Step, places: Places): [Action[], Action[]] {
   if (rule.inSandbox === 'enforced') return [[], []];
   const leaves = comesToDoor(step);
   if (leaves && rule.ask && listOf(rule.ask).every(matchesAtDoor)) return [[], []];
-  if (rule.inSandbox === 'if named') return [rule.deny ? sure : sure.filter((action) => !isHidden(action, places)), []];
+  const isOpen = (action: Action) => !isHidden(action, places) && (leaves || !writesEnvrc(action, step, places));
+  if (rule.inSandbox === 'if named') return [rule.deny ? sure : sure.filter(isOpen), []];
   if (leaves && rule.deny && listOf(rule.deny).every(matchesAtDoor)) return [sure, []];
   const hidesAll = listOf(rule.deny).every((deny) => hiddenBy({ ...rule, deny }).length > 0);
   return [
