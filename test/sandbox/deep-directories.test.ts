@@ -1,0 +1,16 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { gitDirectoriesIn } from '../../src/sandbox/git/repository.js';
+import { filesUnder } from '../../src/sandbox/safe-files.js';
+import { scratch } from '../support/scratch.js';
+
+// A whole command would search them many times over, which takes too long.
+test("the scan's searches reach the bottom of 2,000 nested directories", () => {
+  const top = scratch();
+  const bottom = `modules${'/a'.repeat(2000)}`;
+  onTestFinished(() => void execFileSync('rm', ['-rf', join(top, 'modules')]));
+  execFileSync('sh', ['-c', `mkdir -p ${bottom}; touch ${bottom}/HEAD`], { cwd: top });
+  expect(gitDirectoriesIn(top).map(({ name }) => name)).toEqual(['.', bottom]);
+  expect(filesUnder(top)).toEqual([join(top, bottom, 'HEAD')]);
+});
