@@ -4,11 +4,14 @@ import { isAbsolute, join } from 'node:path';
 import { channelVariables } from '../config/channels-file.js';
 import { masked } from '../display/masked.js';
 import { secrecyOf } from '../display/secrets/names.js';
+import { cached } from './cached.js';
 import type { Substitute } from './confinement.js';
+import { sandboxState, shortHash } from './directories.js';
 import { usesProxy } from './doors/upstream.js';
 import { holdsLogin } from './environment.js';
 import { SECRET_SETTING, withoutSecretSettings } from './git/config.js';
 import { withoutLogins } from './git/remote-url.js';
+import { installedAt } from './installation.js';
 import { whereverMoved } from './moved.js';
 import { fromHome } from './places.js';
 import { withoutSecretCommands } from './redacted-script.js';
@@ -116,7 +119,12 @@ export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Sub
     const text = readText(path);
     if (text === undefined) return [];
     const source = join(directory, `redacted-${index}`);
-    writeFileSync(source, redact(text, variables, syntax));
+    const inputs = JSON.stringify([installedAt(), syntax, variables, usesProxy(), text]);
+    // To search even a shell's default start-up file would add a tenth to the start of each command.
+    const copy = cached(join(sandboxState('redacted'), shortHash(path)), [inputs], () =>
+      redact(text, variables, syntax),
+    );
+    writeFileSync(source, copy);
     return { path, source };
   });
 }

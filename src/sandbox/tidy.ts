@@ -29,7 +29,7 @@ export function tidy(): void {
     ...childrenOf(tempRoot()),
     ...workspaces.flatMap((path) => childrenOf(join(path, 'sessions'))),
     // An agent may never start a command that it was handed.
-    ...[TICKETS, 'self-tests', 'bubblewrap'].flatMap((name) => childrenOf(sandboxState(name))),
+    ...[TICKETS, 'self-tests', 'bubblewrap', 'redacted'].flatMap((name) => childrenOf(sandboxState(name))),
   ];
   const lasting = [...workspaces, ...['repositories', 'registries'].flatMap((name) => childrenOf(sandboxState(name)))];
   const unused = [

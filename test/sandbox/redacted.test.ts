@@ -49,3 +49,15 @@ test.each([
   ['.bashrc', `${'{ '.repeat(5000)}\nA_TOKEN=§\necho kept`],
   ['.config/fish/config.fish', "if true\n  set -x A_TOKEN 'a\n§'\nend\necho kept"],
 ])('so does a %s that does not parse (%#)', (name, text) => expect(copyOf(name, text)).toContain('echo kept'));
+
+test('a copy follows its file, and the variables that the channels name', () => {
+  const home = writeFiles(scratch(), { '.bashrc': 'A=one\nB=two\n' });
+  vi.stubEnv('HOME', home).stubEnv('HOLDPOINT_CHANNELS', `${home}/channels.yaml`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const copy = () => readFileSync(redactedSettings(scratch(), {})[0]?.source ?? '', 'utf8');
+  expect([copy(), copy()]).toEqual(['A=one\nB=two\n', 'A=one\nB=two\n']);
+  writeFiles(home, { '.bashrc': 'A=six\nB=two\n' });
+  expect(copy()).toBe('A=six\nB=two\n');
+  writeFiles(home, { 'channels.yaml': 'ntfy: { topic: $B }\n' });
+  expect(copy()).toBe('A=six\n:\n');
+});

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { cached } from '../cached.js';
 import { SandboxUnavailable } from '../confinement.js';
 import { sandboxState, shortHash } from '../directories.js';
 import type { TrustedPrograms } from '../programs.js';
-import { ifPresent, readText, statOf, textState, writeState } from '../safe-files.js';
+import { ifPresent, statOf } from '../safe-files.js';
 
 export interface Tools {
   bwrap: string;
@@ -20,12 +21,8 @@ export interface Tools {
 /** Kept for as long as the program's file is unchanged, which spares each command a process. */
 function helpOf(bwrap: string): string {
   const { dev, ino, ctimeMs } = statSync(bwrap);
-  const file = join(sandboxState('bubblewrap'), shortHash(bwrap, dev, ino, ctimeMs));
-  const kept = readText(file);
-  if (kept) return kept;
-  const help = execFileSync(bwrap, ['--help'], { cwd: '/', env: {}, encoding: 'utf8' });
-  writeState(file, textState(help), `.${process.pid}`);
-  return help;
+  const ask = () => execFileSync(bwrap, ['--help'], { cwd: '/', env: {}, encoding: 'utf8' });
+  return cached(join(sandboxState('bubblewrap'), shortHash(bwrap)), [`${dev} ${ino} ${ctimeMs}`], ask);
 }
 
 export function findTool(programs: TrustedPrograms, name: string, pack: string): string {

@@ -1,12 +1,11 @@
-import { createHash } from 'node:crypto';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { cached } from '../../cached.js';
 import { privateDirectory, shortHash } from '../../directories.js';
 import { includedBy, parseConfig, type Settings } from '../../git/config.js';
 import { checkedIndex, sharedIndexes } from '../../git/index-file.js';
 import { commonOf } from '../../git/repository.js';
 import type { Git } from '../../git/run.js';
-import { ifPresent, readState, readText, realPath, statOf } from '../../safe-files.js';
+import { readState, readText, realPath, statOf } from '../../safe-files.js';
 
 /** What a file of git's settings leads to. */
 export interface SettingsFacts {
@@ -16,21 +15,8 @@ export interface SettingsFacts {
   included: string[];
 }
 
-/** git is asked only if the parts differ from the last time. */
-function cached<T>(workspaceState: string, path: string, parts: (string | Buffer)[], ask: () => T): T {
-  const key = parts.reduce((digest, part) => digest.update(part), createHash('sha256')).digest('hex');
-  const file = join(privateDirectory(workspaceState, 'trees'), shortHash(path));
-  const kept = ifPresent(() => readFileSync(file, 'utf8'));
-  if (kept?.startsWith(key)) return JSON.parse(kept.slice(key.length));
-  const answer = ask();
-  try {
-    writeFileSync(`${file}.${process.pid}`, key + JSON.stringify(answer));
-    renameSync(`${file}.${process.pid}`, file);
-  } catch {
-    // As on a full disk. git is asked again next time.
-  }
-  return answer;
-}
+const cacheOf = (workspaceState: string, path: string) =>
+  join(privateDirectory(workspaceState, 'trees'), shortHash(path));
 
 export function settingsFacts(git: Git, workspaceState: string, file: string): SettingsFacts {
   const text = readText(realPath(file) ?? file) ?? '';
@@ -40,7 +26,7 @@ export function settingsFacts(git: Git, workspaceState: string, file: string): S
     included: includedBy(file, settings),
   });
   if (!/worktree|hookspath|include/i.test(text)) return factsOf();
-  return cached(workspaceState, file, [text], () => factsOf(parseConfig(git, text)));
+  return cached(cacheOf(workspaceState, file), [text], () => factsOf(parseConfig(git, text)));
 }
 
 export interface IndexFacts {
@@ -57,7 +43,7 @@ export function indexFacts(git: Git, workspaceState: string, gitDirectory: strin
   // The settings say which hash the index uses.
   const config = JSON.stringify(readText(join(commonOf(gitDirectory), 'config')) ?? '');
   const parts = ['index', config, index.bytes, ...sharedIndexes(gitDirectory).flat()];
-  return cached(workspaceState, file, parts, () => {
+  return cached(cacheOf(workspaceState, file), parts, () => {
     const checked = checkedIndex(git, gitDirectory, index.bytes);
     const isChecked = !!checked && !checked.isSparse && checked.bytes.equals(index.bytes);
     return { submodules: checked?.submodules ?? [], isChecked };
