@@ -132,6 +132,20 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     expect([exists('vendor/a.txt'), (await asked()).length]).toEqual([true, 2]);
   }, 120_000);
 
+  test("a clone from the command's own server stays inside, and asks nothing", async () => {
+    const { run, asked } = await machine();
+    const serve = `http.createServer((request, response) =>
+      fs.readFile('/tmp' + request.url.split('?')[0], (error, data) => response.writeHead(error ? 404 : 200).end(data)),
+    ).listen(0, '127.0.0.1', function () { console.log(this.address().port) })`;
+    const { stdout, all } = await run(
+      `git clone -q --bare . /tmp/app.git; git -C /tmp/app.git update-server-info
+      read port < <(node -e "${serve}"); server=$!
+      git clone -q http://127.0.0.1:$port/app.git /tmp/clone; kill $server; cat /tmp/clone/a.txt`,
+      { wait: '0' },
+    );
+    expect([stdout, await asked()], all).toEqual(['one\n', []]);
+  });
+
   test("leaves the user's fetch no submodule whose remote it chose, unless a fetch from there was allowed", async () => {
     const { run, sh, url, reviewer, workspace } = await withRemote(httpsServer);
     sh('git init -q ~/.password-store; git -C ~/.password-store commit -q --allow-empty -m hidden');

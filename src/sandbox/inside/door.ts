@@ -7,6 +7,7 @@ import { leavesSandbox } from '../../policy/doors/programs.js';
 import { type DoorRequest, FRAME, frame, frames, frameWriter } from '../doors/frames.js';
 import { NOT_RUN, statusOfSignal } from '../exit-status.js';
 import { fileId, isNullDevice } from '../file-identity.js';
+import { isOwnServer } from './own-server.js';
 
 const [socketPath = '', mode, ...words] = process.argv.slice(2);
 
@@ -63,7 +64,10 @@ function leave(argv: string[], explicit: boolean): Promise<never> {
 }
 
 function program([real = '', ...argv]: string[]): Promise<never> {
-  if (leavesSandbox(argv)) return leave(argv, false);
+  return leavesSandbox(argv) ? leave(argv, false) : runInside(real, argv);
+}
+
+function runInside(real: string, argv: string[]): never {
   const { status, signal, error } = spawnSync(real, argv.slice(1), { stdio: 'inherit' });
   if (error) fail(`${argv[0]} could not start: ${error.message}`);
   return process.exit(status ?? statusOfSignal(signal ?? 'SIGKILL'));
@@ -79,6 +83,11 @@ function readCommand(): string {
 
 /** As much of git's protocol for remote helpers as it takes to be handed a connection. */
 function remoteHelper([remote = '', url = remote]: string[]): Promise<never> {
+  if (isOwnServer(url)) {
+    // Nothing leaves, so git's real helper can do it. `GIT_EXEC_PATH` lacks that one.
+    const { stdout } = spawnSync('git', ['--exec-path'], { encoding: 'utf8', env: { PATH: process.env.PATH } });
+    runInside(`${stdout.trim()}/git-remote-http`, ['git-remote-http', remote, url]);
+  }
   if (readCommand() === 'capabilities') process.stdout.write('connect\n\n');
   const service = /^connect (\S+)$/.exec(readCommand())?.[1];
   if (!service) process.exit(0);
