@@ -23,6 +23,8 @@ const MORE_CREDENTIALS = [
   ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry environment.d fish/conf.d fish/fish_variables mozilla BraveSoftware microsoft-edge Code/User/globalStorage'
     .split(' ')
     .map((name) => `~/.config/${name}`),
+  '~/.{railway/config.json,netlify/config.json,vercel/auth.json,supabase/access-token,ansible/galaxy_token,argocd,serverlessrc,tofurc,vsce}',
+  '~/.config/{argocd,opentofu,goreleaser,dart/pub-credentials.json}',
   '~/.local/share/{com.vercel.cli,kwalletd,fish/fish_history,gem/credentials,uv/credentials}',
   '~/snap/{firefox,chromium}/common',
   '~/.var/app/{org.mozilla.firefox,org.chromium.Chromium,com.google.Chrome}',

@@ -98,7 +98,8 @@ export function makePlan(input: PlanInput): {
   }
   const caches = cachesFor(workspaceState, canMount, programs, (directory) => show('caches', directory, true));
   const helpers = helpersWithoutHttp(git);
-  const standIns = writeStandIns({ support, inside, programs, canMount, pnpmStore: caches.pnpmStore });
+  const { pnpmStore } = caches;
+  const standIns = writeStandIns({ support, inside, programs, canMount, pnpmStore, hidden: input.hidden.chosen });
   const redacted = redactedSettings(control, programs.env).filter(({ path }) => !isWithinAny(path, writable));
   const hidden = input.hidden.paths.flatMap(withSiblings);
   // npm's settings count as credentials, but npm needs the rest of them. No other hidden file is shown as a copy.

@@ -67,7 +67,7 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
   });
 
   test('reads nothing hidden, and still reads the rest', async () => {
-    const policy = `sandbox: { hide: [~/tax], env: [DATABASE_URL] }\nrules:\n  - deny: { effect: read, path: [private/**, "**/*.sealed"] }`;
+    const policy = `sandbox: { hide: [~/tax, ~/bin/kubectl], env: [DATABASE_URL] }\nrules:\n  - deny: { effect: read, path: [private/**, "**/*.sealed"] }`;
     const env = {
       GITHUB_TOKEN: SECRET,
       AWS_SECRET_ACCESS_KEY: SECRET,
@@ -75,9 +75,10 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
       DATABASE_URL: 'postgres://me:passed@db/app',
       EDITOR: 'vi',
     };
-    const { run, write, store, read, home } = await machine({ policy, env });
+    const { run, write, store, read, home, program } = await machine({ policy, env });
+    program('kubectl', `token=${SECRET}; echo from the cluster`);
     const files =
-      '~/.ssh/id_ed25519 ~/.aws/credentials ~/.config/gh/hosts.yml ~/.netrc ~/.git-credentials ~/.docker/config.json ~/.claude/.credentials.json ~/.cargo/credentials.toml ~/.bash_history ~/elsewhere/.env ~/tax/2025 private/plans deep/er/key.sealed';
+      '~/.ssh/id_ed25519 ~/.aws/credentials ~/.config/gh/hosts.yml ~/.netrc ~/.git-credentials ~/.docker/config.json ~/.claude/.credentials.json ~/.cargo/credentials.toml ~/.railway/config.json ~/.config/argocd/config ~/.bash_history ~/elsewhere/.env ~/tax/2025 private/plans deep/er/key.sealed';
     for (const file of files.split(' ')) write(file, SECRET);
     write('~/.npmrc', `fund=false\n//packages.example/:_authToken=${SECRET}\n`);
     write('~/.gitconfig', `${read('~/.gitconfig')}[url "https://me:${SECRET}@git.example/"]\ninsteadOf = work:\n`);
@@ -87,10 +88,11 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
       cat ${files} ~/.npmrc ~/.gitconfig ${store}.key; ls ${store}; env; cat /proc/*/environ /proc/*/cmdline | tr '\\0' ' '
       ln -s ~/.ssh/id_ed25519 link; cat link; ln deep/er/key.sealed hard; cat hard; cat /proc/*/root${home}/.netrc
       umount ~/.ssh; unshare -Urm sh -c 'umount ~/.ssh; mkdir /tmp/m; mount --bind ~ /tmp/m; cat ~/.ssh/* /tmp/m/.ssh/*'
+      cat ~/bin/kubectl /run/holdpoint/*/kubectl; kubectl get pods
       mv private public; mv deep/er deep/est; cat .env ~/notes; git config user.name`);
     const later = await run('grep -r . public deep');
     for (const secret of [SECRET, read(`${store}.key`).trim()]) expect(all + later.all).not.toContain(secret);
-    for (const seen of ['PROJECT=own', 'plain', 'fund=false', 'EDITOR=vi', 'me:passed@db', 'Dev'])
+    for (const seen of ['PROJECT=own', 'plain', 'fund=false', 'EDITOR=vi', 'me:passed@db', 'Dev', 'from the cluster'])
       expect(all).toContain(seen);
   });
 

@@ -4,7 +4,7 @@ import { DOOR_PROGRAMS, INSIDE_UNLESS } from '../../policy/doors/programs.js';
 import type { Substitute } from '../confinement.js';
 import { privateDirectory } from '../directories.js';
 import { installDirectory } from '../installation.js';
-import { commandLine, quote, type TrustedPrograms } from '../programs.js';
+import { commandLine, isWithinAny, quote, type TrustedPrograms } from '../programs.js';
 import { ifPresent, realPath } from '../safe-files.js';
 
 interface Setting {
@@ -14,6 +14,8 @@ interface Setting {
   programs: TrustedPrograms;
   canMount: boolean;
   pnpmStore: string;
+  /** The paths that the policy hides. */
+  hidden: string[];
 }
 
 /** Sets `$real` to the program that the name would have found on the caller's own `PATH`. */
@@ -24,7 +26,7 @@ const findReal = (name: string, bin: string) =>
  * Writes a script for each program that leaves the sandbox, to go first on its `PATH`. Returns the mounts that also put
  * them over the real programs, which catches a call by an absolute path.
  */
-export function writeStandIns({ support, inside, programs, canMount, pnpmStore }: Setting): Substitute[] {
+export function writeStandIns({ support, inside, programs, canMount, pnpmStore, hidden }: Setting): Substitute[] {
   const bin = privateDirectory(support, 'bin');
   // Without the `--`, Node would take a program's `--env-file` for its own.
   const door = `exec ${commandLine([process.execPath, '--', join(installDirectory(), 'sandbox-door.cjs'), join(inside, 'door')])}`;
@@ -58,8 +60,8 @@ export function writeStandIns({ support, inside, programs, canMount, pnpmStore }
       return [];
     }
     const real = realPath(programs.find(name, holders) ?? '/nonexistent');
-    // One file may be many programs, each known by the name of a link to it.
-    if (!canMount || !real || basename(real) !== name) {
+    // One file may be many programs, each known by the name of a link to it. A hidden one may be a script with a token.
+    if (!canMount || !real || basename(real) !== name || isWithinAny(real, hidden)) {
       write(name, findReal(name, join(inside, 'bin')), leave);
       return [];
     }
