@@ -47,10 +47,20 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(['.mcp.json', 'moved/.mcp.json'].map(exists)).toEqual([false, true]);
   });
 
+  test("counts under each of its tool's names", async () => {
+    const { run, exists } = await machine({ repository: false });
+    const names =
+      '.mise.local.toml .mise/config.toml .config/mise/config.toml .lefthook-local.yml .dir-locals-2.el .nvimrc';
+    await run(`mkdir -p .mise .config/mise; touch config.toml ${names}`, { wait: '0' });
+    expect(['config.toml', ...names.split(' ')].filter(exists)).toEqual(['config.toml']);
+  });
+
   test('includes `.env`, but only for a variable that would steer an agent or its hook', async () => {
     const { run, write, read, asked } = await machine({ repository: false });
     write('.env', 'HTTPS_PROXY=http://proxy.example\n');
-    await run(String.raw`printf 'NODE_ENV=test\nDB_PATH=/x\nGEMINI_API_KEY=k\n# LD_PRELOAD=x\nBROWSER=none\n' >> .env`);
+    await run(
+      String.raw`printf 'NODE_ENV=test\nNODE_PORT=1\nNODE_VERSION=20.1\nDB_PATH=/x\nGEMINI_API_KEY=k\n# LD_PRELOAD=x\nBROWSER=none\n' >> .env`,
+    );
     const kept = read('.env');
     expect([kept.includes('DB_PATH'), await asked()]).toEqual([true, []]);
 
