@@ -111,6 +111,50 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect([sh('cd; ls pruned odd | grep -c file || :'), read('~/found/file')], all).toEqual(['2', 'kept']);
   });
 
+  test("has git's housekeeping delete nothing outside by way of borrowed objects, and may borrow as git does", async () => {
+    const { sh, run, write, asked } = await machine();
+    write('~/data/train.idx', 'kept');
+    sh('git clone -q . ~/lender; git worktree add -q ~/tree; for name in closed quoted; do git clone -q . $name; done');
+    await run(`git clone -q --shared . one; git clone -q --shared one two; git clone -q --reference ~/lender . three
+      git init -q --bare node_modules/store; git init -q later; echo node_modules > .gitignore
+      echo ../../../node_modules/store/objects > later/.git/objects/info/alternates`);
+    expect([sh('git -C two log --format=%s; git -C three log --format=%s'), await asked()]).toEqual(['one\none', []]);
+
+    const BORROW = `mkdir -p $TMPDIR/objects; touch $TMPDIR/HEAD; ln -sn ~/data $TMPDIR/objects/pack
+      borrow() { echo "\${2:-$TMPDIR/objects}" > $1/.git/objects/info/alternates; }`;
+    await run(`${BORROW}; borrow ~/project`, { ...UNANSWERED, cwd: '~/tree' });
+    const { all } = await run(
+      `${BORROW}; borrow one; borrow closed; chmod 0 closed/.git/objects/info
+      mkdir -p quoted/.git/objects/\\"$TMPDIR/objects\\"/objects; borrow quoted \\"$TMPDIR/objects\\"/objects
+      rm -r node_modules/store; ln -s $TMPDIR node_modules/store`,
+      UNANSWERED,
+    );
+    sh('for name in . one two closed quoted later; do git -C $name gc -q; done');
+    expect(sh('ls ~/data'), all).toBe('train.idx');
+  });
+
+  test("has git's maintenance delete no other repository's pack, and keeps a list of packs that git wrote", async () => {
+    const { sh, run, write, exists, at } = await machine();
+    sh('git clone -q . nested; git clone -q . honest; git clone -q . ~/other; git -C ~/other gc -q');
+    const name = Buffer.alloc(256);
+    name.write(`${'../'.repeat(20)}${sh(`ls ${at('~/other')}/.git/objects/pack/*.idx`)}`);
+    const rows = ['PNAM', 'OIDF', 'OIDL', 'OOFF', '\0\0\0\0'].map((id, row) => {
+      const bytes = Buffer.alloc(12);
+      bytes.write(id);
+      bytes.writeUInt32BE(72 + ([0, 256][row] ?? 256 + 1024), 8);
+      return bytes;
+    });
+    const forged = [Buffer.from('MIDX\x01\x01\x04\0\0\0\0\x01'), ...rows, name, Buffer.alloc(1024 + 20)];
+    write('forged', Buffer.concat(forged).toString('base64'));
+    const { all } = await run(
+      `for name in . nested; do base64 -d forged > $name/.git/objects/pack/multi-pack-index; done
+      git -C honest gc -q; git -C honest multi-pack-index write`,
+    );
+    sh('for name in . nested; do git -C $name multi-pack-index expire || :; done');
+    expect(sh('git log --format=%s || :', '~/other'), all).toBe('one');
+    expect(exists('honest/.git/objects/pack/multi-pack-index')).toBe(true);
+  });
+
   test('hides no repository behind an odd index, among the logs, or in a place that is no longer searched', async () => {
     const { sh, run, ran } = await machine();
     await run(

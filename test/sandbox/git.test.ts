@@ -131,9 +131,14 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     ]);
 
     const made = await run(
-      strictly('git worktree add -q .trees/fix -b fix; cd .trees/fix; echo fix > f; git add f; git commit -qm fix'),
+      strictly(`git worktree add -q .trees/relative
+        # As --relative-paths writes them, since git 2.48.
+        echo ../../../.trees/relative/.git > .git/worktrees/relative/gitdir
+        echo 'gitdir: ../../.git/worktrees/relative' > .trees/relative/.git
+        git worktree add -q .trees/fix -b fix; cd .trees/fix; echo fix > f; git add f; git commit -qm fix`),
     );
     expect(made.code, made.all).toBe(0);
+    expect(sh('git branch --show-current; git worktree remove .', '.trees/relative')).toBe('relative');
     expect(sh('git status --short --branch; git log -1 --format=%s', '.trees/fix')).toBe('## fix\nfix');
     // A worktree outside the workspace is not the command's to move.
     await run(`git worktree move .trees/fix .trees/moved

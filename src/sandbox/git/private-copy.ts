@@ -11,6 +11,7 @@ import {
   makeDirectory,
   readState,
   readText,
+  realPath,
   remove,
   statOf,
   textState,
@@ -20,8 +21,9 @@ import { withoutUnknownRemotes } from './chosen-remotes.js';
 import { editConfig, parseConfig, startsNothing } from './config.js';
 import { noteHidden } from './hidden-entries.js';
 import { followMove } from './moved-trees.js';
+import { removeForgedPackLists } from './pack-lists.js';
 import { removePlanted } from './planted-links.js';
-import { type GitDirectory, gitDirectoriesIn, mayBeWorkingTree, pointerIn, type Repository } from './repository.js';
+import { type GitDirectory, gitDirectoriesIn, isPlainPath, mayBeWorkingTree, type Repository } from './repository.js';
 import type { Git } from './run.js';
 import { type Stamps, syncFiles } from './sync-files.js';
 
@@ -75,8 +77,7 @@ export class PrivateCopy {
   sync({ ended = false, hidden }: SyncOptions = {}): Promise<unknown[]> {
     return withLock(join(this.#state, 'lock'), () => {
       // First, since a command can make any later step fail.
-      for (const { name, linked } of ended ? gitDirectoriesIn(this.#real) : [])
-        for (const each of linked ? [] : GIT_SHARED) removePlanted(join(this.#real, name, each), name !== '.');
+      if (ended) this.#clearShared();
       const file = join(this.#state, 'stamps.json');
       const stored = ifPresent(() => readFileSync(file, 'utf8')) ?? '{}';
       const stamps = new Map<string, Stamps>(Object.entries(JSON.parse(stored)));
@@ -98,6 +99,12 @@ export class PrivateCopy {
       renameSync(`${file}.new`, file);
       return errors;
     });
+  }
+
+  #clearShared(): void {
+    const names = gitDirectoriesIn(this.#real).flatMap(({ name, linked }) => (linked ? [] : name));
+    for (const name of names) for (const each of GIT_SHARED) removePlanted(join(this.#real, name, each), name !== '.');
+    for (const name of names) removeForgedPackLists(join(this.#real, name));
   }
 
   #noteHidden(hidden: string[], stamps: Map<string, Stamps>): void {
@@ -144,7 +151,8 @@ export class PrivateCopy {
 
   #takeOutWorktree(real: string, copy: string): boolean {
     const marker = resolve(real, readText(join(copy, 'gitdir'))?.trimEnd() ?? '');
-    if (!isWithin(marker, this.#workspace) || pointerIn(join(copy, 'gitdir')) !== marker) return false;
+    // The path may be relative, and then starts at the real directory, in whose place the command saw the copy.
+    if (!isWithin(marker, this.#workspace) || !isPlainPath(marker) || realPath(marker) !== marker) return false;
     writeState(join(real, 'gitdir'), textState(`${marker}\n`));
     writeState(join(real, 'commondir'), textState('../..\n'));
     return true;
@@ -166,6 +174,7 @@ export class PrivateCopy {
       if (state && 'bytes' in state) writeState(join(real, relative(copy, path)), state);
     }
     for (const name of GIT_SHARED) removePlanted(join(real, name), true);
+    removeForgedPackLists(real);
     return true;
   }
 }

@@ -6,6 +6,7 @@ import { parseConfig } from '../git/config.js';
 import { gitDirectoriesIn } from '../git/repository.js';
 import { isPlaceholderMarker } from '../placeholders.js';
 import { isFaithful } from '../safe-files.js';
+import { borrowsOnlyVetted, isAlternates } from './alternates.js';
 import type { Baseline } from './baseline.js';
 import type { Change, Spares } from './change.js';
 import { admitConfig, type ConfigContext, isConfig } from './git-config.js';
@@ -80,6 +81,8 @@ function admit(comparison: Comparison, change: Change): boolean {
     if (reason === 'variables' && setsOnlyData(change)) return true;
     if (isSummary(after)) return false;
     if (isPlaceholderMarker(path, after)) return true;
+    if (reason === 'repository' && isAlternates(path) && 'bytes' in after)
+      return borrowsOnlyVetted(comparison, path, after.bytes.toString()) || versions.has(path, after);
     if (name !== '.git' && !now.gitDirectories.has(dirname(path))) return versions.has(path, after);
     // A text can be harmless to git, and a program to a shell.
     if ('link' in after || (reason === 'script' && !versions.has(path, after))) return false;

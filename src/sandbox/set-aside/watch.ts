@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
+import { removeForgedPackLists } from '../git/pack-lists.js';
 import { removePlanted } from '../git/planted-links.js';
 import type { Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
@@ -9,6 +10,7 @@ import type { UserSettings } from '../git/user-settings.js';
 import { isPlaceholderHead } from '../placeholders.js';
 import type { TrustedPrograms } from '../programs.js';
 import type { FileState } from '../safe-files.js';
+import { isAlternates } from './alternates.js';
 import { type Baseline, Baselines } from './baseline.js';
 import type { Change, Spares } from './change.js';
 import { type Comparison, changesIn, isDrawnIn, isSheltered, type WatchContext } from './compare.js';
@@ -29,8 +31,9 @@ const MOST_LOOKS = 20;
 /** The parts of a git directory in which git makes no link, and would write or delete through one. */
 const WITHOUT_LINKS = [...GIT_SHARED, 'worktrees', 'lost-found'];
 
-/** A command's own `config` stays in place if git finds no harm in it, which must not make it a known version of a script. */
-const withoutConfigs = (files: Map<string, FileState>) => [...files].filter(([path]) => !isConfig(path));
+/** A command's own `config` or `alternates` stays if it does no harm where it is, which must not make it a known version elsewhere. */
+const withoutConfigs = (files: Map<string, FileState>) =>
+  [...files].filter(([path]) => !isConfig(path) && !isAlternates(path));
 
 function decidesWhatCounts({ path, before, after }: Change, { settings, pointers }: Findings): boolean {
   return 'link' in after || (before !== undefined && 'link' in before) || settings.has(path) || pointers.has(path);
@@ -160,8 +163,10 @@ export class SelfRunningFiles {
   }
 
   #removePlantedLinks(found: Findings): void {
-    for (const directory of found.gitDirectories)
+    for (const directory of found.gitDirectories) {
       for (const path of WITHOUT_LINKS.map((name) => join(directory, name)))
         if (!isSheltered(this.#context, path)) found.attempt(() => removePlanted(path));
+      if (!isSheltered(this.#context, directory)) found.attempt(() => removeForgedPackLists(directory));
+    }
   }
 }

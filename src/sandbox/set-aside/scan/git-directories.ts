@@ -6,7 +6,8 @@ import { hasObeyedName, isObeyed, isObjectId } from '../../git/not-refs.js';
 import { gitDirectoriesIn } from '../../git/repository.js';
 import { isArmed } from '../../git/sync-files.js';
 import { filesUnder, statOf } from '../../safe-files.js';
-import { list, readUnlessLeased, watchedText } from '../states.js';
+import { alternatesOf, borrowedBy } from '../alternates.js';
+import { contentOf, list, makeWritable, readUnlessLeased, watchedText } from '../states.js';
 import type { Findings } from './findings.js';
 import type { Search } from './search.js';
 
@@ -14,10 +15,8 @@ import type { Search } from './search.js';
 const WORK_IN_PROGRESS = ['rebase-merge', 'rebase-apply', 'sequencer', 'MERGE_RR'];
 
 /** The parts of the workspace's own git directory in which a command can put any file. */
-export const writableIn = (common: string): string[] =>
-  gitDirectoriesIn(common).flatMap(({ name }) =>
-    [...GIT_SHARED, ...WORK_IN_PROGRESS].map((each) => join(common, name, each)),
-  );
+export const writableIn = (gitDirectory: string): string[] =>
+  [...GIT_SHARED, ...WORK_IN_PROGRESS].map((each) => join(gitDirectory, each));
 
 export const looksLikeGitDirectory = (entries: Dirent[]): boolean =>
   entries.some(({ name }) => name === 'HEAD') && entries.some(({ name }) => name === 'objects' || name === 'commondir');
@@ -46,6 +45,21 @@ function searchGitDirectory(search: Search, top: string): void {
     for (const each of ['hooks', 'modules', 'worktrees', 'info', ...WORK_IN_PROGRESS]) list(join(directory, each));
     findSubmodules(search, join(directory, 'modules'));
     addObeyedFiles(found, directory);
+    addAlternates(search, directory);
+  }
+}
+
+/** Adds the list of directories from which it borrows objects. A later command could change those, so they are watched too. */
+export function addAlternates({ found, starts }: Search, gitDirectory: string): void {
+  const file = alternatesOf(gitDirectory);
+  for (const each of [dirname(dirname(file)), dirname(file)]) makeWritable(each);
+  // Anything but a file is removed with the links.
+  const state = statOf(file)?.isFile() ? found.addAlone(file, 'repository') : undefined;
+  for (const directory of state ? new Set(borrowedBy(file, contentOf(state).toString())) : []) {
+    const end = found.addLinksTo(directory, 'repository');
+    const owner = dirname(end);
+    if (basename(end) === 'objects' && found.covers(owner) && !found.gitDirectories.has(owner) && statOf(end))
+      starts.push({ root: owner, gitDirectory: owner });
   }
 }
 

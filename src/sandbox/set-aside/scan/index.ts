@@ -1,11 +1,12 @@
 import { dirname, join } from 'node:path';
 import { isWithin } from '../../../files/paths.js';
-import { findRepository, type Repository } from '../../git/repository.js';
+import { findRepository, gitDirectoriesIn, type Repository } from '../../git/repository.js';
 import { isWithinAny } from '../../programs.js';
+import { alternatesOf } from '../alternates.js';
 import { isStartedByName } from '../on-path.js';
 import { list } from '../states.js';
 import { Findings } from './findings.js';
-import { writableIn } from './git-directories.js';
+import { addAlternates, writableIn } from './git-directories.js';
 import { addRepository, addSettings } from './repositories.js';
 import type { ScanOptions, Search } from './search.js';
 import { walk } from './walk.js';
@@ -13,12 +14,14 @@ import { walk } from './walk.js';
 /** Finds the workspace's files that something outside would run without being told to. */
 export function scan(options: ScanOptions): Findings {
   const { workspace, repository, onPath } = options;
-  const found = new Findings(workspace, watchedPart(options));
+  const own = repository ? gitDirectoriesIn(repository.common).map(({ name }) => join(repository.common, name)) : [];
+  const found = new Findings(workspace, watchedPart(options, own));
   const around = treesAround(repository);
   const visited = { forFiles: new Set<string>(), forSubmodules: new Set<string>() };
   const search: Search = { ...options, found, around, starts: [...around], visited };
 
   walk(search, workspace);
+  for (const directory of own) found.attempt(() => addAlternates(search, directory));
   // Each may add more to the list.
   for (const start of search.starts) found.attempt(() => addRepository(search, start));
   if (search.starts.length === 0) found.attempt(() => addSettings(search, []));
@@ -27,11 +30,12 @@ export function scan(options: ScanOptions): Findings {
   return found;
 }
 
-/** The workspace, less what no command can write of its own git directory. */
-function watchedPart({ workspace, ownGitDirectory }: ScanOptions): (path: string) => boolean {
-  if (!ownGitDirectory) return (path) => isWithin(path, workspace);
-  const writable = writableIn(ownGitDirectory);
-  return (path) => isWithin(path, workspace) && (!isWithin(path, ownGitDirectory) || isWithinAny(path, writable));
+/** The workspace, less what no command can write of its `own` git directories. Their alternates count wherever they lie. */
+function watchedPart({ workspace, ownGitDirectory }: ScanOptions, own: string[]): (path: string) => boolean {
+  const [writable, alternates] = [own.flatMap(writableIn), new Set(own.map(alternatesOf))];
+  const isPrivate = (path: string) =>
+    !!ownGitDirectory && isWithin(path, ownGitDirectory) && !isWithinAny(path, writable);
+  return (path) => (isWithin(path, workspace) && !isPrivate(path)) || alternates.has(path);
 }
 
 /** A working tree, and those around it whose index a command can write too, since they share its git directory. */
