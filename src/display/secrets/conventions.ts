@@ -55,7 +55,7 @@ export function besideUser(text: string): Findings | undefined {
 const KEY_AS_USER = inOrder(
   [
     /(\s(?:-[a-zA-Z]{0,4}u ?|--user[ =]|-a |--auth[ =])["']?)/, // The flag.
-    /((?=[\w+=-]{0,200}\d)[\w+=-]{16,200})/, // A long user name with a digit.
+    /((?=[\w+=-]{0,200}\d)(?:[\w+=-]{16,200}|(?=\w{1,15}[A-Z])\w{8,15}))/, // A user name with a digit: long, or with a capital inside.
     /:(?:[xX]|api_token|x-oauth-basic)?(?![^\s"';&|)])/, // No password, or a stand-in for one.
   ],
   'g',

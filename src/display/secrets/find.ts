@@ -1,4 +1,5 @@
 import { besideUser, keyAsUser } from './conventions.js';
+import { inDefaults } from './defaults.js';
 import { sentByExpect } from './expect.js';
 import { afterProgramFlags } from './flags.js';
 import { inLists } from './lists.js';
@@ -77,8 +78,7 @@ function* passedAsSecrets(text: string, uses: Uses): Iterable<NamedSecret> {
   }
 }
 
-/** Where the secrets in a text are, in order. */
-export function findSecrets(text: string, uses: Uses): Span[] {
+function secretsAsWritten(text: string, uses: Uses): Span[] {
   const named = [...secretsIn(text), ...inLists(text, secretsIn), ...passedAsSecrets(text, uses)];
   const runsText = named.length > 0 && RUNS_TEXT.test(text);
   const isInert = ({ start, end, variable = '', isOwnArgument }: NamedSecret) => {
@@ -87,4 +87,10 @@ export function findSecrets(text: string, uses: Uses): Span[] {
     return !isActedOn(value, uses.get(variable)) && !mayBeRun;
   };
   return merged([...shapedSecrets(text), ...inPgpassLines(text), ...named.filter(isInert)]);
+}
+
+/** Where the secrets in a text are, in order. */
+export function findSecrets(text: string, uses: Uses): Span[] {
+  const find = (written: string) => secretsAsWritten(written, uses);
+  return merged([...find(text), ...inDefaults(text, find)]);
 }

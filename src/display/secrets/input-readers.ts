@@ -19,6 +19,7 @@ const NAMES_INPUT_AS_FILE = either(
   `--${SECRET}(?:-fd[ =]0|(?:-file)?[ =]${STDIN})`,
   `-(?:pw|pass|passwd|password)-?file[ =]${STDIN}`,
   `--[\\w-]{0,30}${SECRET}-file[ =]<\\(`,
+  / (?:preshared|private)-key <\(/,
   ` \\w{0,30}${SECRET}=-(?!\\S)`,
 );
 const SETS_PASSWORD = either(
@@ -38,6 +39,7 @@ const UNLOCKS = either(
 );
 const STORES_SECRET = either(
   /\b(?:env add|secret-tool store|keyring set|(?:go)?pass insert|ansible-vault encrypt_string)\b/,
+  /\bglab variable (?:set|update)\b|\bkubeseal [^\n]{0,200}--raw\b/,
   /\bsecrets?[ :](?:set|put|create|import|versions add)\b/,
   /\bcreate secret [^\n]{0,300}=\/dev\/stdin/,
   /\bconfig set [^\n]{0,200}--secret\b|\bsystemd-creds encrypt/,

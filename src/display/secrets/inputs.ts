@@ -1,6 +1,6 @@
 // The text that a script gives to commands on their standard input.
 import { commandBefore, isOperandAfter } from './command.js';
-import { isOnlyForSudo } from './input-readers.js';
+import { isOnlyForSudo, readsSecret } from './input-readers.js';
 import { isUnlikeCommand } from './meaning.js';
 import { either, inOrder } from './patterns.js';
 import { matchAt, matchesOf, type Span } from './span.js';
@@ -31,7 +31,10 @@ const PIPED_TO = inOrder(
 const FILTER = /^(?:cat|base64(?: -d| -D| --decode)?|head -n? ?1|tr -d [\w"'\\ ]{1,20}?)\s*$/;
 const MOST_FILTERS = 3;
 /** PowerShell prints a string that stands alone. */
-const POWERSHELL_TEXT = /(?<=^|[\s=("'])(["'])([^\s"';&|]{1,200})\1 ?\| ?ConvertTo-SecureString/g;
+const POWERSHELL_TEXT = /(?<=^|[\s=("'])(["'])([^\s"';&|]{1,200})\1(?= ?\|)/g;
+/** Python's `run([…], input="…")` and Node's `execSync("…", { input: "…" })`. */
+const INPUT_OPTION = /\binput(?: ?= ?|: )b?(["'])([^\s"']{1,500})\1/g;
+const CALL_BEFORE = /\w\(\s*(\[?["'][^()]{1,300})$/;
 const HERE_STRING = /<<<[ \t]*/g;
 /** A here-document of a few lines: a password is often asked for twice, and the old one first. */
 const HERE_DOCUMENT = /(?<!<)<<-?[ \t]?(["']?)(\w{1,40})\1([^\n]{0,1000})\n(?=((?:[^\n]*\n){1,20}?)\t*\2(?:\s|$))/g;
@@ -42,7 +45,7 @@ const MORE_PRINTED = new RegExp(`(?:(?:${NEXT_ECHO.source})? ${OPERAND.source}){
 /** Each word of that, and the quote around it. */
 const PRINTED_WORD = /(?<= )(["']?)((?<=["']).*?|[^\s;]+)\1(?=[ ;]|$)/g;
 /** What comes before a process substitution that is read as input, or as a secret's file. */
-const OPENS_INPUT = /(?:< ?|(?:password|passphrase|token|secret|key)-file[ =])<\($/;
+const OPENS_INPUT = /(?:< ?|(?:password|passphrase|token|secret|key)-file[ =]|-key )<\($/;
 /** A few lines in one pair of quotes. */
 const QUOTED_LINES = /'(?:[^'\n]{0,200}\n){1,20}[^'\n]{0,200}'|"(?:[^"\\\n]{0,200}\n){1,20}[^"\\\n]{0,200}"/y;
 const COMMENT = /(?:^|[\s;&|(])#/;
@@ -100,10 +103,22 @@ function* printed(text: string): Iterable<Input> {
 }
 
 function* powerShellStrings(text: string): Iterable<Input> {
-  for (const { 2: word = '', index } of matchesOf(POWERSHELL_TEXT, text)) {
+  for (const { 0: whole, 2: word = '', index } of matchesOf(POWERSHELL_TEXT, text)) {
+    const before = text.slice(Math.max(0, index - 100), index);
     // Any other shell would run the word, unless it follows `$name = `.
-    if (isUnlikeCommand(word) || /\$\w+ = \(?$/.test(text.slice(Math.max(0, index - 100), index)))
-      yield { start: index + 1, end: index + 1 + word.length, command: 'ConvertTo-SecureString' };
+    if (!isUnlikeCommand(word) && !/\$\w+ = \(?$/.test(before)) continue;
+    const command = readerAt(text, index + whole.length);
+    // After a program, it is an argument.
+    if (command.startsWith('ConvertTo-SecureString') || (/(?:^|[\n;=("']) *$/.test(before) && readsSecret(command)))
+      yield { start: index + 1, end: index + 1 + word.length, command };
+  }
+}
+
+function* inputOptions(text: string): Iterable<Input> {
+  for (const { 0: whole, 2: word = '', index } of matchesOf(INPUT_OPTION, text)) {
+    const call = CALL_BEFORE.exec(text.slice(Math.max(0, index - 320), index))?.[1] ?? '';
+    const [command, end] = [call.replace(/[\s"',[\]{]+/g, ' '), index + whole.length - 1];
+    if (!/[;&|]/.test(command) && readsSecret(command)) yield { start: end - word.length, end, command, isAll: true };
   }
 }
 
@@ -111,7 +126,8 @@ function* hereStrings(text: string): Iterable<Input> {
   const values = new ValueReader(text);
   for (const { 0: lead, index } of text.matchAll(HERE_STRING)) {
     const { start, end, quoted } = values.read(index + lead.length, true);
-    const before = commandBefore(text, index);
+    // To `--passphrase-fd 3`, `3<<<` is as the standard input.
+    const before = commandBefore(text, index).replace(/-fd[ =](\d)(?= (?:.* )?\1$)/, '-fd 0');
     const command = FILTER.test(before.trimStart())
       ? readerAt(text, end + (quoted ? 1 : 0))
       : before + matchAt(REST_OF_COMMAND, text, end);
@@ -132,6 +148,6 @@ function* hereDocuments(text: string): Iterable<Input> {
 
 /** What is echoed into a command, or given to it in a here-string or a here-document. */
 export function inputsIn(text: string): Input[] {
-  if (!/\||<[<(]/.test(text) || !/yes|echo|printf|Write-Output|<<|SecureString/.test(text)) return [];
-  return [...printed(text), ...powerShellStrings(text), ...hereStrings(text), ...hereDocuments(text)];
+  if (!/\||<[<(]|input/.test(text) || !/yes|echo|printf|Write-Output|<<|["'] ?\||input/.test(text)) return [];
+  return [printed, powerShellStrings, inputOptions, hereStrings, hereDocuments].flatMap((find) => [...find(text)]);
 }

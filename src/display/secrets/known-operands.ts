@@ -13,10 +13,16 @@ const AFTER_USER = /=?\(\\?["'][\w.@+-]{1,100}\\?["'],\s?(?=\\?["'][^\s"']{0,99}
 const BASIC_USER = /["']?[\w.@-]{1,100}:(?=\S{0,99}[\d!@#%^])(?=\d{0,99}[a-zA-Z])/.source;
 const INTO_BASE64 = /(?=[^\s"':|]{8,200}["']?\s?\|\s?base64(?!\s-[dD-]))/.source;
 
-/** Commands that take a secret by its place, with no flag: their first words, and a pattern from there to the secret. */
+/** Up to the value of a flag that may stand anywhere among the arguments. */
+const afterFlag = (flag: string) => `(?: ${WORD}){0,12}? (?:${flag})(?:=| )`;
+/** A later flag says that the value is a secret. */
+const MARKED_SECRET =
+  /(?=[^\n;&|]{1,300}--(?:secret|masked|hidden|(?:visibility|type)[\s=](?:secret|sensitive))(?![\w-]))/.source;
+
+/** Commands that take a secret by its place, or after a flag that `holdpoint/client` has no room for: their first words, and a pattern from there to the secret. */
 export const beforeSecret = (): Record<string, string> => ({
   'cargo wandb': ' login ',
-  vault: ' (?:login|(?:operator )?unseal) ',
+  'vault bao': ' (?:login|(?:operator )?unseal) ',
   ansible: `-vault encrypt_string(?: (?:-n|--name|--vault-id|--vault-password-file) ${WORD}){0,3} `,
   snyk: ' auth ',
   ngrok: ' (?:config add-)?authtoken ',
@@ -27,7 +33,20 @@ export const beforeSecret = (): Record<string, string> => ({
   composer: ` config(?: -g| --global| --auth){0,2} (?:http-basic\\.${WORD} ${WORD}|(?:github-oauth|gitlab-token|bearer)\\.${WORD}) `,
   bundle: ` config(?: set)?(?: --global| --local)? (?:https://)?[\\w-]{1,63}\\.[\\w./-]{1,200} ["']?(?!https?:)[\\w-]{1,100}:`,
   dotnet: ` user-secrets set ${NAME} `,
-  pulumi: ` config set --secret ${WORD} `,
+  pulumi: ` config set (?:--secret ${WORD} |\\w${WORD} ${MARKED_SECRET})`,
+  glab: ` variable (?:set|update) \\w+ (?:(?:-v|--value) )?${MARKED_SECRET}`,
+  eas: `${afterFlag('--value')}${MARKED_SECRET}`,
+  travis: `(?: env set \\w+ (?![^\\n]{0,300}--public)| login${afterFlag('-g')})`,
+  chamber: ` write ${WORD} ${WORD} `,
+  credstash: ` put ${WORD} `,
+  cypress: afterFlag('-k|--key'),
+  chromatic: afterFlag('-t'),
+  memtier_benchmark: afterFlag('-a'),
+  'xtrabackup mariabackup': `(?: ${WORD}){0,12}? -p(?=\\S)`,
+  'http https xh xhs': `${afterFlag('-A|--auth-type')}bearer${afterFlag('-a|--auth')}`,
+  httpx: `${afterFlag('--auth')}${WORD} `,
+  lftp: `${afterFlag('-[ce]')}["'](?:login|user) ${WORD} `,
+  pt: `-[\\w-]{1,40}(?: ${WORD}){0,12}? (?:\\w=[^\\s,]{1,200},){1,8}p=`,
   'doppler sst': ' secrets? set \\w{1,100} ',
   firebase: ` functions:config:set(?: ${WORD}){0,8}? [\\w.]{1,100}\\.key=`,
   rclone: ` (?:obscure|config(?: ${WORD}){3,12}? pass) `,

@@ -1,8 +1,10 @@
-// A command that is written as a list of quoted words, as in Python, a Dockerfile or a compose file.
+// A command that is written as a list of words, as in Python, a Dockerfile or a compose file.
 import { matchesOf, type NamedSecret } from './span.js';
 
 const ITEM = /"[^"\\\n]{0,200}"|'[^'\\\n]{0,200}'/g;
 const LIST = new RegExp(`\\[\\s{0,80}(?:(?:${ITEM.source}),\\s{0,80}){1,60}(?:${ITEM.source})`, 'g');
+const YAML_ITEM = /(?<=^[ \t+]{0,80}- ["']?)[^\s"']{1,200}(?=["']?\r?$)/gm;
+const YAML_LIST = /(?:^[ \t+]{0,80}- \S{1,202}(?:\r?\n|$)){2,60}/gm;
 const FLAG = /^--?[a-zA-Z]/;
 /** A shell would take any other word apart. */
 const PLAIN_WORD = /^[^\s"'`;&|<>()]+$/;
@@ -13,8 +15,14 @@ interface Word {
   start: number;
 }
 
-function wordsOf(list: string, offset: number): Word[] {
-  return [...list.matchAll(ITEM)].map(({ 0: item, index }) => ({ text: item.slice(1, -1), start: offset + index + 1 }));
+function* listsIn(text: string): Iterable<Word[]> {
+  for (const { 0: list, index: offset } of matchesOf(LIST, text))
+    yield [...list.matchAll(ITEM)].map(({ 0: item, index }) => ({
+      text: item.slice(1, -1),
+      start: offset + index + 1,
+    }));
+  for (const { 0: list, index: offset } of matchesOf(YAML_LIST, text))
+    yield [...list.matchAll(YAML_ITEM)].map(({ 0: item, index }) => ({ text: item, start: offset + index }));
 }
 
 /** The secrets that `find` sees in the words as one command line. Only one that lies within a plain word counts. */
@@ -33,8 +41,7 @@ function secretsAmong(words: Word[], find: (line: string) => NamedSecret[]): Nam
 
 /** Secrets in the lists of a text. A list with no flag is taken for data. */
 export function inLists(text: string, find: (line: string) => NamedSecret[]): NamedSecret[] {
-  return [...matchesOf(LIST, text)].flatMap(({ 0: list, index }) => {
-    const words = wordsOf(list, index);
-    return words.some((word) => FLAG.test(word.text)) ? secretsAmong(words, find) : [];
-  });
+  return [...listsIn(text)].flatMap((words) =>
+    words.some((word) => FLAG.test(word.text)) ? secretsAmong(words, find) : [],
+  );
 }

@@ -7,6 +7,17 @@ import { inputByLook, PIPES_TO_CODE } from './unlisted.js';
 /** These read `user:password`. */
 const TAKES_USER_FIRST = /\b(?:chg?passwd|newusers)\b/;
 
+/** These read their own commands or settings, of which one line may log in. */
+const READS_DIALOGUE = /^\s*(?:\w*ftp|(?:redis|valkey|keydb)-cli|curl|nc|telnet)\s/;
+const LOGIN_LINE =
+  /^ *(?:auth (?:\S+ )?|(?:user|login) [^\s=]+ |(?:quote )?pass |user ?= ?"?[^\s:]+:)([^\s"]+)(?="?$)/i;
+
+function secretInDialogue(line: string, offset: number): Span[] {
+  const { 0: whole = '', 1: word = '' } = LOGIN_LINE.exec(line) ?? [];
+  const end = offset + whole.length;
+  return !/[;&|<>]/.test(word) && canHideInText(word, 'certain') ? [{ start: end - word.length, end }] : [];
+}
+
 /** The secret in what is given to a command that reads one. */
 function secretIn(given: string, offset: number, command: string): Span[] {
   if (isOnlyForSudo(command) && /\s|\\n/.test(given)) return [];
@@ -25,6 +36,7 @@ export function onStandardInput(text: string): Findings | undefined {
     const isReader = readsSecret(command);
     if (answersPrompt(given, command, isAll)) secrets.push({ start, end: start + given.length });
     else if (!isReader && !runsText && !USES_INPUT.test(command)) secrets.push(...inputByLook(given, start, command));
+    if (!runsText && READS_DIALOGUE.test(command)) secrets.push(...secretInDialogue(given, start));
     if (!isReader) continue;
     slots.push(start);
     secrets.push(...secretIn(given, start, command));

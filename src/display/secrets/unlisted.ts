@@ -1,5 +1,6 @@
 // For a program that is not listed, a word is a secret if it looks like a chosen password, or if it has a digit and
-// stands where a password does. An id looks just like a key, and to hide one misleads a reviewer, so `-k` or `-t` says nothing.
+// stands where a password does. An id looks just like a key, and to hide one misleads a reviewer, so `-k` or `-t` says nothing
+// except in a login.
 
 import { AMONG_OPERANDS, commandBefore } from './command.js';
 import { type Look, lookOf } from './look.js';
@@ -64,19 +65,29 @@ export function inputByLook(input: string, offset: number, command: string): Spa
 }
 
 const PASSWORD_FLAG = /^[-/](?:[pPwW]|[a-z]p|pas|\w*pwd?)$/;
-/** After that flag, these take a database or a project. */
-const TAKES_NAME = /\b(?:mysql\w*|mariadb\S*|psql|pg_\w+|compose(?!.* (?:exec|run) )) /;
+/** After that flag, these take a database, a project or a file. */
+const TAKES_NAME = /\b(?:mysql\w*|mariadb\S*|psql|pg_\w+|unzip|patch|compose(?!.* (?:exec|run) )) /;
 /** A flag that is about a secret, and whose value may be its name or its id. */
 const ABOUT_SECRET =
   /(?:id|name|file|path|type|keys|secrets?|add|rm|(?:^-?|ssh|gpg|kms|host|cache|object|public)-key)$/i;
 
+const LOGS_IN = /\slog-?in\s/;
+/** A subcommand that sets or takes a password: `user:password`, `upwd` and `+login`. */
+const PASSWORD_SUBCOMMAND = /\S +(?:(?:[a-z]+:)?[a-z]*(?:passw(?:or)?d|passphrase|pwd)|\+login) (?:\w\S* )?$/;
+const MAY_HAVE_SUBCOMMAND = /(?:passw(?:or)?d|passphrase|pwd|\+login) (?:\w\S* )?$/;
+/** The letters after which many programs take `user:password`. An image's tag and a volume follow others. */
+const CREDENTIALS_FLAG = /^-[aAcCn]$/;
+
+const hasBothCases = (word: string) => /[a-z]/.test(word) && /[A-Z]/.test(word);
+
 function isAnnounced(look: Look, word: string, flag: string, command: string): boolean {
   if (NAMES_SECRET.test(flag))
     return !ABOUT_SECRET.test(flag) && !namesTarget(flag) && (look !== 'word' || !/key/i.test(flag));
+  if (/^-[tk]$/.test(flag)) return LOGS_IN.test(command) && (look !== 'word' || hasBothCases(word));
   if (!PASSWORD_FLAG.test(flag)) return false;
   return (
     look !== 'word' ||
-    (((/p/i.test(flag) && /^[A-Z]/.test(word)) || speaksOfLogin(command)) && !TAKES_NAME.test(command))
+    (((/p/i.test(flag) && /[A-Z]/.test(word)) || speaksOfLogin(command)) && !TAKES_NAME.test(command))
   );
 }
 
@@ -131,9 +142,11 @@ const FLAG_BEFORE = /\s(--?[a-zA-Z][\w.-]*|\/[a-z]{1,2})(?: |\\\r?\n)+$/;
 export function byLook(text: string): Findings | undefined {
   let found: Findings | undefined;
   for (const { 0: whole, 1: attached, 2: lead = '', 3: word = '', index } of matchesOf(CANDIDATE, text)) {
-    const flag = attached?.replace(/[=:]$/, '') ?? FLAG_BEFORE.exec(text.slice(Math.max(0, index - 80), index))?.[1];
+    const before = text.slice(Math.max(0, index - 80), index);
+    const flag = attached?.replace(/[=:]$/, '') ?? FLAG_BEFORE.exec(before)?.[1];
+    const mayBeOperand = !flag && hasBothCases(word) && MAY_HAVE_SUBCOMMAND.test(before);
     // Most words with a digit are neither a flag's value nor a chosen password, and a large file has very many.
-    const look = flag || /[!@#%^&$]/.test(word) ? lookOf(word) : undefined;
+    const look = flag || mayBeOperand || /[!@#%^&$]/.test(word) ? lookOf(word) : undefined;
     // In `ada%pw`, only the end is the password.
     if (!look || /^[a-z]+%/.test(word) || !canHideInText(word, 'certain')) continue;
     const command = commandBefore(text, index, 300);
@@ -142,6 +155,8 @@ export function byLook(text: string): Findings | undefined {
     const isSecret =
       (look === 'password' && (flag ? !/^-[ce]$/.test(flag) : !NAMES_TARGET.test(command))) ||
       (look === 'generated' && followsUser) ||
+      (lead.endsWith(':') && CREDENTIALS_FLAG.test(flag ?? '') && hasBothCases(word)) ||
+      (mayBeOperand && PASSWORD_SUBCOMMAND.test(command) && !NAMES_TARGET.test(command)) ||
       (flag !== undefined && isAnnounced(look, word, flag, command));
     if (!isSecret) continue;
     if (!found && PIPES_TO_CODE.test(text)) return undefined;

@@ -1,0 +1,30 @@
+// In `${NAME:-word}`, the word stands in the variable's place, and is a secret if it would be one there.
+import { matchesOf, type Span } from './span.js';
+
+const DEFAULT = /\$\{([A-Za-z_]\w{0,100}):?([-=])([^\s"'`$;&|<>(){}\\]+)\}/g;
+const VARIABLE = /\$\{?(\w+)/g;
+
+function readMoreThanOnce(text: string): Set<string> {
+  const [seen, again] = [new Set<string>(), new Set<string>()];
+  for (const { 1: name = '' } of text.matchAll(VARIABLE)) (seen.has(name) ? again : seen).add(name);
+  return again;
+}
+
+/** The defaults in which `find` sees a secret when each is put in its variable's place. It must give its spans in order. */
+export function inDefaults(text: string, find: (text: string) => Span[]): Span[] {
+  const defaults = [...matchesOf(DEFAULT, text)];
+  if (defaults.length === 0) return [];
+  const found = find(text.replace(DEFAULT, '$3'));
+  const reused = readMoreThanOnce(text);
+  let [dropped, next] = [0, 0];
+  return defaults.flatMap(({ 0: whole, 1: name = '', 2: operator, 3: word = '', index }) => {
+    const from = index - dropped;
+    dropped += whole.length - word.length;
+    while ((found[next]?.end ?? Infinity) <= from) next++;
+    const secret = found[next];
+    // With `=` the variable keeps the word, and another command may act on it.
+    if (!secret || secret.start >= from + word.length || (operator === '=' && reused.has(name))) return [];
+    const shift = index + whole.length - 1 - word.length - from;
+    return { start: Math.max(secret.start, from) + shift, end: Math.min(secret.end, from + word.length) + shift };
+  });
+}
