@@ -12,9 +12,11 @@ const FAIR_SHARE = 5;
 /** The symbolic links in, and on the way to, the places that are sought, as they were at one time. */
 export class LinkSearch {
   readonly links: string[] = [];
+  /** The plain files in those places, if they were asked for. */
+  readonly files: string[] = [];
   readonly #listings = new Listings();
 
-  constructor(roots: string[], relevance: Relevance) {
+  constructor(roots: string[], relevance: Relevance, withFiles = false) {
     const ahead = roots.map((directory) => ({ directory, depth: 0 }));
     const last: typeof ahead = [];
     while (this.#listings.times.size < MAX_DIRECTORIES) {
@@ -26,11 +28,15 @@ export class LinkSearch {
       for (const entry of this.#listings.list(directory)) {
         const isLink = entry.isSymbolicLink();
         // Package managers link every program there, often to a workspace's own sources.
-        if ((!isLink && !entry.isDirectory()) || entry.name === 'node_modules') continue;
+        if ((!isLink && !entry.isDirectory() && !withFiles) || entry.name === 'node_modules') continue;
         const path = `${directory === '/' ? '' : directory}/${entry.name}`;
         const found = depth > 0 ? 'sought' : relevance(path);
         if (!found) continue;
         if (isLink) this.links.push(path);
+        else if (!entry.isDirectory()) {
+          this.files.push(path);
+          continue;
+        }
         const inside = found === 'sought' ? depth + 1 : 0;
         if (inside <= MAX_DEPTH_INSIDE)
           (depth > 0 && ++added > FAIR_SHARE ? last : ahead).push({ directory: path, depth: inside });

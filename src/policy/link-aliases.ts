@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import { listOf } from '../config/one-or-more.js';
 import { nameTest } from '../files/glob/match.js';
 import { escapeGlob } from '../files/glob/syntax.js';
+import { sharedIdentity } from '../files/hard-links.js';
 import { LinkSearch, type Relevance } from '../files/link-search.js';
 import { linksUnder } from '../files/links-under.js';
 import { followLinks, isWithin } from '../files/paths.js';
@@ -31,18 +32,39 @@ function follow(name: string, { disk }: Places): Link {
 /** A pattern such as `.env` names a place in every directory. A whole home is too large to walk. */
 const workspaceLinks = ({ home, workspace }: Places) => (isWithin(home, workspace) ? [] : linksUnder(workspace));
 
+function relevanceOf(patterns: string[]): (places: Places) => Relevance {
+  const test = pathTest(patterns, true);
+  return (places) => {
+    const match = (path: string, extent: 'one' | 'tree') => test({ effect: 'read', target: { path, extent } }, places);
+    return (path) =>
+      match(path, 'one') === 'yes' ? 'sought' : match(path, 'tree') === 'no' ? undefined : 'on the way';
+  };
+}
+
+/** Finds a file's other names among those that these matchers name. Few files have any, so the search is seldom made. */
+function hardLinkFinder(matchers: PackMatcher[]): (path: string, places: Places) => string[] {
+  const search = (places: Places) => {
+    const relevance = relevanceOf(matchers.flatMap(({ path }) => listOf(path)))(places);
+    const { files } = new LinkSearch([places.workspace, places.home], relevance, true);
+    return files.map((name) => ({ name, identity: sharedIdentity(name) }));
+  };
+  return (path, places) => {
+    const identity = sharedIdentity(path);
+    if (!identity) return [];
+    return places.remember(search, search).flatMap((file) => (file.identity === identity ? file.name : []));
+  };
+}
+
 /** Finds the links in the home and the workspace that these matchers name, or that lie on the way to what they name. */
 function linkFinder(matchers: PackMatcher[]): (places: Places) => Link[] {
   const patterns = matchers.flatMap(({ path }) => listOf(path));
-  const test = pathTest(patterns, true);
+  const relevanceIn = relevanceOf(patterns);
   let last:
     | { home: string; workspace: string; search: LinkSearch; deep?: { all: readonly string[]; relevant: string[] } }
     | undefined;
   const find = (places: Places) => {
     const { home, workspace } = places;
-    const match = (path: string, extent: 'one' | 'tree') => test({ effect: 'read', target: { path, extent } }, places);
-    const relevance: Relevance = (path) =>
-      match(path, 'one') === 'yes' ? 'sought' : match(path, 'tree') === 'no' ? undefined : 'on the way';
+    const relevance = relevanceIn(places);
     if (last?.home !== home || last.workspace !== workspace || !last.search.isCurrent())
       last = { home, workspace, search: new LinkSearch([workspace, home], relevance) };
     const all = places.remember(workspaceLinks, workspaceLinks);
@@ -97,10 +119,14 @@ export function linkAliases(rules: readonly Rule[]): AddLinkAliases {
   const onlyChanges = ({ effect }: PackMatcher) => effect !== undefined && listOf(effect).every(isChange);
   const forAnyUse = linkFinder(matchers.filter((matcher) => !onlyChanges(matcher)));
   const forChanges = linkFinder([...matchers.filter(onlyChanges), { path: builtInPlaces() }]);
+  const hardLinksTo = hardLinkFinder([...matchers, { path: builtInPlaces() }]);
   return (step, places) => {
     // A link that is replaced is among the aliases, since the action names where it led.
     for (const action of [...step.actions, ...step.aliases.filter(({ effect }) => isChange(effect))]) {
       if (!action.target) continue;
+      // To delete one name leaves the others as they were.
+      for (const path of action.effect === 'write' ? hardLinksTo(action.target.path, places) : [])
+        step.aliases.push({ ...action, target: { path, extent: 'one' } });
       for (const link of forAnyUse(places).concat(isChange(action.effect) ? forChanges(places) : [])) {
         const alias = aliasOf(action, link, places);
         if (alias) step.aliases.push(alias);

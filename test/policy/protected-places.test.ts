@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { linkSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createGate } from '../../src/index.js';
@@ -180,6 +180,15 @@ describe('a file that a protected name links to', () => {
     expect(shell('echo hi >> README.md').decision).toBe('allow');
     rmSync(join(home, name));
     expect(write(`real${below}`).decision).toBe('allow');
+  });
+
+  test('asks when the link is a hard one, and other hard links do not', async () => {
+    const workspace = writeFiles(join(home, 'dotfiles'), { profile: '', notes: '' });
+    linkSync(join(workspace, 'profile'), join(home, '.profile'));
+    linkSync(join(workspace, 'notes'), join(home, 'notes.txt'));
+    const { shell, write } = await judging('coding', { workspace });
+    const verdicts = [shell('echo hi >> profile'), write('profile'), write('notes'), shell('rm profile')];
+    expect(verdicts.map(({ decision }) => decision)).toEqual(['ask', 'ask', 'allow', 'allow']);
   });
 
   test("is protected from the workspace's own links too, and under one's own rules", async () => {
