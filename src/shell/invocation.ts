@@ -65,6 +65,15 @@ export class Invocation extends PartBuilder {
     if (site.scope.variables.size > 0) this.part.variables = site.scope.variables;
     this.part.launcher = launcher;
     fillLine(this.part, options);
+    this.#noteOwnDirectory();
+  }
+
+  /** `git add "$PWD"` is `git add .`. */
+  #noteOwnDirectory(): void {
+    const isHere = (word?: string) => word !== undefined && (word === this.cwd || word === `${this.cwd}/`);
+    if (!this.part.words.some(isHere)) return;
+    const words = this.part.words.map((word) => (isHere(word) ? '.' : word));
+    this.part.synonyms = [{ ...reworded(this.part, 0, []), words, subcommands: this.part.subcommands }];
   }
 
   has(...names: string[]): boolean {

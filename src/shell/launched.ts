@@ -25,6 +25,10 @@ const PROGRAM = /^[\w./][\w./@:+-]*$/;
 /** A package's version, or an image's tag. */
 const VERSION = /@[^/]*$|:(?:\d[\w.-]*|latest)$/;
 
+/** In inline code, the arguments of a function that starts a process, where they begin with a string. */
+const STARTS_PROCESS =
+  /\b(?:system|exec(?:File)?(?:Sync)?|spawn(?:Sync)?|[pP]open|run|call|check_call|check_output) ?\(\s*(\[?\s*f?["'`][^()]{1,1000})/g;
+
 export interface Launched {
   line: CommandLine;
   /** It stands where a command may. After `install` or within a sentence, a name alone is a package or a topic. */
@@ -40,6 +44,7 @@ export const mayLaunch = onceEach((part: ShellPart): Launched[] => {
   const opening = [part.program, ...part.words.slice(0, 8)].join(' ');
   const isElsewhere = RUNS_ELSEWHERE.test(opening);
   const passesOn = part.unknownProgram || part.code?.kind === 'file' || PASSES_ON.test(opening);
+  if (part.code?.kind === 'inline') return startedByCode(part);
   if (!isElsewhere && (!passesOn || onlyLooks(part.words[0]))) return [];
 
   const args = part.args ?? [];
@@ -61,6 +66,20 @@ export const mayLaunch = onceEach((part: ShellPart): Launched[] => {
       .map((line) => ({ line, isInPlace }));
   });
 });
+
+/** `os.system("git push -f")` and `run(["git", "push", "-f"])`. Code is not analysed, so this sees only what is spelt out. */
+function startedByCode({ args = [], input }: ShellPart): Launched[] {
+  const code = [...args.map(({ text }) => text), input].join('\n');
+  return [...code.matchAll(STARTS_PROCESS)]
+    .flatMap(({ 1: given = '' }) => commandsIn(given.replace(/^\[?\s*f?|,\s*|[[\]]/g, ' ')))
+    .flatMap((words) => startsIn(words, 'text'))
+    .slice(0, MOST_STARTS)
+    .flatMap(({ name, words, at }) =>
+      linesOf(name, words.slice(at + 1)).flatMap((line) =>
+        [line, ...synonymsOf(line)].map((one) => ({ line: one, isInPlace: at === 0 })),
+      ),
+    );
+}
 
 /** What a package manager hands on to one of the package's scripts. */
 export const scriptArguments = onceEach(({ program = '', code, words, args = [] }: ShellPart): string[] => {

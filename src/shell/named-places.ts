@@ -23,7 +23,11 @@ const INPUT_WORD = /^(?:config|from|template)$/;
 
 /** Whether a flag's name says that something is written where it points, as `--out-dir` and `--coverageDirectory` do. */
 export function namesOutput(flag: string): boolean {
-  const words = flag.split(/[-_.]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+  // Gradle and Java join a property to `-P` or `-D`.
+  const words = flag
+    .replace(/^-[PD](?=[a-z]\w*[A-Z.])/, '')
+    .split(/[-_.]|(?<=[a-z])(?=[A-Z])/)
+    .map((word) => word.toLowerCase());
   return words.some((word) => OUTPUT_WORD.test(word)) && !words.some((word) => INPUT_WORD.test(word));
 }
 

@@ -8,9 +8,9 @@ const LAUNCHER = /^(?:npx|bunx|uvx|(?:bundle|npm|pnpm|yarn) exec|(?:pnpm|yarn) d
 /** These run a script without `run`, so any word that is no subcommand names one. */
 export const RUNS_SCRIPTS = /^(?:yarn|pnpm|bun)$/;
 
-/** Each group runs the same tasks. */
+/** Each group runs the same tasks, or is one program under several names. */
 const TASK_RUNNERS =
-  'npm run,pnpm run,yarn run,bun run;gradle,gradlew;mvn,mvnw;make,gmake;rails,rake;manage.py,django-admin';
+  'npm run,pnpm run,yarn run,bun run;gradle,gradlew;mvn,mvnw;make,gmake;rails,rake;manage.py,django-admin;dnf,yum;nc,netcat,ncat';
 
 /**
  * The same task under other runners: `./gradlew publish` for `gradle publish`, and `prisma migrate` for `npx prisma migrate`.

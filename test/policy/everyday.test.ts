@@ -121,6 +121,8 @@ const VERDICTS = {
     'python setup.py sdist --dist-dir /srv/d',
     'node gen.js --destination=/srv/d',
     './gradlew build --project-cache-dir /srv/c',
+    './gradlew test -PbuildDir=/srv/b',
+    'arch -arm64 rm -rf /srv/d',
     'python train.py --save_path=/srv/m',
     './gen.sh -logFile /srv/x.log',
     'node gen.js --output-directory /srv/d',

@@ -325,6 +325,9 @@ test.each([
   ['mise exec -- git push -f', 'deny'],
   ['pnpm exec git push -f', 'deny'],
   ['yarn git push -f', 'deny'],
+  ['arch -arm64 git push -f', 'deny'],
+  ['arch -arch x86_64 git push -f', 'deny'],
+  ['arch', 'allow'],
 ])('a deny sees through the wrapper in "%s"', async (command, decision) => {
   const { shell } = await judging({ default: 'allow', rules: [{ deny: { command: 'git push --force' } }] });
   expect(shell(command).decision).toBe(decision);
@@ -333,6 +336,18 @@ test.each([
 test.each([
   ['alembic downgrade', 'pdm run alembic downgrade -1', 'ask'],
   ['alembic downgrade', 'pdm run alembic upgrade head', 'allow'],
+  ['git push --force', `python3 -c "import os; os.system('git push -f')"`, 'ask'],
+  ['git push --force', `node -e "execFileSync('git', ['push', '--force'])"`, 'ask'],
+  ['git push --force', `python3 - <<E\nrun(["git", "push", "-f"], check=True)\nE`, 'ask'],
+  ['git push --force', `python3 -c "print('git push -f'); os.system('git push')"`, 'allow'],
+  ['git push --force', 'git config remote.origin.push +HEAD && git push', 'ask'],
+  ['git push --force', 'git remote add --mirror=push b ../b && git push b', 'ask'],
+  ['git push --force', 'git config --get remote.origin.push; git remote add b ../b', 'allow'],
+  ['git add .', 'git add "$PWD"', 'deny'],
+  ['git add .', 'git add "$PWD/a"', 'allow'],
+  ['pnpm run deploy:prod', "pnpm run '/deploy:.*/'", 'ask'],
+  ['dnf remove', 'yum remove a', 'ask'],
+  ['nc -l', 'netcat -lvp 8080', 'ask'],
   ['eslint --fix', 'npm run lint -- --fix', 'ask'],
   ['eslint --fix', 'pnpm lint src --fix', 'ask'],
   ['eslint --fix', 'npm run lint -- --quiet', 'allow'],

@@ -72,6 +72,9 @@ const FOR_EACH: Program = {
 const PLAIN_SETTING =
   /^(?:(?:color\.[\w.]+|advice\.\w+|core\.(?:quotepath|abbrev)|user\.(?:name|email)|log\.(?:date|decorate)|diff\.(?:renames|noprefix|algorithm|context))=|core\.pager=(?:cat)?$)/i;
 
+const PUSH_SETTING = /^config (?:set )?remote\.\S+\.(?:push|mirror) [^-]|^remote add .*--mirror/i;
+const ANY_GIT_COMMAND = { program: 'git', words: [undefined], flags: [], moreFlags: true };
+
 function checkSetUp(call: Invocation): void {
   for (const setting of call.values('--setting')) {
     if (!PLAIN_SETTING.test(setting.text ?? '')) call.unclear(`the setting ${quoted(setting.source)} can run programs`);
@@ -80,6 +83,8 @@ function checkSetUp(call: Invocation): void {
   const line = [...call.part.words.map((word) => word ?? '?'), ...call.part.flags].join(' ');
   if (top && line === 'rev-parse --show-toplevel') call.prints({ text: `${top}\n` });
   if (line === 'branch --show-current' || line === 'rev-parse HEAD --abbrev-ref') call.prints({ branch: true });
+  // A later push does what such a setting says, with no flag of its own.
+  if (PUSH_SETTING.test(line)) call.part.synonyms = [...(call.part.synonyms ?? []), ANY_GIT_COMMAND];
 }
 
 const FILTERS = '--contains=? --no-contains=? --merged=? --no-merged=? --points-at=?';

@@ -81,6 +81,8 @@ function shorthandSynonyms(call: Invocation): void {
   if (subcommand === undefined) return;
   if (subcommand === 'run') call.alsoMeans([], 1);
   else call.alsoMeans(['run'], 0);
+  // pnpm runs every script that fits a regular expression.
+  if (subcommand === 'run' && /^\/.+\/\w*$/.test(call.part.words[1] ?? '')) call.alsoMeans(['run', undefined], 2);
   if (!lookUp(npm, subcommand)) call.alsoMeans([], 1, subcommand);
 }
 

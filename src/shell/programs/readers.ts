@@ -66,7 +66,7 @@ function countProcessors(call: Invocation): void {
 
 export const readers: Programs = {
   'nproc getconf': { anyFlags: true, refine: countProcessors },
-  'basename dirname seq sleep yes tr expr numfmt factor uname arch whoami id groups uptime free ps pgrep pidof printenv locale tty which whereis who w clear cal lscpu sw_vers netstat':
+  'basename dirname seq sleep yes tr expr numfmt factor uname whoami id groups uptime free ps pgrep pidof printenv locale tty which whereis who w clear cal lscpu sw_vers netstat':
     { anyFlags: true },
   'tac rev nl od paste comm join fold fmt expand unexpand column cmp cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum':
     { anyFlags: true, operands: 'read' },

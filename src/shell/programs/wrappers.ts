@@ -112,6 +112,8 @@ export function filled(call: Invocation, words: readonly Argument[], placeholder
 
 export const wrappers: Programs = {
   'nohup unbuffer chronic busybox': { flagsFirst: true, wraps: 0 },
+  // On macOS it starts a program for another processor.
+  arch: { wholeFlags: true, flags: '-arm64 -arm64e -x86_64 -x86_64h -i386 -32 -64 -arch=', flagsFirst: true, wraps: 0 },
   setsid: { flags: '-c,--ctty -f,--fork -w,--wait', flagsFirst: true, wraps: 0 },
   nice: { flags: '-NUM,-n,--adjustment=', flagsFirst: true, wraps: 0 },
   ionice: { flags: '-c,--class= -n,--classdata= -t', flagsFirst: true, wraps: 0 },
