@@ -113,6 +113,17 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(sh('git -C copy config --get-regexp "^branch.*rebase$" | cut -d" " -f2')).toContain('true');
   });
 
+  test("takes no path in a nested repository's setting that should be a word", async () => {
+    const { run, read } = await machine();
+    const script = `git init -q plain; git config -f plain/.git/config push.followTags true
+      git config -f plain/.git/config rerere.enabled false
+      git init -q aimed; git config -f aimed/.git/config extensions.refStorage files://$HOME/other/.git`;
+    const { all } = await run(script, { wait: '0' });
+    expect(all).toContain('aimed/.git/config');
+    expect(all).not.toContain('plain/.git/config');
+    expect(read('plain/.git/config')).toContain('followTags');
+  });
+
   test('keeps what a file tool was let write meanwhile, and nothing that a command writes in its place', async () => {
     const here = await machine({ repository: false });
     const { run, write, read, exists, at } = here;

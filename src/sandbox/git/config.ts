@@ -85,15 +85,19 @@ export function mayComeBack(git: Git, key: string, values: string[], real: Setti
   );
 }
 
-const PLAIN_KEY =
-  /^(core\.(repositoryformatversion|abbrev|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|user\.(name|email)|(commit|tag)\.gpgsign|init\.defaultbranch|pull\.(rebase|ff)|push\.(default|autosetupremote)|gc\.auto|maintenance\.auto|fetch\.prune|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.(merge|rebase|description)|remote\..+\.(fetch|tagopt|mirror)|submodule\.(.+\.)?active)$/;
+/** Each is a switch, a number or a choice. Newer versions of git give some a path too, as in `files:///elsewhere`. */
+const TAKES_WORD =
+  /^(core\.(repositoryformatversion|abbrev|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto|maintenance\.auto|fetch\.prune|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror))$/;
+const TAKES_TEXT =
+  /^(user\.(name|email)|init\.defaultbranch|branch\..+\.(merge|description)|remote\..+\.fetch|submodule\.(.+\.)?active)$/;
+/** If one were on, git would take files from a tree or a record that nobody has checked, or start gpg. */
+const HARMLESS_IF_OFF = /^(index\.sparse|rerere\.enabled|log\.showsignature)$/;
 
 /** Whether a setting is of the kind that `git init`, `git clone` and set-up scripts write, none of which starts a program. */
 export function startsNothing(key: string, values: string[]): boolean {
   // Since git 2.46, an empty address drops those before it, and so lets `config.worktree` choose a partial clone's.
   if (/^((remote|submodule)\..+\.url|branch\..+\.remote)$/.test(key))
     return values.every((url) => !/^(-|$)|::/.test(url));
-  // `git sparse-checkout disable` writes it. If it were on, git would take files from a tree that nobody has checked.
-  if (key === 'index.sparse') return values.every((value) => value === 'false');
-  return PLAIN_KEY.test(key);
+  if (HARMLESS_IF_OFF.test(key)) return values.every((value) => value === 'false');
+  return TAKES_TEXT.test(key) || (TAKES_WORD.test(key) && values.every((value) => /^[\w-]*$/.test(value)));
 }
