@@ -3,9 +3,12 @@ import { loosePassword } from './loose-password.js';
 import { looksRandom } from './meaning.js';
 import { matchAt, matchesOf, type Span } from './span.js';
 
-/** JSON may escape the slashes. A Windows domain may come before the user, if it has no dot to make it a host. */
+/**
+ * JSON may escape the slashes. A Windows domain may come before the user, if it has no dot to make it a host.
+ * The colon in `${NAME:-word}` ends no user.
+ */
 const USER =
-  /(?<=([a-z\d+]{0,20})):(?:\/\/|\\\/\\\/)((?!localhost)[a-z][\w-]{0,14}\\{1,2}(?=\w))?([^\s/\\?#:"'`[]*):/gi;
+  /(?<=([a-z\d+]{0,20})):(?:\/\/|\\\/\\\/)((?!localhost)[a-z][\w-]{0,14}\\{1,2}(?=\w))?((?:\$\{[^\s}]{1,99}\})?[^\s/\\?#:"'`[]*)(?<!\$\{[^}]{1,99}):/gi;
 const REST_OF_WORD = /[^\s"'`]*/y;
 const AUTHORITY = /[^\s/\\?#"'`]*/y;
 /** A port, or a stand-in for one, with a path after it. */
