@@ -1,5 +1,7 @@
-import { quoted } from './argument.js';
+import { type Argument, quoted } from './argument.js';
 import type { Invocation } from './invocation.js';
+import { looksLikeFlag } from './options.js';
+import type { Access } from './part.js';
 import type { Program } from './program.js';
 import { UNKNOWN } from './programs/index.js';
 
@@ -39,6 +41,7 @@ export function applyEntry(call: Invocation, program: Program): void {
   if (strayFlagIsRisky(program) && call.operands.some(({ found, loose, splits }) => found && loose && splits)) {
     call.unclear('an odd name among the files found could be taken for a flag');
   }
+  if (program.flagsVary) checkHiddenFlags(call);
   if (program.effects) call.does(...program.effects);
   if (program.code === 'project') call.runProject();
   if (program.code === 'foreign') call.runs({ kind: 'foreign' });
@@ -54,9 +57,28 @@ export function applyEntry(call: Invocation, program: Program): void {
   program.refine?.(call);
 }
 
+function checkHiddenFlags(call: Invocation): void {
+  const odd = [...call.options.flags.flatMap(({ value }) => value ?? []), ...call.operands].find(
+    (word) => word.text !== '-' && looksLikeFlag(word),
+  );
+  if (odd) call.unclear(`${quoted(odd.source)} may be taken for a flag`);
+}
+
+/** BSD programs read no flags after an operand, so there `touch a -r b` writes `b`. These are the values that may name files. */
+function lateValues(call: Invocation, access: Access): Argument[] {
+  const late = new Set(call.fromFirstOperand());
+  const namesFile = (value: Argument) =>
+    value.text === undefined
+      ? !value.numeric && (access !== 'read' || value.wildcard !== undefined)
+      : call.entryOf(value) === 'file' || /^\.\w|[^/]\/|\/[^/]|\.[a-z]\w*$/i.test(value.text);
+  return call.options.flags.flatMap(({ takes, value }) =>
+    takes === '' && value && late.has(value) && namesFile(value) ? [value] : [],
+  );
+}
+
 function applyOperands(call: Invocation, { operands }: Program): void {
   if (operands === 'mention') call.mention(call.operands);
   else if (operands)
-    for (const operand of call.operands)
+    for (const operand of [...call.operands, ...lateValues(call, operands)])
       if (operand.text !== '-' || operands !== 'read') call.access(operands, operand);
 }

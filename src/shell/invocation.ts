@@ -90,6 +90,12 @@ export class Invocation extends PartBuilder {
     return this.values(name).at(-1);
   }
 
+  /** The operands as a BSD program sees them: the first, and every word after it. */
+  fromFirstOperand(): readonly Argument[] {
+    const [first] = this.operands;
+    return first ? this.args.slice(Math.max(0, this.args.indexOf(first))) : [];
+  }
+
   /** Reports a flag that was not typed, but that the arguments amount to. */
   implies(name: string, value?: string): void {
     if (this.has(name)) return;

@@ -138,7 +138,7 @@ function doubt({ source }: Argument, options: Options): void {
     options.problem ??= `${quoted(source)} is not known until it runs, and could be a flag`;
 }
 
-const looksLikeFlag = (argument: Argument) => argument.text?.startsWith('-') ?? mayBeFlag(argument);
+export const looksLikeFlag = (argument: Argument) => argument.text?.startsWith('-') ?? mayBeFlag(argument);
 
 /**
  * A flag has taken the next word for its value. Where flags are left unlisted, one of those may in turn have taken that

@@ -3,7 +3,7 @@ import type { Effect } from '../core/verdict.js';
 import { PER_PROCESS, PROCESS_FACT } from '../files/disk.js';
 import { matchWildcard } from '../files/glob/expand.js';
 import { mayGoUp } from '../files/glob/match.js';
-import { escapeWildcard, splitWildcard, toGlob } from '../files/glob/syntax.js';
+import { escapeWildcard, splitWildcard, toGlob, unescapeWildcard } from '../files/glob/syntax.js';
 import { absolute, type Entry } from '../files/paths.js';
 import { type Argument, quoted } from './argument.js';
 import type { PathAccess, ShellPart, Span } from './facts.js';
@@ -76,6 +76,14 @@ export class PartBuilder {
   entryOf(argument: Argument): Entry | undefined {
     const path = this.locate(argument);
     return path === undefined ? undefined : this.site.analysis.disk.entry(path);
+  }
+
+  /** The words that an argument stands for now, as far as they are known. */
+  textsOf({ text, wildcard }: Argument): string[] {
+    if (wildcard === undefined) return text === undefined ? [] : [text];
+    const from = wildcard.startsWith('/') ? '' : `${this.cwd}/`;
+    const matches = matchWildcard(absolute(wildcard, escapeWildcard(this.cwd ?? '')), this.site.analysis.disk) ?? [];
+    return matches.length > 0 ? matches.map((path) => path.slice(from.length)) : [unescapeWildcard(wildcard)];
   }
 
   isDirectory(argument: Argument): boolean {

@@ -17,6 +17,8 @@ export interface Signature {
   anyFlags?: boolean;
   /** No flag, listed or not, makes it write or run anything. */
   onlyReads?: boolean;
+  /** Its forms disagree about which flags take a value, so a value or an operand that looks like a flag may be one. */
+  flagsVary?: boolean;
   /** Flags that follow the first operand are for the script that it names, so they need not be listed. */
   passesFlagsOn?: boolean;
   /** Its operands may be git revisions, in any number. */

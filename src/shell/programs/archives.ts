@@ -104,7 +104,10 @@ const UNZIP: Program = { flags: '-l -t -p -o -n -q -j -d=', flagsFirst: true };
 function unzip(call: Invocation): void {
   // After the archive's name, `-l` is the name of a file in it.
   const onlyLooks = parseOptions(UNZIP, call.args).flags.some(({ name }) => /^-[ltp]$/.test(name));
-  if (!onlyLooks) extract(call, call.value('-d') ?? HERE);
+  // Here `--` does not end the flags, but turns the next one off.
+  if (!onlyLooks || call.args.some(({ text }) => text === '--')) extract(call, call.value('-d') ?? HERE);
+  // BusyBox makes the directory even for a listing.
+  else for (const directory of call.values('-d')) call.write(directory);
 }
 
 export const archives: Programs = {

@@ -16,6 +16,10 @@ function destinations(call: Invocation): [source: Argument, destination: Argumen
   const sources = directory ? call.operands : call.operands.slice(0, -1);
   const target = directory ?? call.operands.at(-1);
   if (!target) return [];
+  const late = call.fromFirstOperand();
+  // On macOS a flag after an operand is one more source, and the last word is the destination.
+  if (directory && late.slice(0, -1).includes(directory) && late.at(-1)?.text?.startsWith('-') !== true)
+    call.unclear(`whether ${quoted(directory.source)} is the destination depends on the system`);
   if (target.splits) call.unclear(`which of ${quoted(target.source)} is the destination is not known until it runs`);
   const path = call.locate(target);
   const surely = directory !== undefined || sources.length > 1 || call.isDirectory(target);
@@ -114,12 +118,16 @@ function copyBlocks(call: Invocation): void {
 }
 
 function makeTemporary(call: Invocation): void {
-  const [template] = call.operands;
-  const directory = call.value('-p') ?? (template ? HERE : literal('/tmp'));
-  const name = template ?? literal('tmp.XXXXXXXXXX');
-  if (directory.text === undefined || name.text === undefined)
-    call.write(directory.text === undefined ? directory : name);
-  else call.write(literal(name.text.startsWith('/') ? name.text : `${directory.text}/${name.text}`));
+  const { operands } = call;
+  const directory = call.value('-p') ?? (operands.length > 0 ? HERE : literal('/tmp'));
+  // On macOS it takes any number of templates, and a flag after the first is one of them.
+  const isLate = call.fromFirstOperand().includes(directory);
+  for (const name of operands.length > 0 ? operands : [literal('tmp.XXXXXXXXXX')]) {
+    if (directory.text === undefined || name.text === undefined)
+      call.write(directory.text === undefined ? directory : name);
+    else call.write(literal(name.text.startsWith('/') ? name.text : `${directory.text}/${name.text}`));
+    if (isLate) call.write(name);
+  }
 }
 
 export const files: Programs = {

@@ -63,11 +63,18 @@ function find(call: Invocation): void {
     call.prints({ names: item, separator: call.has('-print0') && !call.has('-print') ? '\0' : '\n' });
 }
 
+/** BSD looks only at a word's first character for the end of a command, and BusyBox takes any `+` for it. */
+function endsElsewhere(words: readonly Argument[]): boolean {
+  const last = words.at(-1)?.text ?? '';
+  return last.startsWith(';') || last === '+' || (last.startsWith('+') && words.at(-2)?.text === '{}');
+}
+
 function takeCommand(rest: Argument[], call: Invocation): Argument[] {
   const words: Argument[] = [];
   for (let word = rest.pop(); word && word.text !== ';'; word = rest.pop()) {
     if (word.text === '+' && words.at(-1)?.text === '{}') break;
     if (word.text === undefined) call.unclear(`${quoted(word.source)} could end the command that it is in`);
+    if (endsElsewhere(words)) call.unclear(`some forms of "find" end the command before ${quoted(word.source)}`);
     words.push(word);
   }
   return words;

@@ -1,4 +1,4 @@
-import { HERE, literal, quoted } from '../argument.js';
+import { type Argument, HERE, literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Program, Programs } from '../program.js';
 import { applyPatch } from './archives.js';
@@ -94,6 +94,17 @@ const DISPLAY_FLAGS = '--sort= --format= --color=? --no-color --column=? --no-co
 
 const STASHING = '-q,--quiet -u,--include-untracked -a,--all+ -k,--keep-index -S,--staged -p,--patch -m,--message=';
 
+const STASH_LISTING: Program = {
+  ...HISTORY,
+  refine(call) {
+    HISTORY.refine?.(call);
+    // After a flag, as in `git stash -p show`, the word is a path to stash.
+    const isAfterFlag = ({ text }: Argument, at: number) =>
+      text === 'stash' && call.args[at + 1]?.text?.startsWith('-');
+    if (call.args.some(isAfterFlag)) call.does('write');
+  },
+};
+
 const CONFIG: Program = {
   flags:
     '-l,--list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --name-only --bool --add --unset',
@@ -181,7 +192,11 @@ const subcommands: Programs = {
       call.does('write');
       call.alsoMeans(['stash', 'push'], 1);
     },
-    subcommands: { 'list show': HISTORY, 'drop clear': DISCARDS, '*': { ...WRITES, flags: `${STASHING} --index` } },
+    subcommands: {
+      'list show': STASH_LISTING,
+      'drop clear': DISCARDS,
+      '*': { ...WRITES, flags: `${STASHING} --index` },
+    },
   },
   worktree: {
     subcommands: {

@@ -8,7 +8,10 @@ const pip: Program = {
     'install uninstall download wheel sync compile': INSTALLS,
     'list show freeze check': {
       flags: `${QUERIES.flags} -e,--editable --user --files -o,--outdated -u,--uptodate --not-required`,
+      flagsVary: true,
       refine(call) {
+        // To `freeze`, `-r` names a file whose lines it prints.
+        if (call.has('--recursive')) for (const file of call.operands) call.read(file);
         call.loadsModules();
         if (call.has('--outdated', '--uptodate')) call.does('network');
       },

@@ -68,6 +68,7 @@ export const PUBLISHES: Program = { anyFlags: true, effects: ['network', 'send']
 export const QUERIES: Program = {
   flags:
     '-a,--all -g,--global -v,--verbose -l,--long -r,--recursive -f --parseable --prod --json --depth= --format= --omit= --local',
+  flagsVary: true,
   refine: (call) => call.loadsModules(),
 };
 /** Runs a command in the project's environment. */

@@ -1,6 +1,6 @@
 import { expandBraces } from '../../files/glob/braces.js';
 import { namesInFilter } from '../../files/glob/search.js';
-import { type Argument, HERE } from '../argument.js';
+import { type Argument, HERE, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
 import type { Programs } from '../program.js';
 
@@ -64,10 +64,51 @@ function countProcessors(call: Invocation): void {
     call.prints({ number: true });
 }
 
+/** Whether one of these words fits the pattern, or is not known. */
+function mayHold(call: Invocation, words: readonly Argument[], pattern: RegExp): boolean {
+  return words.some((word) => {
+    const texts = call.textsOf(word);
+    return texts.length === 0 ? !word.numeric : texts.some((text) => pattern.test(text));
+  });
+}
+
+/** On macOS, `whereis` pastes each name into a command for the shell. */
+function checkPlainNames(call: Invocation): void {
+  if (mayHold(call, call.args, /[^\w.+/@:,=-]/)) call.unclear('on macOS it hands its arguments to a shell');
+}
+
+function checkArgumentFiles(call: Invocation): void {
+  if (call.args.some((word) => call.textsOf(word).some((text) => text.startsWith('@'))))
+    call.unclear('it takes its arguments from a file');
+}
+
+/** `tree` takes a value from the next word even in the middle of a cluster, so `-Lo 1 x` writes `x`. */
+function tree(call: Invocation): void {
+  const odd = call.options.flags.find(({ word = '' }) => /^-[^-LIPo]*(?:[IPo].|L\d*\D)/s.test(word));
+  if (odd) call.unclear(`the letters of ${quoted(odd.word ?? '')} may all be flags`);
+  list(call);
+}
+
+/** Whatever follows the format is a time to set, to BusyBox, and to macOS if `-f` says how to read it. */
+function date(call: Invocation): void {
+  const words = call.has('--file') ? call.fromFirstOperand() : call.operands;
+  if (words.length > 1 || words.some(({ text }) => !text?.startsWith('+'))) call.does('admin');
+}
+
+function uniq(call: Invocation): void {
+  readsThenWrites(call);
+  // On macOS the second of two words is the output, even if it looks like a flag.
+  const [, output, ...more] = call.fromFirstOperand();
+  if (output && more.length === 0 && call.operands.length === 1) call.write(output);
+}
+
 export const readers: Programs = {
   'nproc getconf': { anyFlags: true, refine: countProcessors },
-  'basename dirname seq sleep yes tr expr numfmt factor uname whoami id groups uptime free ps pgrep pidof printenv locale tty which whereis who w clear cal lscpu sw_vers netstat':
+  'basename dirname seq sleep yes tr expr numfmt factor uname whoami id groups uptime free ps pgrep pidof printenv locale tty which who w clear cal lscpu sw_vers':
     { anyFlags: true },
+  whereis: { anyFlags: true, refine: checkPlainNames },
+  // On FreeBSD, this flag resets the counters.
+  netstat: { anyFlags: true, refine: (call) => call.has('-z') && call.does('admin') },
   'tac rev nl od paste comm join fold fmt expand unexpand column cmp cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum':
     { anyFlags: true, operands: 'read' },
   'stat readlink realpath df': { anyFlags: true, refine: list },
@@ -76,14 +117,24 @@ export const readers: Programs = {
     flags: '-f -q',
     operands: 'read',
   },
-  'strings nm': {
-    flags: '-a -g -u -C -D -n= -t= -e= -NUM',
-    operands: 'read',
-    refine: (call) =>
-      call.args.some(({ text }) => text?.startsWith('@')) && call.unclear('it takes its arguments from a file'),
+  strings: { flags: '-a -n= -t= -e= -NUM', operands: 'read', refine: checkArgumentFiles },
+  nm: { flags: '-a -g -u -C -D -n -e -t=', operands: 'read', refine: checkArgumentFiles },
+  // Both look up a host's name, which tells that name to whoever serves it.
+  ss: {
+    flags: '-a -e -l -n -p -s -t -u -x -4 -6',
+    refine: (call) => mayHold(call, call.operands, /\.[a-z]/i) && call.does('network'),
   },
-  ss: { flags: '-a -e -l -n -p -s -t -u -x -4 -6' },
-  lsof: { flags: '-i=? -n -P -t -p= -s=?' },
+  lsof: {
+    flags: '-i=? -n -P -t -p= -s=?',
+    refine(call) {
+      // Nothing is looked up after the colon that starts a port.
+      const addresses = [...call.values('-i'), ...call.operands].filter(
+        ({ prefix = '', splits }) => splits || !/^\w*:/.test(prefix),
+      );
+      if (call.has('-i') && mayHold(call, addresses, /@(?!(?:localhost|[\d.]+|\[[\da-f:]+\])(?::|$))/i))
+        call.does('network');
+    },
+  },
   iconv: { flags: '-c -l -f,--from-code= -t,--to-code= -o,--output=write', operands: 'read' },
   'fd fdfind': {
     flags: `-H,--hidden -I,--no-ignore -u -i -s -g,--glob -F -a -p,--full-path -0 -e,--extension= -t,--type= -d,--max-depth=
@@ -92,7 +143,7 @@ export const readers: Programs = {
       for (const root of call.operands.length > 1 ? call.operands.slice(1) : [HERE]) call.read(root);
     },
   },
-  'base32 base64': { flags: '-D,-d,--decode -i -w,--wrap= -o,--output=write', operands: 'read' },
+  'base32 base64': { flags: '-D,-d,--decode -i -w,--wrap= -o,--output=write', flagsVary: true, operands: 'read' },
   cat: {
     anyFlags: true,
     operands: 'read',
@@ -118,7 +169,8 @@ export const readers: Programs = {
     flags: '-N -R -S -F -X -n -r',
     operands: 'read',
     refine: (call) =>
-      call.operands.some(({ text }) => text?.startsWith('+')) && call.unclear('it is given a command to run'),
+      call.operands.some((word) => call.textsOf(word).some((text) => text.startsWith('+'))) &&
+      call.unclear('it is given a command to run'),
   },
   hexdump: { flags: '-C -b -c -d -o -v -x -e= -n= -s=', operands: 'read' },
   file: { flags: '-b,--brief -i,--mime --mime-type --mime-encoding -L,--dereference -h -k -s', operands: 'read' },
@@ -131,11 +183,11 @@ export const readers: Programs = {
   tree: {
     flags:
       '-a -d -f -i -h -s -p -C -F -J -n -t -L= -I= -P= -o=write --dirsfirst --noreport --prune --gitignore --charset= --filelimit= --du',
-    refine: list,
+    refine: tree,
   },
   date: {
     flags: '-u,--utc -R -I,--iso-8601=? --rfc-3339= -d,--date= -v= -r,--reference= -f,--file=read -s,--set=!',
-    refine: (call) => call.operands.some(({ text }) => !text?.startsWith('+')) && call.does('admin'),
+    refine: date,
   },
   hostname: { flags: '-f -s -i -I -d', refine: (call) => call.operands.length > 0 && call.does('admin') },
   sort: {
@@ -144,7 +196,7 @@ export const readers: Programs = {
     operands: 'read',
     refine: (call) => passesNames(call, call.operands, /^--(?:unique|reverse|version-sort|ignore-case)$/),
   },
-  uniq: { flags: '-c,--count -d,--repeated -D -i,--ignore-case -u,--unique -z -f= -s= -w=', refine: readsThenWrites },
+  uniq: { flags: '-c,--count -d,--repeated -D -i,--ignore-case -u,--unique -z -f= -s= -w=', refine: uniq },
   xxd: {
     wholeFlags: true,
     flagsFirst: true,
