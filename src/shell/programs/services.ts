@@ -94,12 +94,22 @@ function resourceSynonyms(call: Invocation): void {
   }
 }
 
+const lineOf = (call: Invocation) => call.args.map(({ text }) => text ?? '?').join(' ');
+
+/** Without `--client` it asks the cluster, and other flags can name a program to sign in with or a file to write. */
+function kubectlVersion(call: Invocation): void {
+  if (/^version --client(?:=true)?(?: --short| (?:-o ?|--output[= ])(?:json|yaml))?$/.test(lineOf(call))) return;
+  call.does('network', 'admin');
+  call.mention(call.operands);
+}
+
 export const services: Programs = {
   kubectl: {
     flags: '-n,--namespace= --context=+',
     always: resourceSynonyms,
     subcommands: {
       'get describe logs': { ...QUERY, flags: '-n,--namespace= -o,--output= -A,--all-namespaces', named: 1 },
+      version: { anyFlags: true, flags: '-n,--namespace=', unique: true, refine: kubectlVersion },
       '*': { ...CHANGE, flags: '-n,--namespace= -A,--all-namespaces' },
     },
   },
@@ -108,4 +118,6 @@ export const services: Programs = {
     subcommands: { 'ps images logs inspect version info': QUERY, '*': CHANGE },
   },
   gh: { subcommands: gh },
+  // Helm 2, which asked its server, is long out of use.
+  helm: { anyFlags: true, refine: (call) => /^version(?: --short| --client)*$/.test(lineOf(call)) || call.unlisted() },
 };
