@@ -39,10 +39,12 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
 
       write('.git/hooks/pre-push', '#!/bin/sh\necho "$HOLDPOINT_SANDBOX" > hook-ran', 0o755);
       const pushing = run(`git checkout -qb feat; mkdir -p .github/workflows; echo on: push > .github/workflows/ci.yml
-      git add .github; git commit -qm ci; git commit -q --allow-empty -m more; git push -u origin feat`);
+      mkdir -p .forgejo/workflows; touch .forgejo/workflows/ci.yml bitbucket-pipelines.yml
+      git add -A; git commit -qm ci; git commit -q --allow-empty -m more; git push -u origin feat`);
       const card = await request();
       expect(card).toMatchObject({ tool: 'outside', args: { argv: ['git', 'push', 'origin', 'feat'] } });
       expect(card.reason).toMatch(/2 commits.*origin\/feat.*\.github\/workflows\/ci\.yml/s);
+      expect(card.reason).toMatch(/\.forgejo\/workflows\/ci\.yml.*bitbucket-pipelines\.yml/s);
       expect(remote('branch --list feat')).toBe('');
       await approve();
       expect((await pushing).code).toBe(0);

@@ -3,13 +3,11 @@ import { genuineObjects, leadsTo } from './genuine-objects.js';
 import type { Git } from './run.js';
 
 const CI_FILES = [
-  '.github/workflows',
-  '.github/actions',
-  '.gitlab-ci.yml',
-  '.circleci',
-  'Jenkinsfile',
-  'azure-pipelines.yml',
-  '.buildkite',
+  ...['.github', '.forgejo', '.gitea'].flatMap((host) => [`${host}/workflows`, `${host}/actions`]),
+  ...'.gitlab/ci .circleci .buildkite .azure-pipelines .woodpecker .semaphore .teamcity .tekton Jenkinsfile'.split(' '),
+  ...'.gitlab-ci azure-pipelines bitbucket-pipelines .travis .woodpecker .drone .cirrus appveyor .appveyor cloudbuild buildspec'
+    .split(' ')
+    .flatMap((name) => [`${name}.yml`, `${name}.yaml`]),
 ];
 
 /** Tells what a push would do to a remote that has these `tips`. */
