@@ -148,6 +148,7 @@ test.each([
   [{ dropped: undefined }, {}, 'may drop', 'critical'],
   [{ to: undefined }, {}, 'Deletes feat on origin', 'critical'],
   [{ ref: 'refs/tags/v1', from: undefined }, {}, 'the tag v1', 'high'],
+  [{ ref: 'refs/for/main', from: undefined }, {}, 'the ref refs/for/main', 'high'],
   [{}, { workflows: ['.github/workflows/ci.yml'] }, '.github/workflows/ci.yml', 'high'],
   [{}, { known: false }, 'example.com:acme/shop.git, which is not a remote that you set', 'high'],
 ])('a push of %j %j says "%s"', async (ref, transfer, sentence, risk) => {

@@ -37,7 +37,8 @@ export function pushAct(update: RefUpdate, remote: string, { known, workflows = 
           : '';
     return { does: `Replaces ${ref} on ${place}${loss}${changesCi}`, severity: 'destructive' };
   }
-  if (!isBranch(update)) return { does: `Pushes the tag ${ref} to ${place}${changesCi}`, severity: 'lasting' };
+  const kind = update.ref.startsWith('refs/tags/') ? 'tag' : 'ref';
+  if (!isBranch(update)) return { does: `Pushes the ${kind} ${ref} to ${place}${changesCi}`, severity: 'lasting' };
   const target = known ? `${place}/${ref}` : `${ref} at ${place}, which is not a remote that you set`;
   const does = `Pushes ${commits(update.commits)} to ${target}${update.from === undefined ? ', a new branch' : ''}${changesCi}`;
   return { does, severity: known && changesCi === '' ? 'reversible' : 'lasting' };
