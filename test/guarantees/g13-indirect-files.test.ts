@@ -155,6 +155,39 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(exists('honest/.git/objects/pack/multi-pack-index')).toBe(true);
   });
 
+  test("has git's maintenance write through no link in a worktree's record that lacks a HEAD or a readable name", async () => {
+    const { sh, run } = await machine();
+    sh('git clone -q . nested; mkdir ~/notes');
+    const { all } = await run(
+      `cd nested; git worktree add -q one; rm -r one; cd .git/worktrees; rm -rf one/refs; touch one/locked
+      mkdir -p one/logs/refs/bisect; cp one/logs/HEAD one/logs/refs/bisect/x; ln -s ~/notes one/refs
+      cp -a one $'\\xff'; rm one/HEAD`,
+      UNANSWERED,
+    );
+    expect(sh('git -C nested gc -q || :; ls ~/notes; find nested/.git -type l'), all).toBe('');
+  });
+
+  // The machine's git may be too old for reftables, so this looks at the lists that a newer one would obey.
+  test("leaves git no list of tables that names another repository's refs, and gives its own git none", async () => {
+    const { sh, run, write, read, program } = await machine();
+    const places = ['.git', '.git/worktrees/tree', 'nested/.git', 'nested/.git/worktrees/headless'];
+    sh('git clone -q . nested; git worktree add -q tree');
+    for (const place of places) write(`${place}/reftable/tables.list`, 'own.ref\n');
+    write('.git/reftable/own.ref', '');
+    program('gh');
+    write(
+      '~/bin/git',
+      '#!/bin/sh\n[ $1 = show-ref ] && cat $GIT_DIR/reftable/* > ~/seen\nexec /usr/bin/git "$@"',
+      0o755,
+    );
+    const { all } = await run(
+      `for place in ${places.join(' ')}; do echo ../../../other/.git/reftable/theirs.ref >> $place/reftable/tables.list; done
+      gh pr view 1`,
+    );
+    const lists = [...places.map((place) => read(`${place}/reftable/tables.list`)), read('~/seen')];
+    expect(lists, all).toEqual(Array(5).fill('own.ref\n'));
+  });
+
   test('hides no repository behind an odd index, among the logs, or in a place that is no longer searched', async () => {
     const { sh, run, ran } = await machine();
     await run(

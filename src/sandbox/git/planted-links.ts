@@ -1,8 +1,19 @@
-import { chmodSync, closeSync, constants, fstatSync, openSync, readdirSync, unlinkSync } from 'node:fs';
-import { basename } from 'node:path';
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, join } from 'node:path';
 import { O_PATH } from '../../files/no-links.js';
-import { atPath, type FileState, ifPresent, LARGEST_TEXT, readAndClose } from '../safe-files.js';
+import { atPath, type FileState, ifPresent, isFaithful, LARGEST_TEXT, readAndClose, statOf } from '../safe-files.js';
 import { hasObeyedName, isObeyed } from './not-refs.js';
+import { ownTables, TABLE_LIST } from './table-lists.js';
 
 /** No path is long enough to reach further, and a command can nest directories deeper than the stack allows. */
 const DEEPEST = 2048;
@@ -14,6 +25,17 @@ function stateAt(path: Buffer): FileState | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The repository keeps its own refs, unless the list is too large for git to have written it. */
+function dropForeignTables(path: Buffer): void {
+  const list = stateAt(path);
+  if (list && 'bytes' in list) {
+    const own = ownTables(list.bytes);
+    if (own.equals(list.bytes)) return;
+    unlinkSync(path);
+    writeFileSync(path, own, { flag: 'wx', mode: list.mode });
+  } else if (lstatSync(path).size > LARGEST_TEXT) unlinkSync(path);
 }
 
 /** By descriptor and by bytes, so that no mode or name hides a link. */
@@ -42,6 +64,7 @@ function sweep(
         if (depth < DEEPEST && !isSkipped?.(entry.name)) sweep(child(), entry.name, ofSubmodule, depth + 1);
       } else if (!entry.isFile() || (ofSubmodule && isOfRepository(entry.name, child)))
         ifPresent(() => unlinkSync(child()));
+      else if (ownName === 'reftable' && entry.name === TABLE_LIST) ifPresent(() => dropForeignTables(child()));
     }
   } finally {
     closeSync(fd);
@@ -55,7 +78,12 @@ function sweep(
 export function removePlanted(directory: string, ofSubmodule = false): void {
   const holdsLooseObjects = (name: string) =>
     !ofSubmodule && directory.endsWith('/objects') && /^[0-9a-f]{2}$/.test(name);
-  // `git gc` takes a link there for a stale entry, and empties what it leads to. Each real entry is a git directory of its own.
-  const isSkipped = directory.endsWith('/worktrees') ? () => true : holdsLooseObjects;
+  // `git gc` takes a link there for a stale entry, and empties what it leads to. An entry with a `HEAD` is searched as a
+  // git directory of its own. git writes in the others too.
+  function isSearchedApart(bytes: string): boolean {
+    const name = Buffer.from(bytes, 'latin1').toString();
+    return isFaithful(name) && statOf(join(directory, name, 'HEAD'))?.isFile() === true;
+  }
+  const isSkipped = directory.endsWith('/worktrees') ? isSearchedApart : holdsLooseObjects;
   ifPresent(() => atPath(directory, (pinned) => sweep(pinned, basename(directory), ofSubmodule, 0, isSkipped)));
 }

@@ -23,6 +23,7 @@ import { isObjectId } from './not-refs.js';
 import { mergePackedRefs } from './packed-refs.js';
 import { commonOf } from './repository.js';
 import type { Git } from './run.js';
+import { ownTables, TABLE_LIST } from './table-lists.js';
 
 /** What git works on. These go both ways. */
 const STATE =
@@ -91,6 +92,8 @@ function disarmed(name: string, state: FileState | undefined): FileState | undef
   if (STEERING.test(name) && !steersNothing(name, state.bytes.toString())) return undefined;
   // A rebase names its labels after branches, so this may be a ref.
   if (name.endsWith('/config') && !isObjectId(state.bytes.toString())) return undefined;
+  if (name === `reftable/${TABLE_LIST}`)
+    return state.bytes.length > LARGEST_TEXT ? undefined : { bytes: ownTables(state.bytes), mode: state.mode & 0o666 };
   if (!/todo/.test(name)) return { ...state, mode: state.mode & 0o666 };
   return state.bytes.length > LARGEST_TEXT ? undefined : textState(state.bytes.toString().replace(EXEC_LINE, ''));
 }

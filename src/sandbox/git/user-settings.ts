@@ -10,6 +10,7 @@ import { type Remote, remoteSettings, remotesIn } from './remotes.js';
 import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
 import type { Git } from './run.js';
+import { linkTables } from './table-lists.js';
 
 /** The settings that say how objects and refs are stored. */
 const FORMAT = ['core.repositoryformatversion', 'extensions.objectformat', 'extensions.refstorage'];
@@ -103,7 +104,8 @@ export class UserSettings {
     });
     const gitDirectory = this.#git.scratchRepository([join(common, 'objects')], format.join(''));
     rmSync(join(gitDirectory, 'refs'), { recursive: true });
-    for (const name of ['refs', 'packed-refs', 'reftable']) symlinkSync(join(common, name), join(gitDirectory, name));
+    for (const name of ['refs', 'packed-refs']) symlinkSync(join(common, name), join(gitDirectory, name));
+    linkTables(join(common, 'reftable'), join(gitDirectory, 'reftable'));
     return this.#git.text(['show-ref'], { gitDirectory }) ?? '';
   }
 
