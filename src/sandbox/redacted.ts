@@ -80,7 +80,7 @@ function withoutSecretLines(text: string, variables: string[], isScript: boolean
       removed += `\n${line}`;
       return '';
     }
-    const readings = new Set([line.replace(/\\\r?\n/g, ''), ...line.split('\n')]);
+    const readings = new Set([line.replace(/\\\r?\n/g, ''), line.replaceAll('+=', '='), ...line.split('\n')]);
     removed = [...readings].some((each) => setsSecret(each, variables, isScript)) ? line : '';
     if (!removed) return line;
     return isScript ? ':' : '';

@@ -33,6 +33,7 @@ test.each([
   '{ true <<-END | true\n\tA_TOKEN=§\n\tEND\necho kept; }',
   '{ true; } <<END\nA_TOKEN=§\nEND\necho kept',
   'f() { echo § | A_TOKEN=§ docker login --password-stdin\n}; echo kept',
+  'export A_TOKEN+=§; A+=ke; A+=pt; echo $A',
   'p=§; A_TOKEN=$p\necho kept',
   'true -c http.extraHeader=§; echo kept',
   'A=é😀; A_TOKEN=$(echo kept); B_TOKEN=§; echo $A_TOKEN',
