@@ -105,10 +105,12 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(read('tools/tasks.json')).toBe('before');
   });
 
-  test('needs no yes for the settings that git itself writes in a clone', async () => {
+  test('needs no yes for the settings that git itself writes in a clone, or that a set-up script does', async () => {
     const { run, sh } = await machine();
     sh('git config --global branch.autosetuprebase always');
-    const { all } = await run('git clone -q --sparse . copy; git -C copy sparse-checkout disable', { wait: '0' });
+    const script = `git clone -q --sparse . copy; git -C copy sparse-checkout disable
+      git -C copy config receive.denyCurrentBranch ignore`;
+    const { all } = await run(script, { wait: '0' });
     expect(all).not.toContain('set aside');
     expect(sh('git -C copy config --get-regexp "^branch.*rebase$" | cut -d" " -f2')).toContain('true');
   });
