@@ -1,12 +1,12 @@
 // What the channels file names, found by a search of its text: to parse it would slow the start of every command.
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { ifPresent } from '../util/system-errors.js';
 import { configDirectory } from './directories.js';
+import { MAX_FILE_BYTES } from './read-text.js';
 
 /** A channel may name its person by one of these, which are no secret and which programs need. */
 const ORDINARY = /^(USER|LOGNAME|HOME|PATH)$/;
-
-const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM'];
 
 export const usualChannelsFile = (): string => join(configDirectory(), 'channels.yaml');
 
@@ -15,14 +15,11 @@ export const channelsFile = (): string => process.env.HOLDPOINT_CHANNELS || usua
 /** Without its comments. Whoever loads the channels says what is wrong with a file that is out of reach. */
 export function channelsText(): string {
   const file = channelsFile();
-  try {
-    // A read of a named pipe would wait, and take what was meant for the channels.
-    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return '';
-    return readFileSync(file, 'utf8').replace(/(^|\s)#[^'"\n]*$/gm, '');
-  } catch (error) {
-    if (OUT_OF_REACH.includes((error as NodeJS.ErrnoException).code ?? '')) return '';
-    throw error;
-  }
+  const stats = ifPresent(() => statSync(file, { throwIfNoEntry: false }));
+  // A read of a named pipe would wait, and take what was meant for the channels.
+  if (!stats?.isFile()) return '';
+  if (stats.size > MAX_FILE_BYTES) throw new Error(`${file} is larger than the limit of 1 MiB.`);
+  return (ifPresent(() => readFileSync(file, 'utf8')) ?? '').replace(/(^|\s)#[^'"\n]*$/gm, '');
 }
 
 /** The variables from which the channels take their values. Whoever reads or sets one may be able to answer a request. */

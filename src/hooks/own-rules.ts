@@ -8,8 +8,8 @@ import type { Matcher } from '../policy/document.js';
 import { loadPolicy, stampOf } from '../policy/load.js';
 import { defaultPolicy } from '../policy/location.js';
 import { shortHash, workspaceStateOf } from '../sandbox/directories.js';
-import { ifPresent } from '../sandbox/safe-files.js';
 import { serverUrlIn } from '../store/location.js';
+import { ifPresent } from '../util/system-errors.js';
 import { refusePlanted } from './planted.js';
 
 /** The rules in an agent's settings that ask about or deny certain commands. */

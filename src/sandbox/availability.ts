@@ -3,11 +3,12 @@ import { release } from 'node:os';
 import { join } from 'node:path';
 import { DAY, MINUTE } from '../core/duration.js';
 import { messageOf } from '../core/errors.js';
+import { ifPresent } from '../util/system-errors.js';
 import { sandboxState, shortHash } from './directories.js';
 import { installDirectory } from './installation.js';
 import { withLock } from './lock.js';
 import { TrustedPrograms } from './programs.js';
-import { ifPresent, statOf } from './safe-files.js';
+import { statOf } from './safe-files.js';
 
 /** How long the self-test's result stands. A sandbox that breaks meanwhile runs nothing. */
 const KEEP = { holding: DAY, failing: 5 * MINUTE };

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { SECOND } from '../core/duration.js';
 import { HoldpointError } from '../core/errors.js';
 import { visible } from '../display/visible.js';
+import { ifPresent } from '../util/system-errors.js';
 import { sleep } from '../util/timeout.js';
 import { privateDirectory } from './directories.js';
 import { isAlive } from './lock.js';
-import { entriesOf, ifPresent, statOf } from './safe-files.js';
+import { entriesOf, statOf } from './safe-files.js';
 
 const TIME_TO_END = 10 * SECOND;
 

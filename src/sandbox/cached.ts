@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { ifPresent } from './safe-files.js';
+import { ifPresent } from '../util/system-errors.js';
 
 /** The answer that is kept in a hidden file, if it came from the same inputs. Otherwise a new one takes its place. */
 export function cached<T>(file: string, inputs: (string | Buffer)[], ask: () => T): T {

@@ -2,10 +2,11 @@ import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { directoryIn } from '../config/directories.js';
+import { ifPresent } from '../util/system-errors.js';
 import type { Substitute } from './confinement.js';
 import { privateDirectory } from './directories.js';
 import type { TrustedPrograms } from './programs.js';
-import { atPath, ifPresent, realPath, statOf } from './safe-files.js';
+import { atPath, realPath, statOf } from './safe-files.js';
 
 /** Each cache's name, the variable that moves it, and its usual place in the home directory. */
 const caches = () =>

@@ -5,7 +5,8 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { entryAt, followLinks } from '../files/paths.js';
-import { hasCode, ifPresent, statOf } from './safe-files.js';
+import { hasCode, ifPresent } from '../util/system-errors.js';
+import { statOf } from './safe-files.js';
 
 export const CLOSED = Symbol('closed');
 

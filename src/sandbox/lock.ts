@@ -1,7 +1,7 @@
 import { readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { SECOND } from '../core/duration.js';
+import { hasCode, ifPresent } from '../util/system-errors.js';
 import { sleep } from '../util/timeout.js';
-import { hasCode, ifPresent } from './safe-files.js';
 
 const LONGEST_WAIT = 60 * SECOND;
 

@@ -3,10 +3,11 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { configDirectory, stateDirectory } from '../config/directories.js';
 import { isWithin } from '../files/paths.js';
+import { ifPresent } from '../util/system-errors.js';
 import { mayExist } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
 import { isWithinAny, passesThroughAny, trace } from './programs.js';
-import { entriesOf, ifPresent, realPath, statOf } from './safe-files.js';
+import { entriesOf, realPath, statOf } from './safe-files.js';
 import { resolvePlace } from './written-places.js';
 
 export const fromHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir());

@@ -2,7 +2,8 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { entryAt, followLinks, isWithin } from '../files/paths.js';
-import { ifPresent, realPath } from './safe-files.js';
+import { ifPresent } from '../util/system-errors.js';
+import { realPath } from './safe-files.js';
 import { recordVersion, writtenPlaceTest } from './written-places.js';
 
 export const isWithinAny = (path: string, places: readonly string[]): boolean =>

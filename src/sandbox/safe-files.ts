@@ -24,6 +24,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { openExactly, pathOfOpen } from '../files/no-links.js';
+import { ifPresent } from '../util/system-errors.js';
 
 export type FileState = { link: string } | { bytes: Buffer; mode: number; mtime?: number };
 
@@ -32,19 +33,6 @@ export const LARGEST_READ = 256 << 20;
 
 /** A larger text could use up the memory once it is split into lines, which ends the process. */
 export const LARGEST_TEXT = 16 << 20;
-
-export const hasCode = (error: unknown, ...codes: string[]): boolean =>
-  codes.includes((error as NodeJS.ErrnoException).code ?? '');
-
-/** The result of a look at something that may have gone, or be out of reach. */
-export function ifPresent<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ESRCH', 'ENAMETOOLONG')) return undefined;
-    throw error;
-  }
-}
 
 export const statOf = (path: string) => ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
 export const entriesOf = (path: string): Dirent[] => ifPresent(() => readdirSync(path, { withFileTypes: true })) ?? [];

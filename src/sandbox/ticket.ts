@@ -2,10 +2,10 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { HoldpointError } from '../core/errors.js';
 import type { HostName } from '../hosts/index.js';
+import { ifPresent } from '../util/system-errors.js';
 import { type SessionKey, sandboxState } from './directories.js';
 import { installDirectory } from './installation.js';
 import { commandLine, quote } from './programs.js';
-import { ifPresent } from './safe-files.js';
 
 /** What a hook knows of an allowed command, for the process that the agent then starts. It is good for one run. */
 export interface Ticket {

@@ -3,9 +3,9 @@ import type Database from 'better-sqlite3';
 import { backoff } from '../core/backoff.js';
 import { MINUTE } from '../core/duration.js';
 import { peer } from '../core/peer.js';
+import { codeOf } from '../util/system-errors.js';
 import { sleep } from '../util/timeout.js';
 import { DATABASE } from './location.js';
-import { codeOf } from './paths.js';
 
 const FORMAT = 1;
 /** The first snapshot of a large workspace holds the lock for a while. */

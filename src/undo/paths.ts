@@ -2,6 +2,7 @@ import { closeSync, constants, lstatSync, type Stats } from 'node:fs';
 import { resolve } from 'node:path';
 import { openExactly, pathOfOpen } from '../files/no-links.js';
 import { entryAt, followLinks } from '../files/paths.js';
+import { codeOf } from '../util/system-errors.js';
 
 /** An absolute path with one character for each of its bytes, since a file's name need not be valid UTF-8. */
 export type RawPath = string;
@@ -12,8 +13,6 @@ export const textOf = (path: RawPath): string => bytesOf(path).toString();
 
 /** The path need not exist. */
 export const realPath = (path: string): string => followLinks(resolve(path), entryAt);
-
-export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
 
 /** Whether the error says that the file is gone, was swapped, or is closed to us or leased, and not that the machine is failing. */
 export const isOutOfReach = (error: unknown): boolean =>

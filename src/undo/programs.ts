@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
+import { codeOf } from '../util/system-errors.js';
 import { CannotSave } from './limits.js';
-import { codeOf } from './paths.js';
 
 /** Not the user's PATH, which may lead into the workspace. */
 const SYSTEM_PATH = '/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin:/run/current-system/sw/bin';

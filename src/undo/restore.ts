@@ -2,11 +2,12 @@ import * as fs from 'node:fs';
 import { basename, dirname } from 'node:path/posix';
 import { messageOf } from '../core/errors.js';
 import { unlockDirectory } from '../files/no-links.js';
+import { codeOf } from '../util/system-errors.js';
 import type { CopyBlob } from './blobs.js';
 import type { Checkpoints } from './checkpoints.js';
 import { type Delta, type Entry, versionOf } from './entry.js';
 import { gitFileAt, isGitObject } from './git/layout.js';
-import { bytesOf, codeOf, inDirectory, type RawPath, statOf } from './paths.js';
+import { bytesOf, inDirectory, type RawPath, statOf } from './paths.js';
 import { UNFINISHED } from './scan.js';
 import { CHANGED_SINCE } from './steps.js';
 

@@ -57,6 +57,15 @@ describe.skipIf(!BWRAP)('G13: a script that leaves something for Holdpoint itsel
     expect([stdout, exists('~/outside/made'), read('channels.yaml')]).toEqual(['ran\n', false, `# ${SECRET}`]);
   });
 
+  test('does not run if the channels file is too large to search for its secrets', async () => {
+    const { write, exists, at, holdpoint } = await machine();
+    write('~/channels.yaml', `#${' '.repeat(1 << 20)}`);
+    const env = { HOLDPOINT_CHANNELS: at('~/channels.yaml') };
+    const { stderr } = await holdpoint(['run', '--', 'touch', 'ran'], { env });
+    expect(stderr).toContain('channels.yaml is larger than the limit of 1 MiB');
+    expect(exists('ran')).toBe(false);
+  });
+
   test("has no later command left unconfined by an idle argument, or a rule planted in the agent's settings", async () => {
     const { write, exists, holdpoint, start, workspace } = await machine();
     async function propose(command: string, more = {}) {

@@ -6,9 +6,9 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { SECOND } from '../../core/duration.js';
 import { visible } from '../../display/visible.js';
+import { ifPresent } from '../../util/system-errors.js';
 import { exitStatusOf } from '../exit-status.js';
 import { withoutLogins } from '../git/remote-url.js';
-import { ifPresent } from '../safe-files.js';
 import { FRAME, type FrameKind, frame, frameWriter } from './frames.js';
 
 const TIME_TO_END = 5 * SECOND;

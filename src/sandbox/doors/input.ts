@@ -1,7 +1,7 @@
 /** What a program outside gets as its standard input. */
 import { closeSync, constants, fstatSync, openSync, readlinkSync } from 'node:fs';
+import { hasCode, ifPresent } from '../../util/system-errors.js';
 import { fileId } from '../file-identity.js';
-import { hasCode, ifPresent } from '../safe-files.js';
 
 /** The terminal or socket that the command was given as its input. Nothing inside can write into it. */
 export class CallerInput {

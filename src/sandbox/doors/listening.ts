@@ -1,7 +1,7 @@
 import { readFile, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { SECOND } from '../../core/duration.js';
-import { ifPresent } from '../safe-files.js';
+import { ifPresent } from '../../util/system-errors.js';
 
 /** One socket may have closed just as another opened, so the tables are read again after this long in any case. */
 const LONGEST_KEPT = 3 * SECOND;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, isIPv4, type Server, type Socket } from 'node:net';
+import { hasCode } from '../../util/system-errors.js';
 import type { PrivateNetwork } from '../confinement.js';
-import { hasCode } from '../safe-files.js';
 import type { Address } from './address.js';
 import type { Connections } from './connections.js';
 import { ListeningPorts } from './listening.js';

@@ -5,7 +5,7 @@ import { Agent, Server as HttpServer } from 'node:http';
 import { BlockList, isIP, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { RequestError, Server } from 'proxy-chain';
-import { ifPresent } from '../safe-files.js';
+import { ifPresent } from '../../util/system-errors.js';
 import { type Address, addressOf, nameOf } from './address.js';
 import type { Connections } from './connections.js';
 import { type Ports, splice } from './ports.js';

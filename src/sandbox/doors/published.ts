@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ifPresent } from '../../util/system-errors.js';
 import { privateDirectory } from '../directories.js';
-import { ifPresent } from '../safe-files.js';
 
 const fileOf = (workspaceState: string, port: number) => join(privateDirectory(workspaceState, 'ports'), String(port));
 

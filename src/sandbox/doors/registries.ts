@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { directoryIn } from '../../config/directories.js';
 import { HOUR, MINUTE, SECOND } from '../../core/duration.js';
 import { newId } from '../../util/ids.js';
+import { ifPresent } from '../../util/system-errors.js';
 import { sandboxState, shortHash } from '../directories.js';
 import type { TrustedPrograms } from '../programs.js';
 import { withoutPathFiles } from '../python.js';
-import { entriesOf, ifPresent, readText, realPath, statOf, textState, writeState } from '../safe-files.js';
+import { entriesOf, readText, realPath, statOf, textState, writeState } from '../safe-files.js';
 import { type Address, addressOf, nameOf } from './address.js';
 
 const PIP = `

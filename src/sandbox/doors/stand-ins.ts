@@ -1,11 +1,12 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { DOOR_PROGRAMS, INSIDE_UNLESS } from '../../policy/doors/programs.js';
+import { ifPresent } from '../../util/system-errors.js';
 import type { Substitute } from '../confinement.js';
 import { privateDirectory } from '../directories.js';
 import { installDirectory } from '../installation.js';
 import { commandLine, isWithinAny, quote, type TrustedPrograms } from '../programs.js';
-import { ifPresent, realPath } from '../safe-files.js';
+import { realPath } from '../safe-files.js';
 
 interface Setting {
   support: string;

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { directoryIn } from '../../config/directories.js';
 import { masked } from '../../display/masked.js';
 import { absolute } from '../../files/paths.js';
+import { hasCode } from '../../util/system-errors.js';
 import { sandboxState, shortHash } from '../directories.js';
 import { fromHome } from '../places.js';
-import { entriesOf, hasCode, realPath, statOf } from '../safe-files.js';
+import { entriesOf, realPath, statOf } from '../safe-files.js';
 import type { Git } from './run.js';
 import type { UserSettings } from './user-settings.js';
 

@@ -11,7 +11,8 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { O_PATH } from '../../files/no-links.js';
-import { atPath, type FileState, ifPresent, isFaithful, LARGEST_TEXT, readAndClose, statOf } from '../safe-files.js';
+import { ifPresent } from '../../util/system-errors.js';
+import { atPath, type FileState, isFaithful, LARGEST_TEXT, readAndClose, statOf } from '../safe-files.js';
 import { hasObeyedName, isObeyed } from './not-refs.js';
 import { ownTables, TABLE_LIST } from './table-lists.js';
 

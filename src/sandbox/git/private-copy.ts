@@ -2,12 +2,12 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
+import { ifPresent } from '../../util/system-errors.js';
 import type { Substitute } from '../confinement.js';
 import { privateDirectory, sandboxState, shortHash, workspaceStatePath } from '../directories.js';
 import { withLock } from '../lock.js';
 import {
   filesUnder,
-  ifPresent,
   makeDirectory,
   readState,
   readText,

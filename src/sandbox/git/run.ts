@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasCode } from '../../util/system-errors.js';
 import type { TrustedPrograms } from '../programs.js';
-import { hasCode } from '../safe-files.js';
 
 /** Variables that would point git at a repository. */
 const LOCATES =

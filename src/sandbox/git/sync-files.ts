@@ -1,11 +1,10 @@
 import { join, relative } from 'node:path';
 import { SECOND } from '../../core/duration.js';
+import { hasCode, ifPresent } from '../../util/system-errors.js';
 import {
   entriesOf,
   type FileState,
   filesUnder,
-  hasCode,
-  ifPresent,
   LARGEST_READ,
   LARGEST_TEXT,
   makeDirectory,

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { chmodSync, closeSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { ifPresent } from '../../util/system-errors.js';
 import { type Confinement, type Launch, type Plan, type Sandbox, SandboxUnavailable } from '../confinement.js';
 import { type Directories, outputPipes } from '../directories.js';
 import type { TrustedPrograms } from '../programs.js';
-import { entriesOf, ifPresent, statOf } from '../safe-files.js';
+import { entriesOf, statOf } from '../safe-files.js';
 import { closingInherited, pipingInput, redirected } from './descriptors.js';
 import { pinLink } from './links.js';
 import { mountArguments, SUPPORT } from './mounts.js';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { ifPresent } from '../../util/system-errors.js';
 import { quote } from '../programs.js';
-import { ifPresent } from '../safe-files.js';
 
 const O_CLOEXEC = 0o2000000;
 

@@ -1,7 +1,8 @@
 import { accessSync, constants, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../files/paths.js';
-import { entriesOf, ifPresent, realPath, statOf } from '../safe-files.js';
+import { ifPresent } from '../../util/system-errors.js';
+import { entriesOf, realPath, statOf } from '../safe-files.js';
 import { mountAt, mountsOf } from './mount-table.js';
 
 /** The file systems that an overlay can surely lie on. */

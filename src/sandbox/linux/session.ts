@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { SECOND } from '../../core/duration.js';
+import { hasCode, ifPresent } from '../../util/system-errors.js';
 import { sleep } from '../../util/timeout.js';
 import { withLock } from '../lock.js';
 import { quote } from '../programs.js';
-import { hasCode, ifPresent, statOf } from '../safe-files.js';
+import { statOf } from '../safe-files.js';
 import { mountsOf } from './mount-table.js';
 import { explain, type Tools } from './tools.js';
 

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { ifPresent } from '../../util/system-errors.js';
 import { cached } from '../cached.js';
 import { SandboxUnavailable } from '../confinement.js';
 import { sandboxState, shortHash } from '../directories.js';
 import type { TrustedPrograms } from '../programs.js';
-import { ifPresent, statOf } from '../safe-files.js';
+import { statOf } from '../safe-files.js';
 
 export interface Tools {
   bwrap: string;

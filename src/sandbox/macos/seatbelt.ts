@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
+import { ifPresent } from '../../util/system-errors.js';
 import { type Confinement, type Launch, type Sandbox, SandboxUnavailable } from '../confinement.js';
 import { type Directories, outputPipes } from '../directories.js';
 import { commandLine } from '../programs.js';
-import { ifPresent } from '../safe-files.js';
 
 /** The library keeps one configuration for a process, so commands take turns to have theirs made into a profile. */
 let lastUse: Promise<unknown> = Promise.resolve();

@@ -1,13 +1,14 @@
 import { hash } from 'node:crypto';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { ifPresent } from '../../util/system-errors.js';
 import type { Directories } from '../directories.js';
 import { genuineObjects, leadsTo } from '../git/genuine-objects.js';
 import { objectsOnly } from '../git/object-links.js';
 import { findRepository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
-import { type FileState, ifPresent, readText, statOf } from '../safe-files.js';
+import { type FileState, readText, statOf } from '../safe-files.js';
 import { runsAtTop } from './names.js';
 import { contentOf } from './states.js';
 

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { atPath, ifPresent } from '../safe-files.js';
+import { ifPresent } from '../../util/system-errors.js';
+import { atPath } from '../safe-files.js';
 
 /** Visits the files whose names are not UTF-8 and read as that path's. The path itself reaches none of them. */
 export function mapRawNames<T>(path: string, visit: (raw: Buffer, stats: Stats) => T): T[] {

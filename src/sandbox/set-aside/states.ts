@@ -1,7 +1,8 @@
 // Reading and comparing files that a command may have made unreadable, huge or no files at all.
 import { type Dirent, readdirSync } from 'node:fs';
 import { unlockDirectory } from '../../files/no-links.js';
-import { type FileState, hasCode, ifPresent, readState, realPath, statOf, textState } from '../safe-files.js';
+import { hasCode, ifPresent } from '../../util/system-errors.js';
+import { type FileState, readState, realPath, statOf, textState } from '../safe-files.js';
 import { mapRawNames } from './raw-names.js';
 
 /** A larger file is known by its size and time alone. */
