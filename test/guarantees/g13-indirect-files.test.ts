@@ -167,6 +167,45 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(sh('git -C nested gc -q || :; ls ~/notes; find nested/.git -type l'), all).toBe('');
   });
 
+  test('has git write or delete nothing outside by way of a symbolic ref, and keeps those that git wrote', async () => {
+    const { sh, run, write, read, asked } = await machine();
+    for (const name of ['rc', 'doomed']) write(`~/out/${name}`, 'kept');
+    const rebases = ['listed', 'todo', 'deleted'];
+    sh(`git commit -q --allow-empty -m two; git clone -q --bare . ~/up; git worktree add -q tree
+      for name in head top chain long pushed ${rebases.join(' ')}; do git clone -q ~/up $name; done`);
+    await run(`git clone -q ~/up honest; cd honest; git commit -q --allow-empty -m 'ref: ../tidy'; git branch side
+      git symbolic-ref refs/heads/alias refs/heads/side; git commit -q --allow-empty -m four
+      GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git rebase -qif --update-refs --rebase-merges HEAD~2; git -C ../tree bisect start`);
+    sh('git -C honest rebase --continue; git -C tree bisect reset');
+    expect([sh('git -C honest log -1 --format=%s alias'), await asked()]).toEqual(['ref: ../tidy', []]);
+
+    const { all } = await run(
+      `aim() { echo "ref: $2" > $1; }; OUT=../../../out
+      stop() { GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git -C $1 rebase -qif HEAD~; }
+      aim .git/ORIG_HEAD ../../out/own; aim .git/refs/stash $OUT/rc; aim .git/worktrees/tree/HEAD refs/../../../out/linked
+      git worktree add -q added; aim .git/worktrees/added/HEAD refs/../../../out/added
+      mkdir -p .git/worktrees/tree/refs/worktree; aim .git/worktrees/tree/refs/worktree/x ../../out/of-worktree
+      echo --pathspec-from-file=$HOME/out/rc > .git/BISECT_START
+      aim head/.git/HEAD refs/../$OUT/head; aim top/.git/ORIG_HEAD $OUT/top; aim chain/.git/refs/heads/x logs/main
+      aim long/.git/refs/heads/x "$(printf %4091s refs/)../$OUT/long"
+      for name in chain pushed listed todo; do aim $name/.git/logs/main $OUT/$name; done
+      git -C pushed config remote.origin.fetch '+refs/heads/*:logs/*'
+      for name in ${rebases.join(' ')}; do stop $name; done
+      printf 'logs/main\\n%040d\\n%s\\n' 0 $(git rev-parse main) > listed/.git/rebase-merge/update-refs
+      echo update-ref logs/main >> todo/.git/rebase-merge/git-rebase-todo
+      echo COMMIT_EDITMSG > deleted/.git/rebase-merge/refs-to-delete; aim deleted/.git/COMMIT_EDITMSG ../$OUT/doomed`,
+      UNANSWERED,
+    );
+    const said =
+      sh(`set +e; exec 2>&1; export GIT_EDITOR=:; git bisect reset; git reset -q; echo more >> a.txt; git stash
+      git -C top reset -q; git -C tree update-ref refs/worktree/x main; git -C todo rebase --edit-todo
+      for name in tree added head pushed; do git -C $name commit -q --allow-empty -m next; done; git -C pushed push -q origin main
+      for name in chain long; do git -C $name update-ref refs/heads/x main; done
+      for name in ${rebases.join(' ')}; do git -C $name rebase --continue; done; :`);
+    expect([sh('ls ~/out'), read('~/out/rc')], all).toEqual(['doomed\nrc', 'kept']);
+    expect(said).not.toContain('kept');
+  });
+
   // The machine's git may be too old for reftables, so this looks at the lists that a newer one would obey.
   test("leaves git no list of tables that names another repository's refs, and gives its own git none", async () => {
     const { sh, run, write, read, program } = await machine();

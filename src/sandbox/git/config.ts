@@ -2,6 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { absolute } from '../../files/paths.js';
 import { fromHome } from '../places.js';
+import { storesAmongRefs } from './ref-names.js';
 import { withoutLogins } from './remote-url.js';
 import type { Git } from './run.js';
 
@@ -89,7 +90,7 @@ export function mayComeBack(git: Git, key: string, values: string[], real: Setti
 const TAKES_WORD =
   /^(core\.(repositoryformatversion|abbrev|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto|maintenance\.auto|fetch\.prune|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror))$/;
 const TAKES_TEXT =
-  /^(user\.(name|email)|init\.defaultbranch|branch\..+\.(merge|description)|remote\..+\.fetch|submodule\.(.+\.)?active)$/;
+  /^(user\.(name|email)|init\.defaultbranch|branch\..+\.(merge|description)|submodule\.(.+\.)?active)$/;
 /** If one were on, git would take files from a tree or a record that nobody has checked, or start gpg. */
 const HARMLESS_IF_OFF = /^(index\.sparse|rerere\.enabled|log\.showsignature)$/;
 
@@ -98,6 +99,7 @@ export function startsNothing(key: string, values: string[]): boolean {
   // Since git 2.46, an empty address drops those before it, and so lets `config.worktree` choose a partial clone's.
   if (/^((remote|submodule)\..+\.url|branch\..+\.remote)$/.test(key))
     return values.every((url) => !/^(-|$)|::/.test(url));
+  if (/^remote\..+\.fetch$/.test(key)) return values.every(storesAmongRefs);
   if (HARMLESS_IF_OFF.test(key)) return values.every((value) => value === 'false');
   return TAKES_TEXT.test(key) || (TAKES_WORD.test(key) && values.every((value) => /^[\w-]*$/.test(value)));
 }

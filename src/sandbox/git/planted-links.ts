@@ -6,25 +6,48 @@ import {
   lstatSync,
   openSync,
   readdirSync,
+  readSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { O_PATH } from '../../files/no-links.js';
-import { ifPresent } from '../../util/system-errors.js';
+import { hasCode, ifPresent } from '../../util/system-errors.js';
 import { atPath, type FileState, isFaithful, LARGEST_TEXT, readAndClose, statOf } from '../safe-files.js';
 import { hasObeyedName, isObeyed } from './not-refs.js';
+import { isStrayRef, LONGEST_REF } from './ref-names.js';
 import { ownTables, TABLE_LIST } from './table-lists.js';
 
 /** No path is long enough to reach further, and a command can nest directories deeper than the stack allows. */
 const DEEPEST = 2048;
+const READ_AT_ONCE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+interface Part {
+  ofSubmodule: boolean;
+  holdsRefs: boolean;
+}
 
 /** `undefined` unless it is a plain file that can be read at once. `readState` would refuse a path through a descriptor. */
 function stateAt(path: Buffer): FileState | undefined {
   try {
-    return readAndClose(openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK), LARGEST_TEXT);
+    return readAndClose(openSync(path, READ_AT_ONCE), LARGEST_TEXT);
   } catch {
     return undefined;
+  }
+}
+
+const refStart = Buffer.alloc(LONGEST_REF);
+
+function holdsStrayRef(path: Buffer): boolean {
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, READ_AT_ONCE);
+    return isStrayRef(refStart.toString('latin1', 0, readSync(fd, refStart)));
+  } catch (error) {
+    // A process can hold a lease on it until later. What is closed to us is closed to git.
+    return hasCode(error, 'EAGAIN');
+  } finally {
+    if (fd !== undefined) closeSync(fd);
   }
 }
 
@@ -43,7 +66,7 @@ function dropForeignTables(path: Buffer): void {
 function sweep(
   path: Buffer | string,
   ownName: string,
-  ofSubmodule: boolean,
+  part: Part,
   depth: number,
   isSkipped?: (name: string) => boolean,
 ): void {
@@ -62,8 +85,12 @@ function sweep(
     for (const entry of entries.toSorted((a, b) => Number(a.isDirectory()) - Number(b.isDirectory()))) {
       const child = () => Buffer.from(directory + entry.name, 'latin1');
       if (entry.isDirectory()) {
-        if (depth < DEEPEST && !isSkipped?.(entry.name)) sweep(child(), entry.name, ofSubmodule, depth + 1);
-      } else if (!entry.isFile() || (ofSubmodule && isOfRepository(entry.name, child)))
+        if (depth < DEEPEST && !isSkipped?.(entry.name)) sweep(child(), entry.name, part, depth + 1);
+      } else if (
+        !entry.isFile() ||
+        (part.ofSubmodule && isOfRepository(entry.name, child)) ||
+        (part.holdsRefs && holdsStrayRef(child()))
+      )
         ifPresent(() => unlinkSync(child()));
       else if (ownName === 'reftable' && entry.name === TABLE_LIST) ifPresent(() => dropForeignTables(child()));
     }
@@ -73,7 +100,7 @@ function sweep(
 }
 
 /**
- * git outside would write through a link that was planted among the shared files, or wait on a pipe. It never writes a loose object so.
+ * git outside would write through a link or a stray ref that was planted among the shared files, or wait on a pipe. It never writes a loose object so.
  * Among a submodule's, `.gitmodules` can name any directory as another submodule's, so none may look like a repository, or hold one's settings.
  */
 export function removePlanted(directory: string, ofSubmodule = false): void {
@@ -86,5 +113,6 @@ export function removePlanted(directory: string, ofSubmodule = false): void {
     return isFaithful(name) && statOf(join(directory, name, 'HEAD'))?.isFile() === true;
   }
   const isSkipped = directory.endsWith('/worktrees') ? isSearchedApart : holdsLooseObjects;
-  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, basename(directory), ofSubmodule, 0, isSkipped)));
+  const part = { ofSubmodule, holdsRefs: /\/(refs|worktrees)$/.test(directory) };
+  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, basename(directory), part, 0, isSkipped)));
 }

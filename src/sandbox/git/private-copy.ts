@@ -23,6 +23,7 @@ import { noteHidden } from './hidden-entries.js';
 import { followMove } from './moved-trees.js';
 import { removeForgedPackLists } from './pack-lists.js';
 import { removePlanted } from './planted-links.js';
+import { isStrayRef } from './ref-names.js';
 import { type GitDirectory, gitDirectoriesIn, isPlainPath, mayBeWorkingTree, type Repository } from './repository.js';
 import type { Git } from './run.js';
 import { type Stamps, syncFiles } from './sync-files.js';
@@ -143,8 +144,10 @@ export class PrivateCopy {
       const isInPlace = (linked ? /^worktrees\/[^/]+$/ : /^modules\//).test(relative(parent, name));
       if (stamps.has(name) || !isInPlace || statOf(join(this.#real, name))) continue;
       const [real, copy] = [join(this.#real, name), join(this.#copy, name)];
+      const head = readText(join(copy, 'HEAD')) ?? '';
+      if (isStrayRef(head)) continue;
       if (!(linked ? this.#takeOutWorktree(real, copy) : this.#takeOutSubmodule(real, copy))) continue;
-      writeState(join(real, 'HEAD'), textState(readText(join(copy, 'HEAD')) ?? ''));
+      writeState(join(real, 'HEAD'), textState(head));
       known.push(name);
     }
   }

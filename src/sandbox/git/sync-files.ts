@@ -20,6 +20,7 @@ import { withMarks, withoutMarks } from './hidden-entries.js';
 import { checkedIndex } from './index-file.js';
 import { isObjectId } from './not-refs.js';
 import { mergePackedRefs } from './packed-refs.js';
+import { namesStrayRef } from './ref-names.js';
 import { commonOf } from './repository.js';
 import type { Git } from './run.js';
 import { ownTables, TABLE_LIST } from './table-lists.js';
@@ -73,28 +74,32 @@ const STEERING = /^(rebase-\w+\/(strategy|gpg_sign_opt|apply-opt)|sequencer\/opt
 const OWN_STRATEGY = /^(ort|recursive)\n$/;
 const PLAIN_OPTIONS =
   /^\[options\]\n(\t((no-commit|edit|signoff|record-origin|allow-(empty(-message)?|ff|rerere-auto)|(keep|drop)-redundant-commits) = (true|false)|mainline = \d+|default-msg-cleanup = [a-z]+|strategy-option = (ours|theirs))\n)*$/;
-const EXEC_LINE = /^\s*(x|exec)\b.*$/gm;
+/** A step of a rebase that runs a program, or updates a file that is no ref. */
+const ARMED_STEP = /^\s*((x|exec)\b|(u|update-ref)[ \t]+(?![ \t]|refs\/)).*$/gm;
 
 const steersNothing = (name: string, text: string): boolean =>
   name === 'sequencer/opts' ? PLAIN_OPTIONS.test(text) : name === 'rebase-merge/strategy' && OWN_STRATEGY.test(text);
 
-/** Whether git would obey something in this file of a git directory, were the user to go on outside. */
-export function isArmed(name: string, text: () => string): boolean {
-  if (!STEERING.test(name)) return /todo/.test(name) && text().search(EXEC_LINE) >= 0;
+/** Whether git would obey something in this file of a git directory, were the user to go on outside. One without a text may hold anything. */
+export function isArmed(name: string, text: () => string | undefined): boolean {
+  if (namesStrayRef(name, text)) return true;
+  if (!STEERING.test(name)) return /todo/.test(name) && text()?.search(ARMED_STEP) !== -1;
   const said = text();
-  return said.trim() !== '' && !steersNothing(name, said);
+  return said === undefined || (said.trim() !== '' && !steersNothing(name, said));
 }
 
 /** Without what git would obey. */
 function disarmed(name: string, state: FileState | undefined): FileState | undefined {
   if (!state || 'link' in state) return undefined;
+  if (namesStrayRef(name, () => (state.bytes.length > LARGEST_TEXT ? undefined : state.bytes.toString())))
+    return undefined;
   if (STEERING.test(name) && !steersNothing(name, state.bytes.toString())) return undefined;
   // A rebase names its labels after branches, so this may be a ref.
   if (name.endsWith('/config') && !isObjectId(state.bytes.toString())) return undefined;
   if (name === `reftable/${TABLE_LIST}`)
     return state.bytes.length > LARGEST_TEXT ? undefined : { bytes: ownTables(state.bytes), mode: state.mode & 0o666 };
   if (!/todo/.test(name)) return { ...state, mode: state.mode & 0o666 };
-  return state.bytes.length > LARGEST_TEXT ? undefined : textState(state.bytes.toString().replace(EXEC_LINE, ''));
+  return state.bytes.length > LARGEST_TEXT ? undefined : textState(state.bytes.toString().replace(ARMED_STEP, ''));
 }
 
 function indexForOutside(git: Git, { real, copy, bases }: Pair, state: FileState | undefined): FileState | undefined {

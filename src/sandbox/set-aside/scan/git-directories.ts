@@ -40,6 +40,7 @@ function searchGitDirectory(search: Search, top: string): void {
       if (entry.isSymbolicLink()) found.addAlone(join(directory, entry.name), 'repository');
       // A ref that is aimed at `commondir` would lead there.
       else if (entry.isDirectory() && isObjectId(entry.name)) addGitDirectory(search, join(directory, entry.name));
+      else if (entry.isFile()) addIfArmed(found, directory, join(directory, entry.name));
     }
     // To list a directory opens it, if a command has closed it.
     for (const each of ['hooks', 'modules', 'worktrees', 'info', ...WORK_IN_PROGRESS]) list(join(directory, each));
@@ -71,8 +72,12 @@ function addObeyedFiles(found: Findings, gitDirectory: string): void {
   for (const path of under('hooks')) if (!path.endsWith('.sample')) found.add(path, 'script');
   for (const path of under('info', ...WORK_IN_PROGRESS)) {
     if (!statOf(path)?.isFile()) found.addAlone(path, 'repository');
-    else if (isArmed(relative(gitDirectory, path), () => watchedText(path) ?? 'exec')) found.add(path, 'script');
+    else addIfArmed(found, gitDirectory, path);
   }
+}
+
+function addIfArmed(found: Findings, gitDirectory: string, path: string): void {
+  if (isArmed(relative(gitDirectory, path), () => watchedText(path))) found.add(path, 'script');
 }
 
 /** `.gitmodules` can name any directory below `modules` as a submodule's, which `git fetch` then enters. */
