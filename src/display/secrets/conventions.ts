@@ -18,7 +18,7 @@ const MEANS_OTHER = inOrder([
   either(
     /mysql\w*|mariadb\S*|psql|pg_\w+|ssh|sftp|nc|nmap/,
     /docker|podman|compose|journalctl|systemd-run|ps|lsof|top|screen|tmux/,
-    /git|diff|patch|mkdir|mktemp|install|grep|rg|sed|ls/,
+    /git|gh|diff|patch|mkdir|mktemp|install|grep|rg|sed|ls/,
     /cargo|pytest|tsc|npx/,
   ),
   /\s/,
@@ -55,7 +55,7 @@ export function besideUser(text: string): Findings | undefined {
 const KEY_AS_USER = inOrder(
   [
     /(\s(?:-[a-zA-Z]{0,4}u ?|--user[ =]|-a |--auth[ =])["']?)/, // The flag.
-    /((?=[\w+=-]{0,200}\d)(?:[\w+=-]{16,200}|(?=\w{1,15}[A-Z])\w{8,15}))/, // A user name with a digit: long, or with a capital inside.
+    /((?=[\w+=-]{0,200}\d)[\w+=-]{8,200})/, // A user name with a digit.
     /:(?:[xX]|api_token|x-oauth-basic)?(?![^\s"';&|)])/, // No password, or a stand-in for one.
   ],
   'g',

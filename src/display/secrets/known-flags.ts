@@ -18,7 +18,7 @@ export const secretFlags = () =>
     ['-p[ =]*', 'sshpass(?: -\\w)*(?= $)|mongo\\w*|cqlsh|cypher-shell|twine (?:upload|register)|(?:uv|poetry) publish'],
     [
       '-p[ =]*',
-      `(?:docker|podman|buildah|skopeo|nerdctl|oras|az|acr|oc|cf|auth|registry)(?: -${WORD}(?: ${WORD})?){0,3} login`,
+      `(?:docker|podman|buildah|skopeo|nerdctl|oras|az|acr|oc|cf|(?<!gh )auth|registry)(?: -${WORD}(?: ${WORD})?){0,3} login`,
     ],
     [
       '-p[ =]*',
@@ -41,7 +41,10 @@ export const secretFlags = () =>
     ['(?:-k|--key) +', 'choco (?:apikey|push)'],
     ['-N *', 'ssh-keygen'],
     ['-a *', '(?:redis|valkey|keydb)-(?:cli|benchmark)|hatch publish'],
-    ['-w *', 'ldap(?:search|add|modify|delete|whoami|passwd)|add-(?:generic|internet)-password'],
+    [
+      '-w *',
+      'ldap(?:search|add|modify|delete|whoami|passwd|compare|modrdn|exop)|add-(?:generic|internet)-password|dsconf',
+    ],
     [
       `-t${THEN_VALUE}`,
       'uv publish|vercel|influx|codecov|doctl auth|glab auth login|(?:k3s|rke2) (?:agent|server)|flyctl|fly (?:deploy|auth (?:login|docker|whoami))',
@@ -70,7 +73,6 @@ export const secretFlags = () =>
     ['-p[ =]*', 'az (?:sql|postgres|mysql|mariadb) (?:flexible-server|server|mi) (?:create|update|connect)'],
     ['-P *', '[ot]sql|freebcp|p4'],
     ['-[AXc] *', 'snmp(?:bulk)?(?:get|walk|set|trap|table)'],
-    ['-w *', 'ldap(?:compare|modrdn|exop)|dsconf'],
     [`-[sa]${THEN_VALUE}`, 'ldappasswd|slappasswd'],
     [`-k${THEN_VALUE}`, 'set-key-partition-list'],
     ['-ap +', 'swaks'],
