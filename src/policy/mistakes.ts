@@ -125,8 +125,27 @@ function* sandboxMistakes(sandbox: SandboxDocument): Generator<Mistake> {
   }
 }
 
-function* doubtsAbout(matchers: OneOrMore<Matcher> | undefined, at: KeyPath): Generator<Mistake> {
-  for (const [{ command, path, except }, place] of placed(matchers, at)) {
+/** The names that people know from a coding agent's own settings, which a hook maps before any rule sees them. */
+const MAPPED_TOOLS = new Map(
+  Object.entries({
+    shell: 'Bash bash Shell run_shell_command',
+    read: 'Read',
+    search: 'Grep Glob',
+    write: 'Write',
+    edit: 'Edit',
+    patch: 'apply_patch',
+    web_fetch: 'WebFetch webfetch',
+    web_search: 'WebSearch',
+  }).flatMap(([ours, theirs]) => theirs.split(' ').map((name) => [name, ours])),
+);
+
+function* doubtsAbout(matchers: OneOrMore<Matcher> | undefined, at: KeyPath, isCoding: boolean): Generator<Mistake> {
+  for (const [{ command, path, tool, namespace, except }, place] of placed(matchers, at)) {
+    const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes('coding-agents');
+    for (const [name, at] of isForHooks ? placed(tool, [...place, 'tool']) : []) {
+      const ours = MAPPED_TOOLS.get(name);
+      if (ours) yield { at, message: `a coding agent's "${name}" is "${ours}" to a rule. Did you mean "${ours}"?` };
+    }
     for (const [text, at] of placed(command, [...place, 'command'])) {
       const message = misspellingIn(text);
       if (message) yield { at, message };
@@ -136,14 +155,15 @@ function* doubtsAbout(matchers: OneOrMore<Matcher> | undefined, at: KeyPath): Ge
       if (/^[A-Za-z]:\//.test(text))
         yield { at, message: `the path "${text}" has a drive letter, and matches nothing on this system.` };
     }
-    yield* doubtsAbout(except, [...place, 'except']);
+    yield* doubtsAbout(except, [...place, 'except'], isForHooks);
   }
 }
 
 /** These only warn: no entry lists all that its program takes, and a policy that loaded once must go on loading. */
-export function* misspellingsIn({ rules = [] }: PolicyDocument): Generator<Mistake> {
+export function* misspellingsIn({ rules = [], extends: bases }: PolicyDocument): Generator<Mistake> {
+  const isCoding = listOf(bases).some((base) => /^coding(?:-\w+)?$/.test(base));
   for (const [index, rule] of rules.entries()) {
-    for (const decision of DECISIONS) yield* doubtsAbout(rule[decision], ['rules', index, decision]);
+    for (const decision of DECISIONS) yield* doubtsAbout(rule[decision], ['rules', index, decision], isCoding);
   }
 }
 

@@ -14,9 +14,13 @@ export function invisibleProblem(text: string): string | undefined {
 /** Hosts match their hooks' tools with these. `files.*` is left alone, since it is also a glob for `files.read`. */
 const REGULAR_EXPRESSION = /^\^|(?:^|_)\.[*+]|\\[.w]|(?:^|_)\([\w-]+\|/;
 
+const SPACE_IN_BRACES = /\{[^}]*, [^}]*\}/;
+const CLOSE_UP = 'has a space after a comma in braces. Leave it out';
+
 export function nameProblem(name: string): string | undefined {
   if (CURLY.test(name)) return STRAIGHTEN;
   if (REGULAR_EXPRESSION.test(name)) return 'looks like a regular expression. Write a glob, with "*" and "{a,b}"';
+  if (SPACE_IN_BRACES.test(name)) return CLOSE_UP;
   if (/^`.*`$/.test(name)) return 'has backticks. Leave them out';
   if (/\w[\p{Pd}\u2212](?<!-)\w/u.test(name)) return 'has a typographic dash. Type "-" instead';
   if (/^\w+\(.*\)$/.test(name)) return 'has brackets. Put a command under "command", and a file under "path"';
@@ -37,6 +41,7 @@ export function pathProblem(pattern: string): string | undefined {
   if (pattern.startsWith('!')) return 'starts with "!". Use "except" instead';
   if (/\{[^}]*\//.test(pattern)) return 'has a "/" inside braces. Write a list of paths instead';
   if (/^(?:Read|Edit|Write|Glob|Grep)\(.*\)$/.test(pattern)) return "has a tool's name around it. Write only the path";
+  if (SPACE_IN_BRACES.test(pattern)) return CLOSE_UP;
   if (UNEXPANDED.test(pattern)) return 'is not expanded. Start it with "~/", "/", "**/" or "./"';
   if (/[*?].*\/\.\.(\/|$)/.test(pattern)) return 'has ".." after a wildcard';
   if (WINDOWS_SEPARATOR.test(pattern)) return 'has a backslash. Separate directories with "/"';

@@ -48,6 +48,9 @@ export function runCommand(node: Command, site: Site, piped: Stream): Result {
     return [invoked, invoked.result];
   });
   reportSources(sources, site, call?.innermost.part.transparent ? undefined : call?.innermost);
+  // To a deny, `cat < notes` is `cat notes`.
+  const source = sources.at(-1)?.text;
+  if (source !== undefined) call?.innermost.alsoMeans([...call.innermost.part.words, source]);
   if (sink !== undefined && output && 'text' in output) site.analysis.changes.writesText(sink, output.text);
 
   // An assignment before a command is undone after it, but not after every builtin in every shell.

@@ -7,8 +7,13 @@ import { fillLine, parseOptions } from './options.js';
 import { findPattern } from './programs/find.js';
 import { findProgram, UNKNOWN } from './programs/index.js';
 import { parse } from './syntax.js';
+import { isFamiliarVerb } from './terms.js';
 
-export type CommandPattern = CommandLine & { program: string };
+export type CommandPattern = CommandLine & {
+  program: string;
+  /** Another reading, where what was taken for a subcommand may be a flag's value, as in `gh --repo a/b`. */
+  withoutSubcommands?: CommandPattern;
+};
 
 const LIST = 'looks like a list. Write [first, second]';
 
@@ -28,7 +33,7 @@ const mistakes = (): [RegExp, string][] => [
   [/\$(?!HOME\b)[({\w]/, 'has a variable, which is not expanded. Write its value, or "*"'],
   [/(?:^|\s)(?!-\w)[^\s,]+(?<!=),(?: |$)/, LIST],
   [/(?:^|\s)<\w|\s\[[-\w.]+\]/, 'has a placeholder. Write "*", or leave it out'],
-  [/^(?:\S+|(?:git|npm|cargo|go|docker) \S+):\*$/, 'needs no ":*". Further arguments match already'],
+  [/^(?:\S+|(?:git|npm|cargo|go|docker) \S+|.* --?[\w-]+):\*$/, 'needs no ":*". Further arguments match already'],
   [/^\^/, 'looks like a regular expression. Write the words, and "*" for any text'],
 ];
 
@@ -55,7 +60,14 @@ export function parseCommandPattern(text: string): CommandPattern {
   if (args.at(-1)?.text === '*') args.pop();
   const pattern: CommandPattern = { program: name, words: [], flags: [], calledAs };
   if (name === 'find') return { ...pattern, ...findPattern(args.map(({ text = '' }) => text)) };
-  fillLine(pattern, parseOptions(findProgram(name) ?? UNKNOWN, args));
+  const entry = findProgram(name) ?? UNKNOWN;
+  const options = parseOptions(entry, args);
+  fillLine(pattern, options);
+  const flat = parseOptions({ ...entry, subcommands: undefined }, args);
+  if (flat.ambiguous.some(({ text = '' }) => options.subcommands.includes(text) && !isFamiliarVerb(text))) {
+    pattern.withoutSubcommands = { program: name, words: [], flags: [], calledAs };
+    fillLine(pattern.withoutSubcommands, flat);
+  }
   return pattern;
 }
 

@@ -60,7 +60,8 @@ const namesProgram = (line: CommandLine): line is CommandPattern => line.program
 const formsOf = onceEach((pattern: CommandPattern) => {
   const same = [pattern, ...interpretedAsProgram(pattern).filter(namesProgram)];
   const others = same.flatMap(underOtherRunners);
-  return { same, alike: [...others, ...others.flatMap(interpretedAsProgram)].filter(namesProgram) };
+  const alike = [...others, ...others.flatMap(interpretedAsProgram)].filter(namesProgram);
+  return { same, alike: alike.concat(pattern.withoutSubcommands ?? []) };
 });
 
 const otherLinesOf = onceEach((part: ShellPart) => [
@@ -72,8 +73,11 @@ const otherLinesOf = onceEach((part: ShellPart) => [
 function restricts(pattern: CommandPattern, line: CommandLine, part: ShellPart): Match {
   if (line.program === undefined || isProgram(pattern, line.program)) return matchesRestriction(pattern, line, part);
   const renamed = underProgramOf(pattern, line);
-  const mayBe = renamed && mayBeSameScript(pattern, line) && matchesRestriction(pattern, renamed, part) !== 'no';
-  return mayBe ? 'maybe' : 'no';
+  if (!renamed || !mayBeSameScript(pattern, line)) return 'no';
+  // The arguments of `@playwright/test` were read as those of the shell's `test`.
+  const args = line === part && part.calledAs?.startsWith('@') ? part.args?.map(({ text }) => text) : undefined;
+  const readings = [renamed, ...(args ? linesOf(pattern.program, args) : [])];
+  return readings.some((one) => matchesRestriction(pattern, one, part) !== 'no') ? 'maybe' : 'no';
 }
 
 /** `cd /; rm -r etc` is `rm -r /etc`. */

@@ -171,13 +171,14 @@ const VARIANT = /-?(?:[\d.]+|ctl$|cli$)/;
 /** The package that a file lies in, or a scoped one that is run by its name. */
 const PACKAGE = /^(?:.*(?:node_modules|site-packages)\/|(?=@))(?:@([\w.-]+)\/)?(\w[\w.-]*)/;
 
-/** `node_modules/prisma/build/index.js` may be `prisma`, and `@changesets/cli` may be `changeset`. */
+/** `node_modules/prisma/build/index.js` may be `prisma`, and `@playwright/test` may be `playwright`. */
 function mayBePackageOf({ program = '', words }: CommandLine, line: CommandLine): boolean {
   const [, scope, name] = PACKAGE.exec(line.calledAs ?? '') ?? [];
+  if (scope !== undefined && isSameTerm(scope, program)) return true;
   if (name !== 'cli') return name !== undefined && isSameTerm(name.replace(VARIANT, ''), program);
   // Such a package may give its program any name, as `@angular/cli` does `ng`.
   const hasSubcommand = words.length > 0 && words[0] === line.words[0];
-  return isSameTerm(scope ?? '', program) || (hasSubcommand && !findProgram(program));
+  return hasSubcommand && !findProgram(program);
 }
 
 /** Homebrew puts a `g` before the names of GNU's tools. `gzip` has an entry of its own, so it is not `zip`. */

@@ -1,4 +1,5 @@
 import type { CommandLine } from './facts.js';
+import { isFamiliarVerb } from './terms.js';
 
 // Other names for the same command. Only deny and ask rules see them, so a wrong one lets nothing through.
 
@@ -66,6 +67,13 @@ const WITH_FLAG: [RegExp, RegExp, string][] = [
   [/^(?:docker|podman) (?:build|buildx|builder|image)$/, /^(?:-o|--output|--set).*(?:type=registry|push=true)/, 'push'],
 ];
 
+/** What a program does when it is given no subcommand. */
+const DEFAULTS = new Map([
+  ['yarn', 'install'],
+  ['bundle', 'install'],
+  ['vercel', 'deploy'],
+]);
+
 const MOST_SKIPPED = 16;
 
 const byProgram = new Map<string, { words: string[]; others: string[][] }[]>();
@@ -109,7 +117,19 @@ export const synonymsOf = (line: CommandLine): CommandLine[] => [
   ...byFlag(line),
   ...byName(line),
   ...byWorkflowFile(line),
+  ...byDefault(line),
 ];
+
+function byDefault(line: CommandLine): CommandLine[] {
+  const { program = '', words, flags, ambiguous = [] } = line;
+  const subcommand = DEFAULTS.get(program);
+  if (!subcommand || flags.some((flag) => /^(?:-[hvV]|--help|--version)$/.test(flag))) return [];
+  const mayBeOperand = (word = '', at = 0) => /^[./]/.test(word) || (ambiguous.includes(at) && !isFamiliarVerb(word));
+  if (!words.every(mayBeOperand)) return [];
+  const whole = reworded(line, 0, [subcommand]);
+  // One of its words may be a subcommand after all, so it only asks.
+  return [words.length === 0 ? whole : { ...whole, ambiguous: [0, ...(whole.ambiguous ?? [])] }];
+}
 
 /** `gh` takes a workflow's name or its file, and the file is usually called after the name. */
 function byWorkflowFile(line: CommandLine): CommandLine[] {

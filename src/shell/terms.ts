@@ -8,7 +8,7 @@ const VERBS = [
   'stop kill halt terminate shutdown poweroff',
   'down destroy teardown',
   'clear flush purge reset truncate wipe drop',
-  'clean clear',
+  'clean clear rm',
   'revoke rm remove delete',
   'publish upload push release deploy',
   'install add',

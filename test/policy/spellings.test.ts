@@ -13,6 +13,24 @@ const DENIALS = {
     ask: ['gh api -X "$M" x', 'gh api -X POST -H "X-HTTP-Method-Override: DELETE" x', 'gh api "x?a=b&_method=delete"'],
     allow: ['gh api x', 'gh api -X GET x --jq .a', 'gh api DELETE'],
   },
+  'gh --repo a/prod': {
+    ask: ['gh pr merge 1 -R a/prod', 'gh run list --repo=a/prod', 'gh pr merge 1 --repo github.com/a/prod'],
+    allow: ['gh pr list', 'gh pr list -R a/dev'],
+  },
+  'docker --network host': { ask: ['docker run --network=host app'], allow: ['docker run --network none app'] },
+  'yarn install': { deny: ['yarn', 'CI=1 yarn'], allow: ['yarn --version', 'yarn test', 'yarn run lint'] },
+  'bundle install': { deny: ['bundle'], allow: ['bundle list'] },
+  'vercel deploy': {
+    deny: ['vercel', 'vercel --prod'],
+    ask: ['vercel ./dist', 'vercel --scope acme'],
+    allow: ['vercel ls', 'vercel --debug ls', 'vercel -v'],
+  },
+  'npm cache clean': { ask: ['npm cache rm'], allow: ['npm cache verify'] },
+  'kubectl delete pvc': {
+    ask: ['kubectl delete -f app.yaml', 'kubectl delete -k overlays/prod'],
+    allow: ['kubectl apply -f app.yaml', 'kubectl delete pod web --force'],
+  },
+  'cat notes.txt': { deny: ['cat < notes.txt'], allow: ['cat < other.txt'] },
   'gh api -X POST': { deny: ['gh api x -f a=b', 'gh api x --input body.json'], allow: ['gh api -X GET x -f a=b'] },
   'gh pr merge --admin': {
     deny: ['gh pr merge 1 --admin=true', 'gh pr -R a/b merge --admin'],
@@ -570,6 +588,9 @@ test.each([
   ['path', '.env, secrets', 'list'],
   ['path', 'secrets/＊', 'lookalike'],
   ['path', 'sec\u00adrets', 'U+00AD'],
+  ['path', 'secrets/{a, b}', 'space after a comma'],
+  ['tool', '{refund, pay}', 'space after a comma'],
+  ['command', 'git push --force:*', 'needs no ":*"'],
   ['tool', 'mcp__.*__delete', 'regular expression'],
   ['tool', 'mcp__github__(create|delete)_*', 'regular expression'],
   ['tool', '^refund$', 'regular expression'],
@@ -599,6 +620,23 @@ test.each([
   ['tool', 'price$'],
 ])('the %s %j is no mistake', async (key, text) => {
   expect(await warningsOf(() => denying(key, text))).toBe('');
+});
+
+test('a deny holds for a program that is started by its scoped package', async () => {
+  const { shell } = await judging({
+    rules: [{ allow: { command: 'npx' } }, { deny: { command: 'playwright test --update-snapshots' } }],
+  });
+  expect(shell('npx @playwright/test test -u').decision).toBe('ask');
+  expect(shell('npx @playwright/test test').decision).toBe('allow');
+});
+
+test.each([
+  ['coding', '{ tool: Bash }', /policy\.yaml:3: .*Did you mean "shell"/],
+  ['read-only', '{ namespace: coding-agents, tool: [edit, Write] }', /policy\.yaml:3: .*Did you mean "write"/],
+  ['coding', '{ namespace: shop, tool: Read }', /^$/],
+  ['read-only', '{ tool: Read }', /^$/],
+])("under %s, %s warns only of a host's name for a mapped tool", async (pack, matcher, warning) => {
+  expect(await warningsOf(() => load(`extends: [${pack}]\nrules:\n  - deny: ${matcher}\n`))).toMatch(warning);
 });
 
 test('a path for another system loads, with a warning that has its line', async () => {

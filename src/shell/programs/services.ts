@@ -83,6 +83,8 @@ function namesOfKind(kind: string): string[] {
 /** `kubectl delete ns/a`, `delete Namespaces a` and `delete pod,ns a` all delete a namespace. */
 function resourceSynonyms(call: Invocation): void {
   const [verb, first, ...rest] = call.part.words;
+  // A manifest may hold any kind. To `logs`, `-f` means "follow".
+  if (verb !== 'logs' && call.has('-f', '--filename', '-k', '--kustomize')) call.alsoMeans([verb, undefined], Infinity);
   const typed = [first, ...rest.filter((word) => word?.includes('/'))].slice(0, 20);
   for (const word of typed) {
     const [types = '', name] = word?.split('/') ?? [];
