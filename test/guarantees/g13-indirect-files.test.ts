@@ -111,6 +111,29 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect([sh('cd; ls pruned odd | grep -c file || :'), read('~/found/file')], all).toEqual(['2', 'kept']);
   });
 
+  test("leaves no link for a loose object, a note or another tool's file, and keeps the user's", async () => {
+    const { sh, run, write } = await machine();
+    write('~/private', 'private');
+    sh(`touch -d 2001-01-01 ~/private; git clone -q . nested; git clone -q --bare . bare
+      mkdir nested/.git/tool; ln -s ~/private nested/.git/tool/mine`);
+    // The next command's end then passes over the loose objects that have not changed.
+    await run(':');
+    const { all } = await run(
+      `id=$(echo new | git hash-object --stdin | sed 's,..,&/,')
+      for at in .git nested/.git; do mkdir -p $at/objects/$(dirname $id); ln -s ~/private $at/objects/$id; done
+      mkdir nested/.git/svn; ln -s ~ nested/.git/svn/refs
+      cd bare; git notes add -m a; git notes --ref other add -m b; git notes merge other
+      ln -sf ~/private NOTES_MERGE_WORKTREE/$(git rev-parse HEAD)`,
+      UNANSWERED,
+    );
+    sh(
+      'for name in . nested; do echo new | git -C $name hash-object -w --stdin; done; git -C bare notes merge --commit',
+    );
+    expect(sh('date -r ~/private +%Y; git -C bare notes show || :; find . -type l'), all).toBe(
+      '2001\n./nested/.git/tool/mine',
+    );
+  });
+
   test("has git's housekeeping delete nothing outside by way of borrowed objects, and may borrow as git does", async () => {
     const { sh, run, write, asked } = await machine();
     write('~/data/train.idx', 'kept');

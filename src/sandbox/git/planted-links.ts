@@ -100,19 +100,23 @@ function sweep(
 }
 
 /**
- * git outside would write through a link or a stray ref that was planted among the shared files, or wait on a pipe. It never writes a loose object so.
+ * git outside would write through a link or a stray ref that was planted among the shared files, or wait on a pipe.
+ * Loose objects are many, so a directory of them is passed over if it has not changed since `clearAt`.
  * Among a submodule's, `.gitmodules` can name any directory as another submodule's, so none may look like a repository, or hold one's settings.
  */
-export function removePlanted(directory: string, ofSubmodule = false): void {
-  const holdsLooseObjects = (name: string) =>
-    !ofSubmodule && directory.endsWith('/objects') && /^[0-9a-f]{2}$/.test(name);
+export function removePlanted(directory: string, ofSubmodule = false, clearAt = 0): void {
+  const isStillClear = (name: string) =>
+    !ofSubmodule &&
+    directory.endsWith('/objects') &&
+    /^[0-9a-f]{2}$/.test(name) &&
+    (statOf(join(directory, name))?.ctimeMs ?? clearAt) < clearAt;
   // `git gc` takes a link there for a stale entry, and empties what it leads to. An entry with a `HEAD` is searched as a
   // git directory of its own. git writes in the others too.
   function isSearchedApart(bytes: string): boolean {
     const name = Buffer.from(bytes, 'latin1').toString();
     return isFaithful(name) && statOf(join(directory, name, 'HEAD'))?.isFile() === true;
   }
-  const isSkipped = directory.endsWith('/worktrees') ? isSearchedApart : holdsLooseObjects;
+  const isSkipped = directory.endsWith('/worktrees') ? isSearchedApart : isStillClear;
   const part = { ofSubmodule, holdsRefs: /\/(refs|worktrees)$/.test(directory) };
   ifPresent(() => atPath(directory, (pinned) => sweep(pinned, basename(directory), part, 0, isSkipped)));
 }

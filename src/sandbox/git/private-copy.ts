@@ -1,5 +1,6 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { MINUTE } from '../../core/duration.js';
 import { isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import { ifPresent } from '../../util/system-errors.js';
@@ -104,8 +105,14 @@ export class PrivateCopy {
 
   #clearShared(): void {
     const names = gitDirectoriesIn(this.#real).flatMap(({ name, linked }) => (linked ? [] : name));
-    for (const name of names) for (const each of GIT_SHARED) removePlanted(join(this.#real, name, each), name !== '.');
+    const [mark, now] = [join(this.#state, 'cleared'), Date.now()];
+    const last = Number(readText(mark));
+    // A file system's clock can be coarse or behind, and the machine's can be set back.
+    const clearAt = last <= now ? last - MINUTE : 0;
+    for (const name of names)
+      for (const each of GIT_SHARED) removePlanted(join(this.#real, name, each), name !== '.', clearAt);
     for (const name of names) removeForgedPackLists(join(this.#real, name));
+    if (clearAt < now - 2 * MINUTE) writeFileSync(mark, String(now));
   }
 
   #noteHidden(hidden: string[], stamps: Map<string, Stamps>): void {

@@ -28,8 +28,8 @@ import { isSameState, isSummary } from './states.js';
 /** A background process can go on making new links, and to remove one uncovers nothing. */
 const MOST_LOOKS = 20;
 
-/** The parts of a git directory in which git makes no link, and would write or delete through one. */
-const WITHOUT_LINKS = [...GIT_SHARED, 'worktrees', 'lost-found'];
+/** The parts of a git directory in which git makes no link, and would read, write or delete through one. */
+const WITHOUT_LINKS = [...GIT_SHARED, 'worktrees', 'lost-found', 'NOTES_MERGE_WORKTREE'];
 
 /** A command's own `config` or `alternates` stays if it does no harm where it is, which must not make it a known version elsewhere. */
 const withoutConfigs = (files: Map<string, FileState>) =>

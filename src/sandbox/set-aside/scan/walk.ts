@@ -1,6 +1,7 @@
 // Goes through the workspace's directories, for files that count by their names and for repositories.
 import type { Dirent } from 'node:fs';
 import { isWithin } from '../../../files/paths.js';
+import { isGitShared } from '../../../undo/git/layout.js';
 import { trace } from '../../programs.js';
 import { isInstructions, runsByItself } from '../names.js';
 import { list } from '../states.js';
@@ -44,6 +45,9 @@ function addByName(search: Search, path: string, entry: Dirent): void {
   else if (entry.name === '.git') found.add(path, 'repository');
   else if (entry.isSymbolicLink() && isInstructions(entry.name) && leadsOutOfReach(search, path))
     found.addLinksTo(path, 'instructions');
+  // Tools such as git-svn keep files of their own in `.git`. A link among the shared ones is removed instead.
+  if (entry.isSymbolicLink() && path.includes('/.git/', workspace.length) && !isGitShared(path))
+    found.addAlone(path, 'repository');
 }
 
 /** An agent follows a link outside the sandbox, where nothing is hidden. */
