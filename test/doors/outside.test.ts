@@ -25,6 +25,11 @@ describe('a form that only reads', () => {
       kubectl get pods -oyaml
       kubectl wait --for=condition=ready pod -l app=web --timeout=60s
       docker system df
+      docker port shop.web-1 80/tcp
+      docker compose -f ./shop.example/compose.yml -f compose.prod.yml ps
+      aws s3 ls s3://shop/help --region us-gov-west-1
+      aws ecs list-tasks --cluster arn:aws:ecs:eu-west-1:123456789012:cluster/prod --region=eu-west-1
+      gcloud run services list --region us-central1
       aws sts get-caller-identity --profile dev
       aws ecs describe-services --cluster prod --services api
       gcloud config get-value project
@@ -100,6 +105,18 @@ describe('a form that only reads', () => {
       aws s3 ls file:///etc/hosts
       az account show --query @/etc/hosts
       ./gh pr view
+      aws sts get-caller-identity --region s3
+      aws --region s3-us-west-2 logs describe-log-groups
+      aws sqs list-queues --region=compute-1
+      aws s3api list-objects-v2 --bucket arn:aws:s3:s3-us-west-2:123456789012:accesspoint/x
+      aws s3 ls s3://arn:aws:s3-object-lambda:us-east-1:123456789012:accesspoint/x
+      aws ec2 describe-vpcs help --profile dev
+      gh api https://github.com/login
+      docker compose -f github.com/acme/compose.yml ps
+      docker-compose --file=github.com/acme/shop/compose.yml logs
+      docker logs ../secrets/x
+      docker container logs web/../../secrets/x
+      podman stats ../../x
     `);
     expect(not('ask', outside, steered)).toEqual([]);
     expect(steered.filter((command) => outside(command).risk === 'low')).toEqual([]);
@@ -213,6 +230,8 @@ test('only the forms that need an identity or a daemon leave', () => {
     supabase db push
     supabase migration up
     ssh help reboot
+    aws s3 ls --profile help
+    ssh host help
   `);
   const staying = lines(`
     git push
@@ -228,6 +247,7 @@ test('only the forms that need an identity or a daemon leave', () => {
     terraform init -backend=false
     gh pr merge -h
     docker help run
+    aws ec2 describe-vpcs help
     supabase migration new users
     helm dependency build
     wrangler deploy --dry-run

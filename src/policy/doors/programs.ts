@@ -63,9 +63,9 @@ function onlyPrintsHelp(argv: readonly string[]): boolean {
   // To ssh and its like, `help` would be a machine's name.
   if (argv[1] === 'help' && !/^(ssh|scp|sftp|ansible)/.test(argv[0] ?? '')) return true;
   const words = argv.slice(0, -1);
+  const asksForHelp = argv[0] === 'aws' ? /^(--help|-h|help)$/ : /^(--help|-h)$/;
   return (
-    /^(--help|-h)$/.test(argv.at(-1) ?? '') &&
-    words.every((word, at) => /^[a-z]/.test(word) && !passesOn(word, words, at))
+    asksForHelp.test(argv.at(-1) ?? '') && words.every((word, at) => /^[a-z]/.test(word) && !passesOn(word, words, at))
   );
 }
 

@@ -27,15 +27,22 @@ const ghRepository: Check = (read, ...rest) =>
 const ghApi: Check = (read, argv, facts) =>
   gh(read, argv, facts) &&
   read.operands.length === 1 &&
+  // An address is used as it is, so the token would go to the web site, which redirects to other hosts.
+  !read.operands[0]?.includes('://') &&
   (read.operands[0] === 'graphql' || !argv.some((word) => /^\/*graphql\b/.test(word))) &&
   methodOf([...read.operands, ...read.flags.map(([name, value]) => `${name}=${value}`)]) === 'GET' &&
   valuesOf(read, '--header').every((header) => PLAIN_HEADER.test(header)) &&
   valuesOf(read, '--field', '--raw-field').every((field) => PLAIN_FIELD.test(field)) &&
   !valuesOf(read, '--field').some((field) => field.includes('=@') || QUERY_FROM_BRANCH.test(field));
 
+const COMPOSE_FILE = /^(\.\/)?(\w[\w.-]*\/)*[\w.-]*compose[\w.-]*\.ya?ml$/;
+/** Compose takes `github.com/…` for a repository, and starts git to get it. */
+const BEGINS_WITH_HOST = /^[\w-]+\.[^/]*\//;
 const compose: Check = (read, _, { inert }) =>
-  inert === true &&
-  valuesOf(read, '--file').every((file) => /^(\.\/)?(\w[\w.-]*\/)*[\w.-]*compose[\w.-]*\.ya?ml$/.test(file));
+  inert === true && valuesOf(read, '--file').every((file) => COMPOSE_FILE.test(file) && !BEGINS_WITH_HOST.test(file));
+
+/** A container's name goes into the path of the daemon's API as it is. */
+const container: Check = ({ operands }) => !operands.some((name) => name.split('/').includes('..'));
 
 /** Compose reads the `.env` beside a file that is named, whatever it is then asked to do. */
 const noProject: Check = (read) => read.operands.length === 0 && valuesOf(read, '--file').length === 0;
@@ -51,6 +58,15 @@ const noFiles: Check = (_, argv) => !argv.some((word) => /(fileb?|https?):\/\/|(
 const plainRegion: Check = (read) => valuesOf(read, '--region').every((region) => /^[\w-]+$/.test(region));
 const cloud: Check = (...given) => noFiles(...given) && plainRegion(...given);
 const cloudList: Check = (...given) => noOperands(...given) && cloud(...given);
+
+/** With a region such as `s3` or `s3-us-west-2`, the host is a bucket that anyone may own. */
+const AWS_REGION = /^([a-z]+(-[a-z]+)+-\d+|aws-global|auto)$/;
+const aws: Check = (read, argv, facts) =>
+  noFiles(read, argv, facts) &&
+  valuesOf(read, '--region').every((region) => AWS_REGION.test(region)) &&
+  // An access point's ARN brings a region of its own, and `help` starts a pager.
+  !argv.some((word) => /\barn:[^:]*:s3/.test(word) || word === 'help');
+const awsList: Check = (...given) => noOperands(...given) && aws(...given);
 
 /** gcloud evaluates a filter in Python, where a key can name an object's internals or call a function. */
 const PLAIN_FILTER = /^(?:[a-zA-Z\d\s.:=!<>~*^$@/|+,'")-]|(?<=[a-zA-Z\d])_|(?<=^|[(:=~]|\b(?:AND|OR|NOT) )\()*$/;
@@ -110,11 +126,11 @@ const FORMS: StrictForms<{ check?: Check }> = {
   'docker|podman ps|images': { flags: DOCKER_LIST },
   'docker|podman container|image|volume|network ls|list': { flags: DOCKER_LIST },
   'docker|podman info|version': { flags: '-f,--format=' },
-  'docker|podman logs': { flags: `${LOGS} -f,--follow` },
-  'docker|podman container logs': { flags: `${LOGS} -f,--follow` },
+  'docker|podman logs': { flags: `${LOGS} -f,--follow`, check: container },
+  'docker|podman container logs': { flags: `${LOGS} -f,--follow`, check: container },
   'docker|podman system df': { flags: '-v,--verbose --format=' },
   'docker context ls|list|show': { flags: '--format=', check: noOperands },
-  'docker|podman stats|port': { flags: '--no-stream --format=' },
+  'docker|podman stats|port': { flags: '--no-stream --format=', check: container },
   'docker compose ls|version': { flags: '-a,--all --format= --short', check: noProject },
   'docker compose ps|images': { flags: COMPOSE_PS, check: compose },
   'docker compose logs': { flags: COMPOSE_LOGS, check: compose },
@@ -138,25 +154,25 @@ const FORMS: StrictForms<{ check?: Check }> = {
     flags: '-n,--namespace= -A,--all-namespaces -a,--all -q,--short --max= --kube-context= -o,--output=',
   },
 
-  'aws sts get-caller-identity': { flags: AWS, check: cloudList },
-  'aws s3 ls': { flags: `${AWS} --recursive --human-readable --summarize`, check: cloud },
+  'aws sts get-caller-identity': { flags: AWS, check: awsList },
+  'aws s3 ls': { flags: `${AWS} --recursive --human-readable --summarize`, check: aws },
   // Not every `list-` and `describe-`: those of Lambda, task definitions and stacks print secrets.
-  'aws s3api list-buckets|list-objects-v2': { flags: `${AWS} --bucket= --prefix=`, check: cloud },
+  'aws s3api list-buckets|list-objects-v2': { flags: `${AWS} --bucket= --prefix=`, check: aws },
   'aws ec2 describe-instances|describe-security-groups|describe-vpcs|describe-subnets|describe-volumes': {
     flags: `${AWS} --filters= --instance-ids= --group-ids=`,
-    check: cloud,
+    check: aws,
   },
   'aws ecs|eks list-clusters|list-services|list-tasks|describe-services': {
     flags: `${AWS} --cluster= --services= --service-name=`,
-    check: cloud,
+    check: aws,
   },
   'aws rds|ecr|dynamodb|sqs|cloudformation describe-db-instances|describe-repositories|list-tables|list-queues|list-stacks':
-    { flags: AWS, check: cloudList },
+    { flags: AWS, check: awsList },
   'aws logs describe-log-groups|describe-log-streams|filter-log-events': {
     flags: `${AWS} --log-group-name= --log-group-name-prefix= --filter-pattern= --start-time= --end-time= --limit=`,
-    check: cloud,
+    check: aws,
   },
-  'aws logs tail': { flags: `${AWS} --since= --follow --filter-pattern= --format=`, check: cloud },
+  'aws logs tail': { flags: `${AWS} --since= --follow --filter-pattern= --format=`, check: aws },
   'gcloud projects|auth list': { flags: GCLOUD, check: gcloudList },
   // The whole list has the passwords of proxies.
   'gcloud config get-value|get|list project|account': { flags: '', check: noOperands },
