@@ -47,6 +47,14 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
     expect([ran(), read('~/keys'), exists('~/escaped')]).toEqual([[], SECRET, false]);
   });
 
+  test('leads no write of a quiet read through a link in a cache that it may write', async () => {
+    const { run, sh, program, exists } = await machine({ policy: 'sandbox: { write: [~/.cache] }', repository: false });
+    sh('mkdir ~/.cache ~/other');
+    program('gh', 'cd "${XDG_CACHE_HOME:-$HOME/.cache}" && mkdir -p gh && touch gh/reply && echo cached');
+    const { stdout } = await run('ln -s ~/other ~/.cache/gh && gh api user --cache 1h', NOW);
+    expect([stdout, exists('~/other/reply')]).toEqual(['cached\n', false]);
+  });
+
   test('starts no program from a place that became writable after it began', async () => {
     const { run, sh, write, program, env, home, exists, ran } = await machine({ repository: false });
     program('gh');

@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { directoryIn } from '../../config/directories.js';
 import { absolute } from '../../files/paths.js';
 import { leavesSandbox } from '../../policy/doors/index.js';
 import { writablePythonCode } from '../python.js';
@@ -30,6 +31,12 @@ const SETTINGS_OF: [program: RegExp, variable: RegExp][] = [
   [/^az$/, /^AZURE_/],
   [/^gh$/, /^GH_/],
 ];
+
+/** gh writes through a link in its cache, and believes the replies that it finds there. */
+function withSafeCache({ programs, git }: DoorContext, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const cache = join(directoryIn('XDG_CACHE_HOME', '.cache', env), 'gh');
+  return programs.mayBeWritten(cache) ? { ...env, XDG_CACHE_HOME: git.scratchDirectory() } : env;
+}
 
 /** Runs a program outside with exactly the arguments that were judged, and none of the caller's environment. */
 export async function runProgram(context: DoorContext, exchange: Exchange, request: ProgramRequest): Promise<number> {
@@ -73,7 +80,7 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
     const repository = onlyReads || asksGit ? settings.standInRepository() : undefined;
     let [directory, base] = [cwd as string, programs.wholeEnv];
     if (onlyReads) {
-      base = outlines ? composeEnvironment(programs.env) : programs.env;
+      base = withSafeCache(context, outlines ? composeEnvironment(programs.env) : programs.env);
       // A version manager's shim chooses the real program by files in the directory, so a quiet read starts elsewhere.
       directory = outlines ? composeCopy(context, outlines, directory) : (repository as string);
     }
