@@ -1,0 +1,46 @@
+// The end of a URL's password, where a shell or a URL parser would take it for something else.
+import { either } from './patterns.js';
+import { matchesOf, type Span } from './span.js';
+
+/** After one of these, the user is rather a host. */
+const NO_PORT = /(?!(?:\d{0,5}|\$\w+|\{\w+\}|<\w+>|%[sd])[/?#\\])/.source;
+const USER = /:\/\/(?!git@)[^\s/\\?#:"'`[]{0,100}:/.source;
+/** Nothing in it expands or assigns, so a shell takes it and the `@host` after it for one name. */
+const PATH = /[\w+!%^*~,.:#?/-]{1,200}={0,2}/.source;
+const HOST_FOLLOWS = /(?=@[\w[/])/.source;
+const AFTER_OPERATOR = new RegExp(`(${USER}${NO_PORT}[^\\s"'\`@]{0,200}[;&|<>()])(${PATH})${HOST_FOLLOWS}`, 'g');
+
+/** In `ada:a@b/`, what seems a host has no dot. In `ada%40example.com:12/`, no host's name has an escaped `@`. */
+const SEEMING_HOST = either(
+  /[^\s/\\?#"'`@]{1,200}@(?!localhost)[\w-]{1,30}/,
+  /(?<=%40[\w.-]{1,100}:)(?:\d{1,5}|\{\w{1,30}\})/,
+).source;
+const SECOND_HOST_FOLLOWS = /(?=@(?:[\w.-]{1,200}\.[a-z]{2}|[\w-]{1,60}:\d|[[/]))/.source;
+const AFTER_SEEMING_HOST = new RegExp(`(${USER}${SEEMING_HOST}/)([\\w+=-]{6,200})${SECOND_HOST_FOLLOWS}`, 'g');
+
+const isGenerated = (word: string) => /\d/.test(word) && /[a-z]/.test(word) && /[A-Z]/.test(word);
+
+/**
+ * In `ada:a&b/word@db` a shell would run `b/word@db`. No name that matters has an `@` in it, so the last one is masked.
+ * The operator, the slashes and any plain directory stay, and tell the reviewer that a file may be run or written there.
+ */
+function* afterOperator(text: string): Iterable<Span> {
+  for (const { 1: lead = '', 2: path = '', index } of matchesOf(AFTER_OPERATOR, text)) {
+    if (/\$[({]|.:\/\//.test(lead + path)) continue;
+    for (const { 0: name, index: at } of path.matchAll(/[^/]+/g)) {
+      const start = index + lead.length + at;
+      if (at + name.length === path.length || isGenerated(name)) yield { start, end: start + name.length };
+    }
+  }
+}
+
+/** One word with a digit between two hosts. A plain word or a longer path is shown, since a server may act on it. */
+function* afterSeemingHost(text: string): Iterable<Span> {
+  for (const { 0: whole, 1: lead = '', 2: word = '', index } of matchesOf(AFTER_SEEMING_HOST, text)) {
+    if (/\d/.test(word) && /[a-z]/i.test(word)) yield { start: index + lead.length, end: index + whole.length };
+  }
+}
+
+export function passwordEnds(text: string): Span[] {
+  return text.includes('@') ? [...afterOperator(text), ...afterSeemingHost(text)] : [];
+}
