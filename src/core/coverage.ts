@@ -1,13 +1,15 @@
 import type { Call, Requirements } from './call.js';
 import { offers } from './choices.js';
-import { isOver } from './clock.js';
+import { isOver, liesAhead } from './clock.js';
 import type { Instant } from './duration.js';
 import type { Grant } from './grant.js';
 import type { Session } from './session.js';
 import { mayApprove } from './terms.js';
 
-export function isActive(grant: Grant, now: Instant): boolean {
-  return !grant.ended && (grant.expiresAt === undefined || !isOver(grant.createdAt, grant.expiresAt, now));
+export function isActive({ ended, createdAt, expiresAt }: Grant, now: Instant): boolean {
+  if (ended) return false;
+  // A grant for a turn has no end in time, but it has a beginning.
+  return expiresAt === undefined ? !liesAhead(createdAt, createdAt, now) : !isOver(createdAt, expiresAt, now);
 }
 
 function isInScope(grant: Grant, call: Call): boolean {

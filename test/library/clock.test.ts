@@ -44,10 +44,10 @@ test.each([365 * DAY, 30 * MINUTE])('a request or approval made %i ms ahead is o
   expect([(await gate.resume(approved.id)).status, runs]).toEqual(['expired', []]);
 });
 
-test('a grant and a denial made a year ahead are over', async () => {
+test.each(['always', 'turn'] as const)('a grant (%s) and a denial made a year ahead are over', async (scope) => {
   const { gate, refund, runs, at } = await onClock({ default: 'ask' });
   at(365 * DAY);
-  await gate.approve((await refund(1)).id, { ...ada, scope: 'always' });
+  await gate.approve((await refund(1)).id, { ...ada, scope });
   for (const order of [2, 3, 4]) await gate.deny((await refund(order)).id, ada);
   at(0);
   expect([(await refund(1)).status, (await refund(2)).status, runs]).toEqual(['pending', 'pending', []]);
