@@ -4,7 +4,10 @@ import type { Places } from './places.js';
 
 /** One program's file or folder, which may lie in a folder that many programs share. */
 const IN_HOME =
-  /^\/(?:(?:\.config|\.cache|\.local(?:\/share|\/state)?|Library(?:\/Application Support)?)\/[^/]+|\.[^/]+|Documents\/(?:Windows)?PowerShell(?=\/|$))/i;
+  /^\/(?:(?:\.config|\.cache|\.local(?:\/share|\/state)?|Library(?:\/Application Support)?|AppData\/\w+(?!\w|\/Temp\/)|snap)\/[^/]+|\.[^/]+|Documents\/(?:Windows)?PowerShell(?=\/|$))/i;
+/** Anyone's home. An agent in a container often runs as root, and under WSL the user has a second home on Windows' drive. */
+const ANY_HOME = /^(?:\/root|(?:\/mnt\/[a-z]|\/var|\/usr)?\/(?:home|Users)\/[^/]+)(?=\/)/i;
+const IN_WINDOWS = /^\/mnt\/[a-z]\/(?:Windows|ProgramData|Program Files[^/]*)\/[^/]+/i;
 const IN_SYSTEM =
   /^(?:\/Library(?:\/Application Support)?|(?:\/usr(?:\/local)?|\/opt\/homebrew)\/(?:share|lib\w*))\/[^/]+/i;
 /** A folder of programs, which may be on the `PATH`, an entry of any `etc`, or a bare repository, which has hooks. */
@@ -18,6 +21,14 @@ const SYSTEM_FOLDER = new RegExp(
   'i',
 );
 
+function inHome(path: string, home: string | undefined): string | undefined {
+  if (home === undefined) return undefined;
+  const name = IN_HOME.exec(path.slice(home.length))?.[0];
+  return name && home + name;
+}
+
+const inSystem = (path: string) => (IN_SYSTEM.exec(path) ?? IN_WINDOWS.exec(path) ?? ANYWHERE.exec(path))?.[0];
+
 /** The settings that an action changes, known by where they lie. No list names every file that some program runs later. */
 export function settingsPlaceOf({ effect, target }: Action, { home, workspace }: Places): string | undefined {
   if (!target || (effect !== 'write' && effect !== 'delete')) return undefined;
@@ -25,9 +36,7 @@ export function settingsPlaceOf({ effect, target }: Action, { home, workspace }:
   // A project may lie there too, as an agent's worktree does.
   if (isWithin(path, workspace) && !isWithin(home, workspace)) return undefined;
   const isInHome = isWithin(path, home);
-  const name = isInHome ? IN_HOME.exec(path.slice(home.length))?.[0] : undefined;
-  if (name !== undefined) return home + name;
-  const place = IN_SYSTEM.exec(path) ?? ANYWHERE.exec(path);
+  const place = inHome(path, isInHome ? home : undefined) ?? inHome(path, ANY_HOME.exec(path)?.[0]) ?? inSystem(path);
   // A service's home may lie in such a folder, as /var/lib/jenkins does.
-  return (place ?? (isInHome && home !== '/' ? undefined : SYSTEM_FOLDER.exec(path)))?.[0];
+  return place ?? (isInHome && home !== '/' ? undefined : SYSTEM_FOLDER.exec(path)?.[0]);
 }

@@ -63,6 +63,12 @@ describe('a grant', () => {
       '/usr/share/bash-completion/completions/git',
       '~/Documents/PowerShell/profile.ps1',
       '/srv/app.git/hooks/post-receive',
+      '/home/deploy/.config/systemd/user/a.service',
+      '/root/.vimrc',
+      '/Users/bob/Library/LaunchAgents/a.plist',
+      '/mnt/c/Users/ada/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup/a.bat',
+      '/mnt/c/ProgramData/Microsoft/Windows/Start Menu/Programs/StartUp/a.bat',
+      '~/snap/code/current/.config/Code/User/settings.json',
       '.git/hooks/pre-commit',
       '~/.claude/commands/y.md',
       '.env',
@@ -70,6 +76,8 @@ describe('a grant', () => {
       expect(await covers(path), path).toBe(false);
     expect([await covers('~/.claude/commands/x.md'), await covers('~/notes.txt')]).toEqual([true, true]);
     expect(runs).toHaveLength(3);
+    for (const path of ['/home/deploy/notes.txt', '/mnt/c/Users/ada/AppData/Local/Temp/a.txt'])
+      expect(await covers(path), path).toBe(true);
     expect((await gate.grants())[0].label).toContain(`only ${home}/.claude/commands/x.md`);
   });
 
