@@ -6,7 +6,7 @@ import { inLists } from './lists.js';
 import { canHideInText, looksLikeCredential, readsAsOperand } from './meaning.js';
 import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
-import { passwordEnds } from './password-end.js';
+import { passwordEnds, withoutHosts } from './password-end.js';
 import { inPgpassLines, shapedSecrets } from './shapes.js';
 import { type Findings, matchesOf, merged, type NamedSecret, type Span } from './span.js';
 import { onStandardInput } from './stdin.js';
@@ -87,7 +87,8 @@ function secretsAsWritten(text: string, uses: Uses): Span[] {
     const mayBeRun = runsText && (/\s/.test(value) || (!isOwnArgument && /^[a-z]+$/.test(value)));
     return !isActedOn(value, uses.get(variable)) && !mayBeRun;
   };
-  return merged([...shapedSecrets(text), ...passwordEnds(text), ...inPgpassLines(text), ...named.filter(isInert)]);
+  const shaped = withoutHosts([...shapedSecrets(text)], text);
+  return merged([...shaped, ...passwordEnds(text), ...inPgpassLines(text), ...named.filter(isInert)]);
 }
 
 /** Where the secrets in a text are, in order. */

@@ -1,6 +1,6 @@
 // The end of a URL's password, where a shell or a URL parser would take it for something else.
 import { either } from './patterns.js';
-import { matchesOf, type Span } from './span.js';
+import { matchAt, matchesOf, type Span } from './span.js';
 
 /** After one of these, the user is rather a host. */
 const NO_PORT = /(?!(?:\d{0,5}|\$\w+|\{\w+\}|<\w+>|%[sd])[/?#\\])/.source;
@@ -17,6 +17,24 @@ const SEEMING_HOST = either(
 ).source;
 const SECOND_HOST_FOLLOWS = /(?=@(?:[\w.-]{1,200}\.[a-z]{2}|[\w-]{1,60}:\d|[[/]))/.source;
 const AFTER_SEEMING_HOST = new RegExp(`(${USER}${SEEMING_HOST}/)([\\w+=-]{6,200})${SECOND_HOST_FOLLOWS}`, 'g');
+
+/** A mail address as the user. A program takes its domain for the host, and `12` in `:12/Xk9@` for the port. */
+const AFTER_MAIL_ADDRESS = new RegExp(
+  `(://(?!git@)[\\w.+-]{1,64}@[\\w.-]{1,100}:\\d{0,5}/)([\\w+=/-]{1,200})${SECOND_HOST_FOLLOWS}`,
+  'g',
+);
+
+const BEFORE_OPERATOR = /(?=[;&|<>()][^\s"'`]{0,200}@)/.source;
+const UP_TO_HOST = `${USER}[^\\s"'\`;&|<>()]{0,1000}`;
+const PLAINLY_HOST = either(
+  /[\w.-]{1,200}\.[a-z]{2,24}|localhost/,
+  /\d{1,3}(?:\.\d{1,3}){3}/,
+  /(?:[\w.-]{1,200}|\[[\w:]{2,40}\]):\d{1,5}/,
+).source;
+const PLAIN_HOST = new RegExp(`(${UP_TO_HOST})@${PLAINLY_HOST}${BEFORE_OPERATOR}`, 'g');
+/** Any other name counts only in a bare word of a command. In quotes or in a setting it is more of the password. */
+const BARE_HOST = new RegExp(`((?<=[^:=] [a-z+]{2,20})${UP_TO_HOST})@[\\w.:-]{1,200}${BEFORE_OPERATOR}`, 'g');
+const UP_TO_LAST_OPERATOR = /[^\s"'`@]{0,200}(?=[;&|<>()])/y;
 
 const isGenerated = (word: string) => /\d/.test(word) && /[a-z]/.test(word) && /[A-Z]/.test(word);
 
@@ -41,6 +59,36 @@ function* afterSeemingHost(text: string): Iterable<Span> {
   }
 }
 
+/** A path with a plain directory in it is shown, since a server may act on it. */
+function* afterMailAddress(text: string): Iterable<Span> {
+  for (const { 0: whole, 1: lead = '', 2: path = '', index } of matchesOf(AFTER_MAIL_ADDRESS, text)) {
+    if (isGenerated(path) && !/(?:^|\/)[A-Z]?[a-z]{3,}\d*\//.test(path))
+      yield { start: index + lead.length, end: index + whole.length };
+  }
+}
+
 export function passwordEnds(text: string): Span[] {
-  return text.includes('@') ? [...afterOperator(text), ...afterSeemingHost(text)] : [];
+  return text.includes('@') ? [...afterOperator(text), ...afterSeemingHost(text), ...afterMailAddress(text)] : [];
+}
+
+/** In `https://ada:x@evil.example;a@good.example` a shell ends the URL at the operator, so the first host is no password's middle. */
+export function withoutHosts(secrets: Span[], text: string): Span[] {
+  if (secrets.length === 0 || !text.includes('@')) return secrets;
+  const bare = [...matchesOf(BARE_HOST, text)];
+  const hostStartByEnd = new Map(
+    [...bare, ...matchesOf(PLAIN_HOST, text)].map(({ 0: whole, 1: lead = '', index }) => [
+      index + whole.length,
+      index + lead.length,
+    ]),
+  );
+  // After a bare word, whatever stands between two operators is run or written.
+  const commandStarts = new Set(
+    bare.flatMap(({ 0: whole, index }) => {
+      const end = index + whole.length;
+      return [...matchAt(UP_TO_LAST_OPERATOR, text, end).matchAll(/[^;&|<>()]+/g)].map((word) => end + word.index);
+    }),
+  );
+  return secrets
+    .map(({ start, end }) => ({ start, end: hostStartByEnd.get(end) ?? end }))
+    .filter(({ start, end }) => start < end && !commandStarts.has(start));
 }
