@@ -186,6 +186,31 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     expect(await asked()).toEqual([]);
   });
 
+  test("use, begin and remove a worktree's own submodules", async () => {
+    const { run, sh, exists, asked } = await machine();
+    sh(`git config --global protocol.file.allow always; git clone -q . ~/library
+      git submodule -q add ~/library lib; git commit -qm lib
+      git worktree add -q ~/tree; git -C ~/tree submodule -q update --init`);
+    const work = 'cd lib; echo two > b.txt; git add -A; git commit -qm two; cd ..; git commit -qam bump';
+    const planted = 'git -C lib config core.pager planted; ln -s ~ "$(git -C lib rev-parse --git-path logs)/link"';
+    const used = await run(strictly(`${work}; ${planted}`), { cwd: '~/tree' });
+    const begun = await run(strictly(`git worktree add -q inner; cd inner; git submodule -q update --init; ${work}`));
+    expect([used.all, begun.all]).toEqual(['', '']);
+    for (const tree of ['~/tree', 'inner'])
+      expect(sh('git status --short; git -C lib log --format=%s', tree)).toBe('two\none');
+    expect(sh(`grep -rl planted .git || :; find .git -type l`)).toBe('');
+
+    // A worktree that is only moved keeps its submodule's commits, as does one that looks deleted from inside.
+    sh('mv ~/tree ~/away');
+    await run('mv inner moved');
+    expect(exists('.git/worktrees/inner/modules/lib/HEAD')).toBe(true);
+    await run('mv moved inner; git worktree prune; git worktree remove --force inner');
+    expect([exists('inner'), exists('.git/worktrees/inner')]).toEqual([false, false]);
+    sh('mv ~/away ~/tree');
+    expect(sh('git fsck; git log --format=%s', '~/tree/lib')).toBe('two\none');
+    expect(await asked()).toEqual([]);
+  });
+
   test('begin a repository in a folder that has none, and work from a folder inside one', async () => {
     const { run, sh, asked } = await machine({ repository: false });
     expect(await run('git init -q; mkdir app; echo one > app/a; git add -A; git commit -qm one')).toMatchObject({

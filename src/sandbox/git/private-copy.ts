@@ -1,5 +1,5 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { MINUTE } from '../../core/duration.js';
 import { isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
@@ -8,6 +8,7 @@ import type { Substitute } from '../confinement.js';
 import { privateDirectory, sandboxState, shortHash, workspaceStatePath } from '../directories.js';
 import { withLock } from '../lock.js';
 import {
+  entriesOf,
   filesUnder,
   makeDirectory,
   readState,
@@ -47,6 +48,8 @@ export class PrivateCopy {
   readonly #workspace: string;
   readonly #state: string;
   readonly #copy: string;
+  /** The mounts of worktrees' submodules that held something when the command began. */
+  #filled: string[] = [];
 
   constructor(git: Git, repository: Repository, workspace: string) {
     const { common } = repository;
@@ -62,8 +65,11 @@ export class PrivateCopy {
 
   /** The mounts that put the copy in place. The real data is mounted in it, so git's own locking works across both sides. */
   substitutes(): Substitute[] {
-    const shared = gitDirectoriesIn(this.#real)
-      .filter(({ linked }) => !linked)
+    const all = gitDirectoriesIn(this.#real);
+    const worktrees = all.flatMap(({ name, linked }) => (linked ? name : []));
+    const worktreesOver = (name: string) => worktrees.filter((each) => isWithin(name, each));
+    const shared = all
+      .filter(({ name, linked }) => !linked && !worktreesOver(name).some((each) => this.#isDistant(each)))
       .flatMap(({ name }) => {
         makeDirectory(join(this.#real, name, 'logs'));
         return GIT_SHARED.map((each) => join(name, each)).filter((each) =>
@@ -71,8 +77,20 @@ export class PrivateCopy {
         );
       });
     for (const name of shared) makeDirectory(join(this.#copy, name));
+    this.#filled = shared.filter((name) => worktreesOver(name).length > 0 && !this.#isEmpty(name));
     const mounts = shared.map((name) => ({ path: join(this.#real, name), source: join(this.#real, name) }));
     return [{ path: this.#real, source: this.#copy }, ...mounts].map((mount) => ({ ...mount, writable: true }));
+  }
+
+  /** Such a worktree may look deleted from inside, where `git worktree prune` would then empty its submodules. */
+  #isDistant(worktree: string): boolean {
+    const tree = dirname(this.#markerOf(worktree));
+    return !isWithin(tree, this.#workspace) && !isWithin(this.#workspace, tree);
+  }
+
+  /** Where a worktree's `.git` file is. */
+  #markerOf(name: string): string {
+    return resolve(this.#real, name, readText(join(this.#real, name, 'gitdir'))?.trimEnd() ?? '');
   }
 
   /** Brings both sides into step, and returns what stood in the way. */
@@ -85,7 +103,9 @@ export class PrivateCopy {
       const stamps = new Map<string, Stamps>(Object.entries(JSON.parse(stored)));
       if (hidden) this.#noteHidden(hidden, stamps);
       if (ended) this.#takeOutNew(stamps);
-      const present = gitDirectoriesIn(this.#real).filter((each) => !(ended && this.#removeIfDone(each, stamps)));
+      const all = gitDirectoriesIn(this.#real);
+      const removed = ended ? all.filter((each) => this.#removeIfDone(each, stamps)) : [];
+      const present = all.filter(({ name }) => !removed.some((each) => isWithin(name, each.name)));
       for (const name of stamps.keys()) if (!present.some((each) => each.name === name)) this.#forget(name, stamps);
       const errors = present.flatMap(({ name, linked }) => {
         const [real, copy] = [join(this.#real, name), join(this.#copy, name)];
@@ -136,11 +156,18 @@ export class PrivateCopy {
 
   /** Follows `git worktree remove`, for a worktree that was in this workspace. */
   #removeIfDone({ name, linked }: GitDirectory, stamps: Map<string, Stamps>): boolean {
-    if (!linked || !stamps.has(name) || statOf(join(this.#copy, name))) return false;
-    const marker = resolve(this.#real, name, readText(join(this.#real, name, 'gitdir'))?.trimEnd() ?? '');
+    if (!linked || !stamps.has(name)) return false;
+    // git gives up at the first of a submodule's mounts, once it has emptied that.
+    const isBegun = this.#filled.some((each) => isWithin(each, name) && this.#isEmpty(each));
+    if (!isBegun && statOf(join(this.#copy, name))) return false;
+    const marker = this.#markerOf(name);
     if (!isWithin(marker, this.#workspace) || statOf(marker)) return false;
     remove(join(this.#real, name));
     return true;
+  }
+
+  #isEmpty(name: string): boolean {
+    return entriesOf(join(this.#real, name)).length === 0;
   }
 
   /** Gives the real repository the worktrees and submodules that were added inside, with settings of our own making. */

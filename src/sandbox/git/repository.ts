@@ -69,10 +69,11 @@ export function gitDirectoriesIn(top: string, name = '.'): GitDirectory[] {
       ? entriesOf(join(top, path)).flatMap((entry) => (entry.isDirectory() ? join(path, entry.name) : []))
       : [];
   const hasHead = (path: string) => statOf(join(top, path, 'HEAD'))?.isFile();
-  const [modules, waiting] = [[] as string[], [join(name, 'modules')]];
+  const worktrees = children(join(name, 'worktrees')).filter(hasHead);
+  // Each worktree has its own clone of a submodule.
+  const [modules, waiting] = [[] as string[], [name, ...worktrees].map((each) => join(each, 'modules'))];
   // A command can nest directories deeper than the stack allows.
   for (const path of waiting) for (const child of children(path)) (hasHead(child) ? modules : waiting).push(child);
-  const worktrees = children(join(name, 'worktrees')).filter(hasHead);
   return [
     { name, linked: false },
     ...worktrees.map((path) => ({ name: path, linked: true })),

@@ -99,12 +99,7 @@ function mayLeadElsewhere({ baseline, now, repository }: Comparison, pointer: st
   const target = now.pointers.get(pointer);
   if (!target) return false;
   if (target !== baseline.pointers.get(pointer)) return true;
-  const common = repository?.common;
-  if (!common || !isWithin(target, common)) return false;
-  // No command sees the submodules of a linked worktree.
-  return !gitDirectoriesIn(common).some(
-    ({ name, linked }) => linked && isWithin(target, join(common, name, 'modules')),
-  );
+  return !!repository && isWithin(target, repository.common);
 }
 
 /** Whether it leads to a git directory whose settings are watched, or out of reach. */
