@@ -28,7 +28,7 @@ describe.skipIf(!BWRAP)('the door for connections', () => {
 
   test("is open to the user's registry and to a rule's hosts, and not to a registry that the project names", async () => {
     const [registry, allowed, planted] = await Promise.all([remote(), service(), remote()]);
-    const { run, write, reviewer } = await machine({
+    const { run, write, sh, reviewer } = await machine({
       policy: `rules:\n  - allow: { host: "localhost:${allowed.port}" }`,
     });
     write('~/.npmrc', `registry=http://127.0.0.2:${registry.port}/\n`);
@@ -40,6 +40,7 @@ describe.skipIf(!BWRAP)('the door for connections', () => {
     );
     expect([stdout, planted.connections]).toEqual(['servedservedHoldpoint: There is no port 0.\n', 0]);
     expect((await reviewer.pending()).map(({ args }) => args)).toEqual([{ host: '127.0.0.2', port: planted.port }]);
+    expect(sh('find ~ -path "*/.npm/*" -type f')).toBe('');
   });
 
   test('says nothing of an allowed connection whose command has ended first', async () => {

@@ -27,7 +27,8 @@ for url in [options.index_url, *options.extra_index_urls]:
 
 /** How to have each program tell its registries, and which lines of its reply name one. */
 const QUESTIONS: [program: string, args: string[], lines: RegExp][] = [
-  ['npm', ['config', 'list', '--json'], /"(@[^"]+:)?registry":/],
+  // npm would otherwise add a log to the user's, drop an older one, and look for an update.
+  ['npm', ['config', 'list', '--json', '--logs-dir=/dev/null', '--no-update-notifier'], /"(@[^"]+:)?registry":/],
   ['pnpm', ['config', 'get', 'registry'], /^http/],
   ['yarn', ['config', 'get', 'registry'], /^http/],
   ['python3', withoutPathFiles(PIP), /^http/],
