@@ -109,10 +109,24 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     const { run, sh } = await machine();
     sh('git config --global branch.autosetuprebase always');
     const script = `git clone -q --sparse . copy; git -C copy sparse-checkout disable
-      git -C copy config receive.denyCurrentBranch ignore`;
+      git -C copy config receive.denyCurrentBranch ignore; git -C copy config remote.origin.prune true
+      git -C copy config core.compression 0`;
     const { all } = await run(script, { wait: '0' });
     expect(all).not.toContain('set aside');
     expect(sh('git -C copy config --get-regexp "^branch.*rebase$" | cut -d" " -f2')).toContain('true');
+  });
+
+  test("needs no yes for the everyday options of a nested repository's unfinished work", async () => {
+    const { run, sh } = await machine();
+    sh(`git checkout -qb feat; for n in 2 3; do echo $n > a.txt; git commit -qam $n; done
+      git checkout -q main; echo other > a.txt; git commit -qam other`);
+    const script = `for name in picked applied aimed; do git clone -q . $name; done
+      git -C picked cherry-pick -X patience -X ignore-space-change origin/feat~ origin/feat
+      git -C applied rebase --apply --whitespace=fix origin/feat
+      git format-patch -1 --stdout feat | git -C aimed am --whitespace=fix --directory=..`;
+    const { stderr } = await run(script, { wait: '0' });
+    expect(stderr.match(/\S+(?= runs by itself)/g)).toEqual(['aimed/.git/rebase-apply/apply-opt']);
+    expect(sh('cat picked/.git/sequencer/opts applied/.git/rebase-apply/apply-opt')).toMatch(/patience.*=fix/s);
   });
 
   test("takes no path in a nested repository's setting that should be a word", async () => {

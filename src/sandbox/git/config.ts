@@ -88,7 +88,7 @@ export function mayComeBack(git: Git, key: string, values: string[], real: Setti
 
 /** Each is a switch, a number or a choice. Newer versions of git give some a path too, as in `files:///elsewhere`. */
 const TAKES_WORD =
-  /^(core\.(repositoryformatversion|abbrev|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto|maintenance\.auto|fetch\.prune|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror))$/;
+  /^(core\.(repositoryformatversion|abbrev|compression|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|prune(tags)?))$/;
 const TAKES_TEXT =
   /^(user\.(name|email)|init\.defaultbranch|branch\..+\.(merge|description)|submodule\.(.+\.)?active)$/;
 /** If one were on, git would take files from a tree or a record that nobody has checked, or start gpg. */

@@ -73,12 +73,18 @@ const STEERING = /^(rebase-\w+\/(strategy|gpg_sign_opt|apply-opt)|sequencer\/opt
 /** What git writes for everyday options, such as `rebase -X theirs` and `cherry-pick -x`. */
 const OWN_STRATEGY = /^(ort|recursive)\n$/;
 const PLAIN_OPTIONS =
-  /^\[options\]\n(\t((no-commit|edit|signoff|record-origin|allow-(empty(-message)?|ff|rerere-auto)|(keep|drop)-redundant-commits) = (true|false)|mainline = \d+|default-msg-cleanup = [a-z]+|strategy-option = (ours|theirs))\n)*$/;
+  /^\[options\]\n(\t((no-commit|edit|signoff|record-origin|allow-(empty(-message)?|ff|rerere-auto)|(keep|drop)-redundant-commits) = (true|false)|mainline = \d+|default-msg-cleanup = [a-z]+|strategy-option = (ours|theirs|patience|(no-)?renormalize|no-renames|ignore-[a-z-]+|(diff-algorithm|find-renames)=\w+))\n)*$/;
+const PLAIN_APPLY = /^( '(--whitespace=[a-z-]+|--ignore-(whitespace|space-change)|-C\d+)')+\n?$/;
 /** A step of a rebase that runs a program, or updates a file that is no ref. */
 const ARMED_STEP = /^\s*((x|exec)\b|(u|update-ref)[ \t]+(?![ \t]|refs\/)).*$/gm;
 
-const steersNothing = (name: string, text: string): boolean =>
-  name === 'sequencer/opts' ? PLAIN_OPTIONS.test(text) : name === 'rebase-merge/strategy' && OWN_STRATEGY.test(text);
+const PLAIN_TEXTS = new Map([
+  ['sequencer/opts', PLAIN_OPTIONS],
+  ['rebase-merge/strategy', OWN_STRATEGY],
+  ['rebase-apply/apply-opt', PLAIN_APPLY],
+]);
+
+const steersNothing = (name: string, text: string): boolean => PLAIN_TEXTS.get(name)?.test(text) ?? false;
 
 /** Whether git would obey something in this file of a git directory, were the user to go on outside. One without a text may hold anything. */
 export function isArmed(name: string, text: () => string | undefined): boolean {
