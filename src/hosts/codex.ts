@@ -1,9 +1,8 @@
 import { MINUTE } from '../core/duration.js';
-import { type Json, objectOf } from '../core/json.js';
+import { objectOf } from '../core/json.js';
 import { CLAUDE_FORMAT, note, permission, readClaudeEvent } from './claude-format.js';
 import { codexSandbox } from './codex-sandbox.js';
 import type { Host } from './host.js';
-import { exitError } from './payload.js';
 import { INTERNAL, leavesSandboxBy, toolMap } from './tools/mapping.js';
 import { filesOfPatch } from './tools/patch.js';
 
@@ -25,17 +24,6 @@ const tools = toolMap(
 
 /** Codex puts the name of a tool's group before the tool's own, with nothing between them. */
 const GROUP = /^(multi_agent_v\d|collaboration|goals|message_user)[._]*/;
-
-/** The lines that Codex puts before a tool's output. All are required, so a command's own output is seldom taken for them. */
-const REPORT =
-  /^(?:Exit code: (-?\d+)\nWall time: .*|(?:Chunk ID: .*\n)?Wall time: .*\nProcess exited with code (-?\d+))\n(?:.*: \d+\n)?Output:/;
-
-/** 0.177.3 gives hooks a command's bare output, and so no exit code. */
-function failureIn(response: Json | undefined): string | undefined {
-  if (typeof response !== 'string') return exitError(objectOf(response).exit_code);
-  const [, first, second] = REPORT.exec(response) ?? [];
-  return exitError(Number(first ?? second ?? 0));
-}
 
 export const codex: Host = {
   title: 'Codex',
@@ -76,8 +64,6 @@ export const codex: Host = {
   tools: (tool, input) => (tools(tool.replace(GROUP, ''), input) === INTERNAL ? INTERNAL : tools(tool, input)),
   read(payload) {
     const event = readClaudeEvent(payload);
-    if (event.kind === 'after' && event.tool === 'Bash')
-      return { ...event, error: event.error ?? failureIn(payload.tool_response) };
     const takesOnlyCommand = event.kind === 'before' && (event.tool === 'Bash' || event.tool === 'apply_patch');
     return takesOnlyCommand ? { ...event, edits: ['command', 'workdir'] } : event;
   },

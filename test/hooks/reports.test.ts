@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { HOSTS, hookRig, saying } from './support.js';
 
-const { claudeCode, codex, gemini, cursor } = HOSTS;
+const { claudeCode, gemini, cursor } = HOSTS;
 const AT_ONCE = ['--wait', '0'];
 
 test.each([claudeCode, gemini, cursor])(
@@ -72,9 +72,6 @@ test.each([
   [gemini, geminiSays('Command was automatically cancelled because it exceeded the timeout'), 'failed'],
   [gemini, geminiSays('Output: a log\nExit Code: 1\nand more\nProcess Group PGID: 93'), 'succeeded'],
   [claudeCode, { tool_response: { stdout: '', interrupted: true } }, 'failed'],
-  [codex, { tool_response: 'Wall time: 0.1 seconds\nProcess exited with code 127\nOutput:\n' }, 'failed'],
-  [codex, { tool_response: { exit_code: 1 } }, 'failed'],
-  [codex, { tool_response: 'Exit code: 1\nin a log' }, 'succeeded'],
   [cursor, { tool_output: '{"output":"","exitCode":1}' }, 'failed'],
   [cursor, { tool_output: '{"output":"","exitCode":0}' }, 'succeeded'],
 ])("a command's exit code is read from the host's report (%#)", async (host, report, status) => {
