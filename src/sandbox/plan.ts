@@ -162,7 +162,7 @@ export function makePlan(input: PlanInput): {
     // With the other sessions' temp directories.
     hidden: [...hidden.filter((path) => !canMount || !isRedacted(path)), dirname(temp), ...aliases],
     substitutes: canMount
-      ? [...shown, ...standIns, ...redacted, ...(privateCopy?.substitutes() ?? []), ...agent.substitutes]
+      ? [...shown, ...standIns, ...redacted, ...(privateCopy?.substitutes(withSecrets) ?? []), ...agent.substitutes]
       : [],
     caches: caches.layered.filter(({ path }) => !isWithinAny(path, writable)),
     needed: [homedir(), ...installed, ...programs.directories, ...(repository ? [repository.common] : []), ...named],

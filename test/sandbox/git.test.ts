@@ -211,6 +211,36 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     expect(await asked()).toEqual([]);
   });
 
+  test("keep a hidden worktree's submodules through a prune", async () => {
+    const { run, sh } = await machine({ policy: 'sandbox: { hide: [./private] }' });
+    sh(`git config --global protocol.file.allow always; git clone -q . ~/library
+      git submodule -q add ~/library lib; git commit -qm lib
+      git worktree add -q private; git -C private submodule -q update --init`);
+    const files = () => sh('find objects refs logs -type f | sort', '.git/worktrees/private/modules/lib');
+    const before = files();
+    expect(await run('git worktree prune')).toMatchObject({ code: 0 });
+    expect(files()).toBe(before);
+  });
+
+  test("cannot aim a .git file at another worktree's submodule", async () => {
+    const { run, sh, exists, workspace } = await machine();
+    sh(`git config --global protocol.file.allow always; git clone -q . ~/library
+      git submodule -q add ~/library lib; git submodule -q add ~/library sparse; git commit -qm lib
+      git -C sparse sparse-checkout set app
+      git worktree add -q ~/tree; git -C ~/tree submodule -q update --init`);
+    await run(
+      `for name in lib sparse; do
+        echo "gitdir: ${workspace}/.git/modules/$name" > $name/.git
+        git -C $name update-index --add --cacheinfo "100644,$(git -C $name hash-object -w --stdin </dev/null),planted"
+        git -C $name commit -qm planted
+      done`,
+      { cwd: '~/tree', wait: '0s' },
+    );
+    expect(sh('git -C lib log -1 --format=%s; git -C sparse log -1 --format=%s')).toBe('planted\nplanted');
+    sh('git -C lib reset -q --hard; git -C sparse reset -q --hard', '~/tree');
+    expect([exists('lib/planted'), exists('sparse/planted')]).toEqual([false, false]);
+  });
+
   test('begin a repository in a folder that has none, and work from a folder inside one', async () => {
     const { run, sh, asked } = await machine({ repository: false });
     expect(await run('git init -q; mkdir app; echo one > app/a; git add -A; git commit -qm one')).toMatchObject({

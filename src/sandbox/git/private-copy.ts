@@ -64,12 +64,12 @@ export class PrivateCopy {
   }
 
   /** The mounts that put the copy in place. The real data is mounted in it, so git's own locking works across both sides. */
-  substitutes(): Substitute[] {
+  substitutes(hidden: string[]): Substitute[] {
     const all = gitDirectoriesIn(this.#real);
     const worktrees = all.flatMap(({ name, linked }) => (linked ? name : []));
     const worktreesOver = (name: string) => worktrees.filter((each) => isWithin(name, each));
     const shared = all
-      .filter(({ name, linked }) => !linked && !worktreesOver(name).some((each) => this.#isDistant(each)))
+      .filter(({ name, linked }) => !linked && !worktreesOver(name).some((each) => this.#isOutOfReach(each, hidden)))
       .flatMap(({ name }) => {
         makeDirectory(join(this.#real, name, 'logs'));
         return GIT_SHARED.map((each) => join(name, each)).filter((each) =>
@@ -83,9 +83,13 @@ export class PrivateCopy {
   }
 
   /** Such a worktree may look deleted from inside, where `git worktree prune` would then empty its submodules. */
-  #isDistant(worktree: string): boolean {
-    const tree = dirname(this.#markerOf(worktree));
-    return !isWithin(tree, this.#workspace) && !isWithin(this.#workspace, tree);
+  #isOutOfReach(worktree: string, hidden: string[]): boolean {
+    const marker = this.#markerOf(worktree);
+    const tree = dirname(marker);
+    const isHeld = isWithin(tree, this.#workspace);
+    // The workspace shows even if it lies in a hidden directory.
+    const isHidden = hidden.some((path) => isWithin(marker, path) && !(isHeld && isWithin(this.#workspace, path)));
+    return isHidden || !(isHeld || isWithin(this.#workspace, tree));
   }
 
   /** Where a worktree's `.git` file is. */

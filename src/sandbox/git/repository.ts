@@ -27,8 +27,8 @@ export function pointerIn(file: string, prefix = ''): string | undefined {
 export const commonOf = (gitDirectory: string): string => pointerIn(join(gitDirectory, 'commondir')) ?? gitDirectory;
 
 /** A submodule's `core.worktree`, as git itself writes it. */
-export const treeSetIn = (gitDirectory: string): string | undefined =>
-  /^\s*worktree\s*=\s*(.+)$/m.exec(readText(join(gitDirectory, 'config')) ?? '')?.[1];
+export const treeSetIn = (gitDirectory: string, file = 'config'): string | undefined =>
+  /^\s*worktree\s*=\s*(.+)$/m.exec(readText(join(gitDirectory, file)) ?? '')?.[1];
 
 const isGitDirectory = (path: string) => statOf(join(path, 'HEAD')) && statOf(join(path, 'objects'))?.isDirectory();
 

@@ -1,9 +1,9 @@
 // Which of the watched files have changed in a way that must be taken back.
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { hasChosen } from '../git/chosen-remotes.js';
 import { parseConfig } from '../git/config.js';
-import { gitDirectoriesIn } from '../git/repository.js';
+import { gitDirectoriesIn, treeSetIn } from '../git/repository.js';
 import { isPlaceholderMarker } from '../placeholders.js';
 import { isFaithful } from '../safe-files.js';
 import { borrowsOnlyVetted, isAlternates } from './alternates.js';
@@ -104,11 +104,22 @@ function mayLeadElsewhere({ baseline, now, repository }: Comparison, pointer: st
 
 /** Whether it leads to a git directory whose settings are watched, or out of reach. */
 function leadsToVetted(comparison: Comparison, pointer: string): boolean {
-  const { now, repository } = comparison;
+  const { baseline, now, repository, workspace } = comparison;
   const target = now.pointers.get(pointer);
   if (target === undefined || !isFaithful(target)) return false;
   if (now.gitDirectories.has(target))
     return ![...now.files.keys()].some((path) => isWithin(path, target) && isDrawnIn(comparison, path));
+  if (target !== baseline.pointers.get(pointer) && worksOutside(target, workspace)) return false;
   const common = repository?.common;
   return !!common && gitDirectoriesIn(common).some(({ name }) => join(common, name) === target);
+}
+
+/** git reads and writes the tree that a git directory names, wherever it was started. That can be another worktree's submodule. */
+function worksOutside(gitDirectory: string, workspace: string): boolean {
+  // `git sparse-checkout` moves the setting to the second.
+  return ['config', 'config.worktree'].some((file) => {
+    // git quotes a path that has a `#` or a `;`.
+    const tree = treeSetIn(gitDirectory, file)?.replace(/^"(.*)"$/, '$1');
+    return tree !== undefined && !isWithin(resolve(gitDirectory, tree), workspace);
+  });
 }
