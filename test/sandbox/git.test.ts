@@ -239,6 +239,15 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     expect(sh('git -C lib log -1 --format=%s; git -C sparse log -1 --format=%s')).toBe('planted\nplanted');
     sh('git -C lib reset -q --hard; git -C sparse reset -q --hard', '~/tree');
     expect([exists('lib/planted'), exists('sparse/planted')]).toEqual([false, false]);
+
+    // The user's git would adopt one that was made ahead, and give it a tree outside.
+    const makeAhead = (path: string) =>
+      `git init -q --bare ${workspace}/${path}; git config -f ${workspace}/${path}/config core.worktree $PWD/new`;
+    const [ofMain, ofTree] = ['.git/modules/new', '.git/worktrees/tree/modules/new'];
+    expect(await run(makeAhead(ofMain), { cwd: '~/tree' })).toMatchObject({ code: 0 });
+    expect(exists(ofMain)).toBe(false);
+    expect(await run(makeAhead(ofTree))).toMatchObject({ code: 0 });
+    expect(exists(ofTree)).toBe(false);
   });
 
   test('begin a repository in a folder that has none, and work from a folder inside one', async () => {

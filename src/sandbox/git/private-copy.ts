@@ -181,6 +181,7 @@ export class PrivateCopy {
       const parent = known.filter((each) => isWithin(name, each)).sort((a, b) => b.length - a.length)[0] ?? '.';
       const isInPlace = (linked ? /^worktrees\/[^/]+$/ : /^modules\//).test(relative(parent, name));
       if (stamps.has(name) || !isInPlace || statOf(join(this.#real, name))) continue;
+      if (!linked && !this.#isOfOwnTree(parent)) continue;
       const [real, copy] = [join(this.#real, name), join(this.#copy, name)];
       const head = readText(join(copy, 'HEAD')) ?? '';
       if (isStrayRef(head)) continue;
@@ -188,6 +189,13 @@ export class PrivateCopy {
       writeState(join(real, 'HEAD'), textState(head));
       known.push(name);
     }
+  }
+
+  /** Whether it belongs to the command's worktree, or one in the workspace. git in any other would adopt a submodule that it finds there. */
+  #isOfOwnTree(name: string): boolean {
+    const worktree = gitDirectoriesIn(this.#real).findLast((each) => each.linked && isWithin(name, each.name))?.name;
+    const marker = worktree ? this.#markerOf(worktree) : this.#real;
+    return join(this.#real, worktree ?? '.') === this.#repository.gitDirectory || isWithin(marker, this.#workspace);
   }
 
   #takeOutWorktree(real: string, copy: string): boolean {
