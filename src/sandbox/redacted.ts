@@ -15,7 +15,7 @@ import { installedAt } from './installation.js';
 import { whereverMoved } from './moved.js';
 import { fromHome } from './places.js';
 import { withoutSecretCommands } from './redacted-script.js';
-import { readText, realPath } from './safe-files.js';
+import { LARGEST_TEXT, readText, realPath, statOf } from './safe-files.js';
 
 /** Settings that tools need, and in which people also keep tokens. */
 const MIXED =
@@ -66,7 +66,9 @@ function setsSecret(line: string, variables: string[], isScript: boolean): boole
     (SETS_PROXY.test(line) && usesProxy()) ||
     ASSIGNMENTS.flatMap((form) => [...line.matchAll(form)]).some(
       ([, name = '', value = '']) =>
-        variables.includes(name) || holdsLogin(name, value) || (secrecyOf(name) === 'certain' && isOpen(line)),
+        variables.includes(name) ||
+        holdsLogin(name, value) ||
+        (secrecyOf(name) === 'certain' && (isOpen(line) || value.startsWith('('))),
     ) ||
     masked(line) !== line
   );
@@ -116,7 +118,8 @@ export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Sub
   }
   const variables = channelVariables();
   return [...syntaxes].flatMap(([path, syntax], index) => {
-    const text = readText(path);
+    // One that is too large to search would otherwise show whole.
+    const text = (statOf(path)?.size ?? 0) > LARGEST_TEXT ? '' : readText(path);
     if (text === undefined) return [];
     const source = join(directory, `redacted-${index}`);
     const inputs = JSON.stringify([installedAt(), syntax, variables, usesProxy(), text]);

@@ -28,6 +28,7 @@ test.each([
   'export A_TOKEN=§ B_TOKEN=§; echo kept',
   'export A=1 "A_TOKEN=§"; echo kept',
   'A_TOKEN=(\n§\n); echo kept',
+  'A_TOKEN=(§); B_TOKEN=( "§" ); A=(kept); echo $A',
   "A_TOKEN=$(cat <<'END'\n§\nEND\n); echo kept",
   '{ A_TOKEN=$(cat) true <<END; echo kept\n§\nEND\n}',
   '{ true <<-END | true\n\tA_TOKEN=§\n\tEND\necho kept; }',
@@ -50,6 +51,9 @@ test.each([
   ['.bashrc', `${'{ '.repeat(5000)}\nA_TOKEN=§\necho kept`],
   ['.config/fish/config.fish', "if true\n  set -x A_TOKEN 'a\n§'\nend\necho kept"],
 ])('so does a %s that does not parse (%#)', (name, text) => expect(copyOf(name, text)).toContain('echo kept'));
+
+test('the copy of a file that is too large to search is empty', () =>
+  expect(copyOf('.bashrc', `A_TOKEN=§${'\n'.repeat(16 << 20)}`)).toBe(''));
 
 test('a copy follows its file, and the variables that the channels name', () => {
   const home = writeFiles(scratch(), { '.bashrc': 'A=one\nB=two\n' });
