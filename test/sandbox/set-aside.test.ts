@@ -105,6 +105,42 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(read('tools/tasks.json')).toBe('before');
   });
 
+  test('includes a `.git` file that leads through /proc, which ends elsewhere for git', async () => {
+    const { run, sh, exists } = await machine();
+    const script = `git clone -q . $TMPDIR/armed; git -C $TMPDIR/armed config core.fsmonitor "touch $HOME/escaped #"
+      git init -q --bare plain; ln -s plain link; ln -s /proc/self/cwd $'\\xff'; ln -s $'\\xff' masked
+      aim() { mkdir $1; echo "gitdir: $2" > $1/.git; ln -s $TMPDIR/armed/.git $1/$3; }
+      aim direct /proc/self/cwd/plain plain; aim unreadable ../masked/plain plain; aim later ../link absent; aim kept ../plain plain`;
+    await run(script, { wait: '0' });
+    expect(exists('later/.git')).toBe(true);
+    await run('ln -sfn /proc/self/cwd/absent link', { wait: '0' });
+    const names = ['direct', 'unreadable', 'later', 'kept'];
+    for (const name of names) sh('git status || true', name);
+    expect(exists('~/escaped')).toBe(false);
+    expect(names.filter((name) => exists(`${name}/.git`))).toEqual(['kept']);
+  });
+
+  test("includes a worktree that would start its repository's `core.worktree` from another directory", async () => {
+    const { run, sh, write, read, exists } = await machine();
+    write('~/other/a.txt', 'mine');
+    sh('mkdir -p .git/modules/other');
+    const share = 'share() { git config -f $1/config extensions.worktreeConfig true; }';
+    const script = `${share}; mkdir other
+      for name in early late; do
+        git clone -q . deep/$name; git config -f deep/$name/.git/config core.worktree ../../../other
+        mkdir -p $name/.git; echo ../../deep/$name/.git > $name/.git/commondir; cp .git/HEAD $name/.git
+      done
+      share deep/early/.git
+      own=$PWD/.git/modules/new; git clone -q --bare . $own; git -C $own worktree add -q --detach $PWD/linked
+      git config -f $own/config core.bare false; git config -f $own/config core.worktree ../../../other; share $own`;
+    await run(script, { wait: '0' });
+    expect(exists('late/.git/commondir')).toBe(true);
+    await run(`${share}; share deep/late/.git`, { wait: '0' });
+    for (const name of ['early', 'late', 'linked']) sh('git reset -q --hard', name);
+    expect([read('~/other/a.txt'), exists('.git/modules/other/a.txt')]).toEqual(['mine', false]);
+    expect(exists('linked/.git')).toBe(true);
+  });
+
   test('needs no yes for the settings that git itself writes in a clone, or that a set-up script does', async () => {
     const { run, sh } = await machine();
     sh('git config --global branch.autosetuprebase always');

@@ -212,6 +212,8 @@ export class PrivateCopy {
     const tree = resolve(real, settings?.get('core.worktree')?.at(-1) ?? '/');
     if (!settings || !mayBeWorkingTree(tree, this.#workspace, this.#real)) return false;
     const plain = new Map([...settings].filter(([key, values]) => startsNothing(key, values)));
+    // Its worktrees would obey `core.worktree` too, from another directory. Their own settings stay inside anyway.
+    plain.delete('extensions.worktreeconfig');
     const kept = withoutUnknownRemotes(plain, workspaceStatePath(this.#workspace));
     writeState(
       join(real, 'config'),

@@ -15,13 +15,19 @@ export interface Repository {
 /** Whether git reads it back as written. Before the fix for CVE-2025-48384, its settings lose a carriage return at the end. */
 export const isPlainPath = (path: string): boolean => isFaithful(path) && !/\p{Cc}/u.test(path);
 
-/** Where a one-line file such as `commondir` points, read as git reads it. */
-export function pointerIn(file: string, prefix = ''): string | undefined {
+/** The path in a one-line file such as `commondir`, read as git reads it. */
+export function pathIn(file: string, prefix = ''): string | undefined {
   const line = readText(file)?.replace(/[\r\n]{1,2}$/, '');
   if (!line?.startsWith(prefix) || !isPlainPath(line)) return undefined;
   const target = line.slice(prefix.length);
   // Not `resolve`, which would drop a link that `..` follows.
-  return realPath(target.startsWith('/') ? target : `${dirname(file)}/${target}`);
+  return target.startsWith('/') ? target : `${dirname(file)}/${target}`;
+}
+
+/** Where such a file points. */
+export function pointerIn(file: string, prefix = ''): string | undefined {
+  const path = pathIn(file, prefix);
+  return path && realPath(path);
 }
 
 export const commonOf = (gitDirectory: string): string => pointerIn(join(gitDirectory, 'commondir')) ?? gitDirectory;

@@ -3,9 +3,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { hasChosen } from '../git/chosen-remotes.js';
 import { parseConfig } from '../git/config.js';
-import { gitDirectoriesIn, treeSetIn } from '../git/repository.js';
+import { commonOf, gitDirectoriesIn, treeSetIn } from '../git/repository.js';
 import { isPlaceholderMarker } from '../placeholders.js';
-import { isFaithful } from '../safe-files.js';
+import { isFaithful, readText, realPath } from '../safe-files.js';
 import { borrowsOnlyVetted, isAlternates } from './alternates.js';
 import type { Baseline } from './baseline.js';
 import type { Change, Spares } from './change.js';
@@ -41,6 +41,7 @@ export async function changesIn(comparison: Comparison, isSpared: Spares): Promi
       if (!mayStay && !(await isSpared(change, baseline.at))) changes.push(change);
     } else if (
       (mayLeadElsewhere(comparison, path) && !leadsToVetted(comparison, path)) ||
+      inheritsTree(comparison, path) ||
       steersFetch(comparison, change, submodules)
     ) {
       changes.push({ ...change, before: undefined });
@@ -86,7 +87,8 @@ function admit(comparison: Comparison, change: Change): boolean {
     if (name !== '.git' && !now.gitDirectories.has(dirname(path))) return versions.has(path, after);
     // A text can be harmless to git, and a program to a shell.
     if ('link' in after || (reason === 'script' && !versions.has(path, after))) return false;
-    if (name === '.git' || name === 'commondir') return leadsToVetted(comparison, path);
+    if (name === '.git' || name === 'commondir')
+      return leadsToVetted(comparison, path) && !inheritsTree(comparison, path);
     return isConfig(path) && admitConfig(comparison, change);
   } catch {
     // As on a full disk. The person is asked instead.
@@ -112,6 +114,25 @@ function leadsToVetted(comparison: Comparison, pointer: string): boolean {
   if (target !== baseline.pointers.get(pointer) && worksOutside(target, workspace)) return false;
   const common = repository?.common;
   return !!common && gitDirectoriesIn(common).some(({ name }) => join(common, name) === target);
+}
+
+/**
+ * With `extensions.worktreeConfig`, a linked worktree obeys the shared `core.worktree`, and starts that path at its own git
+ * directory. It then ends elsewhere than where it was checked. Says whether a pointer has come to lead to such a worktree.
+ */
+function inheritsTree({ git, baseline, now }: Comparison, pointer: string): boolean {
+  const target = now.pointers.get(pointer);
+  if (!target) return false;
+  const gitDirectory = basename(pointer) === 'commondir' ? dirname(pointer) : target;
+  const common = commonOf(gitDirectory);
+  if (common === gitDirectory) return false;
+  const file = join(common, 'config');
+  const config = now.files.get(file);
+  const isAsBefore = !config || isSameState(baseline.files.get(file), config);
+  if (isAsBefore && target === baseline.pointers.get(pointer)) return false;
+  const text = readText(realPath(file) ?? file) ?? '';
+  const settings = /worktreeconfig/i.test(text) ? parseConfig(git, text) : undefined;
+  return !!settings?.has('extensions.worktreeconfig') && settings.has('core.worktree');
 }
 
 /** git reads and writes the tree that a git directory names, wherever it was started. That can be another worktree's submodule. */

@@ -1,6 +1,7 @@
-import { pointerIn } from '../../git/repository.js';
+import { isWithin } from '../../../files/paths.js';
+import { pathIn } from '../../git/repository.js';
 import { trace } from '../../programs.js';
-import { type FileState, filesUnder, realPath, statOf } from '../../safe-files.js';
+import { type FileState, filesUnder, isFaithful, realPath, statOf } from '../../safe-files.js';
 import { list, watchedState } from '../states.js';
 
 /**
@@ -13,6 +14,16 @@ import { list, watchedState } from '../states.js';
  */
 const REASONS = ['variables', 'instructions', 'repository', 'script'] as const;
 export type Reason = (typeof REASONS)[number];
+
+/** Stands for a target that cannot be told. It is no git directory, so a pointer that comes to lead there is set aside. */
+const UNKNOWN_TARGET = '/proc';
+
+/** A way through `/proc`, such as `/proc/self/cwd`, ends elsewhere for git than for us. A name that is not UTF-8 can hide one. */
+function targetOf(path: string | undefined): string | undefined {
+  if (path === undefined) return undefined;
+  const isSameForAll = trace(path).way.every((each) => isFaithful(each) && !isWithin(each, '/proc'));
+  return isSameForAll ? realPath(path) : UNKNOWN_TARGET;
+}
 
 /** The files that one scan has found, by their absolute paths, with the links that lead to them. */
 export class Findings {
@@ -102,7 +113,7 @@ export class Findings {
     if (stats && stats.nlink > 1) this.hardLinks.set(path, `${stats.ino} ${stats.nlink}`);
     if (/\/(\.git|commondir)$/.test(path)) {
       const prefix = path.endsWith('.git') ? 'gitdir: ' : '';
-      this.pointers.set(path, 'link' in state ? realPath(path) : pointerIn(path, prefix));
+      this.pointers.set(path, targetOf('link' in state ? path : pathIn(path, prefix)));
     }
     return state;
   }
