@@ -105,16 +105,17 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(read('tools/tasks.json')).toBe('before');
   });
 
-  test('includes a `.git` file that leads through /proc, which ends elsewhere for git', async () => {
+  test('includes a `.git` file that leads through /proc, or to a missing place outside', async () => {
     const { run, sh, exists } = await machine();
     const script = `git clone -q . $TMPDIR/armed; git -C $TMPDIR/armed config core.fsmonitor "touch $HOME/escaped #"
       git init -q --bare plain; ln -s plain link; ln -s /proc/self/cwd $'\\xff'; ln -s $'\\xff' masked
       aim() { mkdir $1; echo "gitdir: $2" > $1/.git; ln -s $TMPDIR/armed/.git $1/$3; }
-      aim direct /proc/self/cwd/plain plain; aim unreadable ../masked/plain plain; aim later ../link absent; aim kept ../plain plain`;
+      aim direct /proc/self/cwd/plain plain; aim unreadable ../masked/plain plain; aim later ../link absent; aim kept ../plain plain
+      ln -s plain second; aim missing ../second plain`;
     await run(script, { wait: '0' });
     expect(exists('later/.git')).toBe(true);
-    await run('ln -sfn /proc/self/cwd/absent link', { wait: '0' });
-    const names = ['direct', 'unreadable', 'later', 'kept'];
+    await run('ln -sfn /proc/self/cwd/absent link; ln -sfn ~/elsewhere second', { wait: '0' });
+    const names = ['direct', 'unreadable', 'later', 'missing', 'kept'];
     for (const name of names) sh('git status || true', name);
     expect(exists('~/escaped')).toBe(false);
     expect(names.filter((name) => exists(`${name}/.git`))).toEqual(['kept']);

@@ -18,11 +18,13 @@ export type Reason = (typeof REASONS)[number];
 /** Stands for a target that cannot be told. It is no git directory, so a pointer that comes to lead there is set aside. */
 const UNKNOWN_TARGET = '/proc';
 
-/** A way through `/proc`, such as `/proc/self/cwd`, ends elsewhere for git than for us. A name that is not UTF-8 can hide one. */
-function targetOf(path: string | undefined): string | undefined {
+function targetOf(path: string | undefined, workspace: string): string | undefined {
   if (path === undefined) return undefined;
-  const isSameForAll = trace(path).way.every((each) => isFaithful(each) && !isWithin(each, '/proc'));
-  return isSameForAll ? realPath(path) : UNKNOWN_TARGET;
+  const { end, way } = trace(path);
+  // `/proc/self/cwd` ends elsewhere for git than for us. A name that is not UTF-8 can hide it.
+  if (way.some((each) => isWithin(each, '/proc') || !isFaithful(each))) return UNKNOWN_TARGET;
+  // A command of another workspace could make one that is missing there, unseen.
+  return realPath(path) ?? (isWithin(end, workspace) ? undefined : UNKNOWN_TARGET);
 }
 
 /** The files that one scan has found, by their absolute paths, with the links that lead to them. */
@@ -113,7 +115,7 @@ export class Findings {
     if (stats && stats.nlink > 1) this.hardLinks.set(path, `${stats.ino} ${stats.nlink}`);
     if (/\/(\.git|commondir)$/.test(path)) {
       const prefix = path.endsWith('.git') ? 'gitdir: ' : '';
-      this.pointers.set(path, targetOf('link' in state ? path : pathIn(path, prefix)));
+      this.pointers.set(path, targetOf('link' in state ? path : pathIn(path, prefix), this.#workspace));
     }
     return state;
   }
