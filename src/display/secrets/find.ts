@@ -6,6 +6,7 @@ import { inLists } from './lists.js';
 import { canHideInText, looksLikeCredential, readsAsOperand } from './meaning.js';
 import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
+import { withoutOtherPrograms } from './other-programs.js';
 import { passwordEnds, withoutHosts } from './password-end.js';
 import { inPgpassLines, shapedSecrets } from './shapes.js';
 import { type Findings, matchesOf, merged, type NamedSecret, type Span } from './span.js';
@@ -26,7 +27,7 @@ export type Uses = Map<string, 'passed' | 'used'>;
 
 const FINDERS = [
   afterNames,
-  afterProgramFlags,
+  (text: string) => withoutOtherPrograms(afterProgramFlags(text), text),
   besideUser,
   keyAsUser,
   amongProgramOperands,

@@ -1,7 +1,7 @@
 import { either, WORD } from './patterns.js';
 
 const NAME = `(?:"[^"\\n]{1,100}"|'[^'\\n]{1,100}'|${WORD})`;
-const SHARE = `["']?\\\\${WORD}`;
+const SHARE = `["']?(?:\\\\|//)${WORD}`;
 const SECRET_ENDING = either(
   /[pP]ass(?:word|wd)?|[tT]oken|[sS]ecret|(?:[aA]pi|access)[-_]?[kK]ey|_?auth/,
   /PASSWORD|TOKEN|SECRET|_KEY/,
@@ -32,7 +32,7 @@ export const beforeSecret = (): Record<string, string> => ({
   cf: ` auth ${WORD} `,
   composer: ` config(?: -g| --global| --auth){0,2} (?:http-basic\\.${WORD} ${WORD}|(?:github-oauth|gitlab-token|bearer)\\.${WORD}) `,
   bundle: ` config(?: set)?(?: --global| --local)? (?:https://)?[\\w-]{1,63}\\.[\\w./-]{1,200} ["']?(?!https?:)[\\w-]{1,100}:`,
-  dotnet: ` user-secrets set ${NAME} `,
+  dotnet: ` (?:user-secrets set ${NAME} |(?:nuget (?:add|update) source|dev-certs)${afterFlag('-p')})`,
   pulumi: ` config set (?:--secret ${WORD} |\\w${WORD} ${MARKED_SECRET})`,
   glab: ` variable (?:set|update) \\w+ (?:(?:-v|--value) )?${MARKED_SECRET}`,
   eas: `${afterFlag('--value')}${MARKED_SECRET}`,

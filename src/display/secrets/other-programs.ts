@@ -1,0 +1,50 @@
+// A container, a host or a file is often named after a program that takes a password: `docker run --name mongo -p 27017:27017`.
+// The flag is then the first program's own. Where a command could be starting the other program, nothing here matches.
+import { commandBefore } from './command.js';
+import { either, inOrder } from './patterns.js';
+import type { Findings } from './span.js';
+
+/** These start no program that their arguments name. */
+const STARTS_NOTHING = either(
+  /mkdir|ls|cp|ps|lsof|[ef]?grep|rg|wget|nmap|journalctl|systemctl|pytest|(?:npx )?tsc/,
+  /(?:go|cargo) (?:build|test|check|clippy)|git (?:log|diff|show|add)|gh (?:run|pr|issue)/,
+  /(?:docker|podman) (?:buildx )?build|kubectl(?: -n \S+)? (?:patch|logs|port-forward)|helm (?:install|upgrade)/,
+);
+const CONTAINER_FLAG =
+  /-[ditP]+|--rm|--init|--[\w-]+=\S+|(?:-[evpuwh]|--(?:name|network|volume|env|env-file|restart)) \S+/;
+const BEFORE_IMAGE = inOrder([/(?:docker|podman)(?: container)? (?:run|create)/, `(?: (?:${CONTAINER_FLAG.source}))*`]);
+const BEFORE_COMPOSE_VERB = /(?:docker|podman)[ -]compose(?: (?:-f|--file|--profile|--env-file) \S+)*/;
+const UP_TO_HOST = /ssh(?: -[iloFJ] \S+| -[AqtTv]+)*(?: [^\s-]\S*)?/;
+const IN_CONTAINER = /(?:docker|podman|kubectl)(?: compose)? exec(?: -[itT]+)* [^\s-]\S*(?: --)? /;
+
+const OWNS_FLAG = inOrder([
+  /^ ?(?:sudo )?/,
+  either(
+    inOrder([`(?:${IN_CONTAINER.source})?`, STARTS_NOTHING, /(?: \S+)*/]),
+    BEFORE_IMAGE,
+    BEFORE_COMPOSE_VERB,
+    UP_TO_HOST,
+  ),
+  /$/,
+]);
+
+const LETTER_FLAG = /\s-[a-zA-Z][\s=]*["']?$/;
+
+function followsOwnFlag(text: string, offset: number): boolean {
+  const before = commandBefore(text, offset);
+  const flag = before.search(LETTER_FLAG);
+  if (flag < 0) return false;
+  // A quote that is still open, or a comment, may hold another command.
+  const commands = before.slice(0, flag).replace(/'[^']*'|"[^"]*"/g, '_');
+  const innermost = commands.split(/[;&#("'`]|\\n/).at(-1) ?? '';
+  return OWNS_FLAG.test(innermost.replace(/\s+/g, ' ').trimEnd());
+}
+
+/** The findings, less those after a flag that belongs to a program which takes no secret there. */
+export function withoutOtherPrograms(found: Findings | undefined, text: string): Findings | undefined {
+  if (!found) return undefined;
+  return {
+    secrets: found.secrets.filter(({ start }) => !followsOwnFlag(text, start)),
+    slots: found.slots.filter((start) => !followsOwnFlag(text, start)),
+  };
+}
