@@ -19,6 +19,8 @@ const DENIALS = {
   },
   'docker --network host': { ask: ['docker run --network=host app'], allow: ['docker run --network none app'] },
   'yarn install': { deny: ['yarn', 'CI=1 yarn'], allow: ['yarn --version', 'yarn test', 'yarn run lint'] },
+  'go get -u': { ask: ['go get --u a'], allow: ['go get a', 'go get -t a'] },
+  'go mod edit -replace': { deny: ['go mod edit --replace=a=b'], allow: ['go mod tidy'] },
   'bundle install': { deny: ['bundle'], allow: ['bundle list'] },
   'vercel deploy': {
     deny: ['vercel', 'vercel --prod'],

@@ -63,7 +63,8 @@ const go: Programs = {
     effects: ['delete'],
     named: Infinity,
   },
-  'get install mod': INSTALLS,
+  // Other installers' flags would be taken for these: `--u` is `-u`, and not short for `--upgrade`.
+  'get install mod': { ...INSTALLS, flags: '', wholeFlags: true },
 };
 
 export const packages: Programs = {
