@@ -18,7 +18,7 @@ export function pathsIn(word: string, home: string): string[] {
 }
 
 const OUTPUT_WORD =
-  /^(?:out|output|dest|destination|dist|build|target|cache|log|report|result|artifact|coverage|html|junit|xml|save|export|write|dump|te?mp)s?(?:dir|file|path|xml)?$/;
+  /^(?:out|output|dest|destination|dist|build|target|cache|log|report|result|artifact|coverage|html|junit|xml|save|export|write|dump|te?mp)s?(?:dir|directory|folder|file|path|xml)?$/;
 const INPUT_WORD = /^(?:config|from|template)$/;
 
 /** Whether a flag's name says that something is written where it points, as `--out-dir` and `--coverageDirectory` do. */

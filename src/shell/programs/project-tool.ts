@@ -4,10 +4,13 @@ import type { Invocation } from '../invocation.js';
 import { namesOutput, placesIn } from '../named-places.js';
 import type { Program } from '../program.js';
 
+/** Only a hidden name makes it a write here, so part of a word is enough, as in `--htmlcov`. */
+const HINTS_AT_OUTPUT = /^--.*(?:out|report|html|coverage)/i;
+
 /** Files that run later lie under hidden names, so a report that is sent to one counts as a write. */
 function noteHiddenOutputs(call: Invocation): void {
   for (const { name, value, next } of call.options.flags) {
-    const places = namesOutput(name) ? placesIn((value ?? next)?.text ?? '') : [];
+    const places = namesOutput(name) || HINTS_AT_OUTPUT.test(name) ? placesIn((value ?? next)?.text ?? '') : [];
     for (const place of new Set(places)) if (/^(?:[^=:]*\/)?\.\w/.test(place)) call.write(literal(place));
   }
 }
