@@ -60,12 +60,16 @@ export const mayLaunch = onceEach((part: ShellPart): Launched[] => {
   return starts.slice(0, MOST_STARTS).flatMap(({ name, words, at, origin }) => {
     // A launcher may take the `--` for itself, as in `composer exec phpunit -- --group slow`.
     const rest = words.slice(words[at + 1] === '--' ? at + 2 : at + 1);
-    const isInPlace = takesCommandAfter(words.slice(0, at), origin);
-    return linesOf(name.replace(VERSION, ''), rest)
-      .flatMap((line) => [line, ...synonymsOf(line)])
-      .map((line) => ({ line, isInPlace }));
+    return launchesOf(name.replace(VERSION, ''), rest, takesCommandAfter(words.slice(0, at), origin));
   });
 });
+
+/** A program with these words, under each of its names. */
+function launchesOf(program: string, words: Words, isInPlace: boolean): Launched[] {
+  return linesOf(program, words)
+    .flatMap((line) => [line, ...synonymsOf(line)])
+    .map((line) => ({ line, isInPlace }));
+}
 
 /** `os.system("git push -f")` and `run(["git", "push", "-f"])`. Code is not analysed, so this sees only what is spelt out. */
 function startedByCode({ args = [], input }: ShellPart): Launched[] {
@@ -74,11 +78,7 @@ function startedByCode({ args = [], input }: ShellPart): Launched[] {
     .flatMap(({ 1: given = '' }) => commandsIn(given.replace(/^\[?\s*f?|,\s*|[[\]]/g, ' ')))
     .flatMap((words) => startsIn(words, 'text'))
     .slice(0, MOST_STARTS)
-    .flatMap(({ name, words, at }) =>
-      linesOf(name, words.slice(at + 1)).flatMap((line) =>
-        [line, ...synonymsOf(line)].map((one) => ({ line: one, isInPlace: at === 0 })),
-      ),
-    );
+    .flatMap(({ name, words, at }) => launchesOf(name, words.slice(at + 1), at === 0));
 }
 
 /** What a package manager hands on to one of the package's scripts. */

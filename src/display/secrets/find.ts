@@ -88,7 +88,7 @@ function secretsAsWritten(text: string, uses: Uses): Span[] {
     const mayBeRun = runsText && (/\s/.test(value) || (!isOwnArgument && /^[a-z]+$/.test(value)));
     return !isActedOn(value, uses.get(variable)) && !mayBeRun;
   };
-  const shaped = withoutHosts([...shapedSecrets(text)], text);
+  const shaped = withoutHosts(shapedSecrets(text), text);
   return merged([...shaped, ...passwordEnds(text), ...inPgpassLines(text), ...named.filter(isInert)]);
 }
 
