@@ -7,25 +7,31 @@ import {
   openSync,
   readdirSync,
   readSync,
+  type Stats,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { O_PATH } from '../../files/no-links.js';
 import { hasCode, ifPresent } from '../../util/system-errors.js';
 import { atPath, type FileState, isFaithful, LARGEST_TEXT, readAndClose, statOf } from '../safe-files.js';
 import { hasObeyedName, isObeyed } from './not-refs.js';
 import { isStrayRef, LONGEST_REF } from './ref-names.js';
+import type { SweptDirectories } from './swept-directories.js';
 import { ownTables, TABLE_LIST } from './table-lists.js';
 
 /** No path is long enough to reach further, and a command can nest directories deeper than the stack allows. */
 const DEEPEST = 2048;
 const READ_AT_ONCE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+const LOOSE_OBJECTS = /^[0-9a-f]{2}$/;
 
-interface Part {
+interface Rules {
   ofSubmodule: boolean;
   holdsRefs: boolean;
 }
+
+/** Decides whether a directory at the top of a part is swept. */
+type Enter = (name: string, sweepIt: () => Stats | undefined) => void;
 
 /** `undefined` unless it is a plain file that can be read at once. `readState` would refuse a path through a descriptor. */
 function stateAt(path: Buffer): FileState | undefined {
@@ -62,21 +68,16 @@ function dropForeignTables(path: Buffer): void {
   } else if (lstatSync(path).size > LARGEST_TEXT) unlinkSync(path);
 }
 
-/** By descriptor and by bytes, so that no mode or name hides a link. */
-function sweep(
-  path: Buffer | string,
-  ownName: string,
-  part: Part,
-  depth: number,
-  isSkipped?: (name: string) => boolean,
-): void {
+/** By descriptor and by bytes, so that no mode or name hides a link. Gives the directory's earlier status, if it held only files. */
+function sweep(path: Buffer | string, ownName: string, rules: Rules, depth: number, enter?: Enter): Stats | undefined {
   const fd = ifPresent(() => openSync(path, O_PATH | constants.O_DIRECTORY | constants.O_NOFOLLOW));
-  if (fd === undefined) return;
+  if (fd === undefined) return undefined;
   try {
     const directory = `/proc/self/fd/${fd}/`;
-    const { mode } = fstatSync(fd);
-    if ((mode & 0o700) !== 0o700) ifPresent(() => chmodSync(directory, mode | 0o700));
-    const entries = ifPresent(() => readdirSync(directory, { withFileTypes: true, encoding: 'latin1' })) ?? [];
+    const stats = fstatSync(fd);
+    if ((stats.mode & 0o700) !== 0o700) ifPresent(() => chmodSync(directory, stats.mode | 0o700));
+    const entries = ifPresent(() => readdirSync(directory, { withFileTypes: true, encoding: 'latin1' }));
+    if (!entries) return undefined;
     const has = (name: string) => entries.some((entry) => entry.name === name);
     const isOfRepository = (name: string, at: () => Buffer) =>
       (name === 'HEAD' && ((has('objects') && has('refs')) || has('commondir'))) ||
@@ -85,38 +86,45 @@ function sweep(
     for (const entry of entries.toSorted((a, b) => Number(a.isDirectory()) - Number(b.isDirectory()))) {
       const child = () => Buffer.from(directory + entry.name, 'latin1');
       if (entry.isDirectory()) {
-        if (depth < DEEPEST && !isSkipped?.(entry.name)) sweep(child(), entry.name, part, depth + 1);
+        if (enter) enter(entry.name, () => sweep(child(), entry.name, rules, depth + 1));
+        else if (depth < DEEPEST) sweep(child(), entry.name, rules, depth + 1);
       } else if (
         !entry.isFile() ||
-        (part.ofSubmodule && isOfRepository(entry.name, child)) ||
-        (part.holdsRefs && holdsStrayRef(child()))
+        (rules.ofSubmodule && isOfRepository(entry.name, child)) ||
+        (rules.holdsRefs && holdsStrayRef(child()))
       )
         ifPresent(() => unlinkSync(child()));
       else if (ownName === 'reftable' && entry.name === TABLE_LIST) ifPresent(() => dropForeignTables(child()));
     }
+    return entries.every((entry) => entry.isFile()) ? stats : undefined;
   } finally {
     closeSync(fd);
   }
 }
 
+/** Whether an entry of `worktrees` is searched as a git directory of its own. */
+function isSearchedApart(worktrees: string, bytes: string): boolean {
+  const name = Buffer.from(bytes, 'latin1').toString();
+  return isFaithful(name) && statOf(join(worktrees, name, 'HEAD'))?.isFile() === true;
+}
+
+interface Options {
+  /** `.gitmodules` can name any directory among a submodule's as another's, so none may look like a repository, or hold one's settings. */
+  ofSubmodule?: boolean;
+  /** Loose objects are many, so a directory of them is passed over if it is as it was last swept. */
+  swept?: SweptDirectories;
+}
+
 /**
- * git outside would write through a link or a stray ref that was planted among the shared files, or wait on a pipe.
- * Loose objects are many, so a directory of them is passed over if it has not changed since `clearAt`.
- * Among a submodule's, `.gitmodules` can name any directory as another submodule's, so none may look like a repository, or hold one's settings.
+ * Clears one part of a git directory, such as `refs`. git outside would write through a link or a stray ref that was planted
+ * there, or wait on a pipe. `git gc` takes a link in `worktrees` for a stale entry, and empties what it leads to.
  */
-export function removePlanted(directory: string, ofSubmodule = false, clearAt = 0): void {
-  const isStillClear = (name: string) =>
-    !ofSubmodule &&
-    directory.endsWith('/objects') &&
-    /^[0-9a-f]{2}$/.test(name) &&
-    (statOf(join(directory, name))?.ctimeMs ?? clearAt) < clearAt;
-  // `git gc` takes a link there for a stale entry, and empties what it leads to. An entry with a `HEAD` is searched as a
-  // git directory of its own. git writes in the others too.
-  function isSearchedApart(bytes: string): boolean {
-    const name = Buffer.from(bytes, 'latin1').toString();
-    return isFaithful(name) && statOf(join(directory, name, 'HEAD'))?.isFile() === true;
-  }
-  const isSkipped = directory.endsWith('/worktrees') ? isSearchedApart : isStillClear;
-  const part = { ofSubmodule, holdsRefs: /\/(refs|worktrees)$/.test(directory) };
-  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, basename(directory), part, 0, isSkipped)));
+export function removePlanted(gitDirectory: string, part: string, { ofSubmodule = false, swept }: Options = {}): void {
+  const directory = join(gitDirectory, part);
+  const enter: Enter = (name, sweepIt) => {
+    if (part === 'objects' && swept && LOOSE_OBJECTS.test(name)) swept.sweepIfChanged(`${directory}/${name}`, sweepIt);
+    else if (part !== 'worktrees' || !isSearchedApart(directory, name)) sweepIt();
+  };
+  const rules = { ofSubmodule, holdsRefs: part === 'refs' || part === 'worktrees' };
+  ifPresent(() => atPath(directory, (pinned) => sweep(pinned, part, rules, 0, enter)));
 }

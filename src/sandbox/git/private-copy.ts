@@ -1,6 +1,5 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { MINUTE } from '../../core/duration.js';
 import { isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import { ifPresent } from '../../util/system-errors.js';
@@ -28,6 +27,7 @@ import { removePlanted } from './planted-links.js';
 import { isStrayRef } from './ref-names.js';
 import { type GitDirectory, gitDirectoriesIn, isPlainPath, mayBeWorkingTree, type Repository } from './repository.js';
 import type { Git } from './run.js';
+import { SweptDirectories } from './swept-directories.js';
 import { type Stamps, syncFiles } from './sync-files.js';
 
 export interface SyncOptions {
@@ -129,14 +129,12 @@ export class PrivateCopy {
 
   #clearShared(): void {
     const names = gitDirectoriesIn(this.#real).flatMap(({ name, linked }) => (linked ? [] : name));
-    const [mark, now] = [join(this.#state, 'cleared'), Date.now()];
-    const last = Number(readText(mark));
-    // A file system's clock can be coarse or behind, and the machine's can be set back.
-    const clearAt = last <= now ? last - MINUTE : 0;
+    const swept = new SweptDirectories(join(this.#state, 'swept'), this.#real);
     for (const name of names)
-      for (const each of GIT_SHARED) removePlanted(join(this.#real, name, each), name !== '.', clearAt);
+      for (const part of GIT_SHARED)
+        removePlanted(join(this.#real, name), part, name === '.' ? { swept } : { ofSubmodule: true });
     for (const name of names) removeForgedPackLists(join(this.#real, name));
-    if (clearAt < now - 2 * MINUTE) writeFileSync(mark, String(now));
+    swept.save();
   }
 
   #noteHidden(hidden: string[], stamps: Map<string, Stamps>): void {
@@ -224,7 +222,7 @@ export class PrivateCopy {
       const state = readState(path);
       if (state && 'bytes' in state) writeState(join(real, relative(copy, path)), state);
     }
-    for (const name of GIT_SHARED) removePlanted(join(real, name), true);
+    for (const part of GIT_SHARED) removePlanted(real, part, { ofSubmodule: true });
     removeForgedPackLists(real);
     return true;
   }

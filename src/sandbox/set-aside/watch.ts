@@ -164,8 +164,8 @@ export class SelfRunningFiles {
 
   #removePlantedLinks(found: Findings): void {
     for (const directory of found.gitDirectories) {
-      for (const path of WITHOUT_LINKS.map((name) => join(directory, name)))
-        if (!isSheltered(this.#context, path)) found.attempt(() => removePlanted(path));
+      for (const part of WITHOUT_LINKS)
+        if (!isSheltered(this.#context, join(directory, part))) found.attempt(() => removePlanted(directory, part));
       if (!isSheltered(this.#context, directory)) found.attempt(() => removeForgedPackLists(directory));
     }
   }
