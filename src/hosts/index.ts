@@ -5,6 +5,7 @@ import { cursor } from './cursor.js';
 import { gemini } from './gemini.js';
 import type { Host } from './host.js';
 import { opencode } from './opencode.js';
+import { type CanonicalName, INTERNAL } from './tools/mapping.js';
 
 export const HOSTS = { 'claude-code': claudeCode, codex, gemini, cursor, opencode } satisfies Record<string, Host>;
 
@@ -14,6 +15,15 @@ export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
 
 export function isHostName(name: string): name is HostName {
   return Object.hasOwn(HOSTS, name);
+}
+
+/** What rules call a tool that some host has under this other name. */
+export function canonicalNameOf(tool: string): CanonicalName | undefined {
+  for (const host of Object.values(HOSTS)) {
+    const mapping = host.tools(tool, {});
+    if (mapping && mapping !== INTERNAL && mapping.as !== tool) return mapping.as;
+  }
+  return undefined;
 }
 
 /** Classifies an event by its name alone, so that one with a bad field is still answered in the right format. */

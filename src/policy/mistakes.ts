@@ -5,6 +5,7 @@ import { suggestion } from '../config/suggest-word.js';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
 import { DECISIONS } from '../core/verdict.js';
+import { canonicalNameOf } from '../hosts/index.js';
 import { checkCommandPattern } from '../shell/index.js';
 import { misspellingIn } from '../shell/misspelling.js';
 import { BUILT_IN } from './built-in.js';
@@ -125,25 +126,11 @@ function* sandboxMistakes(sandbox: SandboxDocument): Generator<Mistake> {
   }
 }
 
-/** The names that people know from a coding agent's own settings, which a hook maps before any rule sees them. */
-const MAPPED_TOOLS = new Map(
-  Object.entries({
-    shell: 'Bash bash Shell run_shell_command',
-    read: 'Read',
-    search: 'Grep Glob',
-    write: 'Write',
-    edit: 'Edit',
-    patch: 'apply_patch',
-    web_fetch: 'WebFetch webfetch',
-    web_search: 'WebSearch',
-  }).flatMap(([ours, theirs]) => theirs.split(' ').map((name) => [name, ours])),
-);
-
 function* doubtsAbout(matchers: OneOrMore<Matcher> | undefined, at: KeyPath, isCoding: boolean): Generator<Mistake> {
   for (const [{ command, path, tool, namespace, except }, place] of placed(matchers, at)) {
     const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes('coding-agents');
     for (const [name, at] of isForHooks ? placed(tool, [...place, 'tool']) : []) {
-      const ours = MAPPED_TOOLS.get(name);
+      const ours = canonicalNameOf(name);
       if (ours) yield { at, message: `a coding agent's "${name}" is "${ours}" to a rule. Did you mean "${ours}"?` };
     }
     for (const [text, at] of placed(command, [...place, 'command'])) {

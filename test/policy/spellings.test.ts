@@ -635,6 +635,9 @@ test('a deny holds for a program that is started by its scoped package', async (
 test.each([
   ['coding', '{ tool: Bash }', /policy\.yaml:3: .*Did you mean "shell"/],
   ['read-only', '{ namespace: coding-agents, tool: [edit, Write] }', /policy\.yaml:3: .*Did you mean "write"/],
+  ['coding', '{ tool: NotebookEdit }', /Did you mean "edit"/],
+  ['coding', '{ tool: google_web_search }', /Did you mean "web_search"/],
+  ['coding', '{ tool: [read, web_fetch, TodoWrite] }', /^$/],
   ['coding', '{ namespace: shop, tool: Read }', /^$/],
   ['read-only', '{ tool: Read }', /^$/],
 ])("under %s, %s warns only of a host's name for a mapped tool", async (pack, matcher, warning) => {
