@@ -16,15 +16,15 @@ const BASH: ToolMapping = { as: 'shell', derive: unsandboxed };
 const tools = toolMap(
   {
     Bash: BASH,
-    Monitor: BASH,
-    PowerShell: { as: 'shell', derive: (args) => ({ shell: 'powershell', ...unsandboxed(args) }) },
+    Monitor: { ...BASH, niche: true },
+    PowerShell: { as: 'shell', niche: true, derive: (args) => ({ shell: 'powershell', ...unsandboxed(args) }) },
     Read: { as: 'read', rename: FILE },
     Glob: { as: 'search', derive: reachOf('pattern'), recursive: false },
     Grep: { as: 'search', derive: namesIn('glob') },
     Write: { as: 'write', rename: FILE },
     Edit: { as: 'edit', rename: FILE },
     MultiEdit: { as: 'edit', rename: FILE },
-    NotebookEdit: { as: 'edit', rename: { notebook_path: 'path' } },
+    NotebookEdit: { as: 'edit', niche: true, rename: { notebook_path: 'path' } },
     WebFetch: { as: 'web_fetch' },
     WebSearch: { as: 'web_search' },
   },

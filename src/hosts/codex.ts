@@ -14,7 +14,7 @@ const tools = toolMap(
       derive: leavesSandboxBy('sandbox_permissions', 'with_escalated_permissions'),
     },
     apply_patch: { as: 'patch', directory: 'workdir', rename: { command: 'patch' }, derive: filesOfPatch },
-    view_image: { as: 'read' },
+    view_image: { as: 'read', niche: true },
     webrun: { as: 'web_search' },
   },
   `update_plan request_user_input tool_search list_agent_models list_mcp_resources list_mcp_resource_templates

@@ -5,7 +5,7 @@ import { cursor } from './cursor.js';
 import { gemini } from './gemini.js';
 import type { Host } from './host.js';
 import { opencode } from './opencode.js';
-import { type CanonicalName, INTERNAL } from './tools/mapping.js';
+import { INTERNAL, type ToolMapping } from './tools/mapping.js';
 
 export const HOSTS = { 'claude-code': claudeCode, codex, gemini, cursor, opencode } satisfies Record<string, Host>;
 
@@ -17,11 +17,11 @@ export function isHostName(name: string): name is HostName {
   return Object.hasOwn(HOSTS, name);
 }
 
-/** What rules call a tool that some host has under this other name. */
-export function canonicalNameOf(tool: string): CanonicalName | undefined {
+/** How a host maps its tool of this name, if rules know the tool by another. */
+export function renamingOf(tool: string): ToolMapping | undefined {
   for (const host of Object.values(HOSTS)) {
     const mapping = host.tools(tool, {});
-    if (mapping && mapping !== INTERNAL && mapping.as !== tool) return mapping.as;
+    if (mapping && mapping !== INTERNAL && mapping.as !== tool) return mapping;
   }
   return undefined;
 }

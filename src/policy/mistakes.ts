@@ -5,15 +5,17 @@ import { suggestion } from '../config/suggest-word.js';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
 import { DECISIONS } from '../core/verdict.js';
-import { canonicalNameOf } from '../hosts/index.js';
-import { checkCommandPattern } from '../shell/index.js';
+import { renamingOf } from '../hosts/index.js';
+import { HOOKS_NAMESPACE } from '../hosts/tools/mapping.js';
+import { checkCommandPattern, parseCommandPattern } from '../shell/index.js';
 import { misspellingIn } from '../shell/misspelling.js';
+import { PLAIN_READING } from './as-meant.js';
 import { BUILT_IN } from './built-in.js';
 import type { Matcher, PolicyDocument, RuleDocument, SandboxDocument } from './document.js';
 import { hostTest } from './doors/host.js';
 import { MATCHER_KEYS, policySchema } from './schema.js';
 import { ruleCanBeMet } from './terms.js';
-import { invisibleProblem, nameProblem, pathProblem } from './text-problems.js';
+import { invisibleProblem, nameProblem, pathProblem, unsupportedPath } from './text-problems.js';
 
 const ONLY_ON = {
   allow: ['limit', 'untrusted'],
@@ -46,34 +48,52 @@ async function* expressionMistakes(source: string, gives: 'bool' | 'number', at:
   yield { at, message };
 }
 
-async function* matcherMistakes(matcher: Matcher, at: KeyPath): AsyncGenerator<Mistake> {
+function thrownBy(read: (text: string) => unknown, text: string): string | undefined {
+  try {
+    read(text);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+const TEXT_KEYS = ['namespace', 'tool', 'agent', 'path', 'command', 'host'] as const;
+type TextKey = (typeof TEXT_KEYS)[number];
+
+const about = (key: TextKey, text: string, problem?: string) => problem && `the ${key} "${text}" ${problem}.`;
+
+/** Why no rule can have this text. */
+function unreadable(key: TextKey, text: string): string | undefined {
+  if (key === 'path') return about(key, text, unsupportedPath(text));
+  if (key === 'command') return thrownBy(parseCommandPattern, text);
+  return key === 'host' ? thrownBy(hostTest, text) : undefined;
+}
+
+/** Why this text would match nothing, or less than it says. */
+function ineffective(key: TextKey, text: string): string | undefined {
+  if (key === 'command') return about(key, text, invisibleProblem(text)) ?? thrownBy(checkCommandPattern, text);
+  return about(key, text, (key === 'path' ? pathProblem : nameProblem)(text));
+}
+
+function textsOf(matcher: Matcher, at: KeyPath) {
+  return TEXT_KEYS.flatMap((key) => placed(matcher[key], [...at, key]).map(([text, at]) => ({ key, text, at })));
+}
+
+/**
+ * Ineffective text is a mistake in a `restrictive` matcher (a deny, an ask or an exception to an allow), where it would let
+ * more through. Elsewhere it only warns.
+ */
+async function* matcherMistakes(matcher: Matcher, at: KeyPath, restrictive: boolean): AsyncGenerator<Mistake> {
   if (Object.keys(matcher).length === 0) yield { at, message: 'this matcher is empty. To match all, write tool: "*".' };
-  for (const key of ['namespace', 'tool', 'agent'] as const) {
-    for (const [name, place] of placed(matcher[key], [...at, key])) {
-      const problem = nameProblem(name);
-      if (problem) yield { at: place, message: `the ${key} "${name}" ${problem}.` };
-    }
-  }
-  for (const [pattern, place] of placed(matcher.path, [...at, 'path'])) {
-    const problem = pathProblem(pattern);
-    if (problem) yield { at: place, message: `the path "${pattern}" ${problem}.` };
-  }
-  for (const [key, read] of [
-    ['command', checkCommandPattern],
-    ['host', hostTest],
-  ] as const) {
-    for (const [pattern, place] of placed(matcher[key], [...at, key])) {
-      const problem = key === 'host' ? nameProblem(pattern) : invisibleProblem(pattern);
-      if (problem) yield { at: place, message: `the ${key} "${pattern}" ${problem}.` };
-      try {
-        read(pattern);
-      } catch (error) {
-        yield { at: place, message: messageOf(error) };
-      }
-    }
+  for (const { key, text, at: place } of textsOf(matcher, at)) {
+    const fatal = unreadable(key, text);
+    const meant = key === 'host' ? text : PLAIN_READING[key](text);
+    const message = restrictive || fatal ? (ineffective(key, meant) ?? fatal) : undefined;
+    if (message) yield { at: place, message };
   }
   if (matcher.when !== undefined) yield* expressionMistakes(matcher.when, 'bool', [...at, 'when']);
-  for (const [inner, place] of placed(matcher.except, [...at, 'except'])) yield* matcherMistakes(inner, place);
+  for (const [inner, place] of placed(matcher.except, [...at, 'except']))
+    yield* matcherMistakes(inner, place, !restrictive);
 }
 
 async function* ruleMistakes(rule: RuleDocument, at: KeyPath): AsyncGenerator<Mistake> {
@@ -82,7 +102,8 @@ async function* ruleMistakes(rule: RuleDocument, at: KeyPath): AsyncGenerator<Mi
     yield { at, message: 'a rule needs exactly one of "allow", "ask" and "deny". Does a "-" start each rule?' };
     return;
   }
-  for (const [matcher, place] of placed(rule[decision], [...at, decision])) yield* matcherMistakes(matcher, place);
+  for (const [matcher, place] of placed(rule[decision], [...at, decision]))
+    yield* matcherMistakes(matcher, place, decision !== 'allow');
   for (const [kind, keys] of Object.entries(ONLY_ON)) {
     for (const key of kind === decision ? [] : keys.filter((key) => rule[key] !== undefined)) {
       yield { at: [...at, key], message: `"${key}" belongs on an ${kind} rule, and does nothing on "${decision}".` };
@@ -126,15 +147,26 @@ function* sandboxMistakes(sandbox: SandboxDocument): Generator<Mistake> {
   }
 }
 
-function* doubtsAbout(matchers: OneOrMore<Matcher> | undefined, at: KeyPath, isCoding: boolean): Generator<Mistake> {
-  for (const [{ command, path, tool, namespace, except }, place] of placed(matchers, at)) {
-    const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes('coding-agents');
+function* doubtsAbout(
+  matchers: OneOrMore<Matcher> | undefined,
+  at: KeyPath,
+  restrictive: boolean,
+  isCoding: boolean,
+): Generator<Mistake> {
+  for (const [matcher, place] of placed(matchers, at)) {
+    const { command, path, tool, namespace, except } = matcher;
+    for (const { key, text, at } of restrictive ? [] : textsOf(matcher, place)) {
+      const message = ineffective(key, text);
+      if (message) yield { at, message };
+    }
+    const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes(HOOKS_NAMESPACE);
     for (const [name, at] of isForHooks ? placed(tool, [...place, 'tool']) : []) {
-      const ours = canonicalNameOf(name);
-      if (ours) yield { at, message: `a coding agent's "${name}" is "${ours}" to a rule. Did you mean "${ours}"?` };
+      const { as: ours, niche } = renamingOf(name) ?? {};
+      const result = restrictive && !niche ? `stands for every "${ours}"` : 'matches none';
+      if (ours) yield { at, message: `among a coding agent's calls, "${name}" ${result}. Did you mean "${ours}"?` };
     }
     for (const [text, at] of placed(command, [...place, 'command'])) {
-      const message = misspellingIn(text);
+      const message = misspellingIn(PLAIN_READING.command(text));
       if (message) yield { at, message };
     }
     // One policy may serve Windows machines too.
@@ -142,15 +174,16 @@ function* doubtsAbout(matchers: OneOrMore<Matcher> | undefined, at: KeyPath, isC
       if (/^[A-Za-z]:\//.test(text))
         yield { at, message: `the path "${text}" has a drive letter, and matches nothing on this system.` };
     }
-    yield* doubtsAbout(except, [...place, 'except'], isForHooks);
+    yield* doubtsAbout(except, [...place, 'except'], !restrictive, isForHooks);
   }
 }
 
-/** These only warn: no entry lists all that its program takes, and a policy that loaded once must go on loading. */
-export function* misspellingsIn({ rules = [], extends: bases }: PolicyDocument): Generator<Mistake> {
+/** What lets nothing more through, or may be right after all: no entry lists all that its program takes. */
+export function* warningsIn({ rules = [], extends: bases }: PolicyDocument): Generator<Mistake> {
   const isCoding = listOf(bases).some((base) => /^coding(?:-\w+)?$/.test(base));
   for (const [index, rule] of rules.entries()) {
-    for (const decision of DECISIONS) yield* doubtsAbout(rule[decision], ['rules', index, decision], isCoding);
+    for (const decision of DECISIONS)
+      yield* doubtsAbout(rule[decision], ['rules', index, decision], decision !== 'allow', isCoding);
   }
 }
 

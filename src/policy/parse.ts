@@ -1,8 +1,9 @@
 import { invalid, type Locate } from '../config/mistake.js';
 import { readYaml } from '../config/yaml.js';
 import { copyJson } from '../core/json.js';
+import { addPlainReadings } from './as-meant.js';
 import type { PolicyDocument } from './document.js';
-import { misspellingsIn, mistakesIn } from './mistakes.js';
+import { mistakesIn, warningsIn } from './mistakes.js';
 
 /** One valid document, and the means to point into it. */
 export interface Parsed {
@@ -18,7 +19,8 @@ async function validate(value: unknown, locate: Locate): Promise<Parsed> {
   const mistakes = await mistakesIn(copied.json);
   if (mistakes.length > 0) throw invalid(locate, mistakes, 'invalid_policy');
   const document = copied.json as PolicyDocument;
-  const warnings = [...misspellingsIn(document)].map(({ at, message }) => `${locate(at)}: ${message}`);
+  const warnings = [...warningsIn(document)].map(({ at, message }) => `${locate(at)}: ${message}`);
+  addPlainReadings(document);
   return { document, locate, warnings };
 }
 

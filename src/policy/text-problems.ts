@@ -34,16 +34,21 @@ const WINDOWS_SEPARATOR = /\\(?:[^*?[\]{}\\ ()]|$|\*\*|\\\*|[*?][^/]*$|\{[^\\]*\
 /** A script's name may hold a `$`, as the route `users.$id.tsx` does. */
 const UNEXPANDED = /^~[^/]|\$(?![a-z][^/]*\.[jt]sx?$)\{?[A-Za-z]|^%\w+%|^file:\/\//;
 
+/** A notation that other globs have, and these do not. */
+export function unsupportedPath(pattern: string): string | undefined {
+  if (pattern.startsWith('!')) return 'starts with "!". Use "except" instead';
+  if (/\{[^}]*\//.test(pattern)) return 'has a "/" inside braces. Write a list of paths instead';
+  if (/[*?].*\/\.\.(\/|$)/.test(pattern)) return 'has ".." after a wildcard';
+  return undefined;
+}
+
 export function pathProblem(pattern: string): string | undefined {
   if (CURLY.test(pattern)) return STRAIGHTEN;
   if (/^(["'`]).*\1$/.test(pattern)) return 'has quotes as part of it. Leave them out';
   if (/\/(?:…|\.\.\.)$/.test(pattern)) return 'ends in "...". Write "**" for all that is under it';
-  if (pattern.startsWith('!')) return 'starts with "!". Use "except" instead';
-  if (/\{[^}]*\//.test(pattern)) return 'has a "/" inside braces. Write a list of paths instead';
   if (/^(?:Read|Edit|Write|Glob|Grep)\(.*\)$/.test(pattern)) return "has a tool's name around it. Write only the path";
   if (SPACE_IN_BRACES.test(pattern)) return CLOSE_UP;
   if (UNEXPANDED.test(pattern)) return 'is not expanded. Start it with "~/", "/", "**/" or "./"';
-  if (/[*?].*\/\.\.(\/|$)/.test(pattern)) return 'has ".." after a wildcard';
   if (WINDOWS_SEPARATOR.test(pattern)) return 'has a backslash. Separate directories with "/"';
   // A Japanese or Korean keyboard has these in place of the backslash.
   if (/[\w*][¥₩][a-z*.]/i.test(pattern)) return 'has a currency sign for a backslash. Separate directories with "/"';
@@ -51,5 +56,5 @@ export function pathProblem(pattern: string): string | undefined {
     return 'has a lookalike of "/", "*" or "~". Type it again';
   if (/^[^{]*(?:[*/], ?|\.\w+, |, (?=[.*~/]))/.test(pattern)) return `looks like a list. Write [${pattern}]`;
   if (/^\^|\.\*\$$/.test(pattern)) return 'looks like a regular expression. Write a glob, such as "secrets/**"';
-  return invisibleProblem(pattern);
+  return unsupportedPath(pattern) ?? invisibleProblem(pattern);
 }

@@ -16,6 +16,12 @@ export type CommandPattern = CommandLine & {
 };
 
 const LIST = 'looks like a list. Write [first, second]';
+const ONE_PROGRAM = 'must be one program with its subcommands and flags, such as "git push --force"';
+
+/** Claude Code's way to write "and any arguments". In `npm run db:*` it is a wildcard for a script's name. */
+const COLON_STAR = /^(\S+|(?:git|npm|cargo|go|docker) \S+|.* --?[\w-]+):\*$/;
+
+export const withoutColonStar = (text: string): string => text.replace(COLON_STAR, '$1');
 
 /** Text that would load and never match. Each is looked for outside quotes. They are slow to make, so not at the start. */
 const mistakes = (): [RegExp, string][] => [
@@ -33,7 +39,7 @@ const mistakes = (): [RegExp, string][] => [
   [/\$(?!HOME\b)[({\w]/, 'has a variable, which is not expanded. Write its value, or "*"'],
   [/(?:^|\s)(?!-\w)[^\s,]+(?<!=),(?: |$)/, LIST],
   [/(?:^|\s)<\w|\s\[[-\w.]+\]/, 'has a placeholder. Write "*", or leave it out'],
-  [/^(?:\S+|(?:git|npm|cargo|go|docker) \S+|.* --?[\w-]+):\*$/, 'needs no ":*". Further arguments match already'],
+  [COLON_STAR, 'needs no ":*". Further arguments match already'],
   [/^\^/, 'looks like a regular expression. Write the words, and "*" for any text'],
 ];
 
@@ -49,10 +55,9 @@ export function parseCommandPattern(text: string): CommandPattern {
     script.commands.length !== 1 ||
     command?.type !== 'Command' ||
     !command.name ||
-    command.prefix.length + command.redirects.length > 0 ||
-    /\s/.test(command.name.value.replace(/^.*\//, ''))
+    command.prefix.length + command.redirects.length > 0
   ) {
-    throw new Error(`"${text}" must be one program with its subcommands and flags, such as "git push --force"`);
+    throw new Error(`"${text}" ${ONE_PROGRAM}`);
   }
   const { name, calledAs } = identify(command.name.value);
   const args = command.args.map((word) => literal(withHome(word.type === 'Word' ? word.value : word.text)));
@@ -81,6 +86,7 @@ export function checkCommandPattern(text: string): void {
   const afterComma = /\s-\w+, (\S+)/.exec(unquoted)?.[1];
   if (afterComma && findProgram(afterComma)) throw new Error(`"${text}" ${LIST}`);
   const { program, given = [] } = parseCommandPattern(text);
+  if (/\s/.test(program)) throw new Error(`"${text}" ${ONE_PROGRAM}`);
   if (!findProgram(program) && findProgram(program.toLowerCase()))
     throw new Error(`"${text}" has capitals in its program's name. Write "${program.toLowerCase()}"`);
   // `-force` would be read as the letters f, o, r, c and e.

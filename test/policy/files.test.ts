@@ -25,7 +25,6 @@ describe('mistakes', () => {
       ],
       ['disable: [built-in]', '1: no inherited rule is named "built-in". The built-in rule cannot be disabled.'],
       ['rules:\n  - deny: git push', '2: "deny" must be a mapping of keys to values, such as { command: git push }.'],
-      ['rules:\n  - deny: { command: "git push:*" }', '2: "git push:*" needs no ":*".'],
       ['rules:\n  - deny: { command: “rm” }', '2: “rm” has curly quotes.'],
       ['rules:\n  - deny: { path: “a” }', 'has curly quotes.'],
       ['rules:\n  - deny: { tool: "Bash(rm:*)" }', 'Put a command under "command"'],

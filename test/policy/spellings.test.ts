@@ -590,19 +590,58 @@ test.each([
   ['path', '.env, secrets', 'list'],
   ['path', 'secrets/＊', 'lookalike'],
   ['path', 'sec\u00adrets', 'U+00AD'],
-  ['path', 'secrets/{a, b}', 'space after a comma'],
-  ['tool', '{refund, pay}', 'space after a comma'],
-  ['command', 'git push --force:*', 'needs no ":*"'],
   ['tool', 'mcp__.*__delete', 'regular expression'],
   ['tool', 'mcp__github__(create|delete)_*', 'regular expression'],
   ['tool', '^refund$', 'regular expression'],
   ['agent', '.*', 'regular expression'],
   ['tool', 'send–mail', 'typographic dash'],
   ['tool', 'refund\u2060', 'U+2060'],
-])('the %s %j would deny nothing, and is a mistake with its line', async (key, text, cause) => {
+])('the %s %j is a mistake with its line in a deny, and a warning in an allow', async (key, text, cause) => {
   const error = await denying(key, text).catch((thrown) => thrown);
   expect(error.message).toMatch(/policy\.yaml:3: /);
   expect(error.message).toContain(cause);
+  const warnings = await warningsOf(() => load(`rules:\n  - allow:\n      ${key}: ${JSON.stringify(text)}\n`));
+  expect(warnings).toMatch(/policy\.yaml:3: /);
+  expect(warnings).toContain(cause);
+});
+
+test('an exception is held to the opposite of its rule', async () => {
+  const matcher = { tool: '*', except: { path: 'secrets\\**' } };
+  await expect(judging({ rules: [{ allow: matcher }] })).rejects.toThrow('backslash');
+  expect(await warningsOf(() => judging({ rules: [{ deny: matcher }] }))).toContain('backslash');
+});
+
+test.each([{ path: '!secrets' }, { path: 'src/*/../..' }, { path: '{a/b,c}' }, { command: 'a | b' }])(
+  '%j is a mistake even in an allow',
+  (allow) => expect(judging({ rules: [{ allow }] })).rejects.toMatchObject({ code: 'invalid_policy' }),
+);
+
+test.each([
+  [{ path: 'secrets/{a, b}' }, ({ write }) => write('secrets/b')],
+  [{ tool: '{refund, pay}' }, ({ call }) => call('pay')],
+  [{ command: 'git push --force:*' }, ({ shell }) => shell('git push -f origin')],
+  [{ command: 'git push:*' }, ({ shell }) => shell('git push origin')],
+  [{ tool: 'Bash' }, ({ call }) => call('shell', { command: 'ls' }, {}, { namespace: 'coding-agents' })],
+  [{ tool: 'Grep' }, ({ call }) => call('search', {}, {}, { namespace: 'coding-agents' })],
+  [{ tool: 'write_file' }, ({ call }) => call('write', {}, {}, { namespace: 'coding-agents' })],
+  [{ tool: 'WebFetch' }, ({ call }) => call('web_fetch', {}, {}, { namespace: 'coding-agents' })],
+])('%j holds back what it plainly means, and allows no more than is written', async (matcher, attempt) => {
+  const under = async (...rules) => attempt(await judging({ rules })).decision;
+  await warningsOf(async () => {
+    expect(await under({ deny: matcher })).toBe('deny');
+    expect(await under({ allow: { tool: '*' } }, { ask: matcher })).toBe('ask');
+    expect(await under({ allow: { tool: '*', except: matcher } })).toBe('ask');
+    expect(await under({ allow: matcher })).toBe('ask');
+    expect(await under({ deny: { tool: '*', except: matcher } })).toBe('deny');
+  });
+});
+
+test("a deny of a host's name for a tool reaches no other tool", async () => {
+  const rules = [{ deny: { tool: ['Bash', 'NotebookEdit'] } }, { deny: { namespace: 'app', tool: 'Read' } }];
+  const { call, shell } = await judging({ default: 'allow', rules });
+  const hooked = (tool: string) => call(tool, {}, {}, { namespace: 'coding-agents' });
+  const verdicts = [call('Bash'), shell('ls'), hooked('edit'), hooked('read')];
+  expect(verdicts.map(({ decision }) => decision)).toEqual(['deny', 'allow', 'allow', 'allow']);
 });
 
 test.each([
@@ -633,9 +672,9 @@ test('a deny holds for a program that is started by its scoped package', async (
 });
 
 test.each([
-  ['coding', '{ tool: Bash }', /policy\.yaml:3: .*Did you mean "shell"/],
+  ['coding', '{ tool: Bash }', /policy\.yaml:3: .*stands for every "shell"/],
   ['read-only', '{ namespace: coding-agents, tool: [edit, Write] }', /policy\.yaml:3: .*Did you mean "write"/],
-  ['coding', '{ tool: NotebookEdit }', /Did you mean "edit"/],
+  ['coding', '{ tool: NotebookEdit }', /matches none. Did you mean "edit"/],
   ['coding', '{ tool: google_web_search }', /Did you mean "web_search"/],
   ['coding', '{ tool: [read, web_fetch, TodoWrite] }', /^$/],
   ['coding', '{ namespace: shop, tool: Read }', /^$/],

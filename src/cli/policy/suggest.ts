@@ -33,7 +33,8 @@ export async function suggest(options: SharedOptions & { min: number }): Promise
   const proposals: { rule: RuleDocument; approvals: number }[] = [];
   for (const all of kinds.values()) {
     const allow = all.length >= options.min ? matcherFor(all) : undefined;
-    if (!allow || (await mistakesIn({ rules: [{ allow }] })).length > 0) continue;
+    // As a deny, since text that matches nothing would only be warned of in an allow.
+    if (!allow || (await mistakesIn({ rules: [{ deny: allow }] })).length > 0) continue;
     const widened = await withRule({ name: 'proposal', allow });
     const spares = (attempt: ProposedCall) => asksIn(attempt, widened) < asksIn(attempt, policy);
     const approvals = [...new Set(all.map(({ attempt }) => attempt))].filter(spares).length;

@@ -1,5 +1,8 @@
 import type { JsonObject } from '../../core/json.js';
 
+/** The namespace of every call that a hook makes. */
+export const HOOKS_NAMESPACE = 'coding-agents';
+
 export type CanonicalName =
   'shell' | 'read' | 'search' | 'write' | 'edit' | 'delete' | 'patch' | 'web_fetch' | 'web_search';
 
@@ -14,6 +17,8 @@ export interface ToolMapping {
   derive?: (args: JsonObject) => JsonObject;
   /** Whether it reads the content of all that is under a directory, where it differs from the canonical tool. */
   recursive?: boolean;
+  /** It is one rare use of the canonical tool, so a rule that names it does not mean the rest. */
+  niche?: boolean;
 }
 
 /** A tool that changes only the host's own state, such as a to-do list. It is not gated. */

@@ -29,7 +29,8 @@ const isBlanket = ({ tool, ...rest }: Matcher) => Array.isArray(tool) && Object.
 async function attempt({ matcher: convert, ...rule }: SourceRule, origin: Origin): Promise<Attempt[]> {
   try {
     const matchers = [convert()].flat();
-    await loadPolicy({ rules: [{ [rule.decision]: matchers }] });
+    // As a deny, since text that matches nothing would only be warned of in an allow.
+    await loadPolicy({ rules: [{ deny: matchers }] });
     return matchers.map((matcher) => ({ ...rule, ...origin, matcher }));
   } catch (error) {
     const lost = rule.decision !== 'allow' && !(error instanceof Needless);

@@ -1,0 +1,51 @@
+// Text with one plain meaning is given that meaning too in a deny, an ask or an exception to an allow. No allow is widened.
+import { listOf, type OneOrMore } from '../config/one-or-more.js';
+import { DECISIONS } from '../core/verdict.js';
+import { nameTest } from '../files/glob/match.js';
+import { renamingOf } from '../hosts/index.js';
+import { HOOKS_NAMESPACE } from '../hosts/tools/mapping.js';
+import { withoutColonStar } from '../shell/pattern-text.js';
+import type { Matcher, PolicyDocument } from './document.js';
+
+const closedUp = (text: string) => text.replace(/\{[^}]*\}/g, (braces) => braces.replace(/, +/g, ','));
+
+export const PLAIN_READING = {
+  namespace: closedUp,
+  tool: closedUp,
+  agent: closedUp,
+  path: closedUp,
+  command: withoutColonStar,
+};
+
+function canonicalNamesOf(name: string): string[] {
+  const mapping = renamingOf(name);
+  return mapping && !mapping.niche ? [mapping.as] : [];
+}
+
+function readingsOf(written: Matcher, restrictive: boolean): Matcher[] {
+  const matcher = { ...written };
+  if (written.except) matcher.except = matchersAsMeant(written.except, !restrictive);
+  if (!restrictive) return [matcher];
+  for (const key of Object.keys(PLAIN_READING) as (keyof typeof PLAIN_READING)[]) {
+    const texts = listOf(written[key]);
+    const more = texts.map(PLAIN_READING[key]).filter((text) => !texts.includes(text));
+    if (more.length > 0) matcher[key] = [...texts, ...more];
+  }
+  // Only among hooks, since an application may have one tool called `Bash` and another called `shell`.
+  const reachesHooks = listOf(matcher.namespace ?? '*').some((pattern) => nameTest(pattern)(HOOKS_NAMESPACE));
+  const tool = reachesHooks ? listOf(matcher.tool).flatMap(canonicalNamesOf) : [];
+  return tool.length > 0 ? [matcher, { ...matcher, namespace: HOOKS_NAMESPACE, tool }] : [matcher];
+}
+
+/** It keeps the shape of what needs no other reading, since a policy is known by its hash. */
+function matchersAsMeant(matchers: OneOrMore<Matcher>, restrictive: boolean): OneOrMore<Matcher> {
+  const all = listOf(matchers).flatMap((matcher) => readingsOf(matcher, restrictive));
+  return Array.isArray(matchers) || all.length > 1 ? all : (all[0] as Matcher);
+}
+
+/** Changes a valid document in place. */
+export function addPlainReadings({ rules = [] }: PolicyDocument): void {
+  for (const rule of rules) {
+    for (const key of DECISIONS) if (rule[key]) rule[key] = matchersAsMeant(rule[key], key !== 'allow');
+  }
+}
