@@ -118,7 +118,29 @@ export const synonymsOf = (line: CommandLine): CommandLine[] => [
   ...byName(line),
   ...byWorkflowFile(line),
   ...byDefault(line),
+  ...byPackageSuffix(line),
 ];
+
+const APT_CHANGES = /^(?:(?:re)?install|(?:auto-?)?(?:remove|purge)|(?:dist-|full-)?upgrade)$/;
+
+/** Whatever apt is asked to do, it removes `nginx-` and installs `nginx+`. */
+function byPackageSuffix(line: CommandLine): CommandLine[] {
+  const { program, words, flags } = line;
+  const verb =
+    program === 'apt' || program === 'apt-get' ? words.findIndex((word) => APT_CHANGES.test(word ?? '')) : -1;
+  if (verb < 0) return [];
+  const as = (subcommand: string, suffix: string) => {
+    const marked = words.slice(verb + 1).filter((word) => word === undefined || word.endsWith(suffix));
+    if (marked.length === 0) return [];
+    const other = {
+      ...reworded(line, words.length, [subcommand, ...marked.map((word) => word?.slice(0, -1))]),
+      subcommands: 1,
+    };
+    // An unknown word may have no suffix, and `g++` is a package's own name, so those only ask.
+    return marked.some((word) => word && !word.endsWith('++')) ? other : { ...other, ambiguous: [0] };
+  };
+  return [as('install', '+'), as('remove', '-'), flags.includes('--purge') ? as('purge', '-') : []].flat();
+}
 
 function byDefault(line: CommandLine): CommandLine[] {
   const { program = '', words, flags, ambiguous = [] } = line;

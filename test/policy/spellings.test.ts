@@ -21,6 +21,18 @@ const DENIALS = {
   'yarn install': { deny: ['yarn', 'CI=1 yarn'], allow: ['yarn --version', 'yarn test', 'yarn run lint'] },
   'go get -u': { ask: ['go get --u a'], allow: ['go get a', 'go get -t a'] },
   'go mod edit -replace': { deny: ['go mod edit --replace=a=b'], allow: ['go mod tidy'] },
+  'apt remove': {
+    deny: ['apt install nginx-', 'apt install -y curl nginx:amd64-', 'apt upgrade nginx-', 'apt -o A=b install nginx-'],
+    ask: ['apt install "$P"'],
+    allow: ['apt install -y nginx-full g++', 'apt search nginx-'],
+  },
+  'apt-get remove nginx': { deny: ['apt-get install curl nginx-'], allow: ['apt-get install nginx curl-'] },
+  'apt-get purge': { deny: ['apt-get install --purge nginx-'] },
+  'apt install': {
+    deny: ['apt remove nginx+', 'apt purge a b+'],
+    ask: ['apt remove g++'],
+    allow: ['apt remove nginx'],
+  },
   'bundle install': { deny: ['bundle'], allow: ['bundle list'] },
   'vercel deploy': {
     deny: ['vercel', 'vercel --prod'],
