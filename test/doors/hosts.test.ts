@@ -79,19 +79,35 @@ test('a web fetch that asks names the network and the host', async () => {
   expect(fetch('https://docs.rs/serde').reason).toMatch(/docs\.rs over the network/);
 });
 
+test('an address with no scheme has its host named and denied, but not allowed or granted', async () => {
+  const { fetch } = await doors({ rules: [{ allow: { host: 'docs.rs' } }] });
+  const asked = fetch('docs.rs/serde');
+  expect(asked).toMatchObject({ decision: 'ask', reason: expect.stringMatching(/docs\.rs over the network/) });
+  expect(JSON.stringify(asked)).not.toContain('fetching from');
+  expect(JSON.stringify(fetch('https://example.com'))).toContain('fetching from');
+  for (const url of ['docs/a.md', 'docs.rs:1@example.com', 'docs.rs\\@example.com', `${'я'.repeat(2 ** 23)}.rs`])
+    expect(fetch(url).reason).not.toMatch(/Fetches from|RangeError/);
+
+  const denying = await doors({ default: 'allow', rules: [{ deny: { host: ['example.com', 'localhost:3000'] } }] });
+  const urls = ['example.com', 'EXAMPLE.com:8/a', '//example.com?a', '[::1]:3000', ['a b', 'example.com/a']];
+  expect(not('deny', denying.fetch, urls)).toEqual([]);
+  expect(denying.fetch('docs.rs/example.com').decision).toBe('ask');
+});
+
 test.each([
-  'https://docs.rs',
-  'docs.rs/serde',
-  'a.com, b.com',
-  '.example.com',
-  'a*.com',
-  '*example.com',
-  'x:99999',
-  '::1',
-  '“docs.rs”',
-])('the host %s is a mistake', (host) =>
-  expect(judging({ rules: [{ deny: { host } }] })).rejects.toThrow('is not a host'),
-);
+  ['https://docs.rs', 'is not a host'],
+  ['docs.rs/serde', 'is not a host'],
+  ['a.com, b.com', 'looks like a list'],
+  ['.example.com', 'is not a host'],
+  ['a*.com', 'is not a host'],
+  ['*example.com', 'is not a host'],
+  ['x:99999', 'is not a host'],
+  ['::1', 'is not a host'],
+  ['“docs.rs”', 'curly quotes'],
+])('the host %s is a mistake, in an allow too', async (host, cause) => {
+  for (const rule of [{ deny: { host } }, { allow: { host } }])
+    await expect(judging({ rules: [rule] })).rejects.toThrow(cause);
+});
 
 test('the settings of all that a policy extends add up, with what its rules deny reading', async () => {
   const directory = writeFiles(scratch(), {

@@ -34,6 +34,14 @@ export function endpointOfUrl(text: unknown): Endpoint | undefined {
   return endpointOf(hostname, Number(port || (protocol === 'https:' ? 443 : 80)));
 }
 
+const STARTS_WITH_HOST = /^(?:\/\/)?((?:[\p{L}\d][\p{L}\d._-]{0,253}|\[[\w:.]+\])(?::\d+)?)(?=[/?#]|$)/u;
+
+/** Where `example.com/a` leads if a tool supplies the scheme. A lone word may as well be a directory. */
+export function endpointWithoutScheme(text: unknown): Endpoint | undefined {
+  const authority = typeof text === 'string' ? STARTS_WITH_HOST.exec(text)?.[1] : undefined;
+  return authority && /[.:]|^localhost$/.test(authority) ? endpointOfUrl(`https://${authority}`) : undefined;
+}
+
 const isWeb = ({ host, port }: Endpoint) => (port === 443 || port === 80) && host !== 'localhost';
 
 export const endpointInWords = (endpoint: Endpoint): string =>

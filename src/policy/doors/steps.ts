@@ -8,7 +8,15 @@ import type { Setting } from '../tool-step.js';
 import { nameOf, namesOf } from './acts/act.js';
 import { DATABASE_PORTS } from './acts/databases.js';
 import { migrationAct } from './acts/index.js';
-import { type Endpoint, endpointInWords, endpointOf, endpointOfRemote, endpointOfUrl, hostLikeness } from './host.js';
+import {
+  type Endpoint,
+  endpointInWords,
+  endpointOf,
+  endpointOfRemote,
+  endpointOfUrl,
+  endpointWithoutScheme,
+  hostLikeness,
+} from './host.js';
 import { outsideSteps } from './outside.js';
 import { unsavedDeletion } from './unsaved.js';
 import { actOfPart, argvOf, asRunning, endpointsOf, leavingArgv, wrappedArgv } from './visible.js';
@@ -66,17 +74,25 @@ export function withDoor(step: Step, { tool, args, sandbox }: ProposedCall): Ste
   const actions = hosts.flatMap((host) =>
     step.actions.map((action) => ({ ...action, host: host ?? ('unknown' as const) })),
   );
-  const [only] = hosts;
-  if (tool === 'connect' || !only || hosts.includes(undefined)) return { ...step, actions };
-  const names = [...new Set((hosts as Endpoint[]).map(endpointInWords))];
+  if (tool === 'connect') return { ...step, actions };
+  // Tools differ on an address with no scheme, so its host is named and can be denied, but is not allowed or granted.
+  const likely = [url].flat().map(endpointWithoutScheme);
+  const aliases = step.aliases.concat(
+    likely.flatMap((host) => (host ? step.actions.map((action) => ({ ...action, host })) : [])),
+  );
+  const named = hosts.map((host, at) => host ?? likely[at]);
+  if (!named.every((host) => host !== undefined)) return { ...step, actions, aliases };
+  const names = [...new Set(named.map(endpointInWords))];
+  const only = names.length === 1 && !hosts.includes(undefined) ? hosts[0] : undefined;
   return {
     ...step,
     actions,
+    aliases,
     act: {
       does: `Fetches from ${namesOf(names)} over the network, which reveals the whole address`,
       severity: 'sends',
     },
-    door: { likeness: names.length === 1 ? hostLikeness('fetching from', only) : undefined },
+    door: { likeness: only && hostLikeness('fetching from', only) },
   };
 }
 
