@@ -1,6 +1,7 @@
 // Ways to give a password that many programs share, so that they need not be listed.
 import { AMONG_OPERANDS, commandBefore } from './command.js';
 import { canHideInText, isSurelyOperand, readsAsOperand } from './meaning.js';
+import { MEANS_OTHER } from './other-programs.js';
 import { either, inOrder } from './patterns.js';
 import { type Findings, matchAt, matchesOf } from './span.js';
 import { ValueReader } from './value.js';
@@ -12,17 +13,6 @@ const USER_FLAG = /(?:-[uUl] *|--?(?:[uU]ser(?:-?[nN]ame)?|login)[ =]|\/[rR]?[uU
 const USER_BEFORE = new RegExp(`\\s${USER_FLAG.source}\\s{1,40}$`);
 const USER_AFTER = new RegExp(`["']?[ \\t]{1,40}${USER_FLAG.source}`, 'y');
 const LOGS_IN = /\s(?:log-?in|logon|sign-?in|authenticate)(?: [^\s;&|]+){0,8} +$/;
-/** To these, such a flag gives a port, a project, a directory or a priority, or makes them prompt. */
-const MEANS_OTHER = inOrder([
-  /(?:^|[\s/])/,
-  either(
-    /mysql\w*|mariadb\S*|psql|pg_\w+|ssh|sftp|nc|nmap/,
-    /docker|podman|compose|journalctl|systemd-run|ps|lsof|top|screen|tmux/,
-    /git|gh|diff|patch|mkdir|mktemp|install|grep|rg|sed|ls/,
-    /cargo|pytest|tsc|npx/,
-  ),
-  /\s/,
-]);
 /** A number, ports, or a name as people give it to a project or a profile. */
 const PLAIN = /^(?:[\d.:,-]+(?:\/\w+)?|[a-z]+(?:[-_][a-z\d]+)*|[A-Z][a-z]+|\w+=.*)$/;
 

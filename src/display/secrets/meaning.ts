@@ -31,7 +31,7 @@ const PLACE = either(
 );
 const USER_AT = /[\w.+=-]{1,64}@/.source;
 const DOTTED_NAME = /(?:[a-z\d_-]{1,63}\.){1,8}[a-z]{2,12}/.source;
-const IP_ADDRESS = /\d{1,3}(?:\.\d{1,3}){3}/.source;
+export const IP_ADDRESS = /\d{1,3}(?:\.\d{1,3}){3}/.source;
 const HOST_OR_FILE = new RegExp(`^(?:${USER_AT})?(?:${DOTTED_NAME}|${IP_ADDRESS})(?:[:/]|$)`);
 /** A name in a path that is a word, words joined by capitals, a number or empty. */
 const PLAIN_SEGMENT = /(?:^|\/)(?:[a-z_-]{3,99}|(?:[A-Z][a-z]{1,30}){2,9}|[A-Z][a-z]{2,99}|\d{0,99})(?:\/|$)/;
@@ -50,9 +50,11 @@ export function looksLikeCredential(value: string): boolean {
   return looksRandom(value) || (/^\S{4}/.test(value) && /\d|\S:\S/.test(value) && !/\s/.test(value));
 }
 
+export const hasCasesAndDigit = (word: string) => /[a-z]/.test(word) && /[A-Z]/.test(word) && /\d/.test(word);
+
 /** One word that nobody would name a program or a statement, for where the text might be run instead. */
 export function isUnlikeCommand(value: string): boolean {
-  const isMixed = /[!@#%^]/.test(value) || (/[a-z]/.test(value) && /[A-Z]/.test(value) && /\d/.test(value));
+  const isMixed = /[!@#%^]/.test(value) || hasCasesAndDigit(value);
   return isMixed && /^\w[\w!@#%^+.:-]{5,200}=*$/.test(value) && !readsAsOperand(value);
 }
 

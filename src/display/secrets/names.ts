@@ -35,7 +35,8 @@ const DESCRIPTIONS = anyOf(
   required enabled add rm`,
 );
 const SWITCHES = anyOf('no ask with without use show has is require skip max min num total');
-const ACTIONS = anyOf('action operation op from target destination cwd args query sql currency');
+/** A literal, which a bundler can leave out of `holdpoint/client`. */
+const ACTION = /^(?:action|operation|op|from|target|destination|cwd|args|query|sql|currency)$/;
 
 function wordsOf(name: string): string[] {
   const spaced = name.slice(-100).replace(/([a-z\d])([A-Z])/g, '$1 $2');
@@ -64,5 +65,5 @@ export function secrecyOf(name: string): Secrecy | undefined {
 /** Whether a field says where, who, what or how much, so that it is shown even inside `credentials`. */
 export function describes(name: string): boolean {
   const last = wordsOf(name).at(-1) ?? '';
-  return DESCRIPTIONS.has(last) || ACTIONS.has(last);
+  return DESCRIPTIONS.has(last) || ACTION.test(last);
 }

@@ -1,12 +1,31 @@
-// A container, a host or a file is often named after a program that takes a password: `docker run --name mongo -p 27017:27017`.
-// The flag is then the first program's own. Where a command could be starting the other program, nothing here matches.
+// The programs to which a flag such as `-p` gives no password.
 import { commandBefore } from './command.js';
 import { either, inOrder } from './patterns.js';
 import type { Findings } from './span.js';
 
-/** These start no program that their arguments name. */
+/** These take no password in a flag, and start no program that their arguments name. */
+const PLAIN_TOOL = /mkdir|ls|ps|lsof|grep|rg|nmap|journalctl|pytest|tsc/;
+/** After `-p` these take a database, a port or a level. */
+const NAMES_SUBJECT = /mysql\w*|mariadb\S*|psql|pg_\w+|patch/;
+
+/** To these, such a flag gives a port, a project, a directory or a priority, or makes them prompt. */
+export const MEANS_OTHER = inOrder([
+  /(?:^|[\s/])/,
+  either(
+    PLAIN_TOOL,
+    NAMES_SUBJECT,
+    /ssh|sftp|nc|docker|podman|compose|systemd-run|top|screen|tmux/,
+    /git|gh|diff|mktemp|install|sed|cargo|npx/,
+  ),
+  /\s/,
+]);
+
+/** After such a flag, a word with digits is a database, a project or a file. */
+export const TAKES_NAME = inOrder([/\b/, either(NAMES_SUBJECT, /unzip|compose(?!.* (?:exec|run) )/), ' ']);
+
 const STARTS_NOTHING = either(
-  /mkdir|ls|cp|ps|lsof|[ef]?grep|rg|wget|nmap|journalctl|systemctl|pytest|(?:npx )?tsc/,
+  PLAIN_TOOL,
+  /cp|[ef]grep|wget|systemctl|npx tsc/,
   /(?:go|cargo) (?:build|test|check|clippy)|git (?:log|diff|show|add)|gh (?:run|pr|issue)/,
   /(?:docker|podman) (?:buildx )?build|kubectl(?: -n \S+)? (?:patch|logs|port-forward)|helm (?:install|upgrade)/,
 );
@@ -17,6 +36,10 @@ const BEFORE_COMPOSE_VERB = /(?:docker|podman)[ -]compose(?: (?:-f|--file|--prof
 const UP_TO_HOST = /ssh(?: -[iloFJ] \S+| -[AqtTv]+)*(?: [^\s-]\S*)?/;
 const IN_CONTAINER = /(?:docker|podman|kubectl)(?: compose)? exec(?: -[itT]+)* [^\s-]\S*(?: --)? /;
 
+/**
+ * A container, a host or a file is often named after a program that takes a password: `docker run --name mongo -p 27017:27017`.
+ * The flag is then the first program's own. Where a command could be starting the other program, this does not match.
+ */
 const OWNS_FLAG = inOrder([
   /^ ?(?:sudo )?/,
   either(

@@ -1,9 +1,11 @@
 // The end of a URL's password, where a shell or a URL parser would take it for something else.
+import { hasCasesAndDigit, IP_ADDRESS } from './meaning.js';
 import { either } from './patterns.js';
-import { matchAt, matchesOf, type Span } from './span.js';
+import { afterLead, matchAt, matchesOf, type Span } from './span.js';
+import { PORT } from './url.js';
 
 /** After one of these, the user is rather a host. */
-const NO_PORT = /(?!(?:\d{0,5}|\$\w+|\{\w+\}|<\w+>|%[sd])[/?#\\])/.source;
+const NO_PORT = `(?!${PORT}[/?#\\\\])`;
 const USER = /:\/\/(?!git@)[^\s/\\?#:"'`[]{0,100}:/.source;
 /** Nothing in it expands or assigns, so a shell takes it and the `@host` after it for one name. */
 const PATH = /[\w+!%^*~,.:#?/-]{1,200}={0,2}/.source;
@@ -16,11 +18,11 @@ const SEEMING_HOST = either(
   /(?<=%40[\w.-]{1,100}:)(?:\d{1,5}|\{\w{1,30}\})/,
 ).source;
 const SECOND_HOST_FOLLOWS = /(?=@(?:[\w.-]{1,200}\.[a-z]{2}|[\w-]{1,60}:\d|[[/]))/.source;
-const AFTER_SEEMING_HOST = new RegExp(`(${USER}${SEEMING_HOST}/)([\\w+=-]{6,200})${SECOND_HOST_FOLLOWS}`, 'g');
+const AFTER_SEEMING_HOST = new RegExp(`(${USER}${SEEMING_HOST}/)[\\w+=-]{6,200}${SECOND_HOST_FOLLOWS}`, 'g');
 
 /** A mail address as the user. A program takes its domain for the host, and `12` in `:12/Xk9@` for the port. */
 const AFTER_MAIL_ADDRESS = new RegExp(
-  `(://(?!git@)[\\w.+-]{1,64}@[\\w.-]{1,100}:\\d{0,5}/)([\\w+=/-]{1,200})${SECOND_HOST_FOLLOWS}`,
+  `(://(?!git@)[\\w.+-]{1,64}@[\\w.-]{1,100}:\\d{0,5}/)[\\w+=/-]{1,200}${SECOND_HOST_FOLLOWS}`,
   'g',
 );
 
@@ -28,15 +30,13 @@ const BEFORE_OPERATOR = /(?=[;&|<>()][^\s"'`]{0,200}@)/.source;
 const UP_TO_HOST = `${USER}[^\\s"'\`;&|<>()]{0,1000}`;
 const PLAINLY_HOST = either(
   /[\w.-]{1,200}\.[a-z]{2,24}|localhost/,
-  /\d{1,3}(?:\.\d{1,3}){3}/,
+  IP_ADDRESS,
   /(?:[\w.-]{1,200}|\[[\w:]{2,40}\]):\d{1,5}/,
 ).source;
 const PLAIN_HOST = new RegExp(`(${UP_TO_HOST})@${PLAINLY_HOST}${BEFORE_OPERATOR}`, 'g');
 /** Any other name counts only in a bare word of a command. In quotes or in a setting it is more of the password. */
 const BARE_HOST = new RegExp(`((?<=[^:=] [a-z+]{2,20})${UP_TO_HOST})@[\\w.:-]{1,200}${BEFORE_OPERATOR}`, 'g');
 const UP_TO_LAST_OPERATOR = /[^\s"'`@]{0,200}(?=[;&|<>()])/y;
-
-const isGenerated = (word: string) => /\d/.test(word) && /[a-z]/.test(word) && /[A-Z]/.test(word);
 
 /**
  * In `ada:a&b/word@db` a shell would run `b/word@db`. No name that matters has an `@` in it, so the last one is masked.
@@ -47,28 +47,24 @@ function* afterOperator(text: string): Iterable<Span> {
     if (/\$[({]|.:\/\//.test(lead + path)) continue;
     for (const { 0: name, index: at } of path.matchAll(/[^/]+/g)) {
       const start = index + lead.length + at;
-      if (at + name.length === path.length || isGenerated(name)) yield { start, end: start + name.length };
+      if (at + name.length === path.length || hasCasesAndDigit(name)) yield { start, end: start + name.length };
     }
   }
 }
 
-/** One word with a digit between two hosts. A plain word or a longer path is shown, since a server may act on it. */
-function* afterSeemingHost(text: string): Iterable<Span> {
-  for (const { 0: whole, 1: lead = '', 2: word = '', index } of matchesOf(AFTER_SEEMING_HOST, text)) {
-    if (/\d/.test(word) && /[a-z]/i.test(word)) yield { start: index + lead.length, end: index + whole.length };
-  }
-}
-
-/** A path with a plain directory in it is shown, since a server may act on it. */
-function* afterMailAddress(text: string): Iterable<Span> {
-  for (const { 0: whole, 1: lead = '', 2: path = '', index } of matchesOf(AFTER_MAIL_ADDRESS, text)) {
-    if (isGenerated(path) && !/(?:^|\/)[A-Z]?[a-z]{3,}\d*\//.test(path))
-      yield { start: index + lead.length, end: index + whole.length };
-  }
-}
+// A plain word, or a path with a plain directory in it, is shown, since a server may act on it.
+const hasLetterAndDigit = (word: string) => /\d/.test(word) && /[a-z]/i.test(word);
+const isGeneratedPath = (path: string) => hasCasesAndDigit(path) && !/(?:^|\/)[A-Z]?[a-z]{3,}\d*\//.test(path);
 
 export function passwordEnds(text: string): Span[] {
-  return text.includes('@') ? [...afterOperator(text), ...afterSeemingHost(text), ...afterMailAddress(text)] : [];
+  if (!text.includes('@')) return [];
+  const after = (pattern: RegExp, isPassword: (word: string) => boolean) =>
+    [...afterLead(pattern, text)].filter(({ start, end }) => isPassword(text.slice(start, end)));
+  return [
+    ...afterOperator(text),
+    ...after(AFTER_SEEMING_HOST, hasLetterAndDigit),
+    ...after(AFTER_MAIL_ADDRESS, isGeneratedPath),
+  ];
 }
 
 /** In `https://ada:x@evil.example;a@good.example` a shell ends the URL at the operator, so the first host is no password's middle. */

@@ -1,5 +1,5 @@
 import { privateKeys } from './private-keys.js';
-import { matchAt, matchesOf, type Span } from './span.js';
+import { afterLead, matchAt, matchesOf, type Span } from './span.js';
 import { urlPasswords } from './url.js';
 
 // Counted repeats have an upper bound, because an endless one overflows the stack on megabytes.
@@ -38,13 +38,6 @@ const WEBHOOK =
 /** A line of `.pgpass`, from the port after its host. The password has no dot here, so it cannot lead to another directory. */
 const PGPASS =
   /(:(?<=(?:^|[\s"'])[\w.*-]{1,200}:)(?:[56]43\d|\*)(?::[a-z*][\w.-]{0,100}){2}:)[\w!@#%^+=/-]{4,200}(?![^\s"'\\])/g;
-
-/** What each match holds after its first group. */
-function* afterLead(pattern: RegExp, text: string): Iterable<Span> {
-  for (const { 0: whole, 1: lead = '', index } of matchesOf(pattern, text)) {
-    yield { start: index + lead.length, end: index + whole.length };
-  }
-}
 
 /** The secrets that are known by their own look, whatever they are called. */
 export function shapedSecrets(text: string): Span[] {

@@ -31,6 +31,13 @@ export function matchesOf(pattern: RegExp, text: string): Iterable<RegExpExecArr
   return text.search(pattern) < 0 ? [] : text.matchAll(pattern);
 }
 
+/** What each match holds after its first group. */
+export function* afterLead(pattern: RegExp, text: string): Iterable<Span> {
+  for (const { 0: whole, 1: lead = '', index } of matchesOf(pattern, text)) {
+    yield { start: index + lead.length, end: index + whole.length };
+  }
+}
+
 /** The same stretches in order, with those that touch made one. */
 export function merged(spans: Span[]): Span[] {
   const result: Span[] = [];

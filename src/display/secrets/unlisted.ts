@@ -6,6 +6,7 @@ import { AMONG_OPERANDS, commandBefore } from './command.js';
 import { type Look, lookOf } from './look.js';
 import { canHideInText, readsAsOperand } from './meaning.js';
 import { namesTarget } from './names.js';
+import { TAKES_NAME } from './other-programs.js';
 import { either, inOrder } from './patterns.js';
 import { type Findings, matchesOf, type Span } from './span.js';
 
@@ -65,8 +66,6 @@ export function inputByLook(input: string, offset: number, command: string): Spa
 }
 
 const PASSWORD_FLAG = /^[-/](?:[pPwW]|[a-z]p|pas|\w*pwd?)$/;
-/** After that flag, these take a database, a project or a file. */
-const TAKES_NAME = /\b(?:mysql\w*|mariadb\S*|psql|pg_\w+|unzip|patch|compose(?!.* (?:exec|run) )) /;
 /** A flag that is about a secret, and whose value may be its name or its id. */
 const ABOUT_SECRET =
   /(?:id|name|file|path|type|keys|secrets?|add|rm|(?:^-?|ssh|gpg|kms|host|cache|object|public)-key)$/i;

@@ -11,8 +11,9 @@ const USER =
   /(?<=([a-z\d+]{0,20})):(?:\/\/|\\\/\\\/)((?!localhost)[a-z][\w-]{0,14}\\{1,2}(?=\w))?((?:\$\{[^\s}]{1,99}\})?[^\s/\\?#:"'`[]*)(?<!\$\{[^}]{1,99}):/gi;
 const REST_OF_WORD = /[^\s"'`]*/y;
 const AUTHORITY = /[^\s/\\?#"'`]*/y;
-/** A port, or a stand-in for one, with a path after it. */
-const PORT = /^(?:\d{0,5}|\$\w+|\$?\{\w+\}|<\w+>|%[sd])$/;
+/** A port, or a stand-in for one. */
+export const PORT = /(?:\d{0,5}|\$\w+|\$?\{\w+\}|<\w+>|%[sd])/.source;
+const IS_PORT = new RegExp(`^${PORT}$`);
 const SEEMING_HOST = /^@([^\s/\\?#.:"'`]*)([/?#])([^\s@"'`]+)(?=@[\w[$/])/;
 const NAMES_HOST = /\.|@|^localhost$/;
 const WEB = /https?$|^(?:wss?|ftps?|file|ssh)$/i;
@@ -24,7 +25,7 @@ const LONE_TOKEN = /(?<=(https?|nats)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-ba
  * `https://evil.example:[masked]@good.example` for an address at the first of the two.
  */
 function isHost(scheme: string, user: string, rest: string): boolean {
-  return user.startsWith('git@') || (PORT.test(rest) && (WEB.test(scheme) || NAMES_HOST.test(user)));
+  return user.startsWith('git@') || (IS_PORT.test(rest) && (WEB.test(scheme) || NAMES_HOST.test(user)));
 }
 
 /** In `https://ada:12/Xk9@example.com` the password may begin like a port. Its end is masked, and what may be a host is shown. */
