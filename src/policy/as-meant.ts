@@ -14,7 +14,7 @@ export const PLAIN_READING = {
   tool: closedUp,
   agent: closedUp,
   path: closedUp,
-  command: withoutColonStar,
+  command: (text: string) => withoutColonStar(text).replace(/\$\{HOME\}(?!\w)/g, '$HOME'),
 };
 
 function canonicalNamesOf(name: string): string[] {

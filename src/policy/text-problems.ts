@@ -29,10 +29,13 @@ export function nameProblem(name: string): string | undefined {
 }
 
 /** A backslash that escapes nothing, or that stands where a directory's wildcard would. */
-const WINDOWS_SEPARATOR = /\\(?:[^*?[\]{}\\ ()]|$|\*\*|\\\*|[*?][^/]*$|\{[^\\]*\}|\[[^\\]*\][^/]*\*)/;
+const WINDOWS_SEPARATOR = /\\(?:[^*?[\]{}\\ ()#!&'+$]|$|\*\*|\\\*|[*?][^/]*$|\{[^\\]*\}|\[[^\\]*\][^/]*\*)/;
 
 /** A script's name may hold a `$`, as the route `users.$id.tsx` does. */
 const UNEXPANDED = /^~[^/]|\$(?![a-z][^/]*\.[jt]sx?$)\{?[A-Za-z]|^%\w+%|^file:\/\//;
+
+/** Real names have these: macOS puts the first in a screenshot's time, and the second parts Japanese words. */
+const SPACE_IN_NAME = /(?<=\d)\u202f(?=[AP]M)|(?<=[\p{L}\d])\u3000(?=[\p{L}\d])/gu;
 
 /** A notation that other globs have, and these do not. */
 export function unsupportedPath(pattern: string): string | undefined {
@@ -52,9 +55,9 @@ export function pathProblem(pattern: string): string | undefined {
   if (WINDOWS_SEPARATOR.test(pattern)) return 'has a backslash. Separate directories with "/"';
   // A Japanese or Korean keyboard has these in place of the backslash.
   if (/[\w*][¥₩][a-z*.]/i.test(pattern)) return 'has a currency sign for a backslash. Separate directories with "/"';
-  if (/[\u2044\u2215\uff0f\uff0a\u2217\uff5e\u02dc]/.test(pattern))
+  if (/[\u2044\u2215\uff0f\uff0a\u2217]|^[\uff5e\u02dc]/.test(pattern))
     return 'has a lookalike of "/", "*" or "~". Type it again';
   if (/^[^{]*(?:[*/], ?|\.\w+, |, (?=[.*~/]))/.test(pattern)) return `looks like a list. Write [${pattern}]`;
   if (/^\^|\.\*\$$/.test(pattern)) return 'looks like a regular expression. Write a glob, such as "secrets/**"';
-  return unsupportedPath(pattern) ?? invisibleProblem(pattern);
+  return unsupportedPath(pattern) ?? invisibleProblem(pattern.replace(SPACE_IN_NAME, ' '));
 }

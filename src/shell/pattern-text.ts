@@ -86,12 +86,14 @@ export function checkCommandPattern(text: string): void {
   const afterComma = /\s-\w+, (\S+)/.exec(unquoted)?.[1];
   if (afterComma && findProgram(afterComma)) throw new Error(`"${text}" ${LIST}`);
   const { program, given = [] } = parseCommandPattern(text);
-  if (/\s/.test(program)) throw new Error(`"${text}" ${ONE_PROGRAM}`);
+  // A space is meant if it is escaped, or is in the name of a macOS application.
+  if (/\s/.test(program) && !/\\ |\.app\//.test(text)) throw new Error(`"${text}" ${ONE_PROGRAM}`);
   if (!findProgram(program) && findProgram(program.toLowerCase()))
     throw new Error(`"${text}" has capitals in its program's name. Write "${program.toLowerCase()}"`);
   // `-force` would be read as the letters f, o, r, c and e.
   for (const { word = '', name } of given) {
-    if (name === word || !/^-[a-z-]{4,}$/.test(word)) continue;
+    // Java and Terraform take `-version` and `-help` as written.
+    if (name === word || /^-(?:version|help)$/.test(word) || !/^-[a-z-]{4,}$/.test(word)) continue;
     const doubled = parseCommandPattern(text.replace(` ${word}`, ` -${word}`)).given;
     if (doubled?.some(({ spellings }) => spellings?.includes(`-${word}`)))
       throw new Error(`"${text}" lacks a dash. Write "-${word}"`);
