@@ -1,5 +1,5 @@
 import { besideUser, keyAsUser } from './conventions.js';
-import { inDefaults } from './defaults.js';
+import { inDefaults, OWN_NAME, onlySetsDefault, outsideExpansions, underSecretVariables } from './defaults.js';
 import { sentByExpect } from './expect.js';
 import { afterProgramFlags } from './flags.js';
 import { inLists } from './lists.js';
@@ -20,13 +20,13 @@ const VARIABLE_USE =
 /** A flag such as `--eval` runs only its own value. */
 const RUNS_TEXT = /(?<!--)\b(?:eval|xargs)\s|\$\{!|\|\s{0,9}(?:sudo )?(?:ba|z|da)?sh\b/;
 
-const COPY = /(?<!\w)(\w+)="?\$\{?(\w+)/g;
+const COPY = /(?<!\w)(\w+)\+?="?\$\{?(\w+)/g;
 
 /** How a call reads a variable: only to pass it on as a secret, or in a way that decides what it does. */
 export type Uses = Map<string, 'passed' | 'used'>;
 
 const FINDERS = [
-  afterNames,
+  (text: string) => outsideExpansions(afterNames(text), text),
   (text: string) => withoutOtherPrograms(afterProgramFlags(text), text),
   besideUser,
   keyAsUser,
@@ -50,6 +50,7 @@ export function noteUses(text: string, uses: Uses): void {
     .sort((a, b) => a - b);
   let next = 0;
   for (const { 1: name = '', index } of text.matchAll(VARIABLE_USE)) {
+    if (onlySetsDefault(text, index)) continue;
     while ((slots[next] ?? Infinity) < index) next++;
     uses.set(name, slots[next] === index ? (uses.get(name) ?? 'passed') : 'used');
   }
@@ -64,8 +65,7 @@ export function isActedOn(value: string, use: 'passed' | 'used' | undefined): bo
   return use === 'used' || (use === 'passed' && (/\s/.test(value) || readsAsOperand(value)));
 }
 
-/** Only a name that no program reads by itself: one capital, or lower-case letters. zsh reads `path`. */
-const OWN_VARIABLE = /(?<=(?:^|[;&\n(]) {0,40}(?:export |local )?)([A-Z]\d?|[a-z]{1,30}(?<!path))=/g;
+const OWN_VARIABLE = new RegExp(`(?<=(?:^|[;&\\n(]) {0,40}(?:export |local )?)(${OWN_NAME})\\+?=`, 'g');
 
 /** The values of variables whose names say nothing, and which the call uses only as secrets. */
 function* passedAsSecrets(text: string, uses: Uses): Iterable<NamedSecret> {
@@ -81,7 +81,12 @@ function* passedAsSecrets(text: string, uses: Uses): Iterable<NamedSecret> {
 }
 
 function secretsAsWritten(text: string, uses: Uses): Span[] {
-  const named = [...secretsIn(text), ...inLists(text, secretsIn), ...passedAsSecrets(text, uses)];
+  const named = [
+    ...secretsIn(text),
+    ...inLists(text, secretsIn),
+    ...passedAsSecrets(text, uses),
+    ...underSecretVariables(text, (name) => uses.get(name) === 'used'),
+  ];
   const runsText = named.length > 0 && RUNS_TEXT.test(text);
   const isInert = ({ start, end, variable = '', isOwnArgument }: NamedSecret) => {
     const value = text.slice(start, end);

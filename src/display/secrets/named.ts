@@ -8,7 +8,7 @@ import { ValueReader } from './value.js';
 /** Captures the name that ends at an offset. In `\nTOKEN` the n belongs to the escape. */
 const NAME_BEFORE = /(?<=(?:\\[nrt]|^|[^\w.\\-])([\w.-]{2,100}))/y;
 const HINTED_END = `(?:${SECRET_HINT.source})[\\w.-]{0,100}`;
-const ASSIGNS = /(?:\\{0,3}["']\]?)?(?:[ \t]{0,40}(?::=|=>|=(?![=~])|:(?!:|\/\/))[ \t]{0,40})/y;
+const ASSIGNS = /(?:\\{0,3}["']\]?)?(?:[ \t]{0,40}(?:[:?]=|=>|=(?![=~])|\+=|:(?!:|\/\/))[ \t]{0,40})/y;
 const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey|Negotiate) +/iy;
 /** As in `rails credentials:edit`. */
 const SUBCOMMAND =
@@ -48,12 +48,14 @@ function introduction(text: string, name: string, start: number): Introduction |
     return { at: end + toValue.length, apart: true, secrecy };
   const sign = matchAt(ASSIGNS, text, end);
   // `TOKEN= reboot` sets nothing and runs something.
-  if (/^=\s/.test(sign)) return undefined;
+  if (/^\+?=\s/.test(sign)) return undefined;
+  // Code, as in `token += next`.
+  if (/\s\+/.test(sign) && !/["']/.test(text[end + sign.length] ?? '')) return undefined;
   if (sign === ':' && matchAt(SUBCOMMAND, text, end + 1)) return undefined;
   // A test's report.
   if (name === 'PASS' && sign.startsWith(':')) return undefined;
   if (isSwitch) return { at: end + 1, apart: false, secrecy: secrecy === 'likely' ? 'certain' : secrecy };
-  if (sign) return { at: end + sign.length, apart: sign !== '=', secrecy };
+  if (sign) return { at: end + sign.length, apart: !/^\+?=$/.test(sign), secrecy };
   const gap = matchAt(/[ \t]{1,40}(?:is )?/y, text, end);
   if (!gap) return undefined;
   const at = end + gap.length;

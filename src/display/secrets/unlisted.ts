@@ -52,6 +52,10 @@ export const PIPES_TO_CODE =
 
 const mayHoldSecret = (command: string) => !TAKES_TEXT.test(command) && !AMONG_OPERANDS.test(command);
 
+/** Whether the word after this is an argument that names no program, host or thing to act on. */
+export const mayTakeSecret = (command: string) =>
+  mayHoldSecret(command) && !BEFORE_NON_ARGUMENT.test(command) && !NAMES_TARGET.test(command);
+
 const speaksOfLogin = (command: string) => NAMES_SECRET.test(command) || NAMES_ACCOUNT.test(command);
 
 /** The secrets in a few words that a command reads on its standard input, one to a line. */
