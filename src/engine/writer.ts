@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SYSTEM } from '../core/actor.js';
+import { liesAhead } from '../core/clock.js';
 import { type Instant, SECOND } from '../core/duration.js';
 import { isHoldpointError } from '../core/errors.js';
 import { RECEIPT_LIFETIME } from '../core/machine/apply.js';
+import { endWhatLiesAhead } from '../core/machine/clock-correction.js';
 import type { Reader, Store, Transaction } from '../core/store.js';
 import type { Policy } from '../core/verdict.js';
 import { assertKeyIsCurrent } from '../store/keyring.js';
 import type { Keys } from '../store/keys.js';
+import { timeOf } from '../store/ledger.js';
 import { newId } from '../util/ids.js';
 import { Batch, changesOf, type FollowUp } from './batch.js';
 import { Postponed } from './memo.js';
@@ -137,6 +140,8 @@ export class Writer {
     if (head && !String(head.mac).startsWith(keys.id)) await assertKeyIsCurrent(reader, keys);
     const policy = await this.#policyFor(tasks);
     const batch = new Batch(cache, { keys, policy, now, head });
+    const lastAt = timeOf(head);
+    if (liesAhead(lastAt, lastAt, now)) await batch.add({ actor: SYSTEM, step: endWhatLiesAhead });
     const results: Results = new Map();
     for (const task of tasks) {
       try {

@@ -72,6 +72,11 @@ export function tombstone(keys: Keys, stored: Pick<StoredEntry, 'body'>): string
 
 // A damaged row may hold anything, whatever its type says, so the checks below assume nothing.
 
+/** When an entry says that it was written, or 0. It is not authenticated, so it is only a hint. */
+export function timeOf(entry: Pick<StoredEntry, 'body'> | undefined): number {
+  return Number(/"at":(\d+)/.exec(String(entry?.body))?.[1] ?? 0);
+}
+
 export function authenticBody(keys: Keys, { seq, body, mac }: StoredEntry): Body | undefined {
   if (typeof body !== 'string' || typeof mac !== 'string') return undefined;
   return keys.vouchesFor(seq, 'entry', body, mac) ? JSON.parse(body) : undefined;

@@ -6,6 +6,7 @@ import { mock } from '../channels/mock.js';
 import { writeFiles } from '../support/policy.js';
 import { ada, guarded } from '../support/rig.js';
 import { scratch } from '../support/scratch.js';
+import { served } from '../support/server.js';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -52,6 +53,36 @@ test.each(['always', 'turn'] as const)('a grant (%s) and a denial made a year ah
   at(0);
   expect([(await refund(1)).status, (await refund(2)).status, runs]).toEqual(['pending', 'pending', []]);
   expect(await gate.grants()).toEqual([]);
+});
+
+test.each(['always', 'session', 'turn'] as const)(
+  'a grant (%s) and an approval that were made ahead do not return when their time comes',
+  async (scope) => {
+    const { gate, refund, runs, at } = await onClock({ default: 'ask' });
+    await gate.approve((await refund(0)).id, { ...ada, scope });
+    await refund(0);
+    at(0.75 * DAY);
+    const { id } = await refund(1);
+    await gate.approve(id, { ...ada, scope, covers: 'tool' });
+    at(0);
+    await gate.beginTurn('another chat');
+    at(0.75 * DAY + MINUTE);
+    expect([(await gate.resume(id)).status, (await refund(2)).status]).toEqual(['expired', 'pending']);
+    expect(await gate.grants()).toMatchObject([{ covers: 'exact' }]);
+    expect(runs.filter(({ order }) => order > 0)).toEqual([]);
+  },
+);
+
+test('a token that was made ahead does not return when its time comes, and an earlier one stays good', async () => {
+  const { at } = await onClock({});
+  const { token, api } = await served();
+  const earlier = await token('reviewer', { expires: '7d' });
+  at(2 * DAY);
+  const ahead = await token('reviewer', { expires: '7d' });
+  at(0);
+  await token('agent');
+  at(2 * DAY + MINUTE);
+  expect([(await api('GET /v1/me', earlier)).status, (await api('GET /v1/me', ahead)).status]).toEqual([200, 401]);
 });
 
 test('a session whose handler failed a year ahead is tried again once the clock is corrected', async () => {
