@@ -102,6 +102,28 @@ describe.each(Object.entries({ 6: ai6, 7: ai7 }))('AI SDK %s', (_, ai: any) => {
     expect((await go(second.next)).seen).toEqual([1, 2]);
     expect([(await go(second.next)).seen, runs]).toEqual([[1, 2], 2]);
   });
+
+  test('calls whose ids are empty run if allowed, and otherwise each need their own approval', async () => {
+    const { gate, turn, statuses } = await gateWithTurn({ default: 'ask', rules: [{ allow: { tool: 'test' } }] });
+    const runs: string[] = [];
+    const toolOf = (name: string) => ({ inputSchema: schema, execute: async () => runs.push(name) });
+    const tools = guardAi(gate, { test: toolOf('test'), fix: toolOf('fix') }, { turn, wait: 0 });
+    const go = (messages: any[], ...names: string[]) => {
+      const model = scriptedModel(MockLanguageModelV3, ...names.map((name) => [{ id: '', name, args: {} }]));
+      return ai.generateText({ model, tools, messages, stopWhen: () => false });
+    };
+    const prompt = { role: 'user', content: 'Go.' };
+    await go([prompt], 'test', 'test');
+    const paused = await go([prompt], 'fix');
+    await gate.approve((await requests(gate))[0].id, ada);
+    const { approvalId } = paused.content.find(({ type }) => type === 'tool-approval-request');
+    const answer = { role: 'tool', content: [{ type: 'tool-approval-response', approvalId, approved: true }] };
+    const resumed = [prompt, ...(paused.responseMessages ?? paused.response.messages), answer];
+    await go(resumed);
+    await go(resumed);
+    expect(runs).toEqual(['test', 'test', 'fix']);
+    expect(await statuses()).toEqual(['succeeded', 'succeeded', 'succeeded', 'pending']);
+  });
 });
 
 test('in LangChain, calls whose ids are empty each need their own approval', async () => {

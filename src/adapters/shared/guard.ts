@@ -197,7 +197,9 @@ export class Guard<Run> {
   }
 
   async #callOptions(invocation: ToolInvocation<Run>): Promise<EntryOptions> {
-    const { tool, input, run, callId, step, signal, joins } = invocation;
+    const { tool, input, run, step, signal, joins } = invocation;
+    // Some providers give every call an empty id.
+    const callId = invocation.callId || undefined;
     const { cwd, unattended, continues, wait, onWait, heartbeat, context, explanation } = this.#options;
     return {
       ...this.#agentOf(invocation),
