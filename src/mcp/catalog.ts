@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { NotExecutedError } from '../core/errors.js';
 import { isJsonObject, type Json, type JsonObject, objectOf } from '../core/json.js';
-import { INVALID_PARAMS, METHOD_NOT_FOUND, type Message } from './message.js';
+import { INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, type Message } from './message.js';
 import { failureOf } from './results.js';
 
 /** Not every server says when its tools change. */
 const MAX_AGE_MS = 30_000;
 const MAX_PAGES = 200;
 const MAX_PAGES_WITHOUT_NEWS = 10;
+/** As the spec says, or with the code that an SDK gives to whatever a handler throws. */
+const CURSOR_REFUSALS: unknown[] = [INVALID_PARAMS, INTERNAL_ERROR, 0];
 
 /** A tool as its server lists it. */
 export type Definition = JsonObject & { name: string };
@@ -57,7 +59,8 @@ async function listAll(ask: Ask): Promise<Listing> {
     const response = await ask('tools/list', cursor === undefined ? {} : { cursor });
     const { error, result } = response.body;
     // Some servers end their list with an empty cursor, and refuse it when it comes back.
-    const isEnd = objectOf(error).code === (cursor === '' ? INVALID_PARAMS : METHOD_NOT_FOUND);
+    const { code } = objectOf(error);
+    const isEnd = cursor === '' ? CURSOR_REFUSALS.includes(code) : code === METHOD_NOT_FOUND;
     if (isEnd) return listing;
     if (error !== undefined) throw new ListingError(response);
     const known = tools.size;

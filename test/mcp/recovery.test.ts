@@ -218,6 +218,8 @@ test('tools are listed to the end whatever the cursors are, and a list with no e
     ['after_empty', (name, cursor) => (cursor === '' ? page([name], null) : page(['a'], '')), /^ran/, 2],
     ['empty_restarts', (name) => page([name], ''), /^ran/, 2],
     ['empty_refused', (name, cursor) => (cursor === '' ? { error: { code: -32602 } } : page([name], '')), /^ran/, 2],
+    ['empty_throws', (name, cursor) => (cursor === '' ? { error: { code: -32603 } } : page([name], '')), /^ran/, 2],
+    ['empty_raises', (name, cursor) => (cursor === '' ? { error: { code: 0 } } : page([name], '')), /^ran/, 2],
     ['circle', (name, cursor) => (cursor === 'b' ? page([name], 'a') : page(['a'], 'b')), /^ran/, 3],
     ['same_cursor', (name) => (pages < 3 ? page([`t${pages}`], 'next') : page([name])), /^ran/, 3],
     ['numbered', (name, cursor) => (cursor === 0 ? page([name]) : page([], 0)), /^ran/, 2],
