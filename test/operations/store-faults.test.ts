@@ -183,6 +183,7 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
   const asCa = ['ca', '-config', 'ca.cnf', '-cert', ca, '-keyfile', 'ca.key'];
   inData(...asCa, '-revoke', 'server.crt');
   inData(...asCa, '-gencrl', '-crldays', '1', '-out', revoked);
+  inData('x509', '-in', ca, '-outform', 'der', '-out', `${ca}.der`);
   inData('pkey', '-in', 'other.key', '-aes128', '-passout', 'pass:hush', '-out', lockedKey);
 
   const store = postgresStore(server.url);
@@ -222,6 +223,7 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
     ['ssl=true', untrusted, 'localhost'],
     ['sslmode=require&sslrootcert=system', /Use sslmode=verify-full/],
     [`sslrootcert=${ca}.missing`, /sslrootcert cannot be read/],
+    [`sslmode=verify-ca&sslrootcert=${ca}.der`, /invalid_config.*not in PEM form/],
     ['sslmode=required', /not an sslmode/],
     ['ssl=no-verify', /^opened/],
     ['sslmode=no-verify&channel_binding=require', untrusted],

@@ -103,6 +103,8 @@ function tlsOptions(query: URLSearchParams, mode: string): ConnectionOptions {
     );
   }
   const ca = usesSystemRoots || mode === 'no-verify' ? undefined : fileIn(query, 'sslrootcert', 'root.crt');
+  if (ca && settingIn(query, 'sslrootcert') && !ca.includes('-----BEGIN'))
+    invalid("The store's sslrootcert is not in PEM form. Convert a DER file with: openssl x509 -inform der -in FILE");
   if (ca && process.env.PGSSLCRLDIR) invalid('PGSSLCRLDIR is not supported. Unset it, and name one file with sslcrl.');
   const cert = fileIn(query, 'sslcert', 'postgresql.crt');
   const options = {
