@@ -1,5 +1,5 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import { ifPresent } from '../../util/system-errors.js';
@@ -7,12 +7,10 @@ import type { Substitute } from '../confinement.js';
 import { privateDirectory, sandboxState, shortHash, workspaceStatePath } from '../directories.js';
 import { withLock } from '../lock.js';
 import {
-  entriesOf,
   filesUnder,
   makeDirectory,
   readState,
   readText,
-  realPath,
   remove,
   statOf,
   textState,
@@ -25,10 +23,11 @@ import { followMove } from './moved-trees.js';
 import { removeForgedPackLists } from './pack-lists.js';
 import { removePlanted } from './planted-links.js';
 import { isStrayRef } from './ref-names.js';
-import { type GitDirectory, gitDirectoriesIn, isPlainPath, mayBeWorkingTree, type Repository } from './repository.js';
+import { type GitDirectory, gitDirectoriesIn, mayBeWorkingTree, type Repository } from './repository.js';
 import type { Git } from './run.js';
 import { SweptDirectories } from './swept-directories.js';
 import { type Stamps, syncFiles } from './sync-files.js';
+import { Worktrees } from './worktrees.js';
 
 export interface SyncOptions {
   /** No git is at work for this command. */
@@ -48,8 +47,9 @@ export class PrivateCopy {
   readonly #workspace: string;
   readonly #state: string;
   readonly #copy: string;
-  /** The mounts of worktrees' submodules that held something when the command began. */
-  #filled: string[] = [];
+  readonly #worktrees: Worktrees;
+  /** The real git directories, as the last sync left them. */
+  #present: GitDirectory[] | undefined;
 
   constructor(git: Git, repository: Repository, workspace: string) {
     const { common } = repository;
@@ -61,15 +61,14 @@ export class PrivateCopy {
     // Every command in every worktree shares one copy. A repository that is made anew gets another.
     this.#state = sandboxState('repositories', shortHash(common, stats?.ino, stats?.birthtimeMs));
     this.#copy = privateDirectory(this.#state, 'copy');
+    this.#worktrees = new Worktrees(repository, this.#copy, workspace);
   }
 
   /** The mounts that put the copy in place. The real data is mounted in it, so git's own locking works across both sides. */
   substitutes(hidden: string[]): Substitute[] {
-    const all = gitDirectoriesIn(this.#real);
-    const worktrees = all.flatMap(({ name, linked }) => (linked ? name : []));
-    const worktreesOver = (name: string) => worktrees.filter((each) => isWithin(name, each));
+    const all = this.#present ?? gitDirectoriesIn(this.#real);
     const shared = all
-      .filter(({ name, linked }) => !linked && !worktreesOver(name).some((each) => this.#isOutOfReach(each, hidden)))
+      .filter(({ name, linked }) => !linked && !this.#worktrees.isOutOfReach(name, all, hidden))
       .flatMap(({ name }) => {
         makeDirectory(join(this.#real, name, 'logs'));
         return GIT_SHARED.map((each) => join(name, each)).filter((each) =>
@@ -77,39 +76,27 @@ export class PrivateCopy {
         );
       });
     for (const name of shared) makeDirectory(join(this.#copy, name));
-    this.#filled = shared.filter((name) => worktreesOver(name).length > 0 && !this.#isEmpty(name));
+    this.#worktrees.noteMounts(shared, all);
     const mounts = shared.map((name) => ({ path: join(this.#real, name), source: join(this.#real, name) }));
     return [{ path: this.#real, source: this.#copy }, ...mounts].map((mount) => ({ ...mount, writable: true }));
-  }
-
-  /** Such a worktree may look deleted from inside, where `git worktree prune` would then empty its submodules. */
-  #isOutOfReach(worktree: string, hidden: string[]): boolean {
-    const marker = this.#markerOf(worktree);
-    const tree = dirname(marker);
-    const isHeld = isWithin(tree, this.#workspace);
-    // The workspace shows even if it lies in a hidden directory.
-    const isHidden = hidden.some((path) => isWithin(marker, path) && !(isHeld && isWithin(this.#workspace, path)));
-    return isHidden || !(isHeld || isWithin(this.#workspace, tree));
-  }
-
-  /** Where a worktree's `.git` file is. */
-  #markerOf(name: string): string {
-    return resolve(this.#real, name, readText(join(this.#real, name, 'gitdir'))?.trimEnd() ?? '');
   }
 
   /** Brings both sides into step, and returns what stood in the way. */
   sync({ ended = false, hidden }: SyncOptions = {}): Promise<unknown[]> {
     return withLock(join(this.#state, 'lock'), () => {
+      const found = gitDirectoriesIn(this.#real);
       // First, since a command can make any later step fail.
-      if (ended) this.#clearShared();
+      if (ended) this.#clearShared(found);
       const file = join(this.#state, 'stamps.json');
       const stored = ifPresent(() => readFileSync(file, 'utf8')) ?? '{}';
       const stamps = new Map<string, Stamps>(Object.entries(JSON.parse(stored)));
       if (hidden) this.#noteHidden(hidden, stamps);
-      if (ended) this.#takeOutNew(stamps);
-      const all = gitDirectoriesIn(this.#real);
-      const removed = ended ? all.filter((each) => this.#removeIfDone(each, stamps)) : [];
+      const all = ended && this.#takeOutNew(found, stamps) ? gitDirectoriesIn(this.#real) : found;
+      const removed = all.filter(
+        ({ name, linked }) => ended && linked && stamps.has(name) && this.#worktrees.removeIfDone(name),
+      );
       const present = all.filter(({ name }) => !removed.some((each) => isWithin(name, each.name)));
+      this.#present = present;
       for (const name of stamps.keys()) if (!present.some((each) => each.name === name)) this.#forget(name, stamps);
       const errors = present.flatMap(({ name, linked }) => {
         const [real, copy] = [join(this.#real, name), join(this.#copy, name)];
@@ -127,8 +114,8 @@ export class PrivateCopy {
     });
   }
 
-  #clearShared(): void {
-    const names = gitDirectoriesIn(this.#real).flatMap(({ name, linked }) => (linked ? [] : name));
+  #clearShared(all: GitDirectory[]): void {
+    const names = all.flatMap(({ name, linked }) => (linked ? [] : name));
     const swept = new SweptDirectories(join(this.#state, 'swept'), this.#real);
     for (const name of names)
       for (const part of GIT_SHARED)
@@ -156,53 +143,23 @@ export class PrivateCopy {
     rmSync(this.#bases(name), { recursive: true, force: true });
   }
 
-  /** Follows `git worktree remove`, for a worktree that was in this workspace. */
-  #removeIfDone({ name, linked }: GitDirectory, stamps: Map<string, Stamps>): boolean {
-    if (!linked || !stamps.has(name)) return false;
-    // git gives up at the first of a submodule's mounts, once it has emptied that.
-    const isBegun = this.#filled.some((each) => isWithin(each, name) && this.#isEmpty(each));
-    if (!isBegun && statOf(join(this.#copy, name))) return false;
-    const marker = this.#markerOf(name);
-    if (!isWithin(marker, this.#workspace) || statOf(marker)) return false;
-    remove(join(this.#real, name));
-    return true;
-  }
-
-  #isEmpty(name: string): boolean {
-    return entriesOf(join(this.#real, name)).length === 0;
-  }
-
-  /** Gives the real repository the worktrees and submodules that were added inside, with settings of our own making. */
-  #takeOutNew(stamps: Map<string, Stamps>): void {
-    const known = gitDirectoriesIn(this.#real).map(({ name }) => name);
+  /** Gives the real repository the worktrees and submodules that were added inside, with settings of our own making. Says whether there were any. */
+  #takeOutNew(before: GitDirectory[], stamps: Map<string, Stamps>): boolean {
+    const known = [...before];
     for (const { name, linked } of gitDirectoriesIn(this.#copy)) {
-      const parent = known.filter((each) => isWithin(name, each)).sort((a, b) => b.length - a.length)[0] ?? '.';
+      const over = known.flatMap((each) => (isWithin(name, each.name) ? each.name : []));
+      const parent = over.sort((a, b) => b.length - a.length)[0] ?? '.';
       const isInPlace = (linked ? /^worktrees\/[^/]+$/ : /^modules\//).test(relative(parent, name));
       if (stamps.has(name) || !isInPlace || statOf(join(this.#real, name))) continue;
-      if (!linked && !this.#isOfOwnTree(parent)) continue;
+      if (!linked && !this.#worktrees.isOfOwnTree(parent, known)) continue;
       const [real, copy] = [join(this.#real, name), join(this.#copy, name)];
       const head = readText(join(copy, 'HEAD')) ?? '';
       if (isStrayRef(head)) continue;
-      if (!(linked ? this.#takeOutWorktree(real, copy) : this.#takeOutSubmodule(real, copy))) continue;
+      if (!(linked ? this.#worktrees.takeOut(name) : this.#takeOutSubmodule(real, copy))) continue;
       writeState(join(real, 'HEAD'), textState(head));
-      known.push(name);
+      known.push({ name, linked });
     }
-  }
-
-  /** Whether it belongs to the command's worktree, or one in the workspace. git in any other would adopt a submodule that it finds there. */
-  #isOfOwnTree(name: string): boolean {
-    const worktree = gitDirectoriesIn(this.#real).findLast((each) => each.linked && isWithin(name, each.name))?.name;
-    const marker = worktree ? this.#markerOf(worktree) : this.#real;
-    return join(this.#real, worktree ?? '.') === this.#repository.gitDirectory || isWithin(marker, this.#workspace);
-  }
-
-  #takeOutWorktree(real: string, copy: string): boolean {
-    const marker = resolve(real, readText(join(copy, 'gitdir'))?.trimEnd() ?? '');
-    // The path may be relative, and then starts at the real directory, in whose place the command saw the copy.
-    if (!isWithin(marker, this.#workspace) || !isPlainPath(marker) || realPath(marker) !== marker) return false;
-    writeState(join(real, 'gitdir'), textState(`${marker}\n`));
-    writeState(join(real, 'commondir'), textState('../..\n'));
-    return true;
+    return known.length > before.length;
   }
 
   #takeOutSubmodule(real: string, copy: string): boolean {
