@@ -2,6 +2,7 @@ import { readFile, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { SECOND } from '../../core/duration.js';
 import { ifPresent } from '../../util/system-errors.js';
+import { listenersIn } from '../proc.js';
 
 /** One socket may have closed just as another opened, so the tables are read again after this long in any case. */
 const LONGEST_KEPT = 3 * SECOND;
@@ -40,8 +41,7 @@ export class ListeningPorts {
       count === '0' ? '' : promisify(readFile)(this.#directory + name, 'latin1').catch(() => '');
     const text = (await Promise.all([table('tcp6', count6), table('tcp', count4)])).join('');
     const ports = new Map<number, string>();
-    for (const [, address = '', port = ''] of text.matchAll(/: (\w+):(\w{4}) \w+:0000 0A /g))
-      if (REACHED_AT[address]) ports.set(Number.parseInt(port, 16), REACHED_AT[address]);
+    for (const { address, port } of listenersIn(text)) if (REACHED_AT[address]) ports.set(port, REACHED_AT[address]);
     return ports;
   }
 }
