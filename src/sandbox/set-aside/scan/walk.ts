@@ -35,7 +35,7 @@ function searchIn(search: Search, directory: string, waiting: string[]): void {
     const path = `${directory}/${entry.name}`;
     if (!entry.isDirectory()) search.found.attempt(() => addByName(search, path, entry));
     else if (!isPassedOver(entry.name)) waiting.push(path);
-    else search.found.attempt(() => gitMayAdd(search, path) && findRepositories(search, path));
+    else search.found.attempt(() => gitMayAdd(search, path) && findRepositories(path, waiting));
   }
 }
 
@@ -62,9 +62,13 @@ const gitMayAdd = ({ starts, workspace }: Search, directory: string): boolean =>
   starts.length > 0 && !directory.includes('/.git/', workspace.length) && !isIgnored(directory);
 
 /** git enters each repository that it adds, and opencode has it add all that is not ignored, after every step. */
-function findRepositories(search: Search, directory: string): void {
-  const entries = list(directory);
-  if (has(entries, '.git')) walk(search, directory);
-  else if (!has(entries, '.gitignore') || !ignoresAll(directory))
-    for (const entry of entries) if (entry.isDirectory()) findRepositories(search, `${directory}/${entry.name}`);
+function findRepositories(top: string, toSearch: string[]): void {
+  // A command can nest directories deeper than the stack allows.
+  const waiting = [top];
+  for (const directory of waiting) {
+    const entries = list(directory);
+    if (has(entries, '.git')) toSearch.push(directory);
+    else if (!has(entries, '.gitignore') || !ignoresAll(directory))
+      for (const entry of entries) if (entry.isDirectory()) waiting.push(`${directory}/${entry.name}`);
+  }
 }
