@@ -44,7 +44,10 @@ export class WorkspaceGuard {
     const { directories, programs, writable, canMount, host } = setting;
     this.#setting = setting;
     this.git = new Git(programs, directories.control);
-    this.repository = findRepository(directories.workspace);
+    this.repository = findRepository(
+      { git: this.git, workspaceState: directories.workspaceState },
+      directories.workspace,
+    );
     this.settings = new UserSettings(this.git, directories, this.repository, writable);
     this.privateCopy =
       this.repository && canMount ? new PrivateCopy(this.git, this.repository, directories.workspace) : undefined;

@@ -25,6 +25,7 @@ test('a repository is found at the bottom of deeply nested dependencies', () => 
   const { files, errors } = scan({
     ...{ workspace, repository: undefined, ownGitDirectory: undefined, included: [], hooks: [], onPath: [] },
     isProtected: () => false,
+    repositoryAround: () => undefined,
     settingsIn: () => ({ trees: [], hooks: [], included: [] }),
     indexIn: () => ({ submodules: [], isChecked: true }),
   });

@@ -186,6 +186,16 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     expect(await asked()).toEqual([]);
   });
 
+  test('move and work in a submodule whose path git must quote in its settings', async () => {
+    const { run, sh, asked } = await machine();
+    sh(
+      'git clone -q . ~/library; git -c protocol.file.allow=always submodule -q add ~/library lib; git commit -qm lib',
+    );
+    expect(await run(`git mv lib 'c#' && git commit -qm move`)).toMatchObject({ code: 0, all: '' });
+    expect(await run('touch b; git add b; git commit -qm two', { cwd: 'c#' })).toMatchObject({ code: 0, all: '' });
+    expect([sh('git log --format=%s; git status --short', 'c#'), await asked()]).toEqual(['two\none', []]);
+  });
+
   test("use, begin and remove a worktree's own submodules", async () => {
     const { run, sh, exists, asked } = await machine();
     sh(`git config --global protocol.file.allow always; git clone -q . ~/library

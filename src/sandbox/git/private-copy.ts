@@ -98,12 +98,13 @@ export class PrivateCopy {
       const present = all.filter(({ name }) => !removed.some((each) => isWithin(name, each.name)));
       this.#present = present;
       for (const name of stamps.keys()) if (!present.some((each) => each.name === name)) this.#forget(name, stamps);
+      const reader = { git: this.#git, workspaceState: workspaceStatePath(this.#workspace) };
       const errors = present.flatMap(({ name, linked }) => {
         const [real, copy] = [join(this.#real, name), join(this.#copy, name)];
         if (!statOf(copy)?.isDirectory()) stamps.delete(name);
         if (!stamps.has(name)) stamps.set(name, {});
         const pair = { real, copy, linked, stamps: stamps.get(name) as Stamps, bases: this.#bases(name) };
-        if (name !== '.') followMove(this.#git, pair, this.#workspace, this.#real);
+        if (name !== '.') followMove(reader, pair, this.#workspace, this.#real);
         return syncFiles(this.#git, pair);
       });
       const updated = JSON.stringify(Object.fromEntries(stamps));

@@ -64,7 +64,7 @@ export class RepositoryTrust {
   }
 
   #adoptRepository(): void {
-    const found = findRepository(this.#workspace);
+    const found = findRepository({ git: this.#git, workspaceState: this.#state }, this.#workspace);
     if (found?.root !== this.#workspace || !isWithinAny(found.common, this.#writable)) return;
     resetPointers(found, this.#workspace);
     recordSettings(this.#git, found);

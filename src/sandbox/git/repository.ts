@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { entriesOf, isFaithful, readText, realPath, statOf } from '../safe-files.js';
+import { type FactsReader, treeSetIn } from './settings-facts.js';
 
 export interface Repository {
   /** The top of the working tree. */
@@ -32,14 +33,10 @@ export function pointerIn(file: string, prefix = ''): string | undefined {
 
 export const commonOf = (gitDirectory: string): string => pointerIn(join(gitDirectory, 'commondir')) ?? gitDirectory;
 
-/** A submodule's `core.worktree`, as git itself writes it. */
-export const treeSetIn = (gitDirectory: string, file = 'config'): string | undefined =>
-  /^\s*worktree\s*=\s*(.+)$/m.exec(readText(join(gitDirectory, file)) ?? '')?.[1];
-
 const isGitDirectory = (path: string) => statOf(join(path, 'HEAD')) && statOf(join(path, 'objects'))?.isDirectory();
 
 /** A `.git` file can be planted, so it counts only if the directory that it names points back at it. */
-function linkedRepository(root: string): Repository | undefined {
+function linkedRepository(reader: FactsReader, root: string): Repository | undefined {
   const gitDirectory = pointerIn(join(root, '.git'), 'gitdir: ');
   if (!gitDirectory) return undefined;
   const common = dirname(dirname(gitDirectory));
@@ -47,18 +44,18 @@ function linkedRepository(root: string): Repository | undefined {
     pointerIn(join(gitDirectory, 'gitdir')) === join(root, '.git') &&
     pointerIn(join(gitDirectory, 'commondir')) === common;
   if (isWorktree && isGitDirectory(common)) return { root, gitDirectory, common };
-  const tree = treeSetIn(gitDirectory);
+  const tree = treeSetIn(reader, gitDirectory);
   const isSubmodule = tree !== undefined && resolve(gitDirectory, tree) === root && isGitDirectory(gitDirectory);
   return isSubmodule ? { root, gitDirectory, common: gitDirectory } : undefined;
 }
 
 /** The repository that a workspace is in, unless that takes in the whole home directory. */
-export function findRepository(directory: string): Repository | undefined {
+export function findRepository(reader: FactsReader, directory: string): Repository | undefined {
   if (directory === '/' || isWithin(realPath(homedir()) ?? homedir(), directory)) return undefined;
   const common = join(directory, '.git');
   const stats = statOf(common);
-  if (!stats) return findRepository(dirname(directory));
-  if (!stats.isDirectory()) return linkedRepository(directory);
+  if (!stats) return findRepository(reader, dirname(directory));
+  if (!stats.isDirectory()) return linkedRepository(reader, directory);
   return isGitDirectory(common) ? { root: directory, gitDirectory: common, common } : undefined;
 }
 

@@ -3,7 +3,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { hasChosen } from '../git/chosen-remotes.js';
 import { parseConfig } from '../git/config.js';
-import { commonOf, gitDirectoriesIn, treeSetIn } from '../git/repository.js';
+import { commonOf, gitDirectoriesIn } from '../git/repository.js';
+import { settingsFacts } from '../git/settings-facts.js';
 import { isPlaceholderMarker } from '../placeholders.js';
 import { isFaithful, readText, realPath } from '../safe-files.js';
 import { borrowsOnlyVetted, isAlternates } from './alternates.js';
@@ -106,14 +107,15 @@ function mayLeadElsewhere({ baseline, now, repository }: Comparison, pointer: st
 
 /** Whether it leads to a git directory whose settings are watched, or out of reach. */
 function leadsToVetted(comparison: Comparison, pointer: string): boolean {
-  const { baseline, now, repository, workspace } = comparison;
+  const { baseline, now, repository } = comparison;
   const target = now.pointers.get(pointer);
   if (target === undefined || !isFaithful(target)) return false;
   if (now.gitDirectories.has(target))
     return ![...now.files.keys()].some((path) => isWithin(path, target) && isDrawnIn(comparison, path));
-  if (target !== baseline.pointers.get(pointer) && worksOutside(target, workspace)) return false;
   const common = repository?.common;
-  return !!common && gitDirectoriesIn(common).some(({ name }) => join(common, name) === target);
+  // First, so that no settings are read in a directory of the command's choosing.
+  if (!common || !gitDirectoriesIn(common).some(({ name }) => join(common, name) === target)) return false;
+  return target === baseline.pointers.get(pointer) || !worksOutside(comparison, target);
 }
 
 /**
@@ -136,11 +138,10 @@ function inheritsTree({ git, baseline, now }: Comparison, pointer: string): bool
 }
 
 /** git reads and writes the tree that a git directory names, wherever it was started. That can be another worktree's submodule. */
-function worksOutside(gitDirectory: string, workspace: string): boolean {
+function worksOutside(context: WatchContext, gitDirectory: string): boolean {
   // `git sparse-checkout` moves the setting to the second.
   return ['config', 'config.worktree'].some((file) => {
-    // git quotes a path that has a `#` or a `;`.
-    const tree = treeSetIn(gitDirectory, file)?.replace(/^"(.*)"$/, '$1');
-    return tree !== undefined && !isWithin(resolve(gitDirectory, tree), workspace);
+    const trees = settingsFacts(context, join(gitDirectory, file))?.trees;
+    return !trees || trees.some((tree) => !isWithin(resolve(gitDirectory, tree), context.workspace));
   });
 }

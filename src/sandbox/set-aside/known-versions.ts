@@ -32,6 +32,7 @@ const fingerprintOf = (name: string, state: FileState): string =>
 export class KnownVersions {
   readonly #git: Git;
   readonly #workspace: string;
+  readonly #state: string;
   readonly #atStart: string;
   readonly #fetched: string;
   readonly #accepted: string;
@@ -39,6 +40,7 @@ export class KnownVersions {
   constructor(git: Git, { workspace, sessionState, workspaceState }: Directories) {
     this.#git = git;
     this.#workspace = workspace;
+    this.#state = workspaceState;
     this.#atStart = join(sessionState, 'commits-at-start');
     this.#fetched = join(workspaceState, 'commits-fetched');
     this.#accepted = join(workspaceState, 'versions-accepted');
@@ -69,7 +71,7 @@ export class KnownVersions {
   }
 
   #isInHistory(path: string, state: FileState): boolean {
-    const repository = findRepository(dirname(path));
+    const repository = findRepository({ git: this.#git, workspaceState: this.#state }, dirname(path));
     // To wait again for each file would leave them all in place.
     if (!repository || this.#git.hasHung) return false;
     const gitDirectory = this.#git.scratchRepository(objectsOnly(this.#git, [join(repository.common, 'objects')]));

@@ -4,8 +4,9 @@ import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
 import { removeForgedPackLists } from '../git/pack-lists.js';
 import { removePlanted } from '../git/planted-links.js';
-import type { Repository } from '../git/repository.js';
+import { findRepository, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
+import { NO_FACTS, settingsFacts } from '../git/settings-facts.js';
 import type { UserSettings } from '../git/user-settings.js';
 import { isPlaceholderHead } from '../placeholders.js';
 import type { TrustedPrograms } from '../programs.js';
@@ -20,8 +21,8 @@ import { directoriesOnPath } from './on-path.js';
 import { putBack } from './put-back.js';
 import type { Findings } from './scan/findings.js';
 import { scan } from './scan/index.js';
+import { indexFacts } from './scan/index-facts.js';
 import type { ScanOptions } from './scan/search.js';
-import { indexFacts, settingsFacts } from './scan/working-trees.js';
 import { isStillSealed } from './sealed.js';
 import { isSameState, isSummary } from './states.js';
 
@@ -88,7 +89,8 @@ export class SelfRunningFiles {
       hooks: settings.every('core.hookspath'),
       onPath: directoriesOnPath(workspace, programs.directories),
       isProtected,
-      settingsIn: (file) => settingsFacts(git, workspaceState, file),
+      repositoryAround: (directory) => findRepository(this.#context, directory),
+      settingsIn: (file) => settingsFacts(this.#context, file) ?? NO_FACTS,
       indexIn: (gitDirectory) => indexFacts(git, workspaceState, gitDirectory),
     };
     this.#baselines = new Baselines(directories);

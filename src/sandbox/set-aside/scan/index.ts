@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { isWithin } from '../../../files/paths.js';
-import { findRepository, gitDirectoriesIn, type Repository } from '../../git/repository.js';
+import { gitDirectoriesIn, type Repository } from '../../git/repository.js';
 import { isWithinAny } from '../../programs.js';
 import { alternatesOf } from '../alternates.js';
 import { isStartedByName } from '../on-path.js';
@@ -16,7 +16,7 @@ export function scan(options: ScanOptions): Findings {
   const { workspace, repository, onPath } = options;
   const own = repository ? gitDirectoriesIn(repository.common).map(({ name }) => join(repository.common, name)) : [];
   const found = new Findings(workspace, watchedPart(options, own));
-  const around = treesAround(repository);
+  const around = treesAround(options, repository);
   const visited = { forFiles: new Set<string>(), forSubmodules: new Set<string>() };
   const search: Search = { ...options, found, around, starts: [...around], visited };
 
@@ -39,10 +39,11 @@ function watchedPart({ workspace, ownGitDirectory }: ScanOptions, own: string[])
 }
 
 /** A working tree, and those around it whose index a command can write too, since they share its git directory. */
-function treesAround(repository: Repository | undefined, common = repository?.common): Repository[] {
+function treesAround(options: ScanOptions, repository: Repository | undefined): Repository[] {
+  const common = options.repository?.common;
   if (!repository || !common) return [];
   if (isWithin(common, repository.root)) return [repository];
-  return [repository, ...treesAround(findRepository(dirname(repository.root)), common)];
+  return [repository, ...treesAround(options, options.repositoryAround(dirname(repository.root)))];
 }
 
 function addPrograms(found: Findings, directory: string): void {

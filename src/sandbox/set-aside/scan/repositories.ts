@@ -2,13 +2,13 @@
 import { dirname, join } from 'node:path';
 import { absolute, isWithin } from '../../../files/paths.js';
 import { commonOf } from '../../git/repository.js';
+import type { SettingsFacts } from '../../git/settings-facts.js';
 import { fromHome } from '../../places.js';
 import { entriesOf, isFaithful, realPath, statOf } from '../../safe-files.js';
 import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
 import type { Search, Start } from './search.js';
 import { walk } from './walk.js';
-import type { SettingsFacts } from './working-trees.js';
 
 /** How git's hooks are named. Not all counts where they lie at the workspace's top. */
 const HOOK = /^(update|(pre|post|prepare|commit|applypatch|reference|proc|push|sendemail|fsmonitor|p4)-[a-z-]+)$/;

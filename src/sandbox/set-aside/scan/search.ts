@@ -1,6 +1,7 @@
 import type { Repository } from '../../git/repository.js';
+import type { SettingsFacts } from '../../git/settings-facts.js';
 import type { Findings } from './findings.js';
-import type { IndexFacts, SettingsFacts } from './working-trees.js';
+import type { IndexFacts } from './index-facts.js';
 
 export interface ScanOptions {
   workspace: string;
@@ -14,6 +15,7 @@ export interface ScanOptions {
   /** The workspace's directories that are on `PATH`. */
   onPath: string[];
   isProtected(path: string): boolean;
+  repositoryAround(directory: string): Repository | undefined;
   settingsIn(file: string): SettingsFacts;
   indexIn(gitDirectory: string): IndexFacts;
 }

@@ -1,33 +1,10 @@
 import { join } from 'node:path';
 import { cached } from '../../cached.js';
-import { privateDirectory, shortHash } from '../../directories.js';
-import { includedBy, parseConfig, type Settings } from '../../git/config.js';
 import { checkedIndex, sharedIndexes } from '../../git/index-file.js';
 import { commonOf } from '../../git/repository.js';
 import type { Git } from '../../git/run.js';
-import { readState, readText, realPath, statOf } from '../../safe-files.js';
-
-/** What a file of git's settings leads to. */
-export interface SettingsFacts {
-  /** The values of `core.worktree` and `core.hooksPath`. */
-  trees: string[];
-  hooks: string[];
-  included: string[];
-}
-
-const cacheOf = (workspaceState: string, path: string) =>
-  join(privateDirectory(workspaceState, 'trees'), shortHash(path));
-
-export function settingsFacts(git: Git, workspaceState: string, file: string): SettingsFacts {
-  const text = readText(realPath(file) ?? file) ?? '';
-  const factsOf = (settings: Settings = new Map()) => ({
-    trees: settings.get('core.worktree') ?? [],
-    hooks: settings.get('core.hookspath') ?? [],
-    included: includedBy(file, settings),
-  });
-  if (!/worktree|hookspath|include/i.test(text)) return factsOf();
-  return cached(cacheOf(workspaceState, file), [text], () => factsOf(parseConfig(git, text)));
-}
+import { cacheOf } from '../../git/settings-facts.js';
+import { readState, readText, statOf } from '../../safe-files.js';
 
 export interface IndexFacts {
   /** Where `git status` goes on. */

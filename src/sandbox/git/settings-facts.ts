@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { cached } from '../cached.js';
+import { privateDirectory, shortHash } from '../directories.js';
+import { readText, realPath } from '../safe-files.js';
+import { includedBy, parseConfig } from './config.js';
+import type { Git } from './run.js';
+
+/** What a file of git's settings leads to. */
+export interface SettingsFacts {
+  /** The values of `core.worktree` and `core.hooksPath`. */
+  trees: string[];
+  hooks: string[];
+  included: string[];
+}
+
+/** Has git read the files, and keeps its answers in the workspace's state. */
+export interface FactsReader {
+  git: Git;
+  workspaceState: string;
+}
+
+export const NO_FACTS: SettingsFacts = { trees: [], hooks: [], included: [] };
+
+export function cacheOf(workspaceState: string, path: string): string {
+  try {
+    privateDirectory(workspaceState, 'trees');
+  } catch {
+    // A command can fill the disk, which must not end its review. git is asked each time instead.
+  }
+  return join(workspaceState, 'trees', shortHash(path));
+}
+
+/** `undefined` if git cannot read it. Without a text, the file is read through links, as git reads it. */
+export function settingsFacts(
+  { git, workspaceState }: FactsReader,
+  file: string,
+  text = readText(realPath(file) ?? file) ?? '',
+): SettingsFacts | undefined {
+  if (!/worktree|hookspath|include/i.test(text)) return NO_FACTS;
+  function ask(): SettingsFacts | null {
+    const settings = parseConfig(git, text);
+    if (!settings) return null;
+    const [trees = [], hooks = []] = [settings.get('core.worktree'), settings.get('core.hookspath')];
+    return { trees, hooks, included: includedBy(file, settings) };
+  }
+  // A failure is not believed for good, since git may only have been unable to start.
+  return cached(cacheOf(workspaceState, file), [text], ask) ?? ask() ?? undefined;
+}
+
+/** A submodule's `core.worktree`. No link is followed. */
+export function treeSetIn(reader: FactsReader, gitDirectory: string): string | undefined {
+  const file = join(gitDirectory, 'config');
+  return settingsFacts(reader, file, readText(file) ?? '')?.trees.at(-1);
+}
