@@ -17,9 +17,12 @@ export const PLAIN_READING = {
   command: (text: string) => withoutColonStar(text).replace(/\$\{HOME\}(?!\w)/g, '$HOME'),
 };
 
-function canonicalNamesOf(name: string): string[] {
+/** The tool of hooks that a host's name stands for. A name such as `write_file` may as well mean an MCP server's tool. */
+export function hookToolMeant(name: string, { namespace }: Matcher): string | undefined {
   const mapping = renamingOf(name);
-  return mapping && !mapping.niche ? [mapping.as] : [];
+  const reachesHooks = listOf(namespace ?? '*').some((pattern) => nameTest(pattern)(HOOKS_NAMESPACE));
+  const isMeant = /^[A-Z]|^bash$/.test(name) ? reachesHooks : listOf(namespace).includes(HOOKS_NAMESPACE);
+  return mapping && !mapping.niche && isMeant ? mapping.as : undefined;
 }
 
 function readingsOf(written: Matcher, restrictive: boolean): Matcher[] {
@@ -32,8 +35,7 @@ function readingsOf(written: Matcher, restrictive: boolean): Matcher[] {
     if (more.length > 0) matcher[key] = [...texts, ...more];
   }
   // Only among hooks, since an application may have one tool called `Bash` and another called `shell`.
-  const reachesHooks = listOf(matcher.namespace ?? '*').some((pattern) => nameTest(pattern)(HOOKS_NAMESPACE));
-  const tool = reachesHooks ? listOf(matcher.tool).flatMap(canonicalNamesOf) : [];
+  const tool = listOf(matcher.tool).flatMap((name) => hookToolMeant(name, matcher) ?? []);
   return tool.length > 0 ? [matcher, { ...matcher, namespace: HOOKS_NAMESPACE, tool }] : [matcher];
 }
 

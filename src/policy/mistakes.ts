@@ -9,7 +9,7 @@ import { renamingOf } from '../hosts/index.js';
 import { HOOKS_NAMESPACE } from '../hosts/tools/mapping.js';
 import { checkCommandPattern, parseCommandPattern } from '../shell/index.js';
 import { misspellingIn } from '../shell/misspelling.js';
-import { PLAIN_READING } from './as-meant.js';
+import { hookToolMeant, PLAIN_READING } from './as-meant.js';
 import { BUILT_IN } from './built-in.js';
 import type { Matcher, PolicyDocument, RuleDocument, SandboxDocument } from './document.js';
 import { hostTest } from './doors/host.js';
@@ -161,8 +161,8 @@ function* doubtsAbout(
     }
     const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes(HOOKS_NAMESPACE);
     for (const [name, at] of isForHooks ? placed(tool, [...place, 'tool']) : []) {
-      const { as: ours, niche } = renamingOf(name) ?? {};
-      const result = restrictive && !niche ? `stands for every "${ours}"` : 'matches none';
+      const ours = renamingOf(name)?.as;
+      const result = restrictive && hookToolMeant(name, matcher) ? `stands for every "${ours}"` : 'matches none';
       if (ours) yield { at, message: `among a coding agent's calls, "${name}" ${result}. Did you mean "${ours}"?` };
     }
     for (const [text, at] of placed(command, [...place, 'command'])) {

@@ -636,7 +636,10 @@ test.each([
   [{ command: 'ls ${HOME}/tax' }, ({ shell }) => shell('ls ~/tax')],
   [{ tool: 'Bash' }, ({ call }) => call('shell', { command: 'ls' }, {}, { namespace: 'coding-agents' })],
   [{ tool: 'Grep' }, ({ call }) => call('search', {}, {}, { namespace: 'coding-agents' })],
-  [{ tool: 'write_file' }, ({ call }) => call('write', {}, {}, { namespace: 'coding-agents' })],
+  [
+    { namespace: 'coding-agents', tool: 'write_file' },
+    ({ call }) => call('write', {}, {}, { namespace: 'coding-agents' }),
+  ],
   [{ tool: 'WebFetch' }, ({ call }) => call('web_fetch', {}, {}, { namespace: 'coding-agents' })],
 ])('%j holds back what it plainly means, and allows no more than is written', async (matcher, attempt) => {
   const under = async (...rules) => attempt(await judging({ rules })).decision;
@@ -650,7 +653,10 @@ test.each([
 });
 
 test("a deny of a host's name for a tool reaches no other tool", async () => {
-  const rules = [{ deny: { tool: ['Bash', 'NotebookEdit'] } }, { deny: { namespace: 'app', tool: 'Read' } }];
+  const rules = [
+    { deny: { tool: ['Bash', 'NotebookEdit', 'read_file'] } },
+    { deny: { namespace: 'app', tool: 'Read' } },
+  ];
   const { call, shell } = await judging({ default: 'allow', rules });
   const hooked = (tool: string) => call(tool, {}, {}, { namespace: 'coding-agents' });
   const verdicts = [call('Bash'), shell('ls'), hooked('edit'), hooked('read')];
@@ -694,7 +700,7 @@ test.each([
   ['coding', '{ tool: Bash }', /policy\.yaml:3: .*stands for every "shell"/],
   ['read-only', '{ namespace: coding-agents, tool: [edit, Write] }', /policy\.yaml:3: .*Did you mean "write"/],
   ['coding', '{ tool: NotebookEdit }', /matches none. Did you mean "edit"/],
-  ['coding', '{ tool: google_web_search }', /Did you mean "web_search"/],
+  ['coding', '{ tool: google_web_search }', /matches none. Did you mean "web_search"/],
   ['coding', '{ tool: [read, web_fetch, TodoWrite] }', /^$/],
   ['coding', '{ namespace: shop, tool: Read }', /^$/],
   ['read-only', '{ tool: Read }', /^$/],
