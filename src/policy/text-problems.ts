@@ -24,7 +24,7 @@ export function nameProblem(name: string): string | undefined {
   if (/^`.*`$/.test(name)) return 'has backticks. Leave them out';
   if (/\w[\p{Pd}\u2212](?<!-)\w/u.test(name)) return 'has a typographic dash. Type "-" instead';
   if (/^\w+\(.*\)$/.test(name)) return 'has brackets. Put a command under "command", and a file under "path"';
-  if (/^[\w*-]+(?:\|[\w*-]+)+$/.test(name)) return `looks like a list. Write [${name.replaceAll('|', ', ')}]`;
+  if (/^[\w*-]+(?:[|,][\w*-]+)+$/.test(name)) return `looks like a list. Write [${name.replace(/[|,]/g, ', ')}]`;
   return /^[^{]*, /.test(name) ? `looks like a list. Write [${name}]` : invisibleProblem(name);
 }
 
@@ -32,10 +32,16 @@ export function nameProblem(name: string): string | undefined {
 const WINDOWS_SEPARATOR = /\\(?:[^*?[\]{}\\ ()#!&'+$]|$|\*\*|\\\*|[*?][^/]*$|\{[^\\]*\}|\[[^\\]*\][^/]*\*)/;
 
 /** A script's name may hold a `$`, as the route `users.$id.tsx` does. */
-const UNEXPANDED = /^~[^/]|\$(?![a-z][^/]*\.[jt]sx?$)\{?[A-Za-z]|^%\w+%|^file:\/\//;
+const UNEXPANDED = /^~[^/]|\$(?![a-z][^/]*\.[jt]sx?$)\{?[A-Za-z]|^%\w+%|^\$\(|^file:\/\//;
 
 /** Real names have these: macOS puts the first in a screenshot's time, and the second parts Japanese words. */
 const SPACE_IN_NAME = /(?<=\d)\u202f(?=[AP]M)|(?<=[\p{L}\d])\u3000(?=[\p{L}\d])/gu;
+
+/** Several patterns in one text. YAML also joins the lines of a list that has no dashes with spaces. */
+const RUN_TOGETHER = /(?:\/\*\*|\*\.\w+)[ ;]+\S*\*|\/(?:\*\*)? \S|^\.[\w.*]+[ ;]\.\w/;
+
+/** `(a|b)`, `@(a)`, `[ab,cd]` and a brace that is not closed. A page's title has spaces around its `|`. */
+const OTHER_ALTERNATIVES = /[^\s\\]\|\S|(?:^|[/.])[@!+]\(|\.\[\w{2,},[\w, ]+\]|(?<!\\)\{[^}]*,[^}]*$/;
 
 /** A notation that other globs have, and these do not. */
 export function unsupportedPath(pattern: string): string | undefined {
@@ -55,9 +61,12 @@ export function pathProblem(pattern: string): string | undefined {
   if (WINDOWS_SEPARATOR.test(pattern)) return 'has a backslash. Separate directories with "/"';
   // A Japanese or Korean keyboard has these in place of the backslash.
   if (/[\w*][¥₩][a-z*.]/i.test(pattern)) return 'has a currency sign for a backslash. Separate directories with "/"';
-  if (/[\u2044\u2215\uff0f\uff0a\u2217]|^[\uff5e\u02dc]/.test(pattern))
+  if (/(?:^|\/)<[\w -]+>(?:\/|$)/.test(pattern)) return 'has a placeholder. Write the name, or "*"';
+  if (/[\uff3c\u2044\u2215\uff0f\uff0a\u2217]|^[\uff5e\u02dc]/.test(pattern))
     return 'has a lookalike of "/", "*" or "~". Type it again';
   if (/^[^{]*(?:[*/], ?|\.\w+, |, (?=[.*~/]))/.test(pattern)) return `looks like a list. Write [${pattern}]`;
   if (/^\^|\.\*\$$/.test(pattern)) return 'looks like a regular expression. Write a glob, such as "secrets/**"';
+  if (RUN_TOGETHER.test(pattern)) return 'looks like a list. Write [first, second]';
+  if (OTHER_ALTERNATIVES.test(pattern)) return 'has alternatives that a glob cannot read. Write them as "{a,b}"';
   return unsupportedPath(pattern) ?? invisibleProblem(pattern.replace(SPACE_IN_NAME, ' '));
 }

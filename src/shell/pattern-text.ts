@@ -38,7 +38,9 @@ const mistakes = (): [RegExp, string][] => [
   [/`/, 'has backticks. Leave them out'],
   [/\$(?!HOME\b)[({\w]/, 'has a variable, which is not expanded. Write its value, or "*"'],
   [/(?:^|\s)(?!-\w)[^\s,]+(?<!=),(?: |$)/, LIST],
-  [/(?:^|\s)<\w|\s\[[-\w.]+\]/, 'has a placeholder. Write "*", or leave it out'],
+  [/(?:^|\s)[\w:-]*\{[\w:-]+(?:,[\w:-]+)+\}(?!\S)/, 'has braces, which are not expanded. Write [first, second]'],
+  [/^-\w/, 'starts with a dash. Begin with the program, and in a list put a space after the "-"'],
+  [/(?:^|\s)<\w|\s\[[-\w.]+\]|\s\{[a-z]{3,}\}(?!\S)/, 'has a placeholder. Write "*", or leave it out'],
   [COLON_STAR, 'needs no ":*". Further arguments match already'],
   [/^\^/, 'looks like a regular expression. Write the words, and "*" for any text'],
 ];
