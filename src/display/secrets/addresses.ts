@@ -26,7 +26,7 @@ interface Form {
 
 const FORMS: Form[] = [
   // Go's database drivers.
-  { hint: /@(?:tcp|unix)\(/, before: '(?<![\\w:/])\\w{1,100}:', after: '@(?:tcp|unix)\\(' },
+  { hint: /@(?:tcp|unix)\(/, before: '(?<![\\w:/])\\w{1,100}:(?!//)', after: '@(?:tcp|unix)\\(' },
   { hint: /mysql|dsn/i, before: '(?<![\\w:/])\\w{1,100}:(?!/)', after: '@/\\w' },
   // An address without its scheme, which a port or a path after the host tells from `image:tag@digest`.
   {

@@ -40,7 +40,14 @@ const FINDERS = [
 
 const namedSecrets = (text: string): Findings[] => FINDERS.flatMap((find) => find(text) ?? []);
 
-const secretsIn = (text: string): NamedSecret[] => namedSecrets(text).flatMap(({ secrets }) => secrets);
+function secretsIn(text: string): NamedSecret[] {
+  const found = namedSecrets(text).flatMap(({ secrets }) => secrets);
+  const ends = new Set(found.map(({ end }) => end));
+  // In `mysql -psecret shop`, `secret` is the password, and does not announce another.
+  const followsPassword = (start: number) =>
+    ends.has(start - 1) && /\s-p(?!ass|w)\w+ $/.test(text.slice(Math.max(0, start - 100), start));
+  return found.filter(({ start }) => !followsPassword(start));
+}
 
 /** Adds the variables that a text reads. */
 export function noteUses(text: string, uses: Uses): void {

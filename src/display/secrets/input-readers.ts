@@ -13,7 +13,7 @@ const SAYS_SECRET_IS_INPUT = either(
   `--(?:with|stdin)-(?:access-)?${SECRET}`,
   `--${SECRET}[-_]?(?:stdin|pipe)`,
   /--?(?:pw|pass|passwd)-?(?:on-|from-)?stdin/,
-  /-pass(?:in|out)? stdin|-stdinpass\b|--ask-?pass\b|\/from-stdin|password_stdin/,
+  /-pass(?:in|out)? (?:stdin|fd:0|file:\/dev\/stdin)|-stdinpass(?:phrase)?\b|--ask-?(?:vault-|become-)?pass\b|\/from-stdin|password_stdin/,
 );
 const NAMES_INPUT_AS_FILE = either(
   `--${SECRET}(?:-fd[ =]0|(?:-file)?[ =]${STDIN})`,
@@ -21,11 +21,12 @@ const NAMES_INPUT_AS_FILE = either(
   `--[\\w-]{0,30}${SECRET}-file[ =]<\\(`,
   / (?:preshared|private)-key <\(/,
   ` \\w{0,30}${SECRET}=-(?!\\S)`,
+  /\b(?:unseal|rclone obscure|add-passphrase) -(?!\S)|\bkv (?:put|patch) [^\n]{0,200}=-(?!\S)/,
 );
 const SETS_PASSWORD = either(
   /\b(?:chpasswd|passwd|smbpasswd|(?:vnc|mk|k|g|sasl|ldap|ch?g)passwd2?)\b/,
-  /\b(?:htpasswd -\w{0,4}i\w{0,4}|htdigest|pdbedit|newusers|pw user(?:add|mod))\b/,
-  /\b(?:wpa_passphrase|ConvertTo-SecureString)\b|\bargon2 /,
+  /\b(?:htpasswd (?:-?\w{1,6} ){0,4}-\w{0,4}i\w{0,4}|htdigest|pdbedit|newusers|pw user(?:add|mod))\b/,
+  /\b(?:wpa_passphrase|ConvertTo-SecureString|hash-password)\b|\bargon2 /,
 );
 const LOGS_IN = either(
   /\b(?:docker|podman|skopeo|oras|helm registry|oc|argocd|tsh|vault|devops) login\b/,
@@ -38,7 +39,7 @@ const UNLOCKS = either(
   /\brestic\b(?![^\n]{0,1000}(?:--stdin|--files-from))/,
 );
 const STORES_SECRET = either(
-  /\b(?:env add|secret-tool store|keyring set|(?:go)?pass insert|ansible-vault encrypt_string)\b/,
+  /\b(?:env add|secret-tool store|keyring set|(?:go)?pass insert|ansible-vault encrypt_string|keystore add(?!-))\b/,
   /\bglab variable (?:set|update)\b|\bkubeseal [^\n]{0,200}--raw\b/,
   /\bsecrets?[ :](?:set|put|create|import|versions add)\b/,
   /\bcreate secret [^\n]{0,300}=\/dev\/stdin/,
@@ -86,10 +87,23 @@ const IGNORES_INPUT =
 /** A user may be named like a program. */
 const LOGIN_USER = /(?:-u|--username)(?<= login .{0,200}) \w+/;
 
+const RUNS_NO_OPERAND = either(
+  /(?:docker|podman|skopeo|oras|helm registry) login|(?:docker|podman|gh) secret (?:create|set)/,
+  /(?:smb)?passwd|(?:go)?pass insert|secret-tool store|(?:python[\d.]* -m )?keyring set/,
+  // With a path or a setting, these can be made to start a shell.
+  /(?![^/=$]*[/=$])(?:systemctl (?:(?:re)?start|stop|reload|enable|status)|service|(?:apt|apt-get|dnf|yum) install)/,
+).source;
+const NAME = /[\w$./:@={}-]{1,200}/.source;
+/** All of a command whose operands only name things, so that a user, a secret or a service may be called `mysql` or `node`. */
+const ONLY_NAMES = new RegExp(
+  `^ *(?:sudo (?:-[SEHk] )*)?${RUNS_NO_OPERAND}(?: +(?:${NAME}|"${NAME}"|'${NAME}')){1,20}(?: 2>)?[ "')]*$`,
+);
+
 /** Whether a command takes what it is given on standard input for a secret. */
 export function readsSecret(written: string): boolean {
   const command = written.replace(TO_FILE, '').replace(IGNORES_INPUT, '_ ').replace(LOGIN_USER, '');
-  return READS_SECRET.test(command) && !USES_INPUT.test(command) && !AMONG_OPERANDS.test(command);
+  if (!READS_SECRET.test(command)) return false;
+  return ONLY_NAMES.test(command) || !(USES_INPUT.test(command) || AMONG_OPERANDS.test(command));
 }
 
 /** Whether a word is the password that such a command asks for. `isAll`: the command gets nothing else. */

@@ -9,7 +9,7 @@ const afterSwitches = (switches: string, flag: string) => `-[${switches}]{1,6}${
 /** Flags that mean a secret only to certain programs. Each row is a flag, up to where the secret starts, and then its programs. */
 export const secretFlags = () =>
   [
-    [`(?:-[a-zA-Z]{0,4}[uU] *|--(?:proxy-)?user[ =])${USER}:`, 'curl'],
+    [`(?:-[a-zA-Z]{0,9}[uU] *|--(?:proxy-)?user[ =])${USER}:`, 'curl'],
     [`(?:-a|--auth)[ =]${USER}:`, 'https?(?= )|xh'],
     [`-b ["']?[\\w.-]{1,100}=`, 'curl'],
     [`(?:-U *|--user[ =])${USER}%`, 'smbclient|rpcclient'],

@@ -15,29 +15,63 @@ const INTO_BASE64 = /(?=[^\s"':|]{8,200}["']?\s?\|\s?base64(?!\s-[dD-]))/.source
 
 /** Up to the value of a flag that may stand anywhere among the arguments. */
 const afterFlag = (flag: string) => `(?: ${WORD}){0,12}? (?:${flag})(?:=| )`;
+/** Up to a subcommand, past the flags that may come before it. */
+const subcommand = (names: string) => `(?:\\.exe|@[\\w.]{1,20})?(?: -${WORD}(?: (?!run )${WORD})??){0,3}? (?:${names})`;
+/**
+ * These words, with the program's flags anywhere among them. `valued` take the next word. After a flag that is in neither
+ * list nothing is masked, since the next word may be its value.
+ */
+const amongFlags = (words: string, switches: string, valued: string) =>
+  words.replaceAll(' ', `(?: (?:${switches}|(?:${valued}) ${WORD}|--?[\\w-]{1,40}=${WORD})){0,6} (?!-)`);
+
+/** As in `vault login -method=oidc role=dev`. */
+const NO_SETTING = /(?![a-z_]{1,40}=[^\s=])/.source;
+
+const htpasswdHas = (letter: string) => `(?=(?: -\\w{1,6}| \\d{1,9}){0,5} -\\w{0,5}${letter})`;
+const htpasswd = (words: string) => amongFlags(words, '-[bcnmBdspv25]{1,6}', '-[bcnmBdsp25]{0,5}[Cr]');
+
 /** A later flag says that the value is a secret. */
 const MARKED_SECRET =
   /(?=[^\n;&|]{1,300}--(?:secret|masked|hidden|(?:visibility|type)[\s=](?:secret|sensitive))(?![\w-]))/.source;
 
 /** Commands that take a secret by its place, or after a flag that `holdpoint/client` has no room for: their first words, and a pattern from there to the secret. */
 export const beforeSecret = (): Record<string, string> => ({
-  'cargo wandb': ' login ',
-  'vault bao': ' (?:login|(?:operator )?unseal) ',
+  cargo: amongFlags(' login ', '\\+[\\w.-]{1,40}|-[qv]|--quiet|--verbose', '--registry'),
+  wandb: amongFlags(' login ', '--relogin|--cloud|--verify', '--host'),
+  'vault bao':
+    amongFlags(
+      ' (?:login|(?:operator )?unseal) ',
+      '-(?:no-print|no-store|token-only|tls-skip-verify|migrate)',
+      '-(?:address|namespace|ca-cert|format)',
+    ) + NO_SETTING,
   ansible: `-vault encrypt_string(?: (?:-n|--name|--vault-id|--vault-password-file) ${WORD}){0,3} `,
-  snyk: ' auth ',
-  ngrok: ' (?:config add-)?authtoken ',
+  snyk: amongFlags(' auth ', '-d|--debug', '--auth-type'),
+  ngrok: amongFlags(' (?:config add-)?authtoken ', '--', '--config|--log'),
   cloudflared: ' service install ',
-  bw: ` (?:unlock|login ${WORD}) `,
-  poetry: ` config (?:pypi-token\\.${WORD}|http-basic\\.${WORD} ${WORD}) `,
-  cf: ` auth ${WORD} `,
+  bw: amongFlags(` (?:unlock|login ${WORD}) `, '--raw|--quiet|--nointeraction', '--method|--code'),
+  poetry: either(
+    amongFlags(` config (?:pypi-token\\.${WORD}|http-basic\\.${WORD} ${WORD}) `, '--local|--|-[nq]', '-C|--directory'),
+    subcommand('publish') + afterFlag('-p'),
+  ).source,
+  'twine uv': subcommand('upload|publish') + afterFlag('-p'),
+  gh: subcommand('secret') + subcommand('set') + afterFlag('-b|--body'),
+  security: subcommand('import') + afterFlag('-P'),
+  conan: subcommand('user') + afterFlag('-p'),
+  nuget: subcommand('push|delete') + afterFlag('-s?k'),
+  'mvn mvnw': ' -em?p ',
+  mosquitto_rr: afterFlag('-P'),
+  cf: amongFlags(` auth ${WORD} `, '--client-credentials', '--origin'),
   composer: ` config(?: -g| --global| --auth){0,2} (?:http-basic\\.${WORD} ${WORD}|(?:github-oauth|gitlab-token|bearer)\\.${WORD}) `,
   bundle: ` config(?: set)?(?: --global| --local)? (?:https://)?[\\w-]{1,63}\\.[\\w./-]{1,200} ["']?(?!https?:)[\\w-]{1,100}:`,
-  dotnet: ` (?:user-secrets set ${NAME} |(?:nuget (?:add|update) source|dev-certs)${afterFlag('-p')})`,
-  pulumi: ` config set (?:--secret ${WORD} |\\w${WORD} ${MARKED_SECRET})`,
+  dotnet: either(
+    amongFlags(` user-secrets set ${NAME} `, '-v|--verbose', '-p|--project|--id'),
+    ` (?:nuget (?:add|update) source|dev-certs)${afterFlag('-p')}`,
+  ).source,
+  pulumi: MARKED_SECRET + amongFlags(` config set ${WORD} `, '--secret|--path|--', '-[sC]|--stack|--cwd'),
   glab: ` variable (?:set|update) \\w+ (?:(?:-v|--value) )?${MARKED_SECRET}`,
   eas: `${afterFlag('--value')}${MARKED_SECRET}`,
   travis: `(?: env set \\w+ (?![^\\n]{0,300}--public)| login${afterFlag('-g')})`,
-  chamber: ` write ${WORD} ${WORD} `,
+  chamber: amongFlags(` write ${WORD} ${WORD} `, '-s|--singleline|--skip-unchanged', '-b|--backend'),
   credstash: ` put ${WORD} `,
   cypress: afterFlag('-k|--key'),
   chromatic: afterFlag('-t'),
@@ -47,21 +81,25 @@ export const beforeSecret = (): Record<string, string> => ({
   httpx: `${afterFlag('--auth')}${WORD} `,
   lftp: `${afterFlag('-[ce]')}["'](?:login|user) ${WORD} `,
   pt: `-[\\w-]{1,40}(?: ${WORD}){0,12}? (?:\\w=[^\\s,]{1,200},){1,8}p=`,
-  'doppler sst': ' secrets? set \\w{1,100} ',
+  'doppler sst': amongFlags(' secrets? set \\w{1,100} ', '--silent|--fallback', '--stage|-[pc]|--project|--config'),
   firebase: ` functions:config:set(?: ${WORD}){0,8}? [\\w.]{1,100}\\.key=`,
   rclone: ` (?:obscure|config(?: ${WORD}){3,12}? pass) `,
-  mc: ` (?:admin user add|(?:alias set|config host add) ${WORD}) ${WORD} ${WORD} `,
+  mc: amongFlags(
+    ` (?:admin user add|(?:alias set|config host add) ${WORD}) ${WORD} ${WORD} `,
+    '--insecure|--json|--quiet|-q',
+    '--api|--path|-C|--config-dir',
+  ),
 
-  htpasswd: ` (?:-(?:\\w{0,4}n\\w{0,4}b|\\w{0,4}b\\w{0,4}n)\\w{0,4}|-\\w{0,4}b\\w{0,4} ${WORD}) ${WORD} `,
+  htpasswd: `${htpasswdHas('b')}(?:${htpasswdHas('n')}${htpasswd(` ${WORD} `)}|${htpasswd(` ${WORD} ${WORD} `)})`,
   mosquitto_passwd: `(?: -c)? -c?bc?(?: -c)? ${WORD} ${WORD} `,
-  openssl: ` passwd(?: -salt ${WORD}| -\\w{1,8}){0,4} `,
+  openssl: either(` passwd(?: -salt ${WORD}| -\\w{1,8}){0,4} `, afterFlag('-hmac|-k')).source,
   mkpasswd: `(?: -[mSR] ${WORD}| --${WORD}){0,3} `,
   x11vnc: ' -storepasswd ',
   dscl: ` ${WORD} -?passwd ${WORD} `,
   samba: `-tool user (?:add|create) ${WORD} `,
   smbclient: ` //${WORD} `,
   ipmitool: `(?: ${WORD}){0,12}? set password \\d+ `,
-  rabbitmqctl: ` (?:add_user|change_password|authenticate_user) ${WORD} `,
+  rabbitmqctl: amongFlags(` (?:add_user|change_password|authenticate_user) ${WORD} `, '-[qs]|--', '-n|--node'),
   'ejabberdctl prosodyctl': ` register ${WORD} ${WORD} `,
   'net NET Net': `(?:\\.exe)? (?:(?:[uU]ser|USER)(?: /\\w{1,20}){0,2} (?!/)${NAME}|(?:use|USE)(?: [A-Za-z*]:?)? ${SHARE}(?: /${WORD}){0,3}) `,
   ConvertTo: '-SecureString(?: -(?:AsPlainText|Force)){0,2} ',
@@ -88,6 +126,7 @@ export const beforeSecret = (): Record<string, string> => ({
 
   // Of any program: `config set api.token`, `reset-admin-password`, and a line of `.netrc`.
   'config set setx setenv SET reset change update': `(?:(?: --?\\w{1,20}){0,2} ${SECRET_SETTING}|-[\\w-]{0,20}(?:password|api-key)) `,
-  'setapikey setpassword changepassword input_pw owner_pw user_pw': ' ',
+  'setapikey changepassword input_pw owner_pw user_pw': ' ',
+  setpassword: '(?<!samba-tool user setpassword) ',
   login: either(` ${WORD} password `, AFTER_USER).source,
 });

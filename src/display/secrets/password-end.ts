@@ -26,6 +26,13 @@ const AFTER_MAIL_ADDRESS = new RegExp(
   'g',
 );
 
+/** A user that a template or a program fills in. Its spaces and quotes would end a plain URL. */
+const FILLED_IN = either(
+  /\$?\{\{[\w. -]{1,99}\}\}|#\{[\w.]{1,99}\}|<%=[\w. ]{1,99}%>/,
+  /["'] ?\+ ?[\w.]{1,99} ?\+ ?["']/,
+).source;
+const AFTER_FILLED_IN_USER = new RegExp(`(://${FILLED_IN}:${NO_PORT})[\\w+!%^*~,.=/-]{1,9999}(?=@)`, 'g');
+
 const BEFORE_OPERATOR = /(?=[;&|<>()][^\s"'`]{0,200}@)/.source;
 const UP_TO_HOST = `${USER}[^\\s"'\`;&|<>()]{0,1000}`;
 const PLAINLY_HOST = either(
@@ -64,6 +71,7 @@ export function passwordEnds(text: string): Span[] {
     ...afterOperator(text),
     ...after(AFTER_SEEMING_HOST, hasLetterAndDigit),
     ...after(AFTER_MAIL_ADDRESS, isGeneratedPath),
+    ...after(AFTER_FILLED_IN_USER, (word) => !word.includes('/../')),
   ];
 }
 

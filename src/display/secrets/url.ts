@@ -16,7 +16,7 @@ export const PORT = /(?:\d{0,5}|\$\w+|\$?\{\w+\}|<\w+>|%[sd])/.source;
 const IS_PORT = new RegExp(`^${PORT}$`);
 const SEEMING_HOST = /^@([^\s/\\?#.:"'`]*)([/?#])([^\s@"'`]+)(?=@[\w[$/])/;
 const NAMES_HOST = /\.|@|^localhost$/;
-const WEB = /https?$|^(?:wss?|ftps?|file|ssh)$/i;
+const WEB = /https?$|^(?:wss?|ftps?|file|ssh|docker|oci)$/i;
 /** A token in place of a user. It has no dot, so it cannot pass for a host. */
 const LONE_TOKEN = /(?<=(https?|nats)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-basic)?@/g;
 
