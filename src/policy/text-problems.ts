@@ -61,7 +61,11 @@ export function pathProblem(pattern: string): string | undefined {
   if (WINDOWS_SEPARATOR.test(pattern)) return 'has a backslash. Separate directories with "/"';
   // A Japanese or Korean keyboard has these in place of the backslash.
   if (/[\w*][¥₩][a-z*.]/i.test(pattern)) return 'has a currency sign for a backslash. Separate directories with "/"';
-  if (/(?:^|\/)<[\w -]+>(?:\/|$)/.test(pattern)) return 'has a placeholder. Write the name, or "*"';
+  if (/(?:^|\/)(?:<[\w -]+>|\{\{[\w. ]+\}\})(?:\/|$)/.test(pattern)) return 'has a placeholder. Write the name, or "*"';
+  if (/^(?:glob|path|file|re|regexp?):/.test(pattern)) return 'has a prefix. Write only the glob';
+  if (/\*#\s*\w/.test(pattern)) return 'runs into a comment. Put a space before the "#"';
+  if (/^-[.*\w].*\/\*|^-[.~*]/.test(pattern))
+    return 'starts with a dash. In a list, put a space after it. For a name, write "./-"';
   if (/[\uff3c\u2044\u2215\uff0f\uff0a\u2217]|^[\uff5e\u02dc]/.test(pattern))
     return 'has a lookalike of "/", "*" or "~". Type it again';
   if (/^[^{]*(?:[*/], ?|\.\w+, |, (?=[.*~/]))/.test(pattern)) return `looks like a list. Write [${pattern}]`;

@@ -39,6 +39,7 @@ const mistakes = (): [RegExp, string][] => [
   [/\$(?!HOME\b)[({\w]/, 'has a variable, which is not expanded. Write its value, or "*"'],
   [/(?:^|\s)(?!-\w)[^\s,]+(?<!=),(?: |$)/, LIST],
   [/(?:^|\s)[\w:-]*\{[\w:-]+(?:,[\w:-]+)+\}(?!\S)/, 'has braces, which are not expanded. Write [first, second]'],
+  [/\s--?[a-z][\w-]*\/--?[a-z]/, LIST],
   [/^-\w/, 'starts with a dash. Begin with the program, and in a list put a space after the "-"'],
   [/(?:^|\s)<\w|\s\[[-\w.]+\]|\s\{[a-z]{3,}\}(?!\S)/, 'has a placeholder. Write "*", or leave it out'],
   [COLON_STAR, 'needs no ":*". Further arguments match already'],

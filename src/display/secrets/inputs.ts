@@ -13,7 +13,8 @@ export interface Input extends Span {
   isAll?: boolean;
 }
 
-const ECHO = /echo(?: {1,9}-[neE]{1,3})?/;
+/** With zsh's `print`. */
+const ECHO = /echo(?: {1,9}-[neE]{1,3})?|print(?: -[rnl]{1,3}){0,2}/;
 /** With its format, if that only prints the operands. */
 const PRINTF = /printf(?: (["']?)(?:%s(?:\\{1,2}n|:)?){1,3}\1)?/;
 /** A command that prints, up to its first operand. */
@@ -148,6 +149,6 @@ function* hereDocuments(text: string): Iterable<Input> {
 
 /** What is echoed into a command, or given to it in a here-string or a here-document. */
 export function inputsIn(text: string): Input[] {
-  if (!/\||<[<(]|input/.test(text) || !/yes|echo|printf|Write-Output|<<|["'] ?\||input/.test(text)) return [];
+  if (!/\||<[<(]|input/.test(text) || !/yes|echo|print|Write-Output|<<|["'] ?\||input/.test(text)) return [];
   return [printed, powerShellStrings, inputOptions, hereStrings, hereDocuments].flatMap((find) => [...find(text)]);
 }

@@ -57,7 +57,9 @@ export const beforeSecret = (): Record<string, string> => ({
   gh: subcommand('secret') + subcommand('set') + afterFlag('-b|--body'),
   security: subcommand('import') + afterFlag('-P'),
   conan: subcommand('user') + afterFlag('-p'),
-  nuget: subcommand('push|delete') + afterFlag('-s?k'),
+  nuget: either(subcommand('push|delete') + afterFlag('-s?k'), `(?:\\.exe)? push (?!-)${WORD} (?!-|\\S*\\.s?nupkg)`)
+    .source,
+  sshpass: `(?: -v)? -P ?${NAME}(?: -v)? -p ?`,
   'mvn mvnw': ' -em?p ',
   mosquitto_rr: afterFlag('-P'),
   cf: amongFlags(` auth ${WORD} `, '--client-credentials', '--origin'),
