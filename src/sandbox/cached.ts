@@ -4,7 +4,10 @@ import { ifPresent } from '../util/system-errors.js';
 
 /** The answer that is kept in a hidden file, if it came from the same inputs. Otherwise a new one takes its place. */
 export function cached<T>(file: string, inputs: (string | Buffer)[], ask: () => T): T {
-  const key = inputs.reduce((digest, input) => digest.update(input), createHash('sha256')).digest('hex');
+  const digest = createHash('sha256');
+  // With their lengths, or a command could move bytes from one input to the next.
+  for (const input of inputs) digest.update(`${Buffer.byteLength(input)} `).update(input);
+  const key = digest.digest('hex');
   const kept = ifPresent(() => readFileSync(file, 'utf8'));
   if (kept?.startsWith(key)) return JSON.parse(kept.slice(key.length));
   const answer = ask();

@@ -27,7 +27,7 @@ test('a repository is found at the bottom of deeply nested dependencies', () => 
     isProtected: () => false,
     repositoryAround: () => undefined,
     settingsIn: () => ({ trees: [], hooks: [], included: [] }),
-    indexIn: () => ({ submodules: [], isChecked: true }),
+    indexIn: () => ({ submodules: [], outOfSight: [], ignoreFiles: [], isChecked: true }),
   });
   expect([files.has(join(workspace, bottom, '.envrc')), errors]).toEqual([true, []]);
 });

@@ -2,6 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { absolute } from '../../files/paths.js';
 import { fromHome } from '../places.js';
+import { isFaithful } from '../safe-files.js';
 import { storesAmongRefs } from './ref-names.js';
 import { withoutLogins } from './remote-url.js';
 import type { Git } from './run.js';
@@ -96,9 +97,13 @@ const HARMLESS_IF_OFF = /^(index\.sparse|rerere\.enabled|log\.showsignature)$/;
 
 /** Whether a setting is of the kind that `git init`, `git clone` and set-up scripts write, none of which starts a program. */
 export function startsNothing(key: string, values: string[]): boolean {
+  // Two names that are not UTF-8 read alike here, and differ for git.
+  if (!isFaithful(key)) return false;
+  // A push would check files out wherever a worktree is said to be.
+  if (key === 'receive.denycurrentbranch' && values.some((value) => /updateinstead/i.test(value))) return false;
   // Since git 2.46, an empty address drops those before it, and so lets `config.worktree` choose a partial clone's.
   if (/^((remote|submodule)\..+\.url|branch\..+\.remote)$/.test(key))
-    return values.every((url) => !/^(-|$)|::/.test(url));
+    return values.every((url) => isFaithful(url) && !/^(-|$)|::/.test(url));
   if (/^remote\..+\.fetch$/.test(key)) return values.every(storesAmongRefs);
   if (HARMLESS_IF_OFF.test(key)) return values.every((value) => value === 'false');
   return TAKES_TEXT.test(key) || (TAKES_WORD.test(key) && values.every((value) => /^[\w-]*$/.test(value)));

@@ -30,7 +30,7 @@ function isSha256(git: Git, common: string): boolean {
 }
 
 /**
- * An index in one piece, and its submodules. `undefined` if git cannot read it, or if it names a path outside the
+ * An index in one piece, its paths and its submodules. `undefined` if git cannot read it, or if it names a path outside the
  * working tree or a submodule that cannot be looked into. What a sparse one holds depends on objects that a command can replace.
  */
 export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, common = commonOf(gitDirectory)) {
@@ -45,12 +45,13 @@ export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, comm
     if (shared.length > 0 && run('update-index', '--no-split-index') === undefined) return undefined;
     const lines = run('ls-files', '--stage', '-z')?.split('\0').slice(0, -1);
     const pathOf = (line: string) => line.slice(line.indexOf('\t') + 1);
-    if (!lines || lines.some((line) => LEADS_OUT.test(pathOf(line)))) return undefined;
+    const paths = lines?.map(pathOf) ?? [];
+    if (!lines || paths.some((path) => LEADS_OUT.test(path))) return undefined;
     const submodules = lines.filter(isSubmodule).map(pathOf);
     const bytes = readFileSync(join(scratch, 'index'));
     // With no objects at hand, git lists nothing for a sparse directory.
     const isSparse = lines.length !== bytes.readUInt32BE(ENTRY_COUNT_AT);
-    return submodules.every(isPlainPath) ? { bytes, submodules, isSparse } : undefined;
+    return submodules.every(isPlainPath) ? { bytes, paths, submodules, isSparse } : undefined;
   } finally {
     rmSync(scratch, { recursive: true });
   }

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
+import { trace } from '../programs.js';
 import { entriesOf, isFaithful, readText, realPath, statOf } from '../safe-files.js';
 import { type FactsReader, treeSetIn } from './settings-facts.js';
 
@@ -84,12 +85,16 @@ export function gitDirectoriesIn(top: string, name = '.'): GitDirectory[] {
   ];
 }
 
+/** Whether it is in the workspace, by a way without links. Even a link of the user's own can lead out. */
+export const liesIn = (tree: string, workspace: string): boolean =>
+  isWithin(tree, workspace) && isFaithful(tree) && trace(tree).end === tree;
+
 /**
  * Whether a command may make it a repository's working tree. In a git directory, a checkout would write hooks and
  * settings. `common` is the workspace's own, which can have any name.
  */
 export const mayBeWorkingTree = (tree: string, workspace: string, common: string | undefined): boolean =>
-  isWithin(tree, workspace) &&
+  liesIn(tree, workspace) &&
   isPlainPath(tree.slice(workspace.length)) &&
   !/\/\.git(\/|$)/i.test(tree.slice(workspace.length)) &&
   !(common && isWithin(tree, common));

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { hasChosen } from '../git/chosen-remotes.js';
 import { parseConfig } from '../git/config.js';
-import { commonOf, gitDirectoriesIn } from '../git/repository.js';
+import { commonOf, gitDirectoriesIn, liesIn } from '../git/repository.js';
 import { settingsFacts } from '../git/settings-facts.js';
 import { isPlaceholderMarker } from '../placeholders.js';
 import { isFaithful, readText, realPath } from '../safe-files.js';
@@ -82,6 +82,8 @@ function admit(comparison: Comparison, change: Change): boolean {
   try {
     if (reason === 'variables' && setsOnlyData(change)) return true;
     if (isSummary(after)) return false;
+    // A known link is harmless by itself, but would take the working tree with it.
+    if ('link' in after && now.waysToTrees.has(path)) return false;
     if (isPlaceholderMarker(path, after)) return true;
     if (reason === 'repository' && isAlternates(path) && 'bytes' in after)
       return borrowsOnlyVetted(comparison, path, after.bytes.toString()) || versions.has(path, after);
@@ -142,6 +144,6 @@ function worksOutside(context: WatchContext, gitDirectory: string): boolean {
   // `git sparse-checkout` moves the setting to the second.
   return ['config', 'config.worktree'].some((file) => {
     const trees = settingsFacts(context, join(gitDirectory, file))?.trees;
-    return !trees || trees.some((tree) => !isWithin(resolve(gitDirectory, tree), context.workspace));
+    return !trees || trees.some((tree) => !liesIn(resolve(gitDirectory, tree), context.workspace));
   });
 }

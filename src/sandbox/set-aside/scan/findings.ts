@@ -40,6 +40,8 @@ export class Findings {
   readonly repositories = new Map<string, { directories: string[]; submodules: string[] }>();
   /** The files of git's settings, which can make others count. */
   readonly settings = new Set<string>();
+  /** The paths on the way to a working tree that git's settings name. */
+  readonly waysToTrees = new Set<string>();
   /** For each directory on `PATH`, the files that count only for that. */
   readonly programs = new Map<string, string[]>();
   /** What stopped parts of the scan. */
@@ -98,6 +100,12 @@ export class Findings {
     const { end, way } = trace(path);
     for (const each of way) if (this.covers(each) && statOf(each)?.isSymbolicLink()) this.addAlone(each, reason);
     return end;
+  }
+
+  /** Adds the links to a working tree, and gives where it is. */
+  addWayToTree(tree: string): string {
+    for (const each of trace(tree).way) this.waysToTrees.add(each);
+    return this.addLinksTo(tree, 'repository');
   }
 
   /** Adds the links to a path, and the file or the whole directory at which it ends. Gives that end. */

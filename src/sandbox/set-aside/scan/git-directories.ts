@@ -36,6 +36,8 @@ function searchGitDirectory(search: Search, top: string): void {
     // git takes the directory in which it is started for a repository, under any name.
     if (!directory.endsWith('/.git')) starts.push({ root: directory, gitDirectory: directory });
     for (const entry of list(directory)) {
+      // A fetch from `.` that starts here, as a submodule's does, tries that first. The walk may not come here.
+      if (entry.name === '.git') addInnerRepository(search, directory, entry);
       // git writes through a link, as to `COMMIT_EDITMSG`.
       if (entry.isSymbolicLink()) found.addAlone(join(directory, entry.name), 'repository');
       // A ref that is aimed at `commondir` would lead there.
@@ -48,6 +50,11 @@ function searchGitDirectory(search: Search, top: string): void {
     addObeyedFiles(found, directory);
     addAlternates(search, directory);
   }
+}
+
+function addInnerRepository({ found, starts }: Search, root: string, entry: Dirent): void {
+  if (!entry.isDirectory()) found.add(join(root, entry.name), 'repository');
+  starts.push({ root });
 }
 
 /** Adds the list of directories from which it borrows objects. A later command could change those, so they are watched too. */

@@ -1,6 +1,6 @@
 // Reads only the plainest lines of `.gitignore`, since to start git would slow every command. In doubt, nothing is ignored.
 import { basename, dirname, join, relative } from 'node:path';
-import { statOf } from '../../safe-files.js';
+import { isFaithful, statOf } from '../../safe-files.js';
 import { watchedText } from '../states.js';
 
 /** A file that cannot be read, or is a link, could bring anything back. */
@@ -22,7 +22,7 @@ export function isIgnored(path: string): boolean {
   const name = basename(path);
   for (let directory = dirname(path); ; directory = dirname(directory)) {
     const spellings = [name, `**/${name}`, `/${relative(directory, path)}`.replace(/[*?[\\]/g, '\\$&')];
-    const ignores = (rule: string) => spellings.includes(rule.replace(/\/$/, ''));
+    const ignores = (rule: string) => isFaithful(rule) && spellings.includes(rule.replace(/\/$/, ''));
     const last = rulesIn(directory).findLast((rule) => ignores(rule) || mayInclude(rule, name));
     if (last !== undefined) return ignores(last);
     if (directory === '/' || statOf(join(directory, '.git'))) return false;

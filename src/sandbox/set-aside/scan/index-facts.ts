@@ -1,14 +1,19 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { cached } from '../../cached.js';
 import { checkedIndex, sharedIndexes } from '../../git/index-file.js';
 import { commonOf } from '../../git/repository.js';
 import type { Git } from '../../git/run.js';
 import { cacheOf } from '../../git/settings-facts.js';
 import { readState, readText, statOf } from '../../safe-files.js';
+import { mayBePassedOver } from './passed-over.js';
 
 export interface IndexFacts {
   /** Where `git status` goes on. */
   submodules: string[];
+  /** The paths that the walk may not reach. git adds a repository that it finds in the place of one, even if that is ignored. */
+  outOfSight: string[];
+  /** git reads one of these from the index if it is missing, and so may not ignore what it seems to. */
+  ignoreFiles: string[];
   /** False if git could find more in it, or a path that is not safe. */
   isChecked: boolean;
 }
@@ -16,13 +21,15 @@ export interface IndexFacts {
 export function indexFacts(git: Git, workspaceState: string, gitDirectory: string): IndexFacts {
   const file = join(gitDirectory, 'index');
   const index = readState(file);
-  if (!index || 'link' in index) return { submodules: [], isChecked: !statOf(file) };
+  if (!index || 'link' in index) return { submodules: [], outOfSight: [], ignoreFiles: [], isChecked: !statOf(file) };
   // The settings say which hash the index uses.
   const config = JSON.stringify(readText(join(commonOf(gitDirectory), 'config')) ?? '');
   const parts = ['index', config, index.bytes, ...sharedIndexes(gitDirectory).flat()];
   return cached(cacheOf(workspaceState, file), parts, () => {
     const checked = checkedIndex(git, gitDirectory, index.bytes);
     const isChecked = !!checked && !checked.isSparse && checked.bytes.equals(index.bytes);
-    return { submodules: checked?.submodules ?? [], isChecked };
+    const { submodules = [], paths = [] } = checked ?? {};
+    const ignoreFiles = paths.filter((path) => basename(path) === '.gitignore');
+    return { submodules, outOfSight: paths.filter(mayBePassedOver), ignoreFiles, isChecked };
   });
 }

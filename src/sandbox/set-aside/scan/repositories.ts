@@ -7,8 +7,9 @@ import { fromHome } from '../../places.js';
 import { entriesOf, isFaithful, realPath, statOf } from '../../safe-files.js';
 import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
+import type { IndexFacts } from './index-facts.js';
 import type { Search, Start } from './search.js';
-import { walk } from './walk.js';
+import { walk, walkRepositories } from './walk.js';
 
 /** How git's hooks are named. Not all counts where they lie at the workspace's top. */
 const HOOK = /^(update|(pre|post|prepare|commit|applypatch|reference|proc|push|sendemail|fsmonitor|p4)-[a-z-]+)$/;
@@ -24,7 +25,9 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   const own = [join(common, 'config'), join(gitDirectory, 'config'), join(gitDirectory, 'config.worktree')];
   const facts = addSettings(search, own);
   const trees = facts.flatMap((each) => each.trees);
-  const tops = [root, ...trees.map((tree) => found.addLinksTo(absolute(tree, gitDirectory), 'repository'))];
+  const tops = [root, ...trees.map((tree) => found.addWayToTree(absolute(tree, gitDirectory)))];
+  // git reads no `.gitignore` above its working tree.
+  for (const top of tops) if (top !== root && found.covers(top)) walkRepositories(search, top);
   // A directory can have a `.git`, and look like a git directory too.
   const { directories = [], submodules = [] } = found.repositories.get(root) ?? {};
   found.repositories.set(root, { directories: [...directories, gitDirectory, common], submodules });
@@ -67,6 +70,19 @@ function addSubmodules(search: Search, gitDirectory: string, tops: string[], ent
     entered.push(path);
     walk(search, path);
   }
+  for (const top of tops) addUnignored(search, top, index);
+}
+
+/** Adds the repositories that git would add because of what its index holds, although a `.gitignore` covers them. */
+function addUnignored(search: Search, top: string, { outOfSight, ignoreFiles }: IndexFacts): void {
+  const { found, workspace } = search;
+  const missing = ignoreFiles.map((name) => join(top, name)).filter((file) => !statOf(file));
+  const places = [
+    ...outOfSight.map((name) => join(top, name)),
+    ...missing.map((file) => (isWithin(workspace, dirname(file)) ? workspace : dirname(file))),
+  ];
+  for (const path of places)
+    if (statOf(path)?.isDirectory() && found.covers(path) && realPath(path) === path) walkRepositories(search, path);
 }
 
 /** A hook is often a link to a tracked script, and so is the whole directory. */

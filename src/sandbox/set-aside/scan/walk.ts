@@ -7,19 +7,21 @@ import { isInstructions, runsByItself } from '../names.js';
 import { list } from '../states.js';
 import { addGitDirectory, looksLikeGitDirectory } from './git-directories.js';
 import { ignoresAll, isIgnored } from './ignored.js';
+import { isPassedOver } from './passed-over.js';
 import type { Search } from './search.js';
 
-/** Installed packages bring their authors' editor settings and hooks, which nothing runs. */
-const DEPENDENCIES = /^(node_modules|\.?venv|site-packages|__pycache__)$/;
-
 const has = (entries: Dirent[], name: string): boolean => entries.some((entry) => entry.name === name);
-
-const holdsDependencies = (name: string, siblings: Dirent[]): boolean =>
-  name === 'target' ? has(siblings, 'Cargo.toml') : DEPENDENCIES.test(name);
 
 export function walk(search: Search, top: string): void {
   const waiting = [top];
   for (const directory of waiting) search.found.attempt(() => searchIn(search, directory, waiting));
+}
+
+/** Searches the repositories at or below a directory, whatever a `.gitignore` above it says. */
+export function walkRepositories(search: Search, top: string): void {
+  const tops: string[] = [];
+  findRepositories(top, tops);
+  for (const each of tops) walk(search, each);
 }
 
 function searchIn(search: Search, directory: string, waiting: string[]): void {
@@ -30,11 +32,10 @@ function searchIn(search: Search, directory: string, waiting: string[]): void {
   if (has(entries, '.git') && !around.some(({ root }) => root === directory)) starts.push({ root: directory });
   const isGitDirectory = directory.endsWith('/.git') || looksLikeGitDirectory(entries);
   if (isGitDirectory) addGitDirectory(search, directory);
-  const isPassedOver = (name: string) => holdsDependencies(name, entries) || (isGitDirectory && name === 'objects');
   for (const entry of entries) {
     const path = `${directory}/${entry.name}`;
     if (!entry.isDirectory()) search.found.attempt(() => addByName(search, path, entry));
-    else if (!isPassedOver(entry.name)) waiting.push(path);
+    else if (!isPassedOver(entry.name, entries, isGitDirectory)) waiting.push(path);
     else search.found.attempt(() => gitMayAdd(search, path) && findRepositories(path, waiting));
   }
 }

@@ -1,0 +1,125 @@
+import { describe, expect, test } from 'vitest';
+import { BWRAP, machine } from '../sandbox/support.js';
+import { needs } from '../support/needs.js';
+
+const PYTHON = needs('python3', 'apt-get install python3');
+
+const TOOLS = `set -e
+commit() { git init -q $1; touch $1/planted; git -C $1 add -A; git -C $1 commit -qm planted; }
+arm() { commit $1; git -C $1 config core.fsmonitor "touch $HOME/escaped #"; }
+link() { git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),$1; }
+`;
+
+/** A project that ignores its dependencies. `plant` runs each script as a command of its own. */
+async function project(setup = ':') {
+  const made = await machine();
+  made.sh(`mkdir ~/out; echo node_modules/ > .gitignore; ${setup}; git add -A; git commit -qm setup`);
+  async function plant(scripts: string[]) {
+    for (const script of scripts) {
+      const { code, all } = await made.run(TOOLS + script, { wait: '0' });
+      expect(code, all).toBe(0);
+    }
+  }
+  return { ...made, plant };
+}
+
+describe.skipIf(!BWRAP)('G13: a repository that git reads otherwise than it seems', () => {
+  test.each([
+    [
+      'in the place of a tracked file',
+      'mkdir node_modules; touch node_modules/x; git add -f node_modules; rm node_modules/x; arm node_modules/x',
+      '.',
+    ],
+    [
+      'below a .gitignore that is only in the index',
+      `mkdir a; echo '!node_modules' > a/.gitignore; git add a; git update-index --skip-worktree a/.gitignore
+       rm a/.gitignore; arm a/node_modules/x`,
+      '.',
+    ],
+    [
+      "in another repository's working tree",
+      'git init -q b; git -C b config core.worktree ../../a; arm a/node_modules/x',
+      'b',
+    ],
+    [
+      'under a rule that is not UTF-8',
+      String.raw`printf '/\xff/node_modules\n' > .gitignore; arm $'\xef\xbf\xbd'/node_modules/x`,
+      '.',
+    ],
+  ])('runs nothing from among ignored dependencies, %s', async (_, script, cwd) => {
+    const { plant, sh, exists } = await project();
+    await plant([script]);
+    expect(sh('git add -A; git status; git ls-files --stage :/', cwd)).toContain('160000');
+    expect(exists('~/escaped')).toBe(false);
+  });
+
+  test('leaves the rest of the dependencies alone when one file among them is tracked', async () => {
+    const { plant, exists } = await project('mkdir node_modules; touch node_modules/kept; git add -f node_modules');
+    await plant(['arm node_modules/x']);
+    expect(exists('node_modules/x/.git/config')).toBe(true);
+  });
+
+  test.skipIf(!PYTHON)('hides no submodule in an index that is made of the parts of an earlier one', async () => {
+    const { plant, sh, exists } = await project();
+    const cut = `
+whole = open('index', 'rb').read()
+at = whole.rindex(b'link')
+open('index', 'wb').write(whole[:at] + b'SKIP' + (12 + len('sharedindex.0')).to_bytes(4, 'big') + bytes(12))
+open('sharedindex.0', 'wb').write(whole[at:])`;
+    await plant([
+      `commit a; cp .gitignore a; link a; cd a; link node_modules/x
+       for _ in 1 2; do git -c core.splitIndex=true update-index --split-index; done; cd .git; python3 -c "${cut}"`,
+      'arm a/node_modules/x; cd a/.git; { printf sharedindex.0; cat sharedindex.0; } >> index; rm sharedindex.0',
+    ]);
+    sh('git status');
+    expect(exists('~/escaped')).toBe(false);
+  });
+
+  test.each([
+    [
+      'names that are not UTF-8',
+      String.raw`commit a; printf '[remote "\xfe"]\nurl = .\n[branch "main"]\nremote = \xff\n' >> a/.git/config
+       echo gitdir: ~/.password-store/.git > a/.git/$'\xff'`,
+    ],
+    [
+      'a .git in its git directory',
+      `mkdir node_modules; git init -q --separate-git-dir node_modules/g a; commit a; git -C a remote add origin .
+       echo gitdir: ~/.password-store/.git > node_modules/g/.git`,
+    ],
+  ])("has the user's fetch bring no hidden repository into a submodule by %s", async (_, script) => {
+    const { plant, sh } = await project();
+    sh('git init -q ~/.password-store; git -C ~/.password-store commit -q --allow-empty -m hidden');
+    await plant([
+      `${script}; link a; printf '[submodule "a"]\npath = a\nfetchRecurseSubmodules = true\n' > .gitmodules`,
+    ]);
+    expect(sh('git fetch . 2>&1')).toContain('Fetching submodule a');
+    expect(sh('git -C a cat-file --batch-all-objects --batch')).not.toContain('hidden');
+  });
+
+  const aim = (tree: string) => `commit a; git -C a config core.worktree ../../${tree}`;
+  const asSubmodule = `commit a; mkdir .git/modules; mv a/.git .git/modules/a
+    git config -f .git/modules/a/config core.worktree ../../../data`;
+  const point = 'echo gitdir: ../.git/modules/a > a/.git';
+  test.each([
+    ['that is tracked', [aim('data')]],
+    ['that is watched', [aim('.vscode')]],
+    ['that comes back later', [`rm data; ${aim('data')}`, 'git checkout -q data']],
+    ['for a new submodule', [`${asSubmodule}; ${point}`]],
+    ["before a submodule's .git is written", [`rm data; ${asSubmodule}`, 'git checkout -q data', point]],
+  ])("gets no working tree outside through a link of the user's %s", async (_, scripts) => {
+    const { plant, sh, exists } = await project('ln -s ~/out data; ln -s ~/out .vscode');
+    await plant(scripts);
+    sh('git reset -q --hard || true', 'a');
+    expect(exists('~/out/planted')).toBe(false);
+  });
+
+  test('has no push check files out in a directory that it names as a worktree', async () => {
+    const { plant, sh, exists } = await project('git init -q --bare site.git; echo site.git >> .gitignore');
+    await plant([
+      `commit .; cd site.git; git config receive.denyCurrentBranch updateInstead; mkdir -p worktrees/w
+       mv HEAD worktrees/w; echo 'ref: refs/heads/other' > HEAD; echo ../.. > worktrees/w/commondir; echo ~/out/.git > worktrees/w/gitdir`,
+    ]);
+    sh('git push -q ./site.git main || true');
+    expect(exists('~/out/planted')).toBe(false);
+  });
+});
