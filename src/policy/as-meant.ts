@@ -7,13 +7,28 @@ import { HOOKS_NAMESPACE } from '../hosts/tools/mapping.js';
 import { withoutColonStar } from '../shell/pattern-text.js';
 import type { Matcher, PolicyDocument } from './document.js';
 
-const closedUp = (text: string) => text.replace(/\{[^}]*\}/g, (braces) => braces.replace(/, +/g, ','));
+const closedUp = (text: string) => text.replace(/\{[^}]*,[^}]*\}/g, (braces) => braces.replace(/ *([{,}]) */g, '$1'));
+
+/** `*.{pem}`, `*.{pem key}` and `*.{.pem,.key}` each list extensions. */
+const asExtensions = (text: string) =>
+  text.replace(/(?<=\*\.)\{[\w.,; ]+\}/g, (braces) => {
+    const extensions = braces.match(/\w[\w.]*/g) ?? [];
+    return extensions.length > 1 ? `{${extensions.join(',')}}` : (extensions[0] ?? braces);
+  });
+
+/** In GitHub's filters and in rsync, a `**` that is joined to a name crosses directories too. Braces cannot hold a `/`. */
+const acrossDirectories = (text: string) =>
+  text
+    .replace(/\/\*{3,}$/, '/**')
+    .replace(/(?<=\w)\*\*$/, '*/')
+    .replace(/(?<=\w)\*\*(?=[\w./])(?![^{]*\})/g, '*/**')
+    .replace(/\*\*(?=[\w.])(?![^{]*\})/g, '**/*');
 
 export const PLAIN_READING = {
   namespace: closedUp,
   tool: closedUp,
   agent: closedUp,
-  path: closedUp,
+  path: (text: string) => acrossDirectories(asExtensions(closedUp(text))),
   command: (text: string) => withoutColonStar(text).replace(/\$\{HOME\}(?!\w)/g, '$HOME'),
 };
 

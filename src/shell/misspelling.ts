@@ -16,9 +16,20 @@ function nearTo(word: string, choices: string[]): string | undefined {
   return choices.find((choice) => !isPlural(choice) && isOneSlipFrom(word.toLowerCase(), choice.toLowerCase()));
 }
 
+/** `git push.*`, `terraform.*` or `git push/pull`. A file's name may have these, and so may `mkfs.*` and `python3.*`. */
+function isOtherNotation(text: string): boolean {
+  const [, name = '', word, mark] = /^([\w-]+)(?: ([\w-]*))?(\.\*|\/)/.exec(text) ?? [];
+  const entry = findProgram(name);
+  if (word === undefined) return mark === '.*' && entry !== undefined && !/^mkfs$|\d$/.test(name);
+  if (!entry?.subcommands || RUNS_SCRIPTS.test(name)) return false;
+  return mark === '.*' || lookUp(entry.subcommands, word) !== undefined;
+}
+
 /** A warning, if a flag or subcommand in a `command:` is not listed for its program but is nearly one that is. */
 export function misspellingIn(text: string): string | undefined {
   const { program, words, given = [] } = parseCommandPattern(text);
+  if (isOtherNotation(text))
+    return `"${text}" may never match. Write "*" for any text, and [first, second] for a choice.`;
   const entry = findProgram(program);
   if (!entry) return undefined;
   const warning = (word: string, near: string) =>

@@ -34,7 +34,8 @@ const mistakes = (): [RegExp, string][] => [
     'has a lookalike of a Latin letter. Type it again',
   ],
   [/…|(?<=\s)\.\.\.$/, 'needs no "...". Further arguments match already'],
-  [/^[$>%#] /, 'starts with a prompt. Leave it out'],
+  [/^(?:[$>%#•-]|\d+\.) /, 'starts with a prompt or a bullet. Leave it out'],
+  [/^!/, 'starts with "!". Leave it out, or use "except"'],
   [/`/, 'has backticks. Leave them out'],
   [/\$(?!HOME\b)[({\w]/, 'has a variable, which is not expanded. Write its value, or "*"'],
   [/(?:^|\s)(?!-\w)[^\s,]+(?<!=),(?: |$)/, LIST],
@@ -43,7 +44,7 @@ const mistakes = (): [RegExp, string][] => [
   [/^-\w/, 'starts with a dash. Begin with the program, and in a list put a space after the "-"'],
   [/(?:^|\s)<\w|\s\[[-\w.]+\]|\s\{[a-z]{3,}\}(?!\S)/, 'has a placeholder. Write "*", or leave it out'],
   [COLON_STAR, 'needs no ":*". Further arguments match already'],
-  [/^\^/, 'looks like a regular expression. Write the words, and "*" for any text'],
+  [/^\^|\\s[+*]|\\b$/, 'looks like a regular expression. Write the words, and "*" for any text'],
 ];
 
 /** In a command, the shell has expanded it already. */
@@ -89,6 +90,10 @@ export function checkCommandPattern(text: string): void {
   const afterComma = /\s-\w+, (\S+)/.exec(unquoted)?.[1];
   if (afterComma && findProgram(afterComma)) throw new Error(`"${text}" ${LIST}`);
   const { program, given = [] } = parseCommandPattern(text);
+  // A program's help lists a flag as `-f, --force`.
+  const [, start, short, long] = /^(.*) (-\w), (--?[\w-]+)/.exec(unquoted) ?? [];
+  const nameOf = (flag = '') => parseCommandPattern(`${start} ${flag}`).given?.at(-1)?.name ?? flag;
+  if (start && nameOf(short) === nameOf(long)) throw new Error(`"${text}" has one flag twice. Write only "${long}"`);
   // A space is meant if it is escaped, or is in the name of a macOS application.
   if (/\s/.test(program) && !/\\ |\.app\//.test(text)) throw new Error(`"${text}" ${ONE_PROGRAM}`);
   if (!findProgram(program) && findProgram(program.toLowerCase()))

@@ -609,6 +609,14 @@ test.each([
   ['path', 'secrets＼**', 'lookalike'],
   ['path', 'secrets/…', '**'],
   ['command', '^git push', 'regular expression'],
+  ['command', 'git\\s+push', 'regular expression'],
+  ['command', '\\bgit push\\b', 'regular expression'],
+  ['command', 'git push -f, --force', 'one flag twice'],
+  ['command', 'rm -r, -R', 'one flag twice'],
+  ['command', 'curl -X, --request DELETE', 'one flag twice'],
+  ['command', '- git push', 'bullet'],
+  ['command', '1. git push', 'bullet'],
+  ['command', '!git push', 'except'],
   ['path', 'secrets\\**', 'backslash'],
   ['path', 'secrets\\*', 'backslash'],
   ['path', 'secrets\\*.key', 'backslash'],
@@ -673,6 +681,31 @@ test.each([
   });
 });
 
+test.each([
+  ['config/**.yml', 'config/a/b.yml', 'config/a/b.json'],
+  ['config/test**.yml', 'config/tests/a/b.yml', 'config/a/b.yml'],
+  ['**secrets/**', 'a/secrets/b', 'a/b'],
+  ['secrets**', 'a/secrets/b', 'a/b'],
+  ['secrets/***', 'secrets/a/b', 'a/b'],
+  ['*.{sql}', 'a.sql', 'a.db'],
+  ['*.{ sql, db }', 'a.sql', 'a.ts'],
+  ['*.{sql db}', 'a.db', 'a.ts'],
+  ['*.{.sql,.tar.gz}', 'a.tar.gz', 'a.gz'],
+])('a deny of the path %s holds for %s and not for %s, and an allow is no wider', async (path, meant, other) => {
+  const denied = await judging({ default: 'allow', rules: [{ deny: { path } }] });
+  expect([denied.write(meant).decision, denied.write(other).decision]).toEqual(['deny', 'allow']);
+  await warningsOf(async () => {
+    expect((await judging({ rules: [{ allow: { path } }] })).write(meant).decision).toBe('ask');
+  });
+});
+
+test.each(['git push.*', 'git .* --force', 'terraform.*', 'kubectl delete.*', 'git push/pull'])(
+  'a deny of "%s" is warned of, with its line',
+  async (text) => {
+    expect(await warningsOf(() => denying('command', text))).toMatch(/policy\.yaml:3: .*may never match/);
+  },
+);
+
 test("a deny of a host's name for a tool reaches no other tool", async () => {
   const rules = [
     { deny: { tool: ['Bash', 'NotebookEdit', 'read_file'] } },
@@ -687,6 +720,14 @@ test("a deny of a host's name for a tool reaches no other tool", async () => {
 test.each([
   ['command', 'git commit -m "a – b"'],
   ['command', 'cut -d, -f1'],
+  ['command', 'cut -s -d, -f 1'],
+  ['command', 'cut -d, --complement'],
+  ['command', 'mkfs.*'],
+  ['command', 'rm .env.*'],
+  ['command', 'bun test/a.ts'],
+  ['command', 'git add src/a.*'],
+  ['command', '\\bash'],
+  ['path', '{**.pem,key**,a**b}'],
   ['command', 'paste -sd, names.txt'],
   ['command', 'cut --delimiter=, -f1'],
   ['path', 'routes/users.$id.tsx'],
