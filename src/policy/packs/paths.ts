@@ -43,6 +43,7 @@ export const RUN_BY_TOOLS = [
   ...under('~', '.bash_aliases .bash_logout .zlogin .zlogout .config/environment.d .vimrc .tmux.conf .local/bin'),
   ...under('~', 'bin .cargo/bin .oh-my-zsh .vim .config/nvim .emacs .emacs.d .config/direnv .xprofile .xinitrc'),
   ...under('~', '.Rprofile .Renviron .ipython/profile_default .config/Code/User/settings.json'),
+  '~/Library/Application Support/Code/User/settings.json',
   ...under('~', '.zsh .zshrc.d .bashrc.d .profile.d .zpreztorc .xonshrc'),
   // Each names code, or where code comes from, for every project.
   ...under('~', '.gradle/init.d .gradle/init.gradle* .config/pip .pip .config/uv .condarc .gemrc .bunfig.toml'),
