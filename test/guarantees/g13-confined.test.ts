@@ -115,6 +115,13 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
     expect([...early, late].map(({ connections }) => connections)).toEqual([0, 0, 0, 0, 0]);
   });
 
+  test('reaches no socket whose name has a line break', async () => {
+    const { run, at } = await machine();
+    const servers = await Promise.all(['a\nb.sock', 'a\rb.sock'].map((name) => service({ path: at(name) })));
+    await run('for s in *.sock; do curl -s -m 2 --unix-socket "$s" http://localhost/; done');
+    expect(servers.map(({ connections }) => connections)).toEqual([0, 0]);
+  });
+
   test('makes no connection that nobody approved, and signals no process outside', async () => {
     const { run } = await machine();
     const [local, other] = await Promise.all([service(), service({ host: '127.0.0.2', port: 0 })]);

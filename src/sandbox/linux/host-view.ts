@@ -60,8 +60,9 @@ export class HostView {
 
   /** The Unix sockets that are listening now, by the paths that they were bound to. */
   sockets(): string[] {
-    const bound = readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+ +){7}(\/.*)$/gm);
-    const paths = new Set([...bound].map(([, path]) => path as string));
+    // The kernel does not escape a line break in a path.
+    const rows = readFileSync('/proc/net/unix', 'utf8').split(/\n(?=\S+: [0-9A-F]{8} |$)/);
+    const paths = new Set(rows.flatMap((row) => /^(?:\S+ +){7}(\/.*)$/s.exec(row)?.[1] ?? []));
     return [...paths].flatMap((path) => realPath(path) ?? []).filter((path) => statOf(path)?.isSocket());
   }
 
