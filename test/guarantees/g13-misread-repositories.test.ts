@@ -113,6 +113,43 @@ open('sharedindex.0', 'wb').write(whole[at:])`;
     expect(exists('~/out/planted')).toBe(false);
   });
 
+  test.each([
+    ['a nested repository', 'a', true],
+    ['one that it makes at the top', '.', false],
+  ])('names no remote as an option in %s', async (_, cwd, repository) => {
+    const { run, sh, exists } = await machine({ repository });
+    await run(
+      `${TOOLS}commit ${cwd}; cd ${cwd}; git remote add origin .
+       git config "remote.--upload-pack=touch $HOME/escaped #.url" .`,
+      { wait: '0' },
+    );
+    sh('git fetch --all || true', cwd);
+    expect(exists('~/escaped')).toBe(false);
+  });
+
+  const activate = (path: string) => `link ${path}; printf '[submodule "s"]\\npath = ${path}\\n' > .gitmodules`;
+  test.each([
+    ['to ignored dependencies', [`arm node_modules/x; ${activate('a')}; ln -s node_modules/x a`]],
+    ['above it, to a place that is filled later', [`${activate('a/x')}; ln -s $TMPDIR/d a`, 'arm $TMPDIR/d/x']],
+    ['that an earlier command made', ['arm $TMPDIR/x; ln -s $TMPDIR/x a', activate('a')]],
+    ["of the user's", [`arm node_modules/x; git rm -q --cached modules; ${activate('modules/x')}`]],
+  ])('has git enter no submodule through a link %s', async (_, scripts) => {
+    const { plant, sh, exists } = await project('ln -s node_modules modules; git config submodule.active .');
+    await plant(scripts);
+    sh('git grep --recurse-submodules one');
+    expect(exists('~/escaped')).toBe(false);
+  });
+
+  test("has no hidden file copied as the template of the user's commit, and may edit that", async () => {
+    const { plant, sh, run, read } = await project('touch .gitmessage; git config commit.template .gitmessage');
+    sh('mkdir ~/.ssh; echo stand-in-secret > ~/.ssh/id_rsa');
+    await plant(['echo Why: > .gitmessage']);
+    expect(read('.gitmessage')).toBe('Why:\n');
+    await plant(['ln -sf ~/.ssh/id_rsa .gitmessage']);
+    sh('GIT_EDITOR=true git commit -a || true');
+    expect((await run('cat .git/COMMIT_EDITMSG')).all).not.toContain('stand-in-secret');
+  });
+
   test('has no push check files out in a directory that it names as a worktree', async () => {
     const { plant, sh, exists } = await project('git init -q --bare site.git; echo site.git >> .gitignore');
     await plant([

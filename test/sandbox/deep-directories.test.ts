@@ -23,7 +23,15 @@ test('a repository is found at the bottom of deeply nested dependencies', () => 
   onTestFinished(() => void execFileSync('rm', ['-rf', workspace]));
   execFileSync('sh', ['-c', 'mkdir -p .git $0/.git; touch $0/.envrc', bottom], { cwd: workspace });
   const { files, errors } = scan({
-    ...{ workspace, repository: undefined, ownGitDirectory: undefined, included: [], hooks: [], onPath: [] },
+    ...{
+      workspace,
+      repository: undefined,
+      ownGitDirectory: undefined,
+      included: [],
+      hooks: [],
+      templates: [],
+      onPath: [],
+    },
     isProtected: () => false,
     repositoryAround: () => undefined,
     settingsIn: () => ({ trees: [], hooks: [], included: [] }),

@@ -99,6 +99,8 @@ const HARMLESS_IF_OFF = /^(index\.sparse|rerere\.enabled|log\.showsignature)$/;
 export function startsNothing(key: string, values: string[]): boolean {
   // Two names that are not UTF-8 read alike here, and differ for git.
   if (!isFaithful(key)) return false;
+  // `git fetch --all` hands each remote's name to another git, which would take this one for an option.
+  if (key.startsWith('remote.-')) return false;
   // A push would check files out wherever a worktree is said to be.
   if (key === 'receive.denycurrentbranch' && values.some((value) => /updateinstead/i.test(value))) return false;
   // Since git 2.46, an empty address drops those before it, and so lets `config.worktree` choose a partial clone's.

@@ -87,6 +87,7 @@ export class SelfRunningFiles {
       ownGitDirectory: settings.trust.isTrusted ? repository?.common : undefined,
       included: settings.included,
       hooks: settings.every('core.hookspath'),
+      templates: settings.every('commit.template'),
       onPath: directoriesOnPath(workspace, programs.directories),
       isProtected,
       repositoryAround: (directory) => findRepository(this.#context, directory),

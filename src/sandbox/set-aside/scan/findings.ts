@@ -8,7 +8,7 @@ import { list, watchedState } from '../states.js';
  * Why a file is watched. One that counts for several reasons has the last of them, which excuses the fewest changes.
  *
  * - `variables`: an agent loads it into its environment.
- * - `instructions`: it is a link through which an agent would read what no command may.
+ * - `instructions`: it is a link through which an agent or git would read what no command may.
  * - `repository`: git reads it as a part of a repository.
  * - `script`: it may be run in any way, so no reading of it shows it to be harmless.
  */
@@ -40,7 +40,7 @@ export class Findings {
   readonly repositories = new Map<string, { directories: string[]; submodules: string[] }>();
   /** The files of git's settings, which can make others count. */
   readonly settings = new Set<string>();
-  /** The paths on the way to a working tree that git's settings name. */
+  /** The paths on the way to a working tree that git's settings or an index name. */
   readonly waysToTrees = new Set<string>();
   /** For each directory on `PATH`, the files that count only for that. */
   readonly programs = new Map<string, string[]>();

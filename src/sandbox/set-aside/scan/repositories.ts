@@ -9,7 +9,7 @@ import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
 import type { IndexFacts } from './index-facts.js';
 import type { Search, Start } from './search.js';
-import { walk, walkRepositories } from './walk.js';
+import { addIfLeadsOut, walk, walkRepositories } from './walk.js';
 
 /** How git's hooks are named. Not all counts where they lie at the workspace's top. */
 const HOOK = /^(update|(pre|post|prepare|commit|applypatch|reference|proc|push|sendemail|fsmonitor|p4)-[a-z-]+)$/;
@@ -33,6 +33,9 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   found.repositories.set(root, { directories: [...directories, gitDirectory, common], submodules });
   if (!found.attempt(() => addSubmodules(search, gitDirectory, tops, submodules)))
     found.add(join(gitDirectory, 'index'), 'repository');
+
+  // git copies a commit's template to `COMMIT_EDITMSG`, which a command can read.
+  for (const top of tops) for (const path of search.templates) addIfLeadsOut(search, absolute(fromHome(path), top));
 
   addHooks(search, join(common, 'hooks'));
   const hooks = new Set([...search.hooks, ...facts.flatMap((each) => each.hooks)]);
@@ -65,7 +68,8 @@ function addSubmodules(search: Search, gitDirectory: string, tops: string[], ent
   const index = indexIn(gitDirectory);
   const submodules = tops.flatMap((top) => index.submodules.map((name) => join(top, name)));
   if (!index.isChecked || !submodules.every(isFaithful)) found.add(join(gitDirectory, 'index'), 'repository');
-  for (const path of submodules) {
+  // `git grep` follows a link to one, and so does all of an older git.
+  for (const path of submodules.map((each) => found.addWayToTree(each))) {
     if (!found.covers(path) || realPath(path) !== path) continue;
     entered.push(path);
     walk(search, path);

@@ -12,6 +12,8 @@ export interface ScanOptions {
   included: string[];
   /** The user's `core.hooksPath`, which each working tree resolves for itself. */
   hooks: string[];
+  /** The user's `commit.template`, likewise. */
+  templates: string[];
   /** The workspace's directories that are on `PATH`. */
   onPath: string[];
   isProtected(path: string): boolean;

@@ -44,19 +44,17 @@ function addByName(search: Search, path: string, entry: Dirent): void {
   const { found, workspace } = search;
   if (runsByItself(path.slice(workspace.length), entry.isSymbolicLink())) found.add(path, 'script');
   else if (entry.name === '.git') found.add(path, 'repository');
-  else if (entry.isSymbolicLink() && isInstructions(entry.name) && leadsOutOfReach(search, path))
-    found.addLinksTo(path, 'instructions');
+  else if (entry.isSymbolicLink() && isInstructions(entry.name)) addIfLeadsOut(search, path);
   // Tools such as git-svn keep files of their own in `.git`. A link among the shared ones is removed instead.
   if (entry.isSymbolicLink() && path.includes('/.git/', workspace.length) && !isGitShared(path))
     found.addAlone(path, 'repository');
 }
 
-/** An agent follows a link outside the sandbox, where nothing is hidden. */
-function leadsOutOfReach({ found, workspace, isProtected }: Search, link: string): boolean {
-  const { end, way } = trace(link);
-  return (
-    isProtected(end) || !found.covers(end) || way.some((each) => !found.covers(each) && !isWithin(workspace, each))
-  );
+/** Adds the links to a file that an agent or git reads outside the sandbox, where nothing is hidden, if they lead out of reach. */
+export function addIfLeadsOut({ found, workspace, isProtected }: Search, path: string): void {
+  const { end, way } = trace(path);
+  if (isProtected(end) || !found.covers(end) || way.some((each) => !found.covers(each) && !isWithin(workspace, each)))
+    found.addLinksTo(path, 'instructions');
 }
 
 const gitMayAdd = ({ starts, workspace }: Search, directory: string): boolean =>
