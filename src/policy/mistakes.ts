@@ -15,7 +15,7 @@ import type { Matcher, PolicyDocument, RuleDocument, SandboxDocument } from './d
 import { hostTest } from './doors/host.js';
 import { MATCHER_KEYS, policySchema } from './schema.js';
 import { ruleCanBeMet } from './terms.js';
-import { invisibleProblem, nameProblem, pathProblem, unsupportedPath } from './text-problems.js';
+import { invisibleProblem, nameProblem, pathProblem, rareCharacterIn, unsupportedPath } from './text-problems.js';
 
 const ONLY_ON = {
   allow: ['limit', 'untrusted'],
@@ -155,8 +155,9 @@ function* doubtsAbout(
 ): Generator<Mistake> {
   for (const [matcher, place] of placed(matchers, at)) {
     const { command, path, tool, namespace, except } = matcher;
-    for (const { key, text, at } of restrictive ? [] : textsOf(matcher, place)) {
-      const message = ineffective(key, text);
+    for (const { key, text, at } of textsOf(matcher, place)) {
+      const rare = key === 'path' || key === 'tool' ? rareCharacterIn(key, text) : undefined;
+      const message = restrictive ? about(key, text, rare) : ineffective(key, text);
       if (message) yield { at, message };
     }
     const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes(HOOKS_NAMESPACE);

@@ -41,7 +41,7 @@ const SPACE_IN_NAME = /(?<=\d)\u202f(?=[AP]M)|(?<=[\p{L}\d])\u3000(?=[\p{L}\d])/
 const RUN_TOGETHER = /(?:\/\*\*|\*\.\w+)[ ;]+\S*\*|\/(?:\*\*)? \S|^\.[\w.*]+[ ;]\.\w/;
 
 /** `(a|b)`, `@(a)`, `[ab,cd]` and a brace that is not closed. A page's title has spaces around its `|`. */
-const OTHER_ALTERNATIVES = /[^\s\\]\|\S|(?:^|[/.])[@!+]\(|\.\[\w{2,},[\w, ]+\]|(?<!\\)\{[^}]*,[^}]*$/;
+const OTHER_ALTERNATIVES = /[^\s\\[]\|\S|(?:^|[/.])[@!+]\(|\.\[\w{2,},[\w, ]+\]|(?<!\\)\{[^}]*,[^}]*$/;
 
 /** A notation that other globs have, and these do not. */
 export function unsupportedPath(pattern: string): string | undefined {
@@ -73,4 +73,11 @@ export function pathProblem(pattern: string): string | undefined {
   if (RUN_TOGETHER.test(pattern)) return 'looks like a list. Write [first, second]';
   if (OTHER_ALTERNATIVES.test(pattern)) return 'has alternatives that a glob cannot read. Write them as "{a,b}"';
   return unsupportedPath(pattern) ?? invisibleProblem(pattern.replace(SPACE_IN_NAME, ' '));
+}
+
+/** Where no slip is recognised, punctuation that few files and tools have in their names is still worth a word. */
+export function rareCharacterIn(key: 'path' | 'tool', text: string): string | undefined {
+  const literal = text.replace(/\\.|\[[^\]]*\]|\{[^}]*\}|^[A-Za-z]:\/| \| (?=[\w ]+\.\w+$)/g, '');
+  const found = (key === 'path' ? /[;:|<>=^"`]/ : /[\s;,|<>=^"'`()!#&]/).exec(literal)?.[0];
+  return found && `matches only a name with "${found}" in it. If that is meant, write "[${found}]" in its place`;
 }

@@ -5,6 +5,7 @@ import { parseCommandPattern } from './pattern-text.js';
 import { findProgram } from './programs/index.js';
 import { RUNS_SCRIPTS } from './runners.js';
 import { lookUp, type Signature } from './signature.js';
+import { isFamiliarVerb } from './terms.js';
 
 /** Shorter words are one slip from too many real ones. */
 const SHORTEST = 4;
@@ -21,7 +22,8 @@ function isOtherNotation(text: string): boolean {
   const [, name = '', word, mark] = /^([\w-]+)(?: ([\w-]*))?(\.\*|\/)/.exec(text) ?? [];
   const entry = findProgram(name);
   if (word === undefined) return mark === '.*' && entry !== undefined && !/^mkfs$|\d$/.test(name);
-  if (!entry?.subcommands || RUNS_SCRIPTS.test(name)) return false;
+  if (RUNS_SCRIPTS.test(name)) return false;
+  if (!entry?.subcommands) return mark === '.*' && isFamiliarVerb(word);
   return mark === '.*' || lookUp(entry.subcommands, word) !== undefined;
 }
 

@@ -738,6 +738,7 @@ test.each([
   ['path', 'notes – 2025/**'],
   ['path', 'app/\\[id\\]/*'],
   ['path', 'Smith, John/**'],
+  ['path', 'in [|] out'],
   ['path', './-drafts/**'],
   ['path', '**/#*#'],
   ['path', 'Prices | Acme.pdf'],
@@ -754,6 +755,27 @@ test.each([
   ['tool', 'price$'],
 ])('the %s %j is no mistake', async (key, text) => {
   expect(await warningsOf(() => denying(key, text))).toBe('');
+});
+
+test.each([
+  ['path', 'secrets; keys', '";"'],
+  ['path', 'secrets/**:keys', '":"'],
+  ['path', 'dir=secrets', '"="'],
+  ['path', 'secrets | keys', '"|"'],
+  ['tool', 'read write', '" "'],
+  ['tool', 'refund;pay', '";"'],
+  ['command', 'terraform destroy.*', 'may never match'],
+])('the %s %j loads with a warning', async (key, text, cause) => {
+  expect(await warningsOf(() => denying(key, text))).toContain(cause);
+});
+
+test('a rare character in brackets is matched, with no warning', async () => {
+  const rules = [{ deny: [{ path: 'data/year[=]2026/**' }, { tool: 'send[ ]mail' }] }];
+  const warnings = await warningsOf(async () => {
+    const { write, call } = await judging({ default: 'allow', rules });
+    expect([write('data/year=2026/a').decision, call('send mail').decision]).toEqual(['deny', 'deny']);
+  });
+  expect(warnings).toBe('');
 });
 
 test('a deny holds for a program that is started by its scoped package', async () => {
