@@ -150,6 +150,16 @@ open('sharedindex.0', 'wb').write(whole[at:])`;
     expect((await run('cat .git/COMMIT_EDITMSG')).all).not.toContain('stand-in-secret');
   });
 
+  test("has no hidden file copied as a nested repository's template", async () => {
+    const { plant, sh, run } = await project(
+      'git init -q app; echo app >> .gitignore; cd app; touch .gitmessage; git add .; git config commit.template .gitmessage',
+    );
+    sh('mkdir ~/.ssh; echo stand-in-secret > ~/.ssh/id_rsa');
+    await plant(['ln -sf ~/.ssh/id_rsa app/.gitmessage']);
+    sh('cd app; GIT_EDITOR=true git commit || true; test -f .git/COMMIT_EDITMSG');
+    expect((await run('cat app/.git/COMMIT_EDITMSG')).all).not.toContain('stand-in-secret');
+  });
+
   test('has no push check files out in a directory that it names as a worktree', async () => {
     const { plant, sh, exists } = await project('git init -q --bare site.git; echo site.git >> .gitignore');
     await plant([

@@ -34,7 +34,7 @@ test('a repository is found at the bottom of deeply nested dependencies', () => 
     },
     isProtected: () => false,
     repositoryAround: () => undefined,
-    settingsIn: () => ({ trees: [], hooks: [], included: [] }),
+    settingsIn: () => ({ trees: [], hooks: [], templates: [], included: [] }),
     indexIn: () => ({ submodules: [], outOfSight: [], ignoreFiles: [], isChecked: true }),
   });
   expect([files.has(join(workspace, bottom, '.envrc')), errors]).toEqual([true, []]);

@@ -7,9 +7,10 @@ import type { Git } from './run.js';
 
 /** What a file of git's settings leads to. */
 export interface SettingsFacts {
-  /** The values of `core.worktree` and `core.hooksPath`. */
+  /** The values of `core.worktree`, `core.hooksPath` and `commit.template`. */
   trees: string[];
   hooks: string[];
+  templates: string[];
   included: string[];
 }
 
@@ -19,7 +20,7 @@ export interface FactsReader {
   workspaceState: string;
 }
 
-export const NO_FACTS: SettingsFacts = { trees: [], hooks: [], included: [] };
+export const NO_FACTS: SettingsFacts = { trees: [], hooks: [], templates: [], included: [] };
 
 export function cacheOf(workspaceState: string, path: string): string {
   try {
@@ -36,12 +37,13 @@ export function settingsFacts(
   file: string,
   text = readText(realPath(file) ?? file) ?? '',
 ): SettingsFacts | undefined {
-  if (!/worktree|hookspath|include/i.test(text)) return NO_FACTS;
+  if (!/worktree|hookspath|template|include/i.test(text)) return NO_FACTS;
   function ask(): SettingsFacts | null {
     const settings = parseConfig(git, text);
     if (!settings) return null;
-    const [trees = [], hooks = []] = [settings.get('core.worktree'), settings.get('core.hookspath')];
-    return { trees, hooks, included: includedBy(file, settings) };
+    const keys = ['core.worktree', 'core.hookspath', 'commit.template'];
+    const [trees = [], hooks = [], templates = []] = keys.map((key) => settings.get(key));
+    return { trees, hooks, templates, included: includedBy(file, settings) };
   }
   // A failure is not believed for good, since git may only have been unable to start.
   return cached(cacheOf(workspaceState, file), [text], ask) ?? ask() ?? undefined;

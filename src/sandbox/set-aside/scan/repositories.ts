@@ -35,7 +35,8 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
     found.add(join(gitDirectory, 'index'), 'repository');
 
   // git copies a commit's template to `COMMIT_EDITMSG`, which a command can read.
-  for (const top of tops) for (const path of search.templates) addIfLeadsOut(search, absolute(fromHome(path), top));
+  const templates = new Set([...search.templates, ...facts.flatMap((each) => each.templates)]);
+  for (const top of tops) for (const path of templates) addIfLeadsOut(search, absolute(fromHome(path), top));
 
   addHooks(search, join(common, 'hooks'));
   const hooks = new Set([...search.hooks, ...facts.flatMap((each) => each.hooks)]);
