@@ -32,6 +32,8 @@ export class Invocation extends PartBuilder {
   inShell = false;
   /** A grant for this program would cover any code. */
   runsAnyCode = false;
+  /** It is a file that is run, and another part stands for the program of that name. */
+  isAlsoNamed = false;
   result: Result;
   /** The program that does the work, inside any wrappers. */
   innermost: Invocation = this;

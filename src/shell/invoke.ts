@@ -70,6 +70,7 @@ function runByPath(call: Invocation, file: Argument, start: Start): void {
     const known = findProgram(candidate);
     const isOwnScript = ours(real) && !RUNNER.test(candidate) && !(candidate === name && INSTALLED.test(place ?? ''));
     if (!known || known.builtin || isOwnScript) continue;
+    call.isAlsoNamed = true;
     const word = literal(candidate === name ? call.name : candidate);
     invoke([word, ...args], site.fork(), { ...start, external: true }).part.calledAs = part.calledAs;
   }

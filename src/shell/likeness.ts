@@ -1,18 +1,37 @@
-import { dirname } from 'node:path/posix';
+import { basename, dirname } from 'node:path/posix';
 import type { Likeness } from '../core/verdict.js';
 import type { GivenFlag, PathAccess, ShellPart } from './facts.js';
 import type { Invocation } from './invocation.js';
 
+/** As in `composer.phar`, `yarn-4.5.0.cjs`, `npm-cli.js` and `bin/bundle`. */
+const PACKAGE_MANAGER = /^(?:composer|yarn|p?npm|bundler?|pip|poetry|pdm|conda|vcpkg)(?![a-z])/;
+const TAKES_PACKAGES = /^(?:i|install|add|require|req|update|upgrade|up|dlx|create(?:-project)?)$/;
+
+/** Whether a script's arguments may name packages, which are code that the script does not contain. */
+function mayInstall(path: string, { args = [] }: ShellPart): boolean {
+  const words = args.map(({ source, text }) => text ?? source);
+  if (PACKAGE_MANAGER.test(basename(path))) return words.some((word) => TAKES_PACKAGES.test(word));
+  return words.some((word, at) => /^(?:install|require)$/.test(word) && /^[^-]/.test(words[at + 1] ?? ''));
+}
+
+function scriptLikeness(path: string, { part, isAlsoNamed }: Invocation): Likeness | undefined {
+  const script = { key: `script ${JSON.stringify(path)}`, label: `running ${path} (whatever it contains by then)` };
+  if (isAlsoNamed || !mayInstall(path, part)) return script;
+  const words = part.args?.map(({ text }) => text) ?? [];
+  if (words.includes(undefined)) return undefined;
+  return { key: `${script.key} with ${JSON.stringify(words)}`, label: `${script.label} with these same arguments` };
+}
+
 /** What a grant for commands like this one would cover. Whatever could make another one worse is in the key. */
-export function commandLikeness({ part, kind, options, cwd }: Invocation): Likeness | undefined {
+export function commandLikeness(call: Invocation): Likeness | undefined {
+  const { part, kind, options, cwd } = call;
   const { code, effects } = part;
   if (part.transparent || effects.every((effect) => effect === 'read')) return undefined;
   const changes = changesOf(part);
-  if (code?.kind === 'file')
-    return extended(
-      { key: `script ${JSON.stringify(code.path)}`, label: `running ${code.path} (whatever it contains by then)` },
-      changes,
-    );
+  if (code?.kind === 'file') {
+    const script = scriptLikeness(code.path, call);
+    return script && extended(script, changes);
+  }
   if (kind.length === 0 || kind.includes(undefined)) return undefined;
   const onlyFiles = effects.every((effect) => effect === 'read' || effect === 'write' || effect === 'delete');
   if (onlyFiles && kind.length === 1 && changes.length > 0) return fileLikeness(part);

@@ -161,6 +161,25 @@ describe('a grant', () => {
     expect(await covers(alike)).toBe(true);
     for (const other of others) expect(await covers(other), other).toBe(false);
   });
+
+  test.each([
+    [
+      'php composer.phar require a/b',
+      'php composer.phar require a/b',
+      ['php composer.phar require c/d', 'php composer.phar require a/b c/d', 'php composer.phar require $X'],
+    ],
+    ['php composer.phar test', 'php composer.phar test --fast', ['php composer.phar global require c/d']],
+    ['node .yarn/yarn-4.5.0.cjs add a', 'node .yarn/yarn-4.5.0.cjs add a', ['node .yarn/yarn-4.5.0.cjs add evil']],
+    ['bin/bundle add rake', 'bin/bundle add rake', ['bin/bundle add evil']],
+    ['tools/plugins install a', 'tools/plugins install a', ['tools/plugins install evil']],
+    ['python todo.py add milk', 'python todo.py add eggs', ['python todo.py install evil']],
+    ['.venv/bin/pip install six', '.venv/bin/pip install -q six', ['.venv/bin/pip install evil']],
+  ])('for a script like "%s" covers no other package', async (granted, alike, others) => {
+    const { grant, covers } = await granting('coding', 'shell', {});
+    await grant(granted, 'similar');
+    expect(await covers(alike)).toBe(true);
+    for (const other of others) expect(await covers(other), other).toBe(false);
+  });
 });
 
 describe('a file that a protected name links to', () => {
