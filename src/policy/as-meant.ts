@@ -7,7 +7,11 @@ import { HOOKS_NAMESPACE } from '../hosts/tools/mapping.js';
 import { withoutColonStar } from '../shell/pattern-text.js';
 import type { Matcher, PolicyDocument } from './document.js';
 
-const closedUp = (text: string) => text.replace(/\{[^}]*,[^}]*\}/g, (braces) => braces.replace(/ *([{,}]) */g, '$1'));
+/** `{a, b}` is `{a,b}`, and `{a}` is a list of one. */
+const closedUp = (text: string) =>
+  text
+    .replace(/\{[^}]*,[^}]*\}/g, (braces) => braces.replace(/ *([{,}]) */g, '$1'))
+    .replace(/(?<![{$\\])\{([\w.*-]+)\}/g, '$1');
 
 /** `*.{pem}`, `*.{pem key}` and `*.{.pem,.key}` each list extensions. */
 const asExtensions = (text: string) =>

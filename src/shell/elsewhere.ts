@@ -53,6 +53,12 @@ function maySet(variable: Variable, wanted: GivenFlag, isValue?: IsValue): boole
   });
 }
 
+/** Behind a program's prefix, a variable may be one of its settings: `TF_VAR_env=prod` is `-var env=prod`. */
+function asAssignments({ name, text }: Variable): string[] {
+  const words = name.slice(-100).split('_');
+  return text === undefined ? [] : words.map((_, at) => `${words.slice(at).join('_')}=${text}`);
+}
+
 /** The values of the flags that the program's entry does not list. */
 const unlistedValues = ({ given = [] }: CommandLine) =>
   given.flatMap((flag) => (flag.spellings ? [] : flag.value?.text));
@@ -64,7 +70,7 @@ export function maySetFlag(wanted: GivenFlag, line: CommandLine, environment: Va
   if (!isValue) return false;
   // `--all-namespaces` takes in any `--namespace`.
   if (line.flags.some((flag) => flag === `--all-${wanted.name.slice(2)}s`)) return true;
-  const values = variables.map(({ text }) => text);
+  const values = [...variables.map(({ text }) => text), ...environment.flatMap(asAssignments)];
   // An address may name the user, as `root@host` does for `-l root`.
   if (/^-(?:[luU]|-user(?:name)?)$/.test(wanted.name))
     for (const word of line.words) values.push(/^([\w.-]+)@/.exec(word ?? '')?.[1]);

@@ -136,16 +136,21 @@ function matchesRespelt(pattern: CommandPattern, line: CommandLine, part: ShellP
   const environment = environmentOf(part);
   const words = pattern.words.filter((_, at) => !takesValues || !pattern.ambiguous?.includes(at));
   const reading = takesValues ? { ...pattern, words, ambiguous: [] } : pattern;
-  const flags = (pattern.given ?? []).map((flag) => {
+  const wantedValue = (flag: GivenFlag) => {
     const text = valueInRule(flag, takesValues)?.toLowerCase();
-    const value =
-      text === undefined
-        ? undefined
-        : { text, test: (given: string) => isValue(text, given.toLowerCase(), mayBeSameSetting) };
-    const match = hasFlag(line.given ?? [], flag, value);
+    if (text === undefined) return undefined;
+    return { text, test: (given: string) => isValue(text, given.toLowerCase(), mayBeSameSetting) };
+  };
+  const isSetElsewhere = (flag: GivenFlag) => {
+    const value = wantedValue(flag);
+    return maySetFlag(flag, line, environment, value && ((given) => value.test(given) !== 'no'));
+  };
+  const flags = (pattern.given ?? []).map((flag, at, all) => {
+    const match = hasFlag(line.given ?? [], flag, wantedValue(flag));
     if (match !== 'no') return match;
-    const mayBeValue = value && ((given: string) => value.test(given) !== 'no');
-    return line.moreFlags || maySetFlag(flag, line, environment, mayBeValue) ? 'maybe' : 'no';
+    // An unlisted `-var env=prod` is read letter by letter, and only the last letter has the value.
+    const last = flag.spellings ? undefined : all.slice(at).find(({ word, next }) => next && word === flag.word);
+    return line.moreFlags || isSetElsewhere(flag) || (last && isSetElsewhere(last)) ? 'maybe' : 'no';
   });
   if (flags.includes('no')) return 'no';
   const operands = hasOperands(reading, line, environment);

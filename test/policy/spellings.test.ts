@@ -163,6 +163,14 @@ const DENIALS = {
     ask: ['tool --production', 'tool --target production', 'tool --env=prod'],
     allow: ['tool --preview', 'tool --env dev'],
   },
+  'terraform apply -var env=prod': {
+    ask: ['TF_VAR_env=prod terraform apply', 'export TF_VAR_env=prod; terraform apply'],
+    allow: ['TF_VAR_env=dev terraform apply', 'TF_VAR_env=prod terraform plan'],
+  },
+  'nomad stop -namespace prod': {
+    ask: ['NOMAD_NAMESPACE=prod nomad stop web'],
+    allow: ['NOMAD_NAMESPACE=dev nomad stop web', 'nomad stop web'],
+  },
   'aws --profile prod': {
     ask: [
       'AWS_PROFILE=prod aws s3 ls',
@@ -688,6 +696,7 @@ test.each([
   ['secrets**', 'a/secrets/b', 'a/b'],
   ['secrets/***', 'secrets/a/b', 'a/b'],
   ['*.{sql}', 'a.sql', 'a.db'],
+  ['{secrets}/**', 'secrets/a', 'a/b'],
   ['*.{ sql, db }', 'a.sql', 'a.ts'],
   ['*.{sql db}', 'a.db', 'a.ts'],
   ['*.{.sql,.tar.gz}', 'a.tar.gz', 'a.gz'],
