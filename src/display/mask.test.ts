@@ -29,6 +29,7 @@ describe('secrets in text are masked', () => {
     'echo «hunter2» | htpasswd -c -i users ada; echo «hunter2» | vault operator unseal -',
     'echo «hunter2» | vault kv put secret/db value=-; echo «hunter2» | ansible-playbook a.yml --ask-vault-pass',
     'nuget push a.nupkg «hunter2» -Source corp; sshpass -P assphrase -p «hunter2» ssh db',
+    'nuget setApiKey «hunter2» -Source corp; nuget.exe SetApiKey «hunter2»',
     'print -r -- «hunter2» | docker login -u ada --password-stdin',
     'poetry -C pkg publish -p «hunter2»; twine.exe --no-color upload -p «hunter2» dist/*',
     'gh -R a/b secret set DB -b «hunter2»; dotnet nuget delete a 1.0 -k «hunter2»',

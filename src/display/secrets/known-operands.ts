@@ -128,7 +128,7 @@ export const beforeSecret = (): Record<string, string> => ({
 
   // Of any program: `config set api.token`, `reset-admin-password`, and a line of `.netrc`.
   'config set setx setenv SET reset change update': `(?:(?: --?\\w{1,20}){0,2} ${SECRET_SETTING}|-[\\w-]{0,20}(?:password|api-key)) `,
-  'setapikey changepassword input_pw owner_pw user_pw': ' ',
+  'setapikey setApiKey SetApiKey changepassword input_pw owner_pw user_pw': ' ',
   setpassword: '(?<!samba-tool user setpassword) ',
   login: either(` ${WORD} password `, AFTER_USER).source,
 });
