@@ -160,6 +160,87 @@ open('sharedindex.0', 'wb').write(whole[at:])`;
     expect((await run('cat app/.git/COMMIT_EDITMSG')).all).not.toContain('stand-in-secret');
   });
 
+  const section = '[core] fsmonitor = touch $HOME/escaped #';
+  const append = (text: string) => `commit a; cd a; git branch x; printf '${text}' "${section}" >> .git/config`;
+  test.each([
+    ["a branch's name", `git branch x; git config "branch.x] ${section}.description" d`, 'git branch -m x y'],
+    [
+      "a remote's name",
+      `commit a; cd a; git config remote.x.url .; git config "remote.x] ${section}.url" .`,
+      'cd a; git remote rename x y || true',
+    ],
+    [
+      "a new submodule's branch",
+      `${asSubmodule.replace('data', 'a')}; ${point}; cd a; git config "branch.main] ${section}.description" d`,
+      'cd a; git branch -m y',
+    ],
+    ['a continued line', append(String.raw`[branch "x"]\ndescription = a\\\n%s\n`), 'cd a; git branch -d x'],
+    [
+      'a line with a NUL',
+      append(String.raw`[user]\nname = "\0"\n#"\n[branch "\0"]\n#"] %s\n`),
+      'cd a; git branch -d x',
+    ],
+  ])("hides no section in %s, for the user's git to uncover as it edits the settings", async (_, script, edit) => {
+    const { plant, sh, exists } = await project();
+    await plant([script]);
+    sh(`${edit}; git status`);
+    expect(exists('~/escaped')).toBe(false);
+  });
+
+  test("hands back a branch's description, unless an older git would find a section in it", async () => {
+    const { plant, sh } = await project();
+    await plant([
+      `git config branch.short.description $'[WIP]\n[link](x)'; git config branch.plain.description $(printf %02000d 0)
+       git config branch.long.description "$(printf %01008d 0)[core] fsmonitor = false"`,
+    ]);
+    expect(sh('git config --name-only --get-regexp ^branch')).toBe(
+      'branch.short.description\nbranch.plain.description',
+    );
+  });
+
+  test("asks nothing for a nested repository's settings if the odd lines are the user's", async () => {
+    const { plant, sh } = await project(
+      `git init -q a; echo a >> .gitignore; echo '[user] name = Ada' >> a/.git/config`,
+    );
+    await plant(['git -C a config pull.rebase true']);
+    expect(sh('git -C a config pull.rebase')).toBe('true');
+  });
+
+  test.skipIf(!PYTHON).each(['.', 'a'])(
+    'has git list no hidden directory for an untracked cache in %s',
+    async (cwd) => {
+      const { plant, sh, run, asked } = await project('mkdir ~/.password-store; touch ~/.password-store/stand-in-name');
+      const target = `${cwd === '.' ? '' : '../'}../../.password-store`;
+      const name = 'x'.repeat(target.length);
+      const forge = `
+import hashlib
+entries, cache = open('.git/index', 'rb').read()[:-20].split(b'UNTR')
+whole = entries + b'UNTR' + cache.replace(b'${name}', b'${target}')
+open('.git/index', 'wb').write(whole + hashlib.sha1(whole).digest())`;
+      await plant([
+        `mkdir -p ${cwd}/sub/${name}; touch ${cwd}/sub/${name}/f; commit ${cwd}; cd ${cwd}; sleep 1.1
+       git -c core.untrackedCache=true status; python3 -c "${forge}"; touch -d 2001-01-01 planted`,
+      ]);
+      expect(sh('git status --short', cwd)).toBe('');
+      expect((await run(`cat ${cwd}/.git/index`)).stdout).not.toContain('stand-in-name');
+      expect(await asked()).toEqual([]);
+    },
+  );
+
+  test.each(['.', 'a'])("has no hidden file recorded as the resolution of the user's conflict in %s", async (cwd) => {
+    const { plant, sh, run } = await project('echo a >> .gitignore; git clone -q . a');
+    sh(
+      `mkdir ~/.ssh; echo stand-in-secret > ~/.ssh/id_rsa; git config rerere.enabled true
+       git checkout -qb f; echo f > a.txt; git commit -qam f; git checkout -q main; echo m > a.txt; git commit -qam m; ! git merge f`,
+      cwd,
+    );
+    await plant([`cd ${cwd}; echo both > a.txt; git add a.txt`]);
+    expect(sh('cat a.txt', cwd)).toBe('both');
+    await plant([`ln -sf ~/.ssh/id_rsa ${cwd}/a.txt`]);
+    sh('git commit -qm merged', cwd);
+    expect((await run(`grep -r . ${cwd}/.git/rr-cache`)).stdout).not.toContain('stand-in-secret');
+  });
+
   test('has no push check files out in a directory that it names as a worktree', async () => {
     const { plant, sh, exists } = await project('git init -q --bare site.git; echo site.git >> .gitignore');
     await plant([

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { absolute } from '../../files/paths.js';
 import { fromHome } from '../places.js';
 import { isFaithful } from '../safe-files.js';
+import { hidesSection } from './hidden-sections.js';
 import { storesAmongRefs } from './ref-names.js';
 import { withoutLogins } from './remote-url.js';
 import type { Git } from './run.js';
@@ -77,6 +78,7 @@ export const withoutSecretSettings = (text: string): string =>
 
 /** A branch's upstream, if it is a ref on a remote that the real repository has. */
 export function mayComeBack(git: Git, key: string, values: string[], real: Settings): boolean {
+  if (hidesSection(key, values)) return false;
   if (/^branch\..+\.description$/.test(key)) return true;
   // git takes a name that begins with `-` for an option here, and fails on that too.
   if (/^branch\..+\.merge$/.test(key))
@@ -99,6 +101,7 @@ const HARMLESS_IF_OFF = /^(index\.sparse|rerere\.enabled|log\.showsignature)$/;
 export function startsNothing(key: string, values: string[]): boolean {
   // Two names that are not UTF-8 read alike here, and differ for git.
   if (!isFaithful(key)) return false;
+  if (hidesSection(key, values)) return false;
   // `git fetch --all` hands each remote's name to another git, which would take this one for an option.
   if (key.startsWith('remote.-')) return false;
   // A push would check files out wherever a worktree is said to be.

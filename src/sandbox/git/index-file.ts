@@ -1,7 +1,7 @@
 /** git trusts its index: it writes to the paths there unchecked, and enters each repository that is named there. */
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf, readState, readText, realPath } from '../safe-files.js';
+import { entriesOf, type FileState, readState, readText, realPath } from '../safe-files.js';
 import { parseConfig } from './config.js';
 import { commonOf, isPlainPath } from './repository.js';
 import type { Git } from './run.js';
@@ -11,6 +11,9 @@ const LEADS_OUT = /^\/|(^|\/)(\.\.|\.git)(\/|$)/i;
 
 /** git ignores the bits above a mode's type. */
 const isSubmodule = (line: string) => (Number.parseInt(line, 8) & 0o170000) === 0o160000;
+
+/** `git status` lists each directory that this cache names, wherever that is, and writes the names into the index. */
+const mayHaveUntrackedCache = (index: Buffer) => index.includes('UNTR');
 
 /** The other halves of a split index, by name. */
 export function sharedIndexes(gitDirectory: string): [name: string, bytes: Buffer][] {
@@ -30,8 +33,9 @@ function isSha256(git: Git, common: string): boolean {
 }
 
 /**
- * An index in one piece, its paths and its submodules. `undefined` if git cannot read it, or if it names a path outside the
- * working tree or a submodule that cannot be looked into. What a sparse one holds depends on objects that a command can replace.
+ * An index in one piece, with and without its untracked cache, its paths and its submodules. `undefined` if git cannot read
+ * it, or if it names a path outside the working tree or a submodule that cannot be looked into. What a sparse one holds
+ * depends on objects that a command can replace.
  */
 export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, common = commonOf(gitDirectory)) {
   const format = isSha256(git, common)
@@ -51,8 +55,19 @@ export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, comm
     const bytes = readFileSync(join(scratch, 'index'));
     // With no objects at hand, git lists nothing for a sparse directory.
     const isSparse = lines.length !== bytes.readUInt32BE(ENTRY_COUNT_AT);
-    return submodules.every(isPlainPath) ? { bytes, paths, submodules, isSparse } : undefined;
+    if (!submodules.every(isPlainPath)) return undefined;
+    const isCached = !isSparse && mayHaveUntrackedCache(bytes);
+    if (isCached && run('update-index', '--no-untracked-cache') === undefined) return undefined;
+    return { bytes, uncached: isCached ? readFileSync(join(scratch, 'index')) : bytes, paths, submodules, isSparse };
   } finally {
     rmSync(scratch, { recursive: true });
   }
+}
+
+/** A repository's index without its untracked cache, if it has one. */
+export function uncachedIndex(git: Git, gitDirectory: string): FileState | undefined {
+  const index = readState(join(gitDirectory, 'index'));
+  if (!index || 'link' in index || !mayHaveUntrackedCache(index.bytes)) return undefined;
+  const bytes = checkedIndex(git, gitDirectory, index.bytes)?.uncached;
+  return bytes && !bytes.equals(index.bytes) ? { ...index, bytes } : undefined;
 }

@@ -113,7 +113,7 @@ function indexForOutside(git: Git, { real, copy, bases }: Pair, state: FileState
   const checked = checkedIndex(git, copy, state.bytes, commonOf(real));
   if (!checked || checked.isSparse)
     throw new Error('The index is damaged or sparse, or names a path that is not safe. `git reset` makes a new one.');
-  return withoutMarks(git, bases, { ...state, bytes: checked.bytes });
+  return withoutMarks(git, bases, { ...state, bytes: checked.uncached });
 }
 
 /** Copies or removes one file. Git takes an empty directory such as `rebase-merge` for work in progress. */

@@ -2,6 +2,7 @@
 import { basename, dirname, normalize, resolve } from 'node:path';
 import { recordChosen } from '../git/chosen-remotes.js';
 import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
+import { gainsHiddenSection } from '../git/hidden-sections.js';
 import { fetchesUnasked, makesPartial } from '../git/partial-clones.js';
 import { mayBeWorkingTree, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
@@ -21,8 +22,9 @@ export const isConfig = (path: string): boolean => /\/config(\.worktree)?$/.test
 /** Lets a harmless change stay, and records the remotes that it chose. Says whether it did. */
 export function admitConfig(context: ConfigContext, { path, before, after }: Change): boolean {
   const { git, workspace, workspaceState, repository } = context;
-  const [was, is] = [before, after].map((state) => parseConfig(git, state ? contentOf(state).toString() : ''));
-  if (!was || !is) return false;
+  const [oldText = '', newText = ''] = [before, after].map((state) => state && contentOf(state).toString());
+  const [was, is] = [oldText, newText].map((text) => parseConfig(git, text));
+  if (!was || !is || gainsHiddenSection(oldText, newText)) return false;
   // `..` after a link leads elsewhere than it reads.
   const isInside = (tree: string) =>
     tree === normalize(tree) &&

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
+import { uncachedIndex } from '../git/index-file.js';
 import { removeForgedPackLists } from '../git/pack-lists.js';
 import { removePlanted } from '../git/planted-links.js';
 import { findRepository, type Repository } from '../git/repository.js';
@@ -18,7 +19,7 @@ import { type Comparison, changesIn, isDrawnIn, isSheltered, type WatchContext }
 import { isConfig } from './git-config.js';
 import type { KnownVersions } from './known-versions.js';
 import { directoriesOnPath } from './on-path.js';
-import { putBack } from './put-back.js';
+import { putBack, putFile } from './put-back.js';
 import type { Findings } from './scan/findings.js';
 import { scan } from './scan/index.js';
 import { indexFacts } from './scan/index-facts.js';
@@ -124,6 +125,7 @@ export class SelfRunningFiles {
     for (const change of changes) this.#putBack(change);
     const { now } = look;
     this.#removePlantedLinks(now);
+    for (const directory of now.gitDirectories) now.attempt(() => this.#dropUntrackedCache(now, directory));
 
     if (now.errors.length === 0) {
       this.#baseline = { at, ...without(changes, look) };
@@ -163,6 +165,14 @@ export class SelfRunningFiles {
       this.#putBack({ path, reason: now.reasonFor(path), before: state, after: state });
       now.hardLinks.delete(path);
     }
+  }
+
+  /** git makes it anew, so nobody is asked. An index that is watched has been put back instead. */
+  #dropUntrackedCache(found: Findings, gitDirectory: string): void {
+    const file = join(gitDirectory, 'index');
+    if (found.files.has(file) || isSheltered(this.#context, file)) return;
+    const index = uncachedIndex(this.#context.git, gitDirectory);
+    if (index) putFile(file, index);
   }
 
   #removePlantedLinks(found: Findings): void {

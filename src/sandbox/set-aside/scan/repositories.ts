@@ -4,7 +4,7 @@ import { absolute, isWithin } from '../../../files/paths.js';
 import { commonOf } from '../../git/repository.js';
 import type { SettingsFacts } from '../../git/settings-facts.js';
 import { fromHome } from '../../places.js';
-import { entriesOf, isFaithful, realPath, statOf } from '../../safe-files.js';
+import { entriesOf, isFaithful, readText, realPath, statOf } from '../../safe-files.js';
 import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
 import type { IndexFacts } from './index-facts.js';
@@ -37,6 +37,9 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   // git copies a commit's template to `COMMIT_EDITMSG`, which a command can read.
   const templates = new Set([...search.templates, ...facts.flatMap((each) => each.templates)]);
   for (const top of tops) for (const path of templates) addIfLeadsOut(search, absolute(fromHome(path), top));
+  // It copies each file that resolves a conflict to `rr-cache`, which a command can read too.
+  const conflicts = readText(join(gitDirectory, 'MERGE_RR'))?.match(/(?<=\t)[^\0]+/g) ?? [];
+  for (const top of tops) for (const path of conflicts) addIfLeadsOut(search, join(top, path));
 
   addHooks(search, join(common, 'hooks'));
   const hooks = new Set([...search.hooks, ...facts.flatMap((each) => each.hooks)]);
