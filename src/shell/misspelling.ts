@@ -17,14 +17,21 @@ function nearTo(word: string, choices: string[]): string | undefined {
   return choices.find((choice) => !isPlural(choice) && isOneSlipFrom(word.toLowerCase(), choice.toLowerCase()));
 }
 
-/** `git push.*`, `terraform.*` or `git push/pull`. A file's name may have these, and so may `mkfs.*` and `python3.*`. */
+/** `--rf` for `-rf`. */
+function withOneDash(name: string, flags: string[]): string | undefined {
+  const [, ...letters] = /^--(\w)(?!\1)(\w)$/.exec(name) ?? [];
+  return letters.length > 0 && letters.every((letter) => flags.includes(`-${letter}`)) ? name.slice(1) : undefined;
+}
+
+/** `git push.*`, `/rm -rf/` or `git push/pull`. A file's name may have these, and so may `mkfs.*` and `python3.*`. */
 function isOtherNotation(text: string): boolean {
   const [, name = '', word, mark] = /^([\w-]+)(?: ([\w-]*))?(\.\*|\/)/.exec(text) ?? [];
   const entry = findProgram(name);
+  if (/^\/\w+ -\w+\/$/.test(text)) return true;
   if (word === undefined) return mark === '.*' && entry !== undefined && !/^mkfs$|\d$/.test(name);
   if (RUNS_SCRIPTS.test(name)) return false;
   if (!entry?.subcommands) return mark === '.*' && isFamiliarVerb(word);
-  return mark === '.*' || lookUp(entry.subcommands, word) !== undefined;
+  return mark === '.*' || isFamiliarVerb(word) || lookUp(entry.subcommands, word) !== undefined;
 }
 
 /** A warning, if a flag or subcommand in a `command:` is not listed for its program but is nearly one that is. */
@@ -32,6 +39,8 @@ export function misspellingIn(text: string): string | undefined {
   const { program, words, given = [] } = parseCommandPattern(text);
   if (isOtherNotation(text))
     return `"${text}" may never match. Write "*" for any text, and [first, second] for a choice.`;
+  const plain = /^\S+?(?=\.exe$| -)/.exec(program)?.[0];
+  if (plain && findProgram(plain)) return `"${text}" matches only a program named "${program}", and not "${plain}".`;
   const entry = findProgram(program);
   if (!entry) return undefined;
   const warning = (word: string, near: string) =>
@@ -41,7 +50,7 @@ export function misspellingIn(text: string): string | undefined {
   const innermost: Signature = parseOptions(entry, operands).program;
   const flags = [...tableOf(innermost).keys(), ...tableOf(entry).keys()];
   for (const { name, spellings } of given) {
-    const near = spellings ? undefined : nearTo(name, flags);
+    const near = spellings ? undefined : (nearTo(name, flags) ?? withOneDash(name, flags));
     if (near) return warning(name, near);
   }
   const [first = ''] = words;

@@ -758,6 +758,8 @@ test.each([
   ['path', '1月\uff5e3月\u3000資料/**'],
   ['path', 'Screenshot 1.00\u202fPM.png'],
   ['command', 'java -version'],
+  ...['pytest --lf', 'pytest --sw', 'docker run --rm', 'git pull --ff'].map((text) => ['command', text]),
+  ['path', '2025\u20132026/report (final).pdf'],
   ['command', '"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"'],
   ['command', '/opt/my\\ tool'],
   ['tool', 'files.*'],
@@ -774,6 +776,17 @@ test.each([
   ['tool', 'read write', '" "'],
   ['tool', 'refund;pay', '";"'],
   ['command', 'terraform destroy.*', 'may never match'],
+  ['command', 'docker rm/rmi', 'may never match'],
+  ['command', 'rm --rf', '"-rf"'],
+  ['command', '/rm -rf/', 'may never match'],
+  ['command', 'git.exe push', 'and not "git"'],
+  ['command', 'rm\\ -rf', 'and not "rm"'],
+  ['path', 'secret\u2011keys/**', 'typographic dash'],
+  ['path', '\u0455ecrets/**', 'lookalikes'],
+  ...['secrets /**', '* .pem', '*. pem', 'secrets/* *', '.env or .env.local'].map((text) => ['path', text, 'a space']),
+  ...'secrets/.+ **/.env$ secrets/**. *.[pem] .(env) secrets/[**] secrets/% secrets%2F** **./env'
+    .split(' ')
+    .map((text) => ['path', text, 'other than a glob']),
 ])('the %s %j loads with a warning', async (key, text, cause) => {
   expect(await warningsOf(() => denying(key, text))).toContain(cause);
 });
