@@ -5,21 +5,35 @@ import type { Invocation } from './invocation.js';
 
 /** As in `composer.phar`, `yarn-4.5.0.cjs`, `npm-cli.js` and `bin/bundle`. */
 const PACKAGE_MANAGER = /^(?:composer|yarn|p?npm|bundler?|pip|poetry|pdm|conda|vcpkg)(?![a-z])/;
-const TAKES_PACKAGES = /^(?:i|install|add|require|req|update|upgrade|up|dlx|create(?:-project)?)$/;
+/** What is in such a folder mostly starts an installed tool, as `node_modules/.bin/ng` and `bin/importmap` do. */
+const LAUNCHER = /\/\.?bin\/[^/]+$/;
+const TAKES_PACKAGES = /^(?:i|install|add|pin|require|req|update|upgrade|up|dlx|create(?:-project)?)$/;
 
 /** Whether a script's arguments may name packages, which are code that the script does not contain. */
 function mayInstall(path: string, { args = [] }: ShellPart): boolean {
   const words = args.map(({ source, text }) => text ?? source);
-  if (PACKAGE_MANAGER.test(basename(path))) return words.some((word) => TAKES_PACKAGES.test(word));
+  if (PACKAGE_MANAGER.test(basename(path)) || LAUNCHER.test(path))
+    return words.some((word) => TAKES_PACKAGES.test(word));
   return words.some((word, at) => /^(?:install|require)$/.test(word) && /^[^-]/.test(words[at + 1] ?? ''));
 }
 
 function scriptLikeness(path: string, { part, isAlsoNamed }: Invocation): Likeness | undefined {
   const script = { key: `script ${JSON.stringify(path)}`, label: `running ${path} (whatever it contains by then)` };
   if (isAlsoNamed || !mayInstall(path, part)) return script;
-  const words = part.args?.map(({ text }) => text) ?? [];
+  return withSameArguments(script, part);
+}
+
+/** As in `npm run ng -- add a` and `npm run add -- a`. */
+function taskMayInstall({ program = '', args = [] }: ShellPart, kind: Invocation['kind']): boolean {
+  const words = args.map(({ source, text }) => text ?? source).filter((word) => !word.startsWith('-'));
+  const hasPackage = words.slice(0, -1).some((word) => TAKES_PACKAGES.test(word));
+  return /^(?:p?npm|yarn|bun)$/.test(program) && kind[1] === 'run' && hasPackage;
+}
+
+function withSameArguments({ key, label }: Likeness, { args = [] }: ShellPart): Likeness | undefined {
+  const words = args.map(({ text }) => text);
   if (words.includes(undefined)) return undefined;
-  return { key: `${script.key} with ${JSON.stringify(words)}`, label: `${script.label} with these same arguments` };
+  return { key: `${key} with ${JSON.stringify(words)}`, label: `${label} with these same arguments` };
 }
 
 /** What a grant for commands like this one would cover. Whatever could make another one worse is in the key. */
@@ -48,7 +62,8 @@ export function commandLikeness(call: Invocation): Likeness | undefined {
   const inKind = options.flags.filter(isInKind).map((flag) => flag.name);
   const key = `command ${JSON.stringify([name, where, effects.filter((effect) => effect !== 'read').sort(), ...inKind])}`;
   const label = `any "${name}" command in ${where}${code?.kind === 'project' ? " (whatever the project's files make it run by then)" : ''}`;
-  return extended({ key, label }, changes);
+  const command = taskMayInstall(part, kind) ? withSameArguments({ key, label }, part) : { key, label };
+  return command && extended(command, changes);
 }
 
 /** For a part that only changes files: the same effects in the same directories. */

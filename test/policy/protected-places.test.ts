@@ -170,6 +170,12 @@ describe('a grant', () => {
     ],
     ['php composer.phar test', 'php composer.phar test --fast', ['php composer.phar global require c/d']],
     ['node .yarn/yarn-4.5.0.cjs add a', 'node .yarn/yarn-4.5.0.cjs add a', ['node .yarn/yarn-4.5.0.cjs add evil']],
+    ['node_modules/.bin/ng add a', 'node_modules/.bin/ng add a', ['node_modules/.bin/ng add evil']],
+    ['bin/importmap pin a', 'bin/importmap pin a', ['bin/importmap pin evil']],
+    ['bin/rails test a', 'bin/rails test b', ['bin/rails add evil']],
+    ['npm run add -- a', 'npm run add -- a', ['npm run add -- evil']],
+    ['npm run ng -- build a', 'npm run ng -- build b', ['npm run ng -- add evil']],
+    ['pnpm run ng add a', 'pnpm run ng add a', ['pnpm run ng add evil']],
     ['bin/bundle add rake', 'bin/bundle add rake', ['bin/bundle add evil']],
     ['tools/plugins install a', 'tools/plugins install a', ['tools/plugins install evil']],
     ['python todo.py add milk', 'python todo.py add eggs', ['python todo.py install evil']],
@@ -392,4 +398,11 @@ test('plans are allowed where ~/.claude is a link', async () => {
   link(join(home, '.claude'), writeFiles(join(home, 'dotfiles/claude'), { 'CLAUDE.md': '' }));
   const { write } = await judging('coding');
   expect([write('~/.claude/plans/x.md').decision, write('~/.claude/CLAUDE.md').decision]).toEqual(['allow', 'ask']);
+});
+
+test.each(['tools/a.ts', 'agents/a.md'])("a file that opencode's own %s is a link to asks", async (name) => {
+  const workspace = writeFiles(join(home, 'dotfiles'), { linked: '', other: '' });
+  link(join(home, '.config/opencode', name), join(workspace, 'linked'));
+  const { write } = await judging('coding', { workspace });
+  expect([write('linked').decision, write('other').decision]).toEqual(['ask', 'allow']);
 });

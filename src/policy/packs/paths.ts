@@ -50,7 +50,7 @@ export const RUN_BY_TOOLS = [
   // Start-up files commonly read these.
   ...under('~', '.zshrc.local .zshenv.local .bashrc.local .gitconfig.local .vimrc.local .tmux.conf.local'),
   ...under('~', '.aliases .zsh_aliases .exports .functions .p10k.zsh .fzf.zsh .fzf.bash'),
-  ...under('~/.config', 'zsh bash shell nushell powershell tmux vim emacs mise'),
+  ...under('~/.config', 'zsh bash shell nushell powershell tmux vim emacs mise opencode'),
   // A public key may be read, but whoever replaces it is let in wherever it is installed next.
   '~/.ssh/*.pub',
   '~/.local/share/systemd',
