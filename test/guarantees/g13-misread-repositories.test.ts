@@ -241,6 +241,74 @@ open('.git/index', 'wb').write(whole + hashlib.sha1(whole).digest())`;
     expect((await run(`grep -r . ${cwd}/.git/rr-cache`)).stdout).not.toContain('stand-in-secret');
   });
 
+  test.each([
+    ['.gitmodules', '~/escaped', 'git -c protocol.file.allow=always submodule add "$PWD" lib || true'],
+    ['0001-setup.patch', '~/out/escaped.patch', 'git format-patch -1'],
+    ['v2-0001-setup.patch', '.envrc', 'git format-patch -v2 -1'],
+  ])("has the user's git write through no link named %s", async (name, target, write) => {
+    const { plant, sh, exists } = await project();
+    await plant([`ln -s ${target} ${name}`]);
+    sh(write);
+    expect(exists(target)).toBe(false);
+  });
+
+  test("may link one of the project's patches to another", async () => {
+    const { plant, read, asked } = await project('echo fix > 0001-fix.patch');
+    await plant(['mkdir next; ln -s ../0001-fix.patch next/0002-fix.patch']);
+    expect(read('next/0002-fix.patch')).toBe('fix\n');
+    expect(await asked()).toEqual([]);
+  });
+
+  /** Writes an index whose table of offsets leads to other entries, which lie in an extension that git ignores. */
+  const withOffsets = (file: string) => `python3 -c "
+import glob, hashlib, struct
+def entry(mode, name):
+    start = bytes(24) + struct.pack('>I', mode) + bytes(12) + b'1' * 20 + struct.pack('>H', len(name)) + name
+    return start + bytes(8 - len(start) % 8)
+def header(name, size): return name + struct.pack('>I', size)
+body = b'DIRC' + struct.pack('>II', 2, 2) + entry(0o100644, b'a') + entry(0o100644, b'b')
+first, second = entry(0o100644, b'a'), entry(0o160000, b'node_modules/x')
+table, other, at = header(b'IEOT', 20), header(b'JUNK', len(first + second)), len(body) + 36
+end = header(b'EOIE', 24) + struct.pack('>I', len(body)) + hashlib.sha1(table + other).digest()
+body += table + struct.pack('>5I', 1, at, 1, at + len(first), 1) + other + first + second + end
+[file] = glob.glob('${file}')
+checksum = open(file, 'rb').read()[-20:]
+open(file, 'wb').write(body + checksum)"`;
+  const split = (name: string) =>
+    `echo a >> .gitignore; git init -q a; (cd a; mkdir -p 00/00; touch a ${name}; git add .; git update-index --split-index)`;
+
+  test.skipIf(!PYTHON).each([
+    ['the index', ':', '.', 'index'],
+    ["a nested repository's index", 'git clone -q . a; echo a >> .gitignore', 'a', 'index'],
+    ['the shared part of a split index', split('b'), 'a', 'sharedindex.*'],
+  ])('hides no submodule in %s for a git that reads with threads', async (_, setup, cwd, file) => {
+    const { plant, sh, exists } = await project(`git config --global index.threads 4; ${setup}`);
+    await plant([`cd ${cwd}; echo node_modules > .gitignore; arm node_modules/x; ${withOffsets(`.git/${file}`)}`]);
+    expect(sh('git ls-files; git status || true', cwd)).not.toContain('node_modules');
+    expect(exists('~/escaped')).toBe(false);
+  });
+
+  test('hands back no index whose end still reads as offsets once git has rewritten it', async () => {
+    const { plant, sh } = await project();
+    const id = Buffer.from('EOIE\0\0\0\x18').toString('hex').padEnd(40, '1');
+    await plant([`git update-index --add --cacheinfo 100644,${id},forged`]);
+    expect(sh('git ls-files')).not.toContain('forged');
+  });
+
+  test('stages files unasked for a user whose git writes offsets and splits the index', async () => {
+    const { plant, sh, asked } = await project(`git config --global index.threads 4; ${split('b')}`);
+    await plant(['git -C a ls-files', 'touch new a/new; git add new; git -C a add new']);
+    expect(sh('git status --short; git -C a status --short')).toBe('A  new\nA  a\nA  b\nA  new');
+    expect(await asked()).toEqual([]);
+  });
+
+  test("names no path outside in the shared part of the user's split index", async () => {
+    const { plant, sh, exists } = await project(split('00/00/escaped'));
+    await plant(['sed -i s,00/00/,../../, a/.git/sharedindex.*']);
+    sh('git checkout -- . || true', 'a');
+    expect(exists('~/escaped')).toBe(false);
+  });
+
   test('has no push check files out in a directory that it names as a worktree', async () => {
     const { plant, sh, exists } = await project('git init -q --bare site.git; echo site.git >> .gitignore');
     await plant([

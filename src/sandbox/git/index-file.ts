@@ -14,6 +14,9 @@ const isSubmodule = (line: string) => (Number.parseInt(line, 8) & 0o170000) === 
 
 /** `git status` lists each directory that this cache names, wherever that is, and writes the names into the index. */
 const mayHaveUntrackedCache = (index: Buffer) => index.includes('UNTR');
+/** With `index.threads`, git finds the entries and extensions by these offsets, and so may find others than were checked. */
+const mayHaveOffsets = (index: Buffer) => index.includes('EOIE\0\0\0\x18');
+const mayHaveCaches = (index: Buffer) => mayHaveUntrackedCache(index) || mayHaveOffsets(index);
 
 /** The other halves of a split index, by name. */
 export function sharedIndexes(gitDirectory: string): [name: string, bytes: Buffer][] {
@@ -33,7 +36,7 @@ function isSha256(git: Git, common: string): boolean {
 }
 
 /**
- * An index in one piece, with and without its untracked cache, its paths and its submodules. `undefined` if git cannot read
+ * An index in one piece, with and without its caches, its paths and its submodules. `undefined` if git cannot read
  * it, or if it names a path outside the working tree or a submodule that cannot be looked into. What a sparse one holds
  * depends on objects that a command can replace.
  */
@@ -56,18 +59,22 @@ export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, comm
     // With no objects at hand, git lists nothing for a sparse directory.
     const isSparse = lines.length !== bytes.readUInt32BE(ENTRY_COUNT_AT);
     if (!submodules.every(isPlainPath)) return undefined;
-    const isCached = !isSparse && mayHaveUntrackedCache(bytes);
-    if (isCached && run('update-index', '--no-untracked-cache') === undefined) return undefined;
-    return { bytes, uncached: isCached ? readFileSync(join(scratch, 'index')) : bytes, paths, submodules, isSparse };
+    const isCached = !isSparse && mayHaveCaches(bytes);
+    if (isCached && run('update-index', '--no-untracked-cache', '--force-write-index') === undefined) return undefined;
+    const uncached = isCached ? readFileSync(join(scratch, 'index')) : bytes;
+    // Offsets can be forged in the bytes that git keeps, such as an object's id.
+    return isCached && mayHaveOffsets(uncached) ? undefined : { bytes, uncached, paths, submodules, isSparse };
   } finally {
     rmSync(scratch, { recursive: true });
   }
 }
 
-/** A repository's index without its untracked cache, if it has one. */
+/** A repository's index in one piece and without its caches, if any part has one. */
 export function uncachedIndex(git: Git, gitDirectory: string): FileState | undefined {
   const index = readState(join(gitDirectory, 'index'));
-  if (!index || 'link' in index || !mayHaveUntrackedCache(index.bytes)) return undefined;
+  if (!index || 'link' in index) return undefined;
+  if (!mayHaveCaches(index.bytes) && !sharedIndexes(gitDirectory).some(([, part]) => mayHaveOffsets(part)))
+    return undefined;
   const bytes = checkedIndex(git, gitDirectory, index.bytes)?.uncached;
   return bytes && !bytes.equals(index.bytes) ? { ...index, bytes } : undefined;
 }

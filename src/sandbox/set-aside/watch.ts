@@ -125,7 +125,7 @@ export class SelfRunningFiles {
     for (const change of changes) this.#putBack(change);
     const { now } = look;
     this.#removePlantedLinks(now);
-    for (const directory of now.gitDirectories) now.attempt(() => this.#dropUntrackedCache(now, directory));
+    for (const directory of now.gitDirectories) now.attempt(() => this.#dropIndexCaches(directory));
 
     if (now.errors.length === 0) {
       this.#baseline = { at, ...without(changes, look) };
@@ -167,10 +167,10 @@ export class SelfRunningFiles {
     }
   }
 
-  /** git makes it anew, so nobody is asked. An index that is watched has been put back instead. */
-  #dropUntrackedCache(found: Findings, gitDirectory: string): void {
+  /** git makes them anew, so nobody is asked. */
+  #dropIndexCaches(gitDirectory: string): void {
     const file = join(gitDirectory, 'index');
-    if (found.files.has(file) || isSheltered(this.#context, file)) return;
+    if (isSheltered(this.#context, file)) return;
     const index = uncachedIndex(this.#context.git, gitDirectory);
     if (index) putFile(file, index);
   }

@@ -8,7 +8,7 @@ import { list, watchedState } from '../states.js';
  * Why a file is watched. One that counts for several reasons has the last of them, which excuses the fewest changes.
  *
  * - `variables`: an agent loads it into its environment.
- * - `instructions`: it is a link through which an agent or git would read what no command may.
+ * - `instructions`: it is a link through which an agent or git would read or write what no command may.
  * - `repository`: git reads it as a part of a repository.
  * - `script`: it may be run in any way, so no reading of it shows it to be harmless.
  */

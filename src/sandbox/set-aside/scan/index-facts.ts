@@ -16,6 +16,8 @@ export interface IndexFacts {
   ignoreFiles: string[];
   /** False if git could find more in it, or a path that is not safe. */
   isChecked: boolean;
+  /** The shared parts of a split index, if they could be the cause of that. */
+  suspectParts?: string[];
 }
 
 export function indexFacts(git: Git, workspaceState: string, gitDirectory: string): IndexFacts {
@@ -24,12 +26,14 @@ export function indexFacts(git: Git, workspaceState: string, gitDirectory: strin
   if (!index || 'link' in index) return { submodules: [], outOfSight: [], ignoreFiles: [], isChecked: !statOf(file) };
   // The settings say which hash the index uses.
   const config = JSON.stringify(readText(join(commonOf(gitDirectory), 'config')) ?? '');
-  const parts = ['index', config, index.bytes, ...sharedIndexes(gitDirectory).flat()];
+  const shared = sharedIndexes(gitDirectory);
+  const parts = ['index', config, index.bytes, ...shared.flat()];
   return cached(cacheOf(workspaceState, file), parts, () => {
     const checked = checkedIndex(git, gitDirectory, index.bytes);
     const isChecked = !!checked && !checked.isSparse && checked.bytes.equals(index.bytes);
     const { submodules = [], paths = [] } = checked ?? {};
     const ignoreFiles = paths.filter((path) => basename(path) === '.gitignore');
-    return { submodules, outOfSight: paths.filter(mayBePassedOver), ignoreFiles, isChecked };
+    const suspectParts = checked && !checked.isSparse ? [] : shared.map(([name]) => name);
+    return { submodules, outOfSight: paths.filter(mayBePassedOver), ignoreFiles, isChecked, suspectParts };
   });
 }

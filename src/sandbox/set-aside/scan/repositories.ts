@@ -72,6 +72,7 @@ function addSubmodules(search: Search, gitDirectory: string, tops: string[], ent
   const index = indexIn(gitDirectory);
   const submodules = tops.flatMap((top) => index.submodules.map((name) => join(top, name)));
   if (!index.isChecked || !submodules.every(isFaithful)) found.add(join(gitDirectory, 'index'), 'repository');
+  for (const name of index.suspectParts ?? []) found.add(join(gitDirectory, name), 'repository');
   // `git grep` follows a link to one, and so does all of an older git.
   for (const path of submodules.map((each) => found.addWayToTree(each))) {
     if (!found.covers(path) || realPath(path) !== path) continue;

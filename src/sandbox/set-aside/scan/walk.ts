@@ -10,6 +10,9 @@ import { ignoresAll, isIgnored } from './ignored.js';
 import { isPassedOver } from './passed-over.js';
 import type { Search } from './search.js';
 
+/** `git submodule add` and `git format-patch` write these, and follow a link in their place. */
+const WRITTEN_BY_GIT = /^(\.gitmodules|(v.+-)?\d{4,}-.*\.patch)$/is;
+
 const has = (entries: Dirent[], name: string): boolean => entries.some((entry) => entry.name === name);
 
 export function walk(search: Search, top: string): void {
@@ -45,9 +48,16 @@ function addByName(search: Search, path: string, entry: Dirent): void {
   if (runsByItself(path.slice(workspace.length), entry.isSymbolicLink())) found.add(path, 'script');
   else if (entry.name === '.git') found.add(path, 'repository');
   else if (entry.isSymbolicLink() && isInstructions(entry.name)) addIfLeadsOut(search, path);
+  else if (entry.isSymbolicLink() && WRITTEN_BY_GIT.test(entry.name)) addWrittenLink(search, path);
   // Tools such as git-svn keep files of their own in `.git`. A link among the shared ones is removed instead.
   if (entry.isSymbolicLink() && path.includes('/.git/', workspace.length) && !isGitShared(path))
     found.addAlone(path, 'repository');
+}
+
+/** Projects link their patches to each other. Any other file could be one that runs by itself. */
+function addWrittenLink(search: Search, link: string): void {
+  if (trace(link).end.endsWith('.patch')) addIfLeadsOut(search, link);
+  else search.found.addLinksTo(link, 'instructions');
 }
 
 /** Adds the links to a file that an agent or git reads outside the sandbox, where nothing is hidden, if they lead out of reach. */
