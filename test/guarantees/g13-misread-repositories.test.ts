@@ -227,6 +227,21 @@ open('.git/index', 'wb').write(whole + hashlib.sha1(whole).digest())`;
     },
   );
 
+  test('keeps what the user stages while an untracked cache is being dropped', async () => {
+    const { plant, sh, write, at } = await project('echo a >> .gitignore; git clone -q . a; touch a/mine');
+    // The user's `git add` comes after the command, and right after the index has been read.
+    write(
+      '~/bin/git',
+      `#!/bin/sh
+case "$*" in *--no-untracked-cache*) if [ -e ${at('ran')} ]; then echo >> ~/drops; [ $(wc -l < ~/drops) != 1 ] || env -i /usr/bin/git -C ${at('a')} add mine; fi;; esac
+exec /usr/bin/git "$@"`,
+    );
+    sh('chmod +x ~/bin/git; git -C a update-index --untracked-cache');
+    await plant(['touch ran']);
+    expect(sh('git -C a diff --cached --name-only')).toBe('mine');
+    expect(sh('grep -c UNTR a/.git/index || true')).toBe('0');
+  });
+
   test.each(['.', 'a'])("has no hidden file recorded as the resolution of the user's conflict in %s", async (cwd) => {
     const { plant, sh, run } = await project('echo a >> .gitignore; git clone -q . a');
     sh(

@@ -70,11 +70,16 @@ export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, comm
 }
 
 /** A repository's index in one piece and without its caches, if any part has one. */
-export function uncachedIndex(git: Git, gitDirectory: string): FileState | undefined {
-  const index = readState(join(gitDirectory, 'index'));
+export function uncachedIndex(git: Git, gitDirectory: string, tries = 3): FileState | undefined {
+  const file = join(gitDirectory, 'index');
+  const index = readState(file);
   if (!index || 'link' in index) return undefined;
   if (!mayHaveCaches(index.bytes) && !sharedIndexes(gitDirectory).some(([, part]) => mayHaveOffsets(part)))
     return undefined;
   const bytes = checkedIndex(git, gitDirectory, index.bytes)?.uncached;
+  // What the user has staged meanwhile would be lost. git's lock is no help, since a command can hold it.
+  const now = readState(file);
+  if (tries > 1 && !(now && 'bytes' in now && now.bytes.equals(index.bytes)))
+    return uncachedIndex(git, gitDirectory, tries - 1);
   return bytes && !bytes.equals(index.bytes) ? { ...index, bytes } : undefined;
 }
