@@ -4,7 +4,7 @@ import type { Places } from './places.js';
 
 /** One program's file or folder, which may lie in a folder that many programs share. */
 const IN_HOME =
-  /^\/(?:(?:\.config|\.cache|\.local(?:\/share|\/state)?|Library(?:\/Application Support)?|AppData\/\w+(?!\w|\/Temp\/)|snap)\/[^/]+|\.[^/]+|Documents\/(?:Windows)?PowerShell(?=\/|$))/i;
+  /^\/(?:(?:\.config|\.cache|\.local(?:\/share|\/state)?|Library(?:\/Application Support)?|AppData\/\w+(?!\w|\/Temp\/)|snap|Applications)\/[^/]+|\.[^/]+|Documents\/(?:Windows)?PowerShell(?=\/|$))/i;
 /** Anyone's home. An agent in a container often runs as root, and under WSL the user has a second home on Windows' drive. */
 const ANY_HOME = /^(?:\/root|(?:\/mnt\/[a-z]|\/var|\/usr)?\/(?:home|Users)\/[^/]+)(?=\/)/i;
 const IN_WINDOWS = /^\/mnt\/[a-z]\/(?:Windows|ProgramData|Program Files[^/]*)\/[^/]+/i;

@@ -62,6 +62,8 @@ describe('a grant', () => {
       '/Library/LaunchDaemons/a.plist',
       '/usr/share/bash-completion/completions/git',
       '~/Documents/PowerShell/profile.ps1',
+      '~/Applications/A.app/Contents/MacOS/a',
+      '/Users/bob/Applications/A.app/Contents/MacOS/a',
       '/srv/app.git/hooks/post-receive',
       '/home/deploy/.config/systemd/user/a.service',
       '/root/.vimrc',
