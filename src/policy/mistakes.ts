@@ -15,14 +15,7 @@ import type { Matcher, PolicyDocument, RuleDocument, SandboxDocument } from './d
 import { hostTest } from './doors/host.js';
 import { MATCHER_KEYS, policySchema } from './schema.js';
 import { ruleCanBeMet } from './terms.js';
-import {
-  invisibleProblem,
-  nameProblem,
-  pathDoubt,
-  pathProblem,
-  rareCharacterIn,
-  unsupportedPath,
-} from './text-problems.js';
+import { invisibleProblem, nameProblem, pathDoubt, pathProblem, toolDoubt, unsupportedPath } from './text-problems.js';
 
 const ONLY_ON = {
   allow: ['limit', 'untrusted'],
@@ -163,7 +156,7 @@ function* doubtsAbout(
   for (const [matcher, place] of placed(matchers, at)) {
     const { command, path, tool, namespace, except } = matcher;
     for (const { key, text, at } of textsOf(matcher, place)) {
-      const rare = key === 'path' ? pathDoubt(text) : key === 'tool' ? rareCharacterIn(key, text) : undefined;
+      const rare = key === 'path' ? pathDoubt(text) : key === 'tool' ? toolDoubt(text) : undefined;
       const message = restrictive ? about(key, text, rare) : ineffective(key, text);
       if (message) yield { at, message };
     }

@@ -81,7 +81,7 @@ const pathDoubts = (): [RegExp, string][] => [
   [/[a-z][\p{sc=Cyrl}\p{sc=Grek}]|[\p{sc=Cyrl}\p{sc=Grek}][a-z]/u, 'mixes Latin letters with their lookalikes'],
   [/(?<!\\) [/.]|\* \*|\*\. /, 'has a space that may not be meant'],
   [
-    /(?:\w\$|\.\+|[/.]%|\*\.)$|%2F|\*\.\/|\.\(\w+\)$|\.\[[a-z]{3,}\]$|\[\*\*\]/,
+    /(?:\w\$|\.\+|[/.]%|\*\.)$|%(?:[2357][\dA-F]|40)|\*\.\/|\.\(\w+\)$|\.\[[a-z]{3,}\]$|\[\*\*\]/,
     'may be in a notation other than a glob',
   ],
 ];
@@ -91,8 +91,15 @@ export function pathDoubt(pattern: string): string | undefined {
   return doubt ? `may never match: it ${doubt[1]}` : rareCharacterIn('path', pattern);
 }
 
+export function toolDoubt(name: string): string | undefined {
+  const isBetweenSlashes = /^\/.+\/[a-z]?$/.test(name);
+  return isBetweenSlashes
+    ? 'may never match: it looks like a regular expression. Write a glob, with "*" and "{a,b}"'
+    : rareCharacterIn('tool', name);
+}
+
 /** Where no slip is recognised, punctuation that few files and tools have in their names is still worth a word. */
-export function rareCharacterIn(key: 'path' | 'tool', text: string): string | undefined {
+function rareCharacterIn(key: 'path' | 'tool', text: string): string | undefined {
   const literal = text.replace(/\\.|\[[^\]]*\]|\{[^}]*\}|^[A-Za-z]:\/| \| (?=[\w ]+\.\w+$)/g, '');
   const found = (key === 'path' ? /[;:|<>=^"`]/ : /[\s;,|<>=^"'`()!#&]/).exec(literal)?.[0];
   return found && `matches only a name with "${found}" in it. If that is meant, write "[${found}]" in its place`;

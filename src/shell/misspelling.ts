@@ -34,6 +34,9 @@ function isOtherNotation(text: string): boolean {
   return mark === '.*' || isFamiliarVerb(word) || lookUp(entry.subcommands, word) !== undefined;
 }
 
+/** As a usage line writes an operand. Other words in capitals are real, such as `HEAD` and `FLUSHALL`. */
+const PLACEHOLDER = /^(?:NAME|RESOURCE|TYPE|BRANCH|REMOTE|REPO|TAG|CONTAINER|IMAGE|PACKAGE|FILE|DIR|URL|ARGS)$/;
+
 /** A warning, if a flag or subcommand in a `command:` is not listed for its program but is nearly one that is. */
 export function misspellingIn(text: string): string | undefined {
   const { program, words, given = [] } = parseCommandPattern(text);
@@ -43,6 +46,8 @@ export function misspellingIn(text: string): string | undefined {
   if (plain && findProgram(plain)) return `"${text}" matches only a program named "${program}", and not "${plain}".`;
   const entry = findProgram(program);
   if (!entry) return undefined;
+  const placeholder = words.find((word = '') => PLACEHOLDER.test(word));
+  if (placeholder) return `"${text}" matches only the word "${placeholder}". For any word, write "*" or leave it out.`;
   const warning = (word: string, near: string) =>
     `"${word}" in "${text}" is not known, so the rule may never match. Did you mean "${near}"?`;
 

@@ -758,6 +758,7 @@ test.each([
   ['path', '1月\uff5e3月\u3000資料/**'],
   ['path', 'Screenshot 1.00\u202fPM.png'],
   ['command', 'java -version'],
+  ['command', 'git reset --hard HEAD'],
   ...['pytest --lf', 'pytest --sw', 'docker run --rm', 'git pull --ff'].map((text) => ['command', text]),
   ['path', '2025\u20132026/report (final).pdf'],
   ['command', '"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"'],
@@ -774,6 +775,10 @@ test.each([
   ['path', 'dir=secrets', '"="'],
   ['path', 'secrets | keys', '"|"'],
   ['tool', 'read write', '" "'],
+  ['tool', '/refund/', 'regular expression'],
+  ['tool', '/delete/i', 'regular expression'],
+  ['command', 'kubectl delete RESOURCE', 'only the word "RESOURCE"'],
+  ['command', 'git push origin BRANCH', 'only the word "BRANCH"'],
   ['tool', 'refund;pay', '";"'],
   ['command', 'terraform destroy.*', 'may never match'],
   ['command', 'docker rm/rmi', 'may never match'],
@@ -784,7 +789,7 @@ test.each([
   ['path', 'secret\u2011keys/**', 'typographic dash'],
   ['path', '\u0455ecrets/**', 'lookalikes'],
   ...['secrets /**', '* .pem', '*. pem', 'secrets/* *', '.env or .env.local'].map((text) => ['path', text, 'a space']),
-  ...'secrets/.+ **/.env$ secrets/**. *.[pem] .(env) secrets/[**] secrets/% secrets%2F** **./env'
+  ...'secrets/.+ **/.env$ secrets/**. *.[pem] .(env) secrets/[**] secrets/% secrets%2F** my%20keys %40acme **./env'
     .split(' ')
     .map((text) => ['path', text, 'other than a glob']),
 ])('the %s %j loads with a warning', async (key, text, cause) => {
