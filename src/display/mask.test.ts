@@ -100,6 +100,8 @@ describe('secrets in text are masked', () => {
     'curl -H "Cookie: sid=«abc»; theme=«dark»" -b "a=«b»" https://example.com',
     'postgres://ada:«p@ss:w0rd»@db.example.com:5432/shop',
     'redis://:«hunter2»@cache',
+    'mysql+pymysql://root:«p»@ss/«w0rdQ»@db/shop redis://:«a»@b/«Xk9q2mV»@cache amqp://ada:«a»@b/«Xk9»@$HOST',
+    'git+ssh://ada:«x»@box/Repo2@main https://ada:«x»@registry/Pkg2@latest',
     'git clone https://me@corp.com:12/«Xk9q2»@git.example/a.git https://me@corp.com:/«Xk9/2mV/»@git.example',
     "psql 'postgres://ada:«P@ssword»&«1»@db/shop' 'postgres://ada:«Xk@9f.J2»&«1»@db'",
     "psql 'postgres://ada:«Xy7»&«word»@db/shop' 'redis://:«a»;b/«hunter2»@cache:6379'",

@@ -20,6 +20,10 @@ const SEEMING_HOST = either(
 const SECOND_HOST_FOLLOWS = /(?=@(?:[\w.-]{1,200}\.[a-z]{2}|[\w-]{1,60}:\d|[[/]))/.source;
 const AFTER_SEEMING_HOST = new RegExp(`(${USER}${SEEMING_HOST}/)[\\w+=-]{6,200}${SECOND_HOST_FOLLOWS}`, 'g');
 
+/** A database's host is often a bare name. On the web or in a repository's address, `@main` is rather a version. */
+const OF_SERVICE = /(?<!(?:https?|ssh|ftps?|wss?|git|hg|svn|file|docker|oci))/.source;
+const BEFORE_BARE_HOST = new RegExp(`(${OF_SERVICE}${USER}${SEEMING_HOST}/)[\\w+=-]{1,200}(?=@[\\w$])`, 'gi');
+
 /** A mail address as the user. A program takes its domain for the host, and `12` in `:12/Xk9@` for the port. */
 const AFTER_MAIL_ADDRESS = new RegExp(
   `(://(?!git@)[\\w.+-]{1,64}@[\\w.-]{1,100}:\\d{0,5}/)[\\w+=/-]{1,200}${SECOND_HOST_FOLLOWS}`,
@@ -70,6 +74,7 @@ export function passwordEnds(text: string): Span[] {
   return [
     ...afterOperator(text),
     ...after(AFTER_SEEMING_HOST, hasLetterAndDigit),
+    ...after(BEFORE_BARE_HOST, hasCasesAndDigit),
     ...after(AFTER_MAIL_ADDRESS, isGeneratedPath),
     ...after(AFTER_FILLED_IN_USER, (word) => !word.includes('/../')),
   ];
