@@ -79,7 +79,7 @@ export function pathProblem(pattern: string): string | undefined {
 const pathDoubts = (): [RegExp, string][] => [
   [/[a-z][\p{Pd}\u2212](?<!-)\w/u, 'has a typographic dash. If "-" is meant, type that'],
   [/[a-z][\p{sc=Cyrl}\p{sc=Grek}]|[\p{sc=Cyrl}\p{sc=Grek}][a-z]/u, 'mixes Latin letters with their lookalikes'],
-  [/(?<!\\) [/.]|\* \*|\*\. /, 'has a space that may not be meant'],
+  [/(?<!\\) [/.]|\* \*|\*\. |^[-*•] /, 'has a space that may not be meant'],
   [
     /(?:\w\$|\.\+|[/.]%|\*\.)$|%(?:[2357][\dA-F]|40)|\*\.\/|\.\(\w+\)$|\.\[[a-z]{3,}\]$|\[\*\*\]/,
     'may be in a notation other than a glob',

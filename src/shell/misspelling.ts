@@ -35,12 +35,21 @@ function isOtherNotation(text: string): boolean {
 }
 
 /** As a usage line writes an operand. Other words in capitals are real, such as `HEAD` and `FLUSHALL`. */
-const PLACEHOLDER = /^(?:NAME|RESOURCE|TYPE|BRANCH|REMOTE|REPO|TAG|CONTAINER|IMAGE|PACKAGE|FILE|DIR|URL|ARGS)$/;
+const PLACEHOLDER =
+  /^(?:NAME|RESOURCE|TYPE|BRANCH|REMOTE|REPO|TAG|CONTAINER|IMAGE|PACKAGE|FILE|DIR|URL|ARGS)$|^HEAD[~^][A-Za-z]$/;
+
+/** `git:push` or `shell:git push`, as other tools name a permission. */
+const PREFIXED = /^[\w-]+:[\w-]+$/;
+
+/** `npm publish or yarn publish`. Quoted text may have such words. */
+const SENTENCE = /^[^"']* (?:or|and) /i;
 
 /** A warning, if a flag or subcommand in a `command:` is not listed for its program but is nearly one that is. */
 export function misspellingIn(text: string): string | undefined {
   const { program, words, given = [] } = parseCommandPattern(text);
-  if (isOtherNotation(text))
+  if (PREFIXED.test(program))
+    return `"${text}" matches only a program named "${program}". Write the command as it is typed.`;
+  if (isOtherNotation(text) || SENTENCE.test(text))
     return `"${text}" may never match. Write "*" for any text, and [first, second] for a choice.`;
   const plain = /^\S+?(?=\.exe$| -)/.exec(program)?.[0];
   if (plain && findProgram(plain)) return `"${text}" matches only a program named "${program}", and not "${plain}".`;

@@ -198,6 +198,8 @@ export function underProgramOf(pattern: CommandLine, line: CommandLine): Command
   if (mayBePackageOf(pattern, line) || isGnuName(given, wanted)) return renamed;
   // A rule against a program alone says nothing of its relatives: `ssh` is not `ssh-keygen`.
   if (pattern.words.length + pattern.flags.length === 0) return undefined;
+  // A snap puts its own name before its programs', as in `microk8s.kubectl`.
+  if (given.endsWith(`.${wanted}`) && !EXTENSION.test(given)) return renamed;
   if (
     wanted.startsWith(`${given}-`) ||
     given.endsWith(`-${wanted}`) ||
