@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { KeyPath, Mistake } from '../config/mistake.js';
 import { listOf, type OneOrMore } from '../config/one-or-more.js';
 import { type Hints, shapeMistakes } from '../config/shape.js';
@@ -147,6 +148,17 @@ function* sandboxMistakes(sandbox: SandboxDocument): Generator<Mistake> {
   }
 }
 
+/** One policy may serve Linux and macOS machines. */
+const USUAL_AT_ROOT =
+  /^(?:Applications|Library|System|Users|Volumes|private|boot|etc|home|media|mnt|nix|opt|proc|root|run|snap|srv|sys|tmp|usr|var|s?bin|dev|lib\d*)$/i;
+
+/** In a `.gitignore`, a leading slash stands for the project's top. */
+function rootDoubt(path: string): string | undefined {
+  const [, top, name] = /^(\/+([\w.-]+))(?:\/|$)/.exec(path) ?? [];
+  if (!top || !name || USUAL_AT_ROOT.test(name) || existsSync(top)) return undefined;
+  return `starts at the file system's root, which has no "${name}". For the workspace's, write "${path.replace(/^\/+/, './')}"`;
+}
+
 function* doubtsAbout(
   matchers: OneOrMore<Matcher> | undefined,
   at: KeyPath,
@@ -156,7 +168,7 @@ function* doubtsAbout(
   for (const [matcher, place] of placed(matchers, at)) {
     const { command, path, tool, namespace, except } = matcher;
     for (const { key, text, at } of textsOf(matcher, place)) {
-      const rare = key === 'path' ? pathDoubt(text) : key === 'tool' ? toolDoubt(text) : undefined;
+      const rare = key === 'path' ? (pathDoubt(text) ?? rootDoubt(text)) : key === 'tool' ? toolDoubt(text) : undefined;
       const message = restrictive ? about(key, text, rare) : ineffective(key, text);
       if (message) yield { at, message };
     }
