@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { KeyPath, Mistake } from '../config/mistake.js';
 import { listOf, type OneOrMore } from '../config/one-or-more.js';
 import { type Hints, shapeMistakes } from '../config/shape.js';
@@ -6,17 +5,14 @@ import { suggestion } from '../config/suggest-word.js';
 import { messageOf } from '../core/errors.js';
 import { isJsonObject } from '../core/json.js';
 import { DECISIONS } from '../core/verdict.js';
-import { renamingOf } from '../hosts/index.js';
-import { HOOKS_NAMESPACE } from '../hosts/tools/mapping.js';
 import { checkCommandPattern, parseCommandPattern } from '../shell/index.js';
-import { misspellingIn } from '../shell/misspelling.js';
-import { hookToolMeant, PLAIN_READING } from './as-meant.js';
+import { PLAIN_READING } from './as-meant.js';
 import { BUILT_IN } from './built-in.js';
 import type { Matcher, PolicyDocument, RuleDocument, SandboxDocument } from './document.js';
 import { hostTest } from './doors/host.js';
 import { MATCHER_KEYS, policySchema } from './schema.js';
 import { ruleCanBeMet } from './terms.js';
-import { invisibleProblem, nameProblem, pathDoubt, pathProblem, toolDoubt, unsupportedPath } from './text-problems.js';
+import { invisibleProblem, nameProblem, pathProblem, unsupportedPath } from './text-problems.js';
 
 const ONLY_ON = {
   allow: ['limit', 'untrusted'],
@@ -33,7 +29,7 @@ const HINTS: Hints = {
     /^(allow|ask|deny|except)$/.test(key) ? `{ ${text.includes(' ') ? 'command' : 'tool'}: ${text} }` : undefined,
 };
 
-function placed<T>(items: OneOrMore<T> | undefined, at: KeyPath): [T, KeyPath][] {
+export function placed<T>(items: OneOrMore<T> | undefined, at: KeyPath): [T, KeyPath][] {
   return listOf(items).map((item, index) => [item, Array.isArray(items) ? [...at, index] : at]);
 }
 
@@ -61,7 +57,7 @@ function thrownBy(read: (text: string) => unknown, text: string): string | undef
 const TEXT_KEYS = ['namespace', 'tool', 'agent', 'path', 'command', 'host'] as const;
 type TextKey = (typeof TEXT_KEYS)[number];
 
-const about = (key: TextKey, text: string, problem?: string) => problem && `the ${key} "${text}" ${problem}.`;
+export const about = (key: TextKey, text: string, problem?: string) => problem && `the ${key} "${text}" ${problem}.`;
 
 /** Why no rule can have this text. */
 function unreadable(key: TextKey, text: string): string | undefined {
@@ -71,12 +67,12 @@ function unreadable(key: TextKey, text: string): string | undefined {
 }
 
 /** Why this text would match nothing, or less than it says. */
-function ineffective(key: TextKey, text: string): string | undefined {
+export function ineffective(key: TextKey, text: string): string | undefined {
   if (key === 'command') return about(key, text, invisibleProblem(text)) ?? thrownBy(checkCommandPattern, text);
   return about(key, text, (key === 'path' ? pathProblem : nameProblem)(text));
 }
 
-function textsOf(matcher: Matcher, at: KeyPath) {
+export function textsOf(matcher: Matcher, at: KeyPath) {
   return TEXT_KEYS.flatMap((key) => placed(matcher[key], [...at, key]).map(([text, at]) => ({ key, text, at })));
 }
 
@@ -145,58 +141,6 @@ function* sandboxMistakes(sandbox: SandboxDocument): Generator<Mistake> {
   for (const [name, at] of placed(sandbox.env, ['sandbox', 'env'])) {
     if (!/^[A-Za-z_]\w*$/.test(name))
       yield { at, message: `"${name}" is not a variable's name. Write one such as DATABASE_URL.` };
-  }
-}
-
-/** One policy may serve Linux and macOS machines. */
-const USUAL_AT_ROOT =
-  /^(?:Applications|Library|System|Users|Volumes|private|boot|etc|home|media|mnt|nix|opt|proc|root|run|snap|srv|sys|tmp|usr|var|s?bin|dev|lib\d*)$/i;
-
-/** In a `.gitignore`, a leading slash stands for the project's top. */
-function rootDoubt(path: string): string | undefined {
-  const [, top, name] = /^(\/+([\w.-]+))(?:\/|$)/.exec(path) ?? [];
-  if (!top || !name || USUAL_AT_ROOT.test(name) || existsSync(top)) return undefined;
-  return `starts at the file system's root, which has no "${name}". For the workspace's, write "${path.replace(/^\/+/, './')}"`;
-}
-
-function* doubtsAbout(
-  matchers: OneOrMore<Matcher> | undefined,
-  at: KeyPath,
-  restrictive: boolean,
-  isCoding: boolean,
-): Generator<Mistake> {
-  for (const [matcher, place] of placed(matchers, at)) {
-    const { command, path, tool, namespace, except } = matcher;
-    for (const { key, text, at } of textsOf(matcher, place)) {
-      const rare = key === 'path' ? (pathDoubt(text) ?? rootDoubt(text)) : key === 'tool' ? toolDoubt(text) : undefined;
-      const message = restrictive ? about(key, text, rare) : ineffective(key, text);
-      if (message) yield { at, message };
-    }
-    const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes(HOOKS_NAMESPACE);
-    for (const [name, at] of isForHooks ? placed(tool, [...place, 'tool']) : []) {
-      const ours = renamingOf(name)?.as;
-      const result = restrictive && hookToolMeant(name, matcher) ? `stands for every "${ours}"` : 'matches none';
-      if (ours) yield { at, message: `among a coding agent's calls, "${name}" ${result}. Did you mean "${ours}"?` };
-    }
-    for (const [text, at] of placed(command, [...place, 'command'])) {
-      const message = misspellingIn(PLAIN_READING.command(text));
-      if (message) yield { at, message };
-    }
-    // One policy may serve Windows machines too.
-    for (const [text, at] of process.platform === 'win32' ? [] : placed(path, [...place, 'path'])) {
-      if (/^[A-Za-z]:\//.test(text))
-        yield { at, message: `the path "${text}" has a drive letter, and matches nothing on this system.` };
-    }
-    yield* doubtsAbout(except, [...place, 'except'], !restrictive, isForHooks);
-  }
-}
-
-/** What lets nothing more through, or may be right after all: no entry lists all that its program takes. */
-export function* warningsIn({ rules = [], extends: bases }: PolicyDocument): Generator<Mistake> {
-  const isCoding = listOf(bases).some((base) => /^coding(?:-\w+)?$/.test(base));
-  for (const [index, rule] of rules.entries()) {
-    for (const decision of DECISIONS)
-      yield* doubtsAbout(rule[decision], ['rules', index, decision], decision !== 'allow', isCoding);
   }
 }
 

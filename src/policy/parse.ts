@@ -3,7 +3,8 @@ import { readYaml } from '../config/yaml.js';
 import { copyJson } from '../core/json.js';
 import { addPlainReadings } from './as-meant.js';
 import type { PolicyDocument } from './document.js';
-import { mistakesIn, warningsIn } from './mistakes.js';
+import { mistakesIn } from './mistakes.js';
+import { warningsIn } from './warnings.js';
 
 /** One valid document, and the means to point into it. */
 export interface Parsed {

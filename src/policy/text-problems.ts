@@ -74,33 +74,3 @@ export function pathProblem(pattern: string): string | undefined {
   if (OTHER_ALTERNATIVES.test(pattern)) return 'has alternatives that a glob cannot read. Write them as "{a,b}"';
   return unsupportedPath(pattern) ?? invisibleProblem(pattern.replace(SPACE_IN_NAME, ' '));
 }
-
-/** A file can have each of these in its name, so none stops a policy from loading. */
-const pathDoubts = (): [RegExp, string][] => [
-  [/[a-z][\p{Pd}\u2212](?<!-)\w/u, 'has a typographic dash. If "-" is meant, type that'],
-  [/[a-z][\p{sc=Cyrl}\p{sc=Grek}]|[\p{sc=Cyrl}\p{sc=Grek}][a-z]/u, 'mixes Latin letters with their lookalikes'],
-  [/(?<!\\) [/.]|\* \*|\*\. |^[-*•] /, 'has a space that may not be meant'],
-  [
-    /(?:\w\$|\.\+|[/.]%|\*\.)$|%(?:[2357][\dA-F]|40)|\*\.\/|\.\(\w+\)$|\.\[[a-z]{3,}\]$|\[\*\*\]/,
-    'may be in a notation other than a glob',
-  ],
-];
-
-export function pathDoubt(pattern: string): string | undefined {
-  const doubt = pathDoubts().find(([found]) => found.test(pattern));
-  return doubt ? `may never match: it ${doubt[1]}` : rareCharacterIn('path', pattern);
-}
-
-export function toolDoubt(name: string): string | undefined {
-  const isBetweenSlashes = /^\/.+\/[a-z]?$/.test(name);
-  return isBetweenSlashes
-    ? 'may never match: it looks like a regular expression. Write a glob, with "*" and "{a,b}"'
-    : rareCharacterIn('tool', name);
-}
-
-/** Where no slip is recognised, punctuation that few files and tools have in their names is still worth a word. */
-function rareCharacterIn(key: 'path' | 'tool', text: string): string | undefined {
-  const literal = text.replace(/\\.|\[[^\]]*\]|\{[^}]*\}|^[A-Za-z]:\/| \| (?=[\w ]+\.\w+$)/g, '');
-  const found = (key === 'path' ? /[;:|<>=^"`]/ : /[\s;,|<>=^"'`()!#&]/).exec(literal)?.[0];
-  return found && `matches only a name with "${found}" in it. If that is meant, write "[${found}]" in its place`;
-}
