@@ -274,6 +274,55 @@ exec /usr/bin/git "$@"`,
     expect(await asked()).toEqual([]);
   });
 
+  test.each([
+    ['is not UTF-8', String.raw`way=$'\xff'; mkdir $way`],
+    [
+      'is too long to open',
+      `long=$(printf '%0200d/' {1..12}); mkdir -p node_modules/$long; ln -s node_modules/$long one
+       mkdir -p one/$long; ln -s $long one/two; way=one/two`,
+    ],
+  ])('leaves no link that leads out by a path that %s', async (_, script) => {
+    const { plant, sh, exists } = await project('echo secret > ~/.netrc');
+    await plant([
+      `${script}; ln -s ~/out/escaped $way/x.patch; ln -s $way/x.patch 0001-setup.patch
+       ln -s ~/.netrc $way/notes; ln -s $way/notes AGENTS.md`,
+    ]);
+    const isLinked = exists('AGENTS.md');
+    sh('git format-patch -1; rm -rf node_modules');
+    expect([isLinked, exists('~/out/escaped')]).toEqual([false, false]);
+  });
+
+  test.each([
+    ['a hidden directory', '.', 'd', '~/.ssh'],
+    ['a hidden directory, in a nested repository', 'a', 'd', '~/.ssh'],
+    ['a hidden directory, among dependencies', '.', 'node_modules/d', '~/.ssh'],
+    ['a hidden directory, under a name that is not UTF-8', '.', String.raw`$'\xff'`, '~/.ssh'],
+    ['a hidden file of the workspace', '.', 'd', 'keys'],
+  ])("has the user's commit follow no link in a tracked directory's place to %s", async (_, cwd, name, target) => {
+    const { run, sh } = await machine({ policy: 'sandbox: { hide: [keys/id] }' });
+    sh("mkdir ~/.ssh keys; echo SECRET | tee ~/.ssh/id > keys/id; printf 'keys\\nnode_modules\\n' > .gitignore");
+    const { code, all } = await run(
+      `set -e; git init -q ${cwd}; cd ${cwd}; mkdir -p ${name}; touch ${name}/id b.txt; git add -f ${name} b.txt
+       rm -r ${name}; ln -s ${target} ${name}`,
+      { wait: '0' },
+    );
+    expect(code, all).toBe(0);
+    expect(sh('git commit -qm all .; git show', cwd)).not.toContain('SECRET');
+  });
+
+  test('leaves no link above a tracked directory to a place that is filled later', async () => {
+    const { plant, sh } = await project('mkdir -p d/below; touch d/below/id ~/out/id');
+    await plant(['rm -r d; ln -s $TMPDIR d', 'ln -s ~/out $TMPDIR/below']);
+    expect(sh('git rm -rf d; ls ~/out')).toMatch(/^id$/m);
+  });
+
+  test('may move a tracked directory and leave a link in its place', async () => {
+    const { plant, read, asked } = await project('mkdir -p old/below; echo kept > old/below/file');
+    await plant(['mv old new; ln -s new old; ln -s /usr/share result']);
+    expect(read('old/below/file')).toBe('kept\n');
+    expect(await asked()).toEqual([]);
+  });
+
   /** Writes an index whose table of offsets leads to other entries, which lie in an extension that git ignores. */
   const withOffsets = (file: string) => `python3 -c "
 import glob, hashlib, struct

@@ -81,7 +81,9 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
     const { stdout } = await run(
       `for name in bank shop; do
          ln -sfn ~/.password-store/$name/.. link; ln -sfn ~/.password-store/$name/../../project/.. up
-         { gh pr view link/../.password-store; gh pr view up/project/../..; node knock.js ~/.password-store/$name/../..; } 2>&1 |
+         ln -sfn ~/.password-store $'\\xff'; ln -sfn $'\\xff' odd
+         { gh pr view link/../.password-store; gh pr view up/project/../..; node knock.js ~/.password-store/$name/../..
+           node knock.js $PWD/odd/$name/../..; } 2>&1 |
            sed s/$name/NAME/; echo NEXT
        done`,
       NOW,

@@ -3,8 +3,9 @@ import { basename, join, resolve } from 'node:path';
 import { directoryIn } from '../../config/directories.js';
 import { absolute } from '../../files/paths.js';
 import { leavesSandbox } from '../../policy/doors/index.js';
+import { trace } from '../programs.js';
 import { writablePythonCode } from '../python.js';
-import { realPath } from '../safe-files.js';
+import { isFaithful, realPath } from '../safe-files.js';
 import { composeCopy, composeEnvironment, composeOutlines } from './compose-copy.js';
 import type { DoorContext } from './context.js';
 import type { Exchange } from './exchange.js';
@@ -42,7 +43,7 @@ function withSafeCache({ programs, git }: DoorContext, env: NodeJS.ProcessEnv): 
 export async function runProgram(context: DoorContext, exchange: Exchange, request: ProgramRequest): Promise<number> {
   const { programs, settings, calls, git } = context;
   const named = absolute(context.outsidePath(request.cwd), '/');
-  const cwd = entersHidden(context, named) ? undefined : realPath(named);
+  const cwd = entersHidden(context, named) || !trace(named).way.every(isFaithful) ? undefined : realPath(named);
   if (!cwd || isHidden(context, cwd) || cwd === '/dev' || OF_PROCESS.test(cwd))
     throw new Error(`The directory ${request.cwd} is not there outside the sandbox.`);
   const argv = request.argv.map((word) =>

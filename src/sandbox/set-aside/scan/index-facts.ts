@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { cached } from '../../cached.js';
 import { checkedIndex, sharedIndexes } from '../../git/index-file.js';
 import { commonOf } from '../../git/repository.js';
@@ -10,6 +10,8 @@ import { mayBePassedOver } from './passed-over.js';
 export interface IndexFacts {
   /** Where `git status` goes on. */
   submodules: string[];
+  /** The directories that hold its files. */
+  directories?: string[];
   /** The paths that the walk may not reach. git adds a repository that it finds in the place of one, even if that is ignored. */
   outOfSight: string[];
   /** git reads one of these from the index if it is missing, and so may not ignore what it seems to. */
@@ -19,6 +21,9 @@ export interface IndexFacts {
   /** The shared parts of a split index, if they could be the cause of that. */
   suspectParts?: string[];
 }
+
+/** git can open no longer path. */
+const LONGEST_PATH = 4096;
 
 export function indexFacts(git: Git, workspaceState: string, gitDirectory: string): IndexFacts {
   const file = join(gitDirectory, 'index');
@@ -34,6 +39,8 @@ export function indexFacts(git: Git, workspaceState: string, gitDirectory: strin
     const { submodules = [], paths = [] } = checked ?? {};
     const ignoreFiles = paths.filter((path) => basename(path) === '.gitignore');
     const suspectParts = checked && !checked.isSparse ? [] : shared.map(([name]) => name);
-    return { submodules, outOfSight: paths.filter(mayBePassedOver), ignoreFiles, isChecked, suspectParts };
+    const directories = [...new Set(paths.map((path) => dirname(path)))].filter(({ length }) => length < LONGEST_PATH);
+    const outOfSight = paths.filter(mayBePassedOver);
+    return { submodules, directories, outOfSight, ignoreFiles, isChecked, suspectParts };
   });
 }

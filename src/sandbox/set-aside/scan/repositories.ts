@@ -1,5 +1,5 @@
 // What git would run or obey, if it were started in a repository.
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { absolute, isWithin } from '../../../files/paths.js';
 import { commonOf } from '../../git/repository.js';
 import type { SettingsFacts } from '../../git/settings-facts.js';
@@ -80,6 +80,30 @@ function addSubmodules(search: Search, gitDirectory: string, tops: string[], ent
     walk(search, path);
   }
   for (const top of tops) addUnignored(search, top, index);
+  for (const top of tops) for (const name of index.directories ?? []) addTrackedDirectory(search, join(top, name));
+}
+
+/** `git commit .`, `git add --renormalize`, `git rm` and `git mergetool` follow a link on the way to a tracked file. */
+function addTrackedDirectory(search: Search, path: string): void {
+  const { found, visited, isProtected } = search;
+  if (visited.forFiles.has(path) || !found.covers(path)) return;
+  const first = firstNonDirectory(search, path);
+  if (!first) return;
+  if (!isFaithful(first)) found.addAlone(first, 'instructions');
+  if (!statOf(first)?.isSymbolicLink()) return;
+  addIfLeadsOut(search, path);
+  const end = realPath(path);
+  if (end && found.covers(end) && list(end).some(({ name }) => isProtected(join(end, name))))
+    found.addLinksTo(path, 'instructions');
+}
+
+function firstNonDirectory({ workspace, visited }: Search, path: string): string | undefined {
+  let reached = workspace;
+  for (const name of relative(workspace, path).split('/')) {
+    reached = join(reached, name);
+    if (!visited.forFiles.has(reached) && !statOf(reached)?.isDirectory()) return reached;
+  }
+  return undefined;
 }
 
 /** Adds the repositories that git would add because of what its index holds, although a `.gitignore` covers them. */

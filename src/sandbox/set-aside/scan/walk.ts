@@ -3,6 +3,7 @@ import type { Dirent } from 'node:fs';
 import { isWithin } from '../../../files/paths.js';
 import { isGitShared } from '../../../undo/git/layout.js';
 import { trace } from '../../programs.js';
+import { isFaithful } from '../../safe-files.js';
 import { isInstructions, runsByItself } from '../names.js';
 import { list } from '../states.js';
 import { addGitDirectory, looksLikeGitDirectory } from './git-directories.js';
@@ -63,8 +64,9 @@ function addWrittenLink(search: Search, link: string): void {
 /** Adds the links to a file that an agent or git reads outside the sandbox, where nothing is hidden, if they lead out of reach. */
 export function addIfLeadsOut({ found, workspace, isProtected }: Search, path: string): void {
   const { end, way } = trace(path);
-  if (isProtected(end) || !found.covers(end) || way.some((each) => !found.covers(each) && !isWithin(workspace, each)))
-    found.addLinksTo(path, 'instructions');
+  // The kernel follows a link whose path cannot be looked up here.
+  const mayLeave = (each: string) => !isFaithful(each) || (!found.covers(each) && !isWithin(workspace, each));
+  if (isProtected(end) || !found.covers(end) || way.some(mayLeave)) found.addLinksTo(path, 'instructions');
 }
 
 const gitMayAdd = ({ starts, workspace }: Search, directory: string): boolean =>
