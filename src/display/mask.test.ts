@@ -176,6 +176,8 @@ describe('secrets in text are masked', () => {
     'sip:ada:«hunter»@example.com smb://CORP/ada:«a:b»@nas https://CORP\\ada:«a(b)»@example.com',
     'ada:«hunter»@account/shop?warehouse=a jdbc:db2://db/shop:user=ada;password=«hunter»(;',
     `postgres://ada:'«${'a/B'.repeat(100)}»'@db/shop`,
+    'https://ada:/«Xk9q2»@10.0.0.5:9200/a https://ada:12/«Xk9q2»@localhost/a https://ada:/«Xk9q2»@[::1]:8/a',
+    'https://ada:«p»@ss/«xk9mq2»@10.0.0.5 https://ada@corp.example:12/«Xk9q2»@localhost/a',
     'https://ada:12/«Xk9/q+Z»@example.com/a https://ada:/«Xk9»@example.com',
     'https://«0f3a9c41d7e85b26f3a9c41d7e85b260»@example.com/a.git',
     '{"url":"https:\\/\\/ada:«hunter2»@example.com\\/a"}',

@@ -17,16 +17,17 @@ const SEEMING_HOST = either(
   /[^\s/\\?#"'`@]{1,200}@(?!localhost)[\w-]{1,30}/,
   /(?<=%40[\w.-]{1,100}:)(?:\d{1,5}|\{\w{1,30}\})/,
 ).source;
-const SECOND_HOST_FOLLOWS = /(?=@(?:[\w.-]{1,200}\.[a-z]{2}|[\w-]{1,60}:\d|[[/]))/.source;
+const SECOND_HOST_FOLLOWS = `(?=@${either(/[\w.-]{1,200}\.[a-z]{2}|[\w-]{1,60}:\d|localhost|[[/]/, IP_ADDRESS).source})`;
 const AFTER_SEEMING_HOST = new RegExp(`(${USER}${SEEMING_HOST}/)[\\w+=-]{6,200}${SECOND_HOST_FOLLOWS}`, 'g');
 
 /** A database's host is often a bare name. On the web or in a repository's address, `@main` is rather a version. */
 const OF_SERVICE = /(?<!(?:https?|ssh|ftps?|wss?|git|hg|svn|file|docker|oci))/.source;
 const BEFORE_BARE_HOST = new RegExp(`(${OF_SERVICE}${USER}${SEEMING_HOST}/)[\\w+=-]{1,200}(?=@[\\w$])`, 'gi');
 
-/** A mail address as the user. A program takes its domain for the host, and `12` in `:12/Xk9@` for the port. */
-const AFTER_MAIL_ADDRESS = new RegExp(
-  `(://(?!git@)[\\w.+-]{1,64}@[\\w.-]{1,100}:\\d{0,5}/)[\\w+=/-]{1,200}${SECOND_HOST_FOLLOWS}`,
+/** A mail address or a bare name as the user. A program takes that for the host, and `12` in `:12/Xk9@` for the port. */
+const SEEMING_USER = either(/[\w.+-]{1,64}@[\w.-]{1,100}/, /(?!localhost)[a-z][\w-]{0,63}/).source;
+const AFTER_SEEMING_PORT = new RegExp(
+  `(://(?!git@)${SEEMING_USER}:\\d{0,5}/)[\\w+=/-]{1,200}${SECOND_HOST_FOLLOWS}`,
   'g',
 );
 
@@ -75,7 +76,7 @@ export function passwordEnds(text: string): Span[] {
     ...afterOperator(text),
     ...after(AFTER_SEEMING_HOST, hasLetterAndDigit),
     ...after(BEFORE_BARE_HOST, hasCasesAndDigit),
-    ...after(AFTER_MAIL_ADDRESS, isGeneratedPath),
+    ...after(AFTER_SEEMING_PORT, isGeneratedPath),
     ...after(AFTER_FILLED_IN_USER, (word) => !word.includes('/../')),
   ];
 }
