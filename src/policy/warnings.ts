@@ -36,7 +36,7 @@ function toolDoubt(name: string): string | undefined {
 /** Where no slip is recognised, punctuation that few files and tools have in their names is still worth a word. */
 function rareCharacterIn(key: 'path' | 'tool', text: string): string | undefined {
   const literal = text.replace(/\\.|\[[^\]]*\]|\{[^}]*\}|^[A-Za-z]:\/| \| (?=[\w ]+\.\w+$)/g, '');
-  const found = (key === 'path' ? /[;:|<>=^"`]/ : /[\s;,|<>=^"'`()!#&]/).exec(literal)?.[0];
+  const found = (key === 'path' ? /[;:|<>=^"`]|,(?! )/ : /[\s;,|<>=^"'`()!#&]/).exec(literal)?.[0];
   return found && `matches only a name with "${found}" in it. If that is meant, write "[${found}]" in its place`;
 }
 

@@ -28,11 +28,16 @@ function isOtherNotation(text: string): boolean {
   const [, name = '', word, mark] = /^([\w-]+)(?: ([\w-]*))?(\.\*|\/)/.exec(text) ?? [];
   const entry = findProgram(name);
   if (/^\/\w+ -\w+\/$/.test(text)) return true;
+  if (ANY_TEXT.test(text) && findProgram(text.replace(/ .*/, ''))?.subcommands && !TAKES_FILES.test(text)) return true;
   if (word === undefined) return mark === '.*' && entry !== undefined && !/^mkfs$|\d$/.test(name);
   if (RUNS_SCRIPTS.test(name)) return false;
   if (!entry?.subcommands) return mark === '.*' && isFamiliarVerb(word);
   return mark === '.*' || isFamiliarVerb(word) || lookUp(entry.subcommands, word) !== undefined;
 }
+
+/** `git push .* --force`. Among files, as in `rm .*` and `git add .*`, it stands for the dotfiles. */
+const ANY_TEXT = /\s\.[*+](?![^\s-])/;
+const TAKES_FILES = /^git (?:add|rm|checkout|restore|clean) /;
 
 /** As a usage line writes an operand. Other words in capitals are real, such as `HEAD` and `FLUSHALL`. */
 const PLACEHOLDER =
@@ -63,6 +68,9 @@ export function misspellingIn(text: string): string | undefined {
   const operands = words.map((word = '') => literal(word));
   const innermost: Signature = parseOptions(entry, operands).program;
   const flags = [...tableOf(innermost).keys(), ...tableOf(entry).keys()];
+  // After a script's name, `--` leads to the script's own arguments.
+  const parted = RUNS_SCRIPTS.test(program) ? undefined : / -- ([\w-]+)/.exec(text)?.[1];
+  if (parted && flags.includes(`--${parted}`)) return warning(`-- ${parted}`, `--${parted}`);
   for (const { name, spellings } of given) {
     const near = spellings ? undefined : (nearTo(name, flags) ?? withOneDash(name, flags));
     if (near) return warning(name, near);

@@ -793,6 +793,12 @@ test.each([
   ['tool', 'refund;pay', '";"'],
   ['command', 'terraform destroy.*', 'may never match'],
   ['command', 'docker rm/rmi', 'may never match'],
+  ['command', 'git push .* --force', 'may never match'],
+  ['command', 'git push .*--force', 'may never match'],
+  ['command', 'kubectl delete .*', 'may never match'],
+  ['command', 'git push -- force', '"--force"'],
+  ['path', 'secrets/*.pem,*.key', '","'],
+  ['path', '.env,.env.local', '","'],
   ['command', 'rm --rf', '"-rf"'],
   ['command', '/rm -rf/', 'may never match'],
   ['command', 'git.exe push', 'and not "git"'],
@@ -805,6 +811,10 @@ test.each([
     .map((text) => ['path', text, 'other than a glob']),
 ])('the %s %j loads with a warning', async (key, text, cause) => {
   expect(await warningsOf(() => denying(key, text))).toContain(cause);
+});
+
+test.each(['rm -rf .*', 'git add .*', 'git checkout -- src'])('a deny of "%s" gets no warning', async (text) => {
+  expect(await warningsOf(() => denying('command', text))).toBe('');
 });
 
 test('a rare character in brackets is matched, with no warning', async () => {
