@@ -51,6 +51,11 @@ function rootDoubt(path: string): string | undefined {
   return `starts at the file system's root, which has no "${name}". For the workspace's, write "${path.replace(/^\/+/, './')}"`;
 }
 
+function textDoubt(key: string, text: string): string | undefined {
+  if (key === 'path') return pathDoubt(text) ?? rootDoubt(text);
+  return key === 'tool' ? toolDoubt(text) : undefined;
+}
+
 function* doubtsAbout(
   matchers: OneOrMore<Matcher> | undefined,
   at: KeyPath,
@@ -60,8 +65,7 @@ function* doubtsAbout(
   for (const [matcher, place] of placed(matchers, at)) {
     const { command, path, tool, namespace, except } = matcher;
     for (const { key, text, at } of textsOf(matcher, place)) {
-      const rare = key === 'path' ? (pathDoubt(text) ?? rootDoubt(text)) : key === 'tool' ? toolDoubt(text) : undefined;
-      const message = restrictive ? about(key, text, rare) : ineffective(key, text);
+      const message = restrictive ? about(key, text, textDoubt(key, text)) : ineffective(key, text);
       if (message) yield { at, message };
     }
     const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes(HOOKS_NAMESPACE);

@@ -25,9 +25,9 @@ function scriptLikeness(path: string, { part, isAlsoNamed }: Invocation): Likene
 
 /** As in `npm run ng -- add a` and `npm run add -- a`. */
 function taskMayInstall({ program = '', args = [] }: ShellPart, kind: Invocation['kind']): boolean {
+  if (!/^(?:p?npm|yarn|bun)$/.test(program) || kind[1] !== 'run') return false;
   const words = args.map(({ source, text }) => text ?? source).filter((word) => !word.startsWith('-'));
-  const hasPackage = words.slice(0, -1).some((word) => TAKES_PACKAGES.test(word));
-  return /^(?:p?npm|yarn|bun)$/.test(program) && kind[1] === 'run' && hasPackage;
+  return words.slice(0, -1).some((word) => TAKES_PACKAGES.test(word));
 }
 
 function withSameArguments({ key, label }: Likeness, { args = [] }: ShellPart): Likeness | undefined {

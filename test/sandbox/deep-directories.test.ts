@@ -35,7 +35,14 @@ test('a repository is found at the bottom of deeply nested dependencies', () => 
     isProtected: () => false,
     repositoryAround: () => undefined,
     settingsIn: () => ({ trees: [], hooks: [], templates: [], included: [] }),
-    indexIn: () => ({ submodules: [], outOfSight: [], ignoreFiles: [], isChecked: true }),
+    indexIn: () => ({
+      submodules: [],
+      directories: [],
+      outOfSight: [],
+      ignoreFiles: [],
+      suspectParts: [],
+      isChecked: true,
+    }),
   });
   expect([files.has(join(workspace, bottom, '.envrc')), errors]).toEqual([true, []]);
 });

@@ -2,6 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf, type FileState, readState, readText, realPath } from '../safe-files.js';
+import { isSameState } from '../set-aside/states.js';
 import { parseConfig } from './config.js';
 import { commonOf, isPlainPath } from './repository.js';
 import type { Git } from './run.js';
@@ -78,8 +79,6 @@ export function uncachedIndex(git: Git, gitDirectory: string, tries = 3): FileSt
     return undefined;
   const bytes = checkedIndex(git, gitDirectory, index.bytes)?.uncached;
   // What the user has staged meanwhile would be lost. git's lock is no help, since a command can hold it.
-  const now = readState(file);
-  if (tries > 1 && !(now && 'bytes' in now && now.bytes.equals(index.bytes)))
-    return uncachedIndex(git, gitDirectory, tries - 1);
+  if (tries > 1 && !isSameState(index, readState(file))) return uncachedIndex(git, gitDirectory, tries - 1);
   return bytes && !bytes.equals(index.bytes) ? { ...index, bytes } : undefined;
 }

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
-import { chmodSync, closeSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ifPresent } from '../../util/system-errors.js';
 import { type Confinement, type Launch, type Plan, type Sandbox, SandboxUnavailable } from '../confinement.js';
 import { type Directories, outputPipes } from '../directories.js';
+import { processesIn } from '../proc.js';
 import type { TrustedPrograms } from '../programs.js';
 import { entriesOf, statOf } from '../safe-files.js';
 import { closingInherited, pipingInput, redirected } from './descriptors.js';
@@ -13,8 +14,6 @@ import { NetworkNamespace } from './network.js';
 import { devicesProtected, enterSession, namespaceOf, type SessionNamespaces } from './session.js';
 import { systemCallFilter } from './system-calls.js';
 import { findTool, findTools, type Tools } from './tools.js';
-
-const processesIn = (table: string) => readdirSync(table).filter((name) => /^\d+$/.test(name));
 
 async function enter(
   tools: Tools,

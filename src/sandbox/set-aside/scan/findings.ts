@@ -96,16 +96,16 @@ export class Findings {
   }
 
   /** Each link on the way to a path decides what the path means. Gives where it ends, whether or not anything is there. */
-  addLinksTo(path: string, reason: Reason): string {
-    const { end, way } = trace(path);
+  addLinksTo(path: string, reason: Reason, { end, way } = trace(path)): string {
     for (const each of way) if (this.covers(each) && statOf(each)?.isSymbolicLink()) this.addAlone(each, reason);
     return end;
   }
 
   /** Adds the links to a working tree, and gives where it is. */
   addWayToTree(tree: string): string {
-    for (const each of trace(tree).way) this.waysToTrees.add(each);
-    return this.addLinksTo(tree, 'repository');
+    const traced = trace(tree);
+    for (const each of traced.way) this.waysToTrees.add(each);
+    return this.addLinksTo(tree, 'repository', traced);
   }
 
   /** Adds the links to a path, and the file or the whole directory at which it ends. Gives that end. */

@@ -11,7 +11,7 @@ export interface IndexFacts {
   /** Where `git status` goes on. */
   submodules: string[];
   /** The directories that hold its files. */
-  directories?: string[];
+  directories: string[];
   /** The paths that the walk may not reach. git adds a repository that it finds in the place of one, even if that is ignored. */
   outOfSight: string[];
   /** git reads one of these from the index if it is missing, and so may not ignore what it seems to. */
@@ -19,8 +19,10 @@ export interface IndexFacts {
   /** False if git could find more in it, or a path that is not safe. */
   isChecked: boolean;
   /** The shared parts of a split index, if they could be the cause of that. */
-  suspectParts?: string[];
+  suspectParts: string[];
 }
+
+const EMPTY = { submodules: [], directories: [], outOfSight: [], ignoreFiles: [], suspectParts: [] };
 
 /** git can open no longer path. */
 const LONGEST_PATH = 4096;
@@ -28,7 +30,7 @@ const LONGEST_PATH = 4096;
 export function indexFacts(git: Git, workspaceState: string, gitDirectory: string): IndexFacts {
   const file = join(gitDirectory, 'index');
   const index = readState(file);
-  if (!index || 'link' in index) return { submodules: [], outOfSight: [], ignoreFiles: [], isChecked: !statOf(file) };
+  if (!index || 'link' in index) return { ...EMPTY, isChecked: !statOf(file) };
   // The settings say which hash the index uses.
   const config = JSON.stringify(readText(join(commonOf(gitDirectory), 'config')) ?? '');
   const shared = sharedIndexes(gitDirectory);

@@ -72,7 +72,7 @@ function addSubmodules(search: Search, gitDirectory: string, tops: string[], ent
   const index = indexIn(gitDirectory);
   const submodules = tops.flatMap((top) => index.submodules.map((name) => join(top, name)));
   if (!index.isChecked || !submodules.every(isFaithful)) found.add(join(gitDirectory, 'index'), 'repository');
-  for (const name of index.suspectParts ?? []) found.add(join(gitDirectory, name), 'repository');
+  for (const name of index.suspectParts) found.add(join(gitDirectory, name), 'repository');
   // `git grep` follows a link to one, and so does all of an older git.
   for (const path of submodules.map((each) => found.addWayToTree(each))) {
     if (!found.covers(path) || realPath(path) !== path) continue;
@@ -80,7 +80,7 @@ function addSubmodules(search: Search, gitDirectory: string, tops: string[], ent
     walk(search, path);
   }
   for (const top of tops) addUnignored(search, top, index);
-  for (const top of tops) for (const name of index.directories ?? []) addTrackedDirectory(search, join(top, name));
+  for (const top of tops) for (const name of index.directories) addTrackedDirectory(search, join(top, name));
 }
 
 /** `git commit .`, `git add --renormalize`, `git rm` and `git mergetool` follow a link on the way to a tracked file. */
