@@ -55,7 +55,7 @@ function thrownBy(read: (text: string) => unknown, text: string): string | undef
 }
 
 const TEXT_KEYS = ['namespace', 'tool', 'agent', 'path', 'command', 'host'] as const;
-type TextKey = (typeof TEXT_KEYS)[number];
+export type TextKey = (typeof TEXT_KEYS)[number];
 
 export const about = (key: TextKey, text: string, problem?: string) => problem && `the ${key} "${text}" ${problem}.`;
 

@@ -1,59 +1,20 @@
 // What is probably a slip, and still lets a policy load.
-import { existsSync } from 'node:fs';
 import type { KeyPath, Mistake } from '../config/mistake.js';
 import { listOf, type OneOrMore } from '../config/one-or-more.js';
 import { DECISIONS } from '../core/verdict.js';
 import { renamingOf } from '../hosts/index.js';
 import { HOOKS_NAMESPACE } from '../hosts/tools/mapping.js';
 import { misspellingIn } from '../shell/misspelling.js';
+import { strayIn } from '../shell/stray-text.js';
 import { hookToolMeant, PLAIN_READING } from './as-meant.js';
 import type { Matcher, PolicyDocument } from './document.js';
-import { about, ineffective, placed, textsOf } from './mistakes.js';
+import { nameDoubt, pathDoubt } from './doubts.js';
+import { about, ineffective, placed, type TextKey, textsOf } from './mistakes.js';
 
-/** A file can have each of these in its name, so none stops a policy from loading. */
-const pathDoubts = (): [RegExp, string][] => [
-  [/[a-z][\p{Pd}\u2212](?<!-)\w/u, 'has a typographic dash. If "-" is meant, type that'],
-  [/[a-z][\p{sc=Cyrl}\p{sc=Grek}]|[\p{sc=Cyrl}\p{sc=Grek}][a-z]/u, 'mixes Latin letters with their lookalikes'],
-  [/(?<!\\) [/.]|\* \*|\*\. |^[-*•] /, 'has a space that may not be meant'],
-  [
-    /(?:\w\$|\.\+|[/.]%|\*\.)$|%(?:[2357][\dA-F]|40)|\*\.\/|\.\(\w+\)$|\.\[[a-z]{3,}\]$|\[\*\*\]/,
-    'may be in a notation other than a glob',
-  ],
-];
-
-function pathDoubt(pattern: string): string | undefined {
-  const doubt = pathDoubts().find(([found]) => found.test(pattern));
-  return doubt ? `may never match: it ${doubt[1]}` : rareCharacterIn('path', pattern);
-}
-
-function toolDoubt(name: string): string | undefined {
-  const isBetweenSlashes = /^\/.+\/[a-z]?$/.test(name);
-  return isBetweenSlashes
-    ? 'may never match: it looks like a regular expression. Write a glob, with "*" and "{a,b}"'
-    : rareCharacterIn('tool', name);
-}
-
-/** Where no slip is recognised, punctuation that few files and tools have in their names is still worth a word. */
-function rareCharacterIn(key: 'path' | 'tool', text: string): string | undefined {
-  const literal = text.replace(/\\.|\[[^\]]*\]|\{[^}]*\}|^[A-Za-z]:\/| \| (?=[\w ]+\.\w+$)/g, '');
-  const found = (key === 'path' ? /[;:|<>=^"`]|,(?! )/ : /[\s;,|<>=^"'`()!#&]/).exec(literal)?.[0];
-  return found && `matches only a name with "${found}" in it. If that is meant, write "[${found}]" in its place`;
-}
-
-/** One policy may serve Linux and macOS machines. */
-const USUAL_AT_ROOT =
-  /^(?:Applications|Library|System|Users|Volumes|private|boot|etc|home|media|mnt|nix|opt|proc|root|run|snap|srv|sys|tmp|usr|var|s?bin|dev|lib\d*)$/i;
-
-/** In a `.gitignore`, a leading slash stands for the project's top. */
-function rootDoubt(path: string): string | undefined {
-  const [, top, name] = /^(\/+([\w.-]+))(?:\/|$)/.exec(path) ?? [];
-  if (!top || !name || USUAL_AT_ROOT.test(name) || existsSync(top)) return undefined;
-  return `starts at the file system's root, which has no "${name}". For the workspace's, write "${path.replace(/^\/+/, './')}"`;
-}
-
-function textDoubt(key: string, text: string): string | undefined {
-  if (key === 'path') return pathDoubt(text) ?? rootDoubt(text);
-  return key === 'tool' ? toolDoubt(text) : undefined;
+function textDoubt(key: TextKey, text: string): string | undefined {
+  if (key === 'path') return pathDoubt(text);
+  if (key === 'command') return strayIn(PLAIN_READING.command(text));
+  return key === 'host' ? undefined : nameDoubt(text, key);
 }
 
 function* doubtsAbout(

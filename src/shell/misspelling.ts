@@ -2,9 +2,9 @@ import { isOneSlipFrom } from '../config/suggest-word.js';
 import { literal } from './argument.js';
 import { parseOptions, tableOf } from './options.js';
 import { parseCommandPattern } from './pattern-text.js';
-import { findProgram } from './programs/index.js';
+import { findProgram, programNames } from './programs/index.js';
 import { RUNS_SCRIPTS } from './runners.js';
-import { lookUp, type Signature } from './signature.js';
+import { lookUp, namesOf, type Signature } from './signature.js';
 import { isFamiliarVerb } from './terms.js';
 
 /** Shorter words are one slip from too many real ones. */
@@ -15,6 +15,13 @@ function nearTo(word: string, choices: string[]): string | undefined {
   // A plural is often a word of its own, as in `--tag` and `--tags`.
   const isPlural = (choice: string) => word === `${choice}s` || choice === `${word}s`;
   return choices.find((choice) => !isPlural(choice) && isOneSlipFrom(word.toLowerCase(), choice.toLowerCase()));
+}
+
+/** A family's programs differ at their ends, as `docker` and `dockerd` do, and short names are too close to tell. */
+function programNear(program: string): string | undefined {
+  const isOfFamily = (name: string) => name.startsWith(program) || program.startsWith(name);
+  const candidates = programNames().filter((name) => name.length > SHORTEST + 1 && !isOfFamily(name));
+  return nearTo(program, candidates);
 }
 
 /** `--rf` for `-rf`. */
@@ -49,7 +56,7 @@ const PREFIXED = /^[\w-]+:[\w-]+$/;
 /** `npm publish or yarn publish`. Quoted text may have such words. */
 const SENTENCE = /^[^"']* (?:or|and) /i;
 
-/** A warning, if a flag or subcommand in a `command:` is not listed for its program but is nearly one that is. */
+/** A warning, if a program, flag or subcommand in a `command:` is not listed but is nearly one that is. */
 export function misspellingIn(text: string): string | undefined {
   const { program, words, given = [] } = parseCommandPattern(text);
   if (PREFIXED.test(program))
@@ -59,24 +66,31 @@ export function misspellingIn(text: string): string | undefined {
   const plain = /^\S+?(?=\.exe$| -)/.exec(program)?.[0];
   if (plain && findProgram(plain)) return `"${text}" matches only a program named "${program}", and not "${plain}".`;
   const entry = findProgram(program);
-  if (!entry) return undefined;
-  const placeholder = words.find((word = '') => PLACEHOLDER.test(word));
-  if (placeholder) return `"${text}" matches only the word "${placeholder}". For any word, write "*" or leave it out.`;
   const warning = (word: string, near: string) =>
     `"${word}" in "${text}" is not known, so the rule may never match. Did you mean "${near}"?`;
+  if (!entry) {
+    const near = text.startsWith(program) ? programNear(program) : undefined;
+    return near && warning(program, near);
+  }
+  const placeholder = words.find((word = '') => PLACEHOLDER.test(word));
+  if (placeholder) return `"${text}" matches only the word "${placeholder}". For any word, write "*" or leave it out.`;
 
   const operands = words.map((word = '') => literal(word));
-  const innermost: Signature = parseOptions(entry, operands).program;
+  const options = parseOptions(entry, operands);
+  const innermost: Signature = options.program;
   const flags = [...tableOf(innermost).keys(), ...tableOf(entry).keys()];
   // After a script's name, `--` leads to the script's own arguments.
   const parted = RUNS_SCRIPTS.test(program) ? undefined : / -- ([\w-]+)/.exec(text)?.[1];
   if (parted && flags.includes(`--${parted}`)) return warning(`-- ${parted}`, `--${parted}`);
+  const bare = entry.subcommands && !RUNS_SCRIPTS.test(program) ? words[options.subcommands.length] : undefined;
+  if (bare && !innermost.subcommands && tableOf(innermost).has(`--${bare}`) && text.includes(` ${bare}`))
+    return warning(bare, `--${bare}`);
   for (const { name, spellings } of given) {
     const near = spellings ? undefined : (nearTo(name, flags) ?? withOneDash(name, flags));
     if (near) return warning(name, near);
   }
   const [first = ''] = words;
   if (!entry.subcommands || RUNS_SCRIPTS.test(program) || lookUp(entry.subcommands, first)) return undefined;
-  const near = nearTo(first, Object.keys(entry.subcommands).join(' ').split(/[ ,]/));
+  const near = nearTo(first, namesOf(entry.subcommands));
   return near && warning(first, near);
 }

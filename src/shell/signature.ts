@@ -55,6 +55,8 @@ type Index<Entry> = Map<string, { name: string; program: Entry }>;
 
 const indexes = new WeakMap<object, Index<unknown>>();
 
+export const namesOf = (table: Table<unknown>): string[] => Object.keys(table).join(' ').split(/[ ,]/);
+
 export function lookUp<Entry>(programs: Table<Entry>, name: string): { name: string; program: Entry } | undefined {
   let index = indexes.get(programs) as Index<Entry> | undefined;
   if (!index) {

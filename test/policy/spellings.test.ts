@@ -768,7 +768,16 @@ test.each([
   ['command', '"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"'],
   ['command', '/opt/my\\ tool'],
   ['tool', 'files.*'],
-  ['tool', 'price$'],
+  ['tool', 'price[$]'],
+  ['agent', 'Support Bot'],
+  ['namespace', '@acme/billing'],
+  ...'src/routes/+page.svelte node_modules/@acme/** icon@2x.png **/*~ c++/** ~/.* secrets/[.]* हिंदी/** é\u0301/**'
+    .split(' ')
+    .map((text) => ['path', text]),
+  ['path', "Ada's files/R&D/**"],
+  ...['git push origin +main', 'git reset HEAD^', 'git-lfs push', 'docker-compose down', 'g++', 'dockerd', 'chmod +x']
+    .concat('npm publish @acme/app', 'rails db:drop', 'dd of=/dev/sda', 'xargs -I{}', 'git push "force"', '"git_push"')
+    .map((text) => ['command', text]),
 ])('the %s %j is no mistake', async (key, text) => {
   expect(await warningsOf(() => denying(key, text))).toBe('');
 });
@@ -800,6 +809,15 @@ test.each([
   ['path', 'secrets/*.pem,*.key', '","'],
   ['path', '.env,.env.local', '","'],
   ['command', 'rm --rf', '"-rf"'],
+  ['command', 'git reset hard', '"--hard"'],
+  ['command', 'kubctl delete', '"kubectl"'],
+  ['command', 'git_push', 'put it in quotes'],
+  ['command', 'git push.', 'put it in quotes'],
+  ['command', 'rm - rf', 'put it in quotes'],
+  ['path', 'secrets/.*', 'begin with a dot'],
+  ['path', '@secrets/**', '"@"'],
+  ['tool', 'send_email$', '"$"'],
+  ['agent', 'billing;', '";"'],
   ['command', '/rm -rf/', 'may never match'],
   ['command', 'git.exe push', 'and not "git"'],
   ['command', 'rm\\ -rf', 'and not "rm"'],
@@ -815,6 +833,27 @@ test.each([
 
 test.each(['rm -rf .*', 'git add .*', 'git checkout -- src'])('a deny of "%s" gets no warning', async (text) => {
   expect(await warningsOf(() => denying('command', text))).toBe('');
+});
+
+test.each([
+  ['command', 'git push --force', ({ shell }) => shell('git push --force')],
+  ['path', 'secrets/**', ({ write }) => write('secrets/a/b')],
+  ['tool', 'send_email', ({ call }) => call('send_email')],
+])('a deny of the %s "%s" holds or is reported, whatever symbol strays into it', async (key, text, judge) => {
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
+  const edges = [...text.matchAll(/\b|$/g)].map(({ index }) => index);
+  const slips = [...'!"#$%&\'()+,:;<=>@[]^`{|}´·•→©×…′。、「【😀\ufe0f\ufffd'].flatMap((symbol) =>
+    edges.map((at) => text.slice(0, at) + symbol + text.slice(at)),
+  );
+  const [workspace, silent] = [scratch(), [] as string[]];
+  for (const slip of slips) {
+    write.mockClear();
+    const policy = { default: 'allow', rules: [{ deny: { [key]: slip } }] };
+    const judges = await judging(policy, { workspace }).catch(() => undefined);
+    if (judges && write.mock.calls.length === 0 && judge(judges).decision === 'allow') silent.push(slip);
+  }
+  expect(silent).toEqual([]);
 });
 
 test('a rare character in brackets is matched, with no warning', async () => {

@@ -1,5 +1,5 @@
 import type { Program, Programs } from '../program.js';
-import { lookUp } from '../signature.js';
+import { lookUp, namesOf } from '../signature.js';
 import { archives } from './archives.js';
 import { builtins } from './builtins.js';
 import { editors } from './editors.js';
@@ -20,7 +20,7 @@ export const UNKNOWN: Program = { anyFlags: true };
 
 let all: Programs | undefined;
 
-export function findProgram(name: string): Program | undefined {
+function everyProgram(): Programs {
   all ??= {
     ...builtins,
     ...readers,
@@ -38,8 +38,14 @@ export function findProgram(name: string): Program | undefined {
     ...services,
     ...rtk,
   };
-  return (lookUp(all, name) ?? lookUp(all, unversioned(name)))?.program;
+  return all;
 }
+
+export function findProgram(name: string): Program | undefined {
+  return (lookUp(everyProgram(), name) ?? lookUp(everyProgram(), unversioned(name)))?.program;
+}
+
+export const programNames = (): string[] => namesOf(everyProgram());
 
 /** `python3.12` is `python`, and `mkfs.ext4` is `mkfs`. */
 export function unversioned(name: string): string {
