@@ -17,9 +17,10 @@ function nearTo(word: string, choices: string[]): string | undefined {
   return choices.find((choice) => !isPlural(choice) && isOneSlipFrom(word.toLowerCase(), choice.toLowerCase()));
 }
 
-/** A family's programs differ at their ends, as `docker` and `dockerd` do, and short names are too close to tell. */
+/** A family's programs differ in a digit or at an end, as `docker` and `dockerd` do, and short names are too close to tell. */
 function programNear(program: string): string | undefined {
-  const isOfFamily = (name: string) => name.startsWith(program) || program.startsWith(name);
+  const isOfFamily = (name: string) =>
+    /\d/.test(program) || name[0] !== program[0] || name.startsWith(program) || program.startsWith(name);
   const candidates = programNames().filter((name) => name.length > SHORTEST + 1 && !isOfFamily(name));
   return nearTo(program, candidates);
 }
@@ -82,7 +83,8 @@ export function misspellingIn(text: string): string | undefined {
   // After a script's name, `--` leads to the script's own arguments.
   const parted = RUNS_SCRIPTS.test(program) ? undefined : / -- ([\w-]+)/.exec(text)?.[1];
   if (parted && flags.includes(`--${parted}`)) return warning(`-- ${parted}`, `--${parted}`);
-  const bare = entry.subcommands && !RUNS_SCRIPTS.test(program) ? words[options.subcommands.length] : undefined;
+  // `git reset hard`. Other programs name operands as they do flags, as in `kubectl delete namespace`.
+  const bare = program === 'git' ? words[options.subcommands.length] : undefined;
   if (bare && !innermost.subcommands && tableOf(innermost).has(`--${bare}`) && text.includes(` ${bare}`))
     return warning(bare, `--${bare}`);
   for (const { name, spellings } of given) {

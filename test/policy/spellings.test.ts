@@ -776,6 +776,7 @@ test.each([
     .map((text) => ['path', text]),
   ['path', "Ada's files/R&D/**"],
   ...['git push origin +main', 'git reset HEAD^', 'git-lfs push', 'docker-compose down', 'g++', 'dockerd', 'chmod +x']
+    .concat('kubectl delete namespace prod', 'poetry run python a.py', 'script', 'ip6tables')
     .concat('npm publish @acme/app', 'rails db:drop', 'dd of=/dev/sda', 'xargs -I{}', 'git push "force"', '"git_push"')
     .map((text) => ['command', text]),
 ])('the %s %j is no mistake', async (key, text) => {
