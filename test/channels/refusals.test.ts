@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DeliveryError } from '../../src/channels/index.js';
 import { ntfy } from '../../src/channels/ntfy/index.js';
 import { slack } from '../../src/channels/slack/index.js';
 import { telegram } from '../../src/channels/telegram/index.js';
 import { guarded } from '../support/rig.js';
+import { scratch } from '../support/scratch.js';
 import { served } from '../support/server.js';
 import { shop } from '../support/shop.js';
 import { mock, warnings } from './mock.js';
@@ -16,6 +18,14 @@ test.skipIf(!NTFY)("ntfy's daily quota is named in a warning", async () => {
   await hold({ order: 1 });
   await hold({ order: 2 });
   await expect.poll(warned).toContain('the daily message quota is used up');
+});
+
+test.skipIf(!NTFY)('a topic that ntfy forbids is named in a warning', async () => {
+  const warned = warnings();
+  const rig = await ntfyRig(['--auth-file', join(scratch(), 'users.db'), '--auth-default-access', 'read-only']);
+  const { hold } = await shop({ channels: [rig.channel({})], fallback: 'inbox' });
+  await hold({ order: 1 });
+  await expect.poll(warned).toContain('may not use the topic');
 });
 
 test('any rate limit that goes on is warned of, and cancels nothing', async () => {
@@ -86,4 +96,6 @@ test("ntfy's web app can read the reply to a tap, taken or not", async () => {
     );
     expect([status, headers.get('access-control-allow-origin')]).toEqual([expected, '*']);
   }
+  const { status, headers } = await api('POST /v1/channels/renamed', undefined, 'secret', fromApp);
+  expect([status, headers.get('access-control-allow-origin')]).toEqual([404, '*']);
 });

@@ -7,7 +7,7 @@ import { mayStillApprove, type Person, reviewerOf, titlesOf } from '../chat/peop
 import { resultInWords } from '../chat/taps.js';
 import { aborted, baseUrl, bodyOf, httpUrl, postJson, required, TRIAL_TEXT } from '../service.js';
 import { answerTopicFor, followTopic } from './answer-topic.js';
-import { nameQuota } from './quota.js';
+import { nameRefusal } from './refusals.js';
 
 export interface NtfyOptions extends Routing {
   /** Default: `ntfy`. */
@@ -60,7 +60,7 @@ export function ntfy(options: NtfyOptions): RequestChannel<string> {
   if (options.answerTopic) answerUrl = topicUrl;
 
   const publish = (fields: object, signal: AbortSignal) =>
-    postJson(url, JSON.stringify({ topic, ...fields }), headers, signal).catch(nameQuota);
+    postJson(url, JSON.stringify({ topic, ...fields }), headers, signal).catch(nameRefusal);
 
   const sendParts = partSender(({ id, title, body }, signal) =>
     publish({ sequence_id: id, title, message: body, priority: PRIORITY.quiet }, signal),

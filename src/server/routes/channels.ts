@@ -10,6 +10,8 @@ export const channelRoute: Route = openRoute({
   handle({ channels, id, context }) {
     const channel = channels.find(({ name }) => name === id);
     if (channel && 'receive' in channel && channel.receive) return channel.receive(context.req.raw);
-    throw new Problem('not_found', 'No channel of that name takes answers here.');
+    // A tap in ntfy's web app comes here once its channel has been renamed.
+    const headers = { 'access-control-allow-origin': '*' };
+    throw new Problem('not_found', 'No channel of that name takes answers here.', { headers });
   },
 });
