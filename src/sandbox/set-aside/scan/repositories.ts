@@ -111,11 +111,22 @@ function addUnignored(search: Search, top: string, { outOfSight, ignoreFiles }: 
   const { found, workspace } = search;
   const missing = ignoreFiles.map((name) => join(top, name)).filter((file) => !statOf(file));
   const places = [
-    ...outOfSight.map((name) => join(top, name)),
+    ...withoutPlainFiles(top, outOfSight),
     ...missing.map((file) => (isWithin(workspace, dirname(file)) ? workspace : dirname(file))),
   ];
   for (const path of places)
     if (statOf(path)?.isDirectory() && found.covers(path) && realPath(path) === path) walkRepositories(search, path);
+}
+
+/** One listing of a directory is much quicker than a look at each of its files. */
+function withoutPlainFiles(top: string, names: string[]): string[] {
+  const directories = new Set(names.map((name) => name.slice(0, name.lastIndexOf('/') + 1)));
+  const filesIn = (directory: string) =>
+    entriesOf(join(top, directory)).flatMap((entry) =>
+      entry.isFile() && isFaithful(entry.name) ? directory + entry.name : [],
+    );
+  const files = new Set([...directories].flatMap(filesIn));
+  return names.flatMap((name) => (files.has(name) ? [] : join(top, name)));
 }
 
 /** A hook is often a link to a tracked script, and so is the whole directory. */
