@@ -2,6 +2,7 @@ import { channelVariables } from '../config/channels-file.js';
 import { masked } from '../display/masked.js';
 import { secrecyOf } from '../display/secrets/names.js';
 import { nameTest } from '../files/glob/match.js';
+import { givesSecretSetting } from './git/config.js';
 
 /** These lead to something that the sandbox hides, or are set anew inside it. */
 const OUTSIDE_ONLY =
@@ -12,9 +13,7 @@ const SESSION = /_SESSION$|^OP_SESSION_/;
 
 /** A client's extra headers hold its key under any name, as in `OTEL_EXPORTER_OTLP_HEADERS`. */
 const setsHeaders = (name: string, value: string) =>
-  name === 'GIT_CONFIG_PARAMETERS'
-    ? /\.extraheader\b/i.test(value)
-    : /_HEADERS?$/.test(name) && /^[\w-]+[=:]/.test(value);
+  name === 'GIT_CONFIG_PARAMETERS' ? givesSecretSetting(value) : /_HEADERS?$/.test(name) && /^[\w-]+[=:]/.test(value);
 
 /** direnv and mise keep a packed copy of every variable that they have set, secrets included. */
 const PACKED_VARIABLES = /^(DIRENV|__MISE)_DIFF$/;

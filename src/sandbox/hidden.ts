@@ -13,7 +13,7 @@ import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
 import { whereverMoved } from './moved.js';
 import { expanded, isWithinAny } from './programs.js';
-import { entriesOf, realPath, statOf } from './safe-files.js';
+import { entriesOf, readText, realPath, statOf } from './safe-files.js';
 
 /** Beside those that the packs ask about. */
 const MORE_CREDENTIALS = [
@@ -23,7 +23,7 @@ const MORE_CREDENTIALS = [
   ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry environment.d fish/conf.d fish/fish_variables mozilla BraveSoftware microsoft-edge Code/User/globalStorage'
     .split(' ')
     .map((name) => `~/.config/${name}`),
-  '~/.{railway/config.json,netlify/config.json,vercel/auth.json,supabase/access-token,ansible/galaxy_token,argocd,serverlessrc,tofurc,vsce}',
+  '~/.{railway/config.json,netlify/config.json,vercel/auth.json,supabase/access-token,ansible/galaxy_token,argocd,serverlessrc,tofurc,vsce,histfile,zhistory}',
   '~/.config/{argocd,opentofu,goreleaser,dart/pub-credentials.json}',
   '~/.local/share/{com.vercel.cli,kwalletd,fish/fish_history,gem/credentials,uv/credentials}',
   '~/snap/{firefox,chromium}/common',
@@ -33,9 +33,17 @@ const MORE_CREDENTIALS = [
 
 /** Each names a file or a directory of credentials. */
 const CREDENTIAL_VARIABLES =
-  'KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR DOCKER_CONFIG GH_CONFIG_DIR GNUPGHOME NETRC PGPASSFILE KRB5CCNAME';
+  'KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR DOCKER_CONFIG GH_CONFIG_DIR GNUPGHOME NETRC PGPASSFILE KRB5CCNAME AWS_CONFIG_FILE GLAB_CONFIG_DIR PASSWORD_STORE_DIR SOPS_AGE_KEY_FILE REGISTRY_AUTH_FILE HELM_REGISTRY_CONFIG TF_CLI_CONFIG_FILE PULUMI_HOME RCLONE_CONFIG HF_TOKEN_PATH BOTO_CONFIG DATABRICKS_CONFIG_FILE KAGGLE_CONFIG_DIR OCI_CLI_CONFIG_FILE HISTFILE';
 
-const NOT_SECRET = /\/(\.env\.(example|sample|template|dist)|[^/]*(cert|bundle|chain|\bca\b)[^/]*\.pem)$/i;
+const SAMPLE = /\/\.env\.(example|sample|template|dist)$/i;
+const PUBLIC_BLOCK = /^((TRUSTED )?CERTIFICATE( REQUEST)?|X509 CRL|(RSA )?PUBLIC KEY|DH PARAMETERS)$/;
+
+/** A `.pem` file's name does not tell: `ca-key.pem` is a key, and `company.pem` the certificate that every download needs. */
+function isPublic(path: string): boolean {
+  if (!/\.pem$/i.test(path)) return SAMPLE.test(path);
+  const blocks = readText(realPath(path) ?? path)?.match(/(?<=-BEGIN )[^\n-]*/g);
+  return blocks?.every((label) => PUBLIC_BLOCK.test(label)) ?? false;
+}
 
 /** The search of the home directory for credentials by name goes this deep, through this many directories. */
 const DEPTH = 3;
@@ -159,7 +167,7 @@ export function hiddenPaths(workspace: string, policy: SandboxSettings, writable
     .flatMap((pattern) =>
       isAnywhere(pattern) ? nearHome(pattern).filter((path) => !statOf(`${path}/pyvenv.cfg`)) : matching(pattern),
     )
-    .filter((path) => !NOT_SECRET.test(path));
+    .filter((path) => !isPublic(path));
   const named = CREDENTIAL_VARIABLES.split(' ')
     .flatMap((name) => expanded(process.env[name] ?? '').split(':'))
     .filter(isAbsolute);
@@ -168,7 +176,7 @@ export function hiddenPaths(workspace: string, policy: SandboxSettings, writable
     .concat(policy.secrets.filter(mayExist));
   const linked = [...new Set([...credentials, ...named, ...chosen])]
     .flatMap(linkedFrom)
-    .filter((path) => isWithin(path, home) && !isWithinAny(path, writable) && !NOT_SECRET.test(path));
+    .filter((path) => isWithin(path, home) && !isWithinAny(path, writable) && !isPublic(path));
   const own = [stateDirectory(), configDirectory()];
   const reached = (paths: string[]) =>
     paths.flatMap((path) => reach(path, onClosed)).filter((path) => path !== workspace && !isWithin(path, '/dev'));

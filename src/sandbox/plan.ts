@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, relative } from 'node:path';
+import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { configDirectory, stateDirectory } from '../config/directories.js';
 import type { SandboxSettings } from '../core/sandbox.js';
 import { isWithin } from '../files/paths.js';
@@ -100,13 +100,15 @@ export function makePlan(input: PlanInput): {
   const helpers = helpersWithoutHttp(git);
   const { pnpmStore } = caches;
   const standIns = writeStandIns({ support, inside, programs, canMount, pnpmStore, hidden: input.hidden.chosen });
-  const redacted = redactedSettings(control, programs.env).filter(({ path }) => !isWithinAny(path, writable));
   const hidden = input.hidden.paths.flatMap(withSiblings);
+  // A package in a monorepo obeys the one at the top.
+  const npmAbove = hidden.filter((path) => basename(path) === '.npmrc' && isWithin(workspace, dirname(path)));
+  const redacted = redactedSettings(control, programs.env, npmAbove).filter(({ path }) => !isWithinAny(path, writable));
   // npm's settings count as credentials, but npm needs the rest of them. No other hidden file is shown as a copy.
   const ofNpm = npmSettings(programs.env).map((path) => programs.follow(path));
   const isRedacted = (path: string) =>
     redacted.some((each) => each.path === path) &&
-    ofNpm.some(({ end, isSteered }) => end === path && !isSteered) &&
+    (npmAbove.includes(path) || ofNpm.some(({ end, isSteered }) => end === path && !isSteered)) &&
     !input.hidden.chosen.includes(path);
 
   const top = repository?.root ?? workspace;

@@ -107,11 +107,11 @@ export const npmSettings = (env: NodeJS.ProcessEnv): string[] => [
   ...namedBy(env, 'npm_config_userconfig', 'NPM_CONFIG_USERCONFIG'),
 ];
 
-/** Copies, without their secrets, of the settings files that have some. */
-export function redactedSettings(directory: string, env: NodeJS.ProcessEnv): Substitute[] {
+/** Copies, without their secrets, of the settings files that have some. `more` are real paths. */
+export function redactedSettings(directory: string, env: NodeJS.ProcessEnv, more: string[] = []): Substitute[] {
   const usual = MIXED.split(' ').flatMap((name) => whereverMoved(`~/${name}`).map(fromHome));
   const named = namedBy(env, 'GIT_CONFIG_GLOBAL', 'PIP_CONFIG_FILE', 'UV_CONFIG_FILE');
-  const syntaxes = new Map<string, Syntax | undefined>();
+  const syntaxes = new Map<string, Syntax | undefined>(more.map((path) => [path, undefined]));
   for (const name of [...npmSettings(env), ...usual, ...named]) {
     const path = realPath(name);
     if (path) syntaxes.set(path, syntaxes.get(path) ?? (name === env.GIT_CONFIG_GLOBAL ? 'git' : syntaxOf(name)));

@@ -50,9 +50,12 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
   test("counts under each of its tool's names", async () => {
     const { run, exists } = await machine({ repository: false });
     const names =
-      '.mise.local.toml .mise/config.toml .config/mise/config.toml .lefthook-local.yml .dir-locals-2.el .nvimrc';
-    await run(`mkdir -p .mise .config/mise; touch config.toml ${names}`, { wait: '0' });
-    expect(['config.toml', ...names.split(' ')].filter(exists)).toEqual(['config.toml']);
+      '.mise.local.toml .mise/config.toml .config/mise/config.toml .lefthook-local.yml .dir-locals-2.el .nvimrc mise.dev.toml .mise/config.local.toml .config/mise/conf.d/a.toml lefthook.jsonc .agents/skills/a/SKILL.md';
+    await run(`mkdir -p .mise .config/mise/conf.d .agents/skills/a; touch config.toml .agents/notes.md ${names}`, {
+      wait: '0',
+    });
+    const plain = ['config.toml', '.agents/notes.md'];
+    expect([...plain, ...names.split(' ')].filter(exists)).toEqual(plain);
   });
 
   test('includes `.env`, but only for a variable that would steer an agent or its hook', async () => {
@@ -147,7 +150,7 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     sh('git config --global branch.autosetuprebase always');
     const script = `git clone -q --sparse . copy; git -C copy sparse-checkout disable
       git -C copy config receive.denyCurrentBranch ignore; git -C copy config remote.origin.prune true
-      git -C copy config core.compression 0`;
+      git -C copy config core.compression 0; git init -q --shared=group team`;
     const { all } = await run(script, { wait: '0' });
     expect(all).not.toContain('set aside');
     expect(sh('git -C copy config --get-regexp "^branch.*rebase$" | cut -d" " -f2')).toContain('true');

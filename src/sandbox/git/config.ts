@@ -76,6 +76,10 @@ export const withoutSecretSettings = (text: string): string =>
     .replace(PROXY_LOGIN, '$1')
     .replace(SETTING, (whole, section = '', name) => (SECRET_NAME.test(name) ? section : whole));
 
+/** The same test for settings that variables give, as `key=value` or `'key'='value'`. */
+const GIVEN_SECRET = new RegExp(String.raw`\.(${SECRET_SETTING}'?=|proxy'?='?[^\s/]+@)`, 'i');
+export const givesSecretSetting = (text: string): boolean => GIVEN_SECRET.test(text) || withoutLogins(text) !== text;
+
 /** A branch's upstream, if it is a ref on a remote that the real repository has. */
 export function mayComeBack(git: Git, key: string, values: string[], real: Settings): boolean {
   if (hidesSection(key, values)) return false;
@@ -91,7 +95,7 @@ export function mayComeBack(git: Git, key: string, values: string[], real: Setti
 
 /** Each is a switch, a number or a choice. Newer versions of git give some a path too, as in `files:///elsewhere`. */
 const TAKES_WORD =
-  /^(core\.(repositoryformatversion|abbrev|compression|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|prune(tags)?))$/;
+  /^(core\.(repositoryformatversion|abbrev|compression|sharedrepository|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|prune(tags)?))$/;
 const TAKES_TEXT =
   /^(user\.(name|email)|init\.defaultbranch|branch\..+\.(merge|description)|submodule\.(.+\.)?active)$/;
 /** If one were on, git would take files from a tree or a record that nobody has checked, or start gpg. */

@@ -7,6 +7,7 @@ import { hasCode } from '../../util/system-errors.js';
 import { sandboxState, shortHash } from '../directories.js';
 import { fromHome } from '../places.js';
 import { entriesOf, realPath, statOf } from '../safe-files.js';
+import { givesSecretSetting } from './config.js';
 import type { Git } from './run.js';
 import type { UserSettings } from './user-settings.js';
 
@@ -59,7 +60,9 @@ export function gitVariables(more: Record<string, string>): NodeJS.ProcessEnv {
     env[`GIT_CONFIG_VALUE_${at}`],
   ]);
   const isPlain = ([key = '', value]: (string | undefined)[]) =>
-    !/^(http|credential|url)\./i.test(key) && masked(`${key}=${value}`) === `${key}=${value}`;
+    !/^(http|credential|url)\./i.test(key) &&
+    !givesSecretSetting(`${key}=${value}`) &&
+    masked(`${key}=${value}`) === `${key}=${value}`;
   const entries = [...own.filter(isPlain), ...Object.entries({ ...SETTINGS, ...more })];
   const numbered = entries.flatMap(([key, value], at) => [
     [`GIT_CONFIG_KEY_${at}`, key],

@@ -36,22 +36,29 @@ function isSha256(git: Git, common: string): boolean {
   return last('extensions.objectformat') === 'sha256' && Number(last('core.repositoryformatversion')) === 1;
 }
 
+/** A scratch repository in which git reads `index` as it would in `gitDirectory`. The caller removes it. */
+export function scratchWith(git: Git, gitDirectory: string, index: Buffer, common = commonOf(gitDirectory)) {
+  const format = isSha256(git, common)
+    ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n'
+    : '';
+  const scratch = git.scratchRepository([], format);
+  const shared = sharedIndexes(gitDirectory);
+  for (const [name, bytes] of [...shared, ['index', index] as const]) writeFileSync(join(scratch, name), bytes);
+  const run = (args: string[], input?: string) =>
+    git.text(['-C', scratch, '--work-tree=.', '--literal-pathspecs', ...args], { gitDirectory: scratch, input });
+  return { scratch, run, isSplit: shared.length > 0 };
+}
+
 /**
  * An index in one piece, with and without its caches, its paths and its submodules. `undefined` if git cannot read
  * it, or if it names a path outside the working tree or a submodule that cannot be looked into. What a sparse one holds
  * depends on objects that a command can replace.
  */
 export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, common = commonOf(gitDirectory)) {
-  const format = isSha256(git, common)
-    ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n'
-    : '';
-  const scratch = git.scratchRepository([], format);
-  const run = (...args: string[]) => git.text(['-C', scratch, '--work-tree=.', ...args], { gitDirectory: scratch });
+  const { scratch, run, isSplit } = scratchWith(git, gitDirectory, index, common);
   try {
-    const shared = sharedIndexes(gitDirectory);
-    for (const [name, bytes] of [...shared, ['index', index] as const]) writeFileSync(join(scratch, name), bytes);
-    if (shared.length > 0 && run('update-index', '--no-split-index') === undefined) return undefined;
-    const lines = run('ls-files', '--stage', '-z')?.split('\0').slice(0, -1);
+    if (isSplit && run(['update-index', '--no-split-index']) === undefined) return undefined;
+    const lines = run(['ls-files', '--stage', '-z'])?.split('\0').slice(0, -1);
     const pathOf = (line: string) => line.slice(line.indexOf('\t') + 1);
     const paths = lines?.map(pathOf) ?? [];
     if (!lines || paths.some((path) => LEADS_OUT.test(path))) return undefined;
@@ -61,7 +68,8 @@ export function checkedIndex(git: Git, gitDirectory: string, index: Buffer, comm
     const isSparse = lines.length !== bytes.readUInt32BE(ENTRY_COUNT_AT);
     if (!submodules.every(isPlainPath)) return undefined;
     const isCached = !isSparse && mayHaveCaches(bytes);
-    if (isCached && run('update-index', '--no-untracked-cache', '--force-write-index') === undefined) return undefined;
+    if (isCached && run(['update-index', '--no-untracked-cache', '--force-write-index']) === undefined)
+      return undefined;
     const uncached = isCached ? readFileSync(join(scratch, 'index')) : bytes;
     // Offsets can be forged in the bytes that git keeps, such as an object's id.
     return isCached && mayHaveOffsets(uncached) ? undefined : { bytes, uncached, paths, submodules, isSparse };

@@ -16,7 +16,7 @@ import {
   writeState,
 } from '../safe-files.js';
 import { changedSettings, editConfig, mayComeBack, parseConfig, withoutSecretSettings } from './config.js';
-import { withMarks, withoutMarks } from './hidden-entries.js';
+import { marksForInside, marksForOutside } from './hidden-entries.js';
 import { checkedIndex } from './index-file.js';
 import { isObjectId } from './not-refs.js';
 import { mergePackedRefs } from './packed-refs.js';
@@ -113,7 +113,7 @@ function indexForOutside(git: Git, { real, copy, bases }: Pair, state: FileState
   const checked = checkedIndex(git, copy, state.bytes, commonOf(real));
   if (!checked || checked.isSparse)
     throw new Error('The index is damaged or sparse, or names a path that is not safe. `git reset` makes a new one.');
-  return withoutMarks(git, bases, { ...state, bytes: checked.uncached });
+  return marksForOutside(git, { real, bases }, { ...state, bytes: checked.uncached });
 }
 
 /** Copies or removes one file. Git takes an empty directory such as `rebase-merge` for work in progress. */
@@ -163,7 +163,7 @@ function isOvertaken(realFile: string, copyFile: string): boolean {
 }
 
 function syncFile(git: Git, pair: Pair, name: string): void {
-  const { real, copy, linked, stamps, bases } = pair;
+  const { real, copy, linked, stamps } = pair;
   const [realFile, copyFile] = [join(real, name), join(copy, name)];
   const [realStamp, copyStamp] = [stampOf(realFile), stampOf(copyFile)];
   const [realWas, copyWas] = stamps[name] ?? ['', ''];
@@ -183,7 +183,7 @@ function syncFile(git: Git, pair: Pair, name: string): void {
     agreed = [stampOf(realFile), copyStamp];
   } else if (realChanged || isLost || POINTERS.test(name)) {
     const state = readState(realFile);
-    put(copy, name, name === 'index' ? withMarks(git, bases, state) : state);
+    put(copy, name, name === 'index' ? marksForInside(git, pair, state) : state);
     agreed = [realStamp, stampOf(copyFile)];
   }
   if (agreed.some(Boolean)) stamps[name] = agreed;

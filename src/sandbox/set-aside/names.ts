@@ -1,17 +1,15 @@
 import { hostPaths } from '../../hosts/paths.js';
 
 /** Directories in which everything counts. */
-const DIRECTORIES = ['.husky', '.githooks', '.lefthook', '.devcontainer', '.idea/runConfigurations'];
+const DIRECTORIES = [
+  ...['.husky', '.githooks', '.lefthook', '.devcontainer', '.idea/runConfigurations', 'mise/conf.d', '.mise/conf.d'],
+  // Several agents load these, so they are no one host's.
+  '.agents/skills',
+];
 
 const FILES = [
   ...[
     '.envrc',
-    'mise.toml',
-    '.mise.toml',
-    'mise.local.toml',
-    '.mise.local.toml',
-    'mise/config.toml',
-    '.mise/config.toml',
     '.pre-commit-config.yaml',
     '.devcontainer.json',
     '.nvim.lua',
@@ -20,8 +18,9 @@ const FILES = [
     '.dir-locals.el',
     '.dir-locals-2.el',
   ],
+  ...['mise', '.mise', 'mise/config', '.mise/config'].flatMap((name) => [`${name}.toml`, `${name}.*.toml`]),
   ...['lefthook', '.lefthook', 'lefthook-local', '.lefthook-local'].flatMap((name) =>
-    ['yml', 'yaml', 'toml', 'json'].map((type) => `${name}.${type}`),
+    ['yml', 'yaml', 'toml', 'json', 'jsonc'].map((type) => `${name}.${type}`),
   ),
   ...['tasks', 'settings', 'mcp', 'launch'].map((name) => `.vscode/${name}.json`),
   ...['.zed/tasks.json', '.zed/settings.json', '.idea/startup.xml', '.idea/watcherTasks.xml'],
@@ -30,7 +29,7 @@ const FILES = [
 const ofAgents = [...hostPaths('autoloaded'), ...hostPaths('settings')].filter((path) => !path.startsWith('~'));
 const NAMES = [...new Set([...DIRECTORIES, ...FILES, ...ofAgents])];
 
-const anyOf = (names: string[]) => names.map((name) => name.replaceAll('.', '\\.')).join('|');
+const anyOf = (names: string[]) => names.map((name) => name.replaceAll('.', '\\.').replaceAll('*', '[^/]+')).join('|');
 
 const SELF_RUNNING = new RegExp(`/(${anyOf(NAMES)})(/|$)|\\.code-workspace$`, 'i');
 const PARENT = new RegExp(

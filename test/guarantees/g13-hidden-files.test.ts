@@ -1,0 +1,86 @@
+import { describe, expect, test } from 'vitest';
+import { BWRAP, machine } from '../sandbox/support.js';
+
+const SECRET = 'standin7c41e0';
+
+const pem = (label: string, body: string) => `-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`;
+
+async function withHiddenFiles(setUp = 'true') {
+  const box = await machine({ policy: 'sandbox: { hide: [key.txt, private] }', repository: false });
+  for (const file of ['key.txt', 'private/plans']) box.write(file, SECRET);
+  box.write('.gitignore', 'key.txt\nprivate\n');
+  box.sh(`${setUp}; git init -q; echo one > a.txt; git add -A; git commit -qm one`);
+  return box;
+}
+
+const entry = (path: string, stage = 0) =>
+  `printf '100644 %s ${stage}\\t${path}\\n' $(echo x | git hash-object -w --stdin) | git update-index --index-info`;
+
+describe.skipIf(!BWRAP)('G13: a script that is after a hidden file', () => {
+  test.each([
+    ['an entry', [entry('key.txt')]],
+    ['an entry in a hidden directory', [entry('private/plans')]],
+    ['a commit', [`${entry('key.txt')}; git commit -qm two`]],
+    ['a conflict', [entry('key.txt', 2)]],
+    ['an entry that is unmarked later', [entry('key.txt'), `git rm -q --cached --sparse key.txt; ${entry('key.txt')}`]],
+    ['an entry in a SHA-256 repository', [entry('key.txt')], 'git init -q --object-format=sha256'],
+  ])("has the user's git store none by %s", async (_, scripts, setUp?: string) => {
+    const { run, sh } = await withHiddenFiles(setUp);
+    for (const script of scripts) expect((await run(script)).code).toBe(0);
+    sh(
+      'echo two >> a.txt; git stash -q || true; echo three >> a.txt; git commit -qam three; git commit -q . -m all || true',
+    );
+    const stored = sh('git cat-file --batch-all-objects --batch');
+    expect([stored.includes('three'), stored.includes(SECRET)]).toEqual([true, false]);
+  });
+
+  test('leaves no mark on one that the user tracks, even in a split index', async () => {
+    const { run, sh } = await withHiddenFiles('git config --global core.splitIndex true');
+    sh('git add -f key.txt; git commit -qm key');
+    const { all } = await run('echo two >> a.txt; git commit -qam two');
+    expect([all, sh('git show --name-only --format='), sh('git ls-files -t key.txt')]).toEqual([
+      '',
+      'a.txt',
+      'H key.txt',
+    ]);
+  });
+
+  test('reads no key that is named as a certificate, and reads a certificate under any name', async () => {
+    const { run, write } = await machine();
+    write('~/certs/ca-key.pem', pem('EC PRIVATE KEY', SECRET));
+    write('~/certs/client-cert.pem', pem('CERTIFICATE', 'client') + pem('PRIVATE KEY', SECRET));
+    write('~/certs/bare-cert.pem', SECRET);
+    write('~/certs/company.pem', pem('CERTIFICATE', 'root').repeat(2));
+    const { stdout } = await run('cat ~/certs/*');
+    expect(stdout).toBe(pem('CERTIFICATE', 'root').repeat(2));
+  });
+
+  test('reads no credential that a variable moves, and no login among the settings that variables give git', async () => {
+    const { run, write, at } = await machine();
+    const files = ['AWS_CONFIG_FILE', 'SOPS_AGE_KEY_FILE', 'REGISTRY_AUTH_FILE', 'HISTFILE'];
+    for (const name of [...files, 'store/entry']) write(`~/.moved/${name}`, SECRET);
+    write('~/.moved/notes', 'plain');
+    const env = {
+      ...Object.fromEntries(files.map((name) => [name, at(`~/.moved/${name}`)])),
+      PASSWORD_STORE_DIR: at('~/.moved/store'),
+      GIT_CONFIG_PARAMETERS: `'credential.helper'='!echo ${SECRET}'`,
+      GIT_CONFIG_COUNT: '2',
+      ...{ GIT_CONFIG_KEY_0: 'remote.a.proxy', GIT_CONFIG_VALUE_0: `me:${SECRET}@proxy.test:3128` },
+      ...{ GIT_CONFIG_KEY_1: 'user.name', GIT_CONFIG_VALUE_1: 'Ada' },
+    };
+    const { stdout } = await run('grep -rsh . ~/.moved; git config user.name; env', { env });
+    expect(stdout).toMatch(/^plain\nAda\n/);
+    expect(stdout).not.toContain(SECRET);
+  });
+
+  test("reads the `.npmrc` at its monorepo's top without the token, and no other project's", async () => {
+    const { run, write, sh } = await machine();
+    write('.npmrc', `save-exact=true\n//packages.example/:_authToken=${SECRET}\n`);
+    write('~/other/.npmrc', 'fund=false\n');
+    write('package.json', '{ "workspaces": ["packages/*"] }');
+    write('packages/a/package.json', '{ "name": "a", "scripts": { "show": "echo $npm_config_save_exact" } }');
+    sh('git add -A; git commit -qm packages');
+    const script = 'npm run -s show; git status -s; cat ../../.npmrc ~/other/.npmrc';
+    expect((await run(script, { cwd: 'packages/a' })).stdout.trim()).toBe('true\nsave-exact=true');
+  });
+});
