@@ -74,6 +74,7 @@ describe('secrets in text are masked', () => {
     'curl -u «tulip42Kq»: https://example.com',
     'any-tool -p «tulip42Kq»; any-tool -a ada:«tulip42Kq»; any-tool login h -t «tulip42Kq»',
     'any-tool user:password ada «tulip42Kq»; any-tool walletpassphrase «tulip42Kq» 60',
+    'drush user:password ada «summer2026»; drush upwd ada «hunter22»; sudo htpasswd users deploy2026',
     'pulumi config set db «hunter» --secret; glab variable set A «hunter» --masked',
     'npx cypress run --record --key «hunter»; xh -A bearer -a «hunter2» example.com',
     'wg set wg0 preshared-key <(echo «hunter»)',

@@ -78,6 +78,8 @@ const LOGS_IN = /\slog-?in\s/;
 /** A subcommand that sets or takes a password: `user:password`, `upwd` and `+login`. */
 const PASSWORD_SUBCOMMAND = /\S +(?:(?:[a-z]+:)?[a-z]*(?:passw(?:or)?d|passphrase|pwd)|\+login) (?:\w\S* )?$/;
 const MAY_HAVE_SUBCOMMAND = /(?:passw(?:or)?d|passphrase|pwd|\+login) (?:\w\S* )?$/;
+/** Such a subcommand that is neither a program nor English, and then a user. */
+const SUBCOMMAND_AND_USER = /(?::[a-z]*passw(?:or)?d| upwd|\+login) \w\S* $/;
 /** The letters after which many programs take `user:password`. An image's tag and a volume follow others. */
 const CREDENTIALS_FLAG = /^-[aAcCn]$/;
 
@@ -147,7 +149,7 @@ export function byLook(text: string): Findings | undefined {
   for (const { 0: whole, 1: attached, 2: lead = '', 3: word = '', index } of matchesOf(CANDIDATE, text)) {
     const before = text.slice(Math.max(0, index - 80), index);
     const flag = attached?.replace(/[=:]$/, '') ?? FLAG_BEFORE.exec(before)?.[1];
-    const mayBeOperand = !flag && hasBothCases(word) && MAY_HAVE_SUBCOMMAND.test(before);
+    const mayBeOperand = !flag && (hasBothCases(word) ? MAY_HAVE_SUBCOMMAND : SUBCOMMAND_AND_USER).test(before);
     // Most words with a digit are neither a flag's value nor a chosen password, and a large file has very many.
     const look = flag || mayBeOperand || /[!@#%^&$]/.test(word) ? lookOf(word) : undefined;
     // In `ada%pw`, only the end is the password.
