@@ -1,6 +1,7 @@
 import { linkSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Disk } from '../../src/files/disk.js';
 import { createGate } from '../../src/index.js';
 import { judging, writeFiles } from '../support/policy.js';
 import { ada, guarded } from '../support/rig.js';
@@ -67,6 +68,13 @@ describe('a grant', () => {
       '/srv/app.git/hooks/post-receive',
       '/home/deploy/.config/systemd/user/a.service',
       '/root/.vimrc',
+      '/export/home/bob/.vimrc',
+      '/nfs/lab/home2/bob/.config/fish/config.fish',
+      '/run/user/1000/systemd/user/a.service',
+      '/opt/homebrew/Cellar/git/2/share/a',
+      '~/miniconda3/condabin/conda',
+      '~/tools/libexec/git-core/git-push',
+      '~/OneDrive - Acme/Documents/PowerShell/profile.ps1',
       '/Users/bob/Library/LaunchAgents/a.plist',
       '/mnt/c/Users/ada/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup/a.bat',
       '/mnt/c/ProgramData/Microsoft/Windows/Start Menu/Programs/StartUp/a.bat',
@@ -94,6 +102,18 @@ describe('a grant', () => {
       expect(await covers(path), path).toBe(false);
     for (const path of ['~/.config/one/b/c.toml', '~/notes/.draft', '/var/tmp/a.txt', '/run/media/ada/disk/a.txt'])
       expect(await covers(path), path).toBe(true);
+  });
+
+  test("covers an account's ordinary files and not its settings, wherever its home is", async () => {
+    const text = Disk.prototype.text;
+    const accounts = vi.spyOn(Disk.prototype, 'text').mockImplementation(function (this: Disk, path) {
+      return path === '/etc/passwd' ? 'git:x:9:9:Git:/srv/git/:/bin/sh\nci:x:8:8::/data/ci:\n' : text.call(this, path);
+    });
+    onTestFinished(() => accounts.mockRestore());
+    const { grant, covers } = await granting('coding', 'write', WRITES);
+    await grant('~/notes.txt', 'tool');
+    for (const path of ['/srv/git/.vimrc', '/data/ci/.config/a/b']) expect(await covers(path), path).toBe(false);
+    for (const path of ['/srv/git/a.txt', '/data/ci2/.draft']) expect(await covers(path), path).toBe(true);
   });
 
   test('does not approve a waiting request for a protected place', async () => {
