@@ -65,6 +65,8 @@ export interface CommandLine {
   moreFlags?: boolean;
   /** The path that it was called by, unless that is in a system directory. Such a program only shares a name. */
   calledAs?: string;
+  /** The arguments of a line that is not a part, in the order given. */
+  unsorted?: (string | undefined)[];
 }
 
 /**

@@ -28,7 +28,7 @@ export function interpretedAsProgram({ program = '', flags, values, words }: Com
 /** A program with these words as its arguments. */
 export function linesOf(path: string, words: CommandLine['words']): CommandLine[] {
   const program = basename(path);
-  const line: CommandLine = { program, calledAs: path, words: [], flags: [] };
+  const line: CommandLine = { program, calledAs: path, words: [], flags: [], unsorted: words };
   const known = words.filter((word) => word !== undefined);
   fillLine(
     line,

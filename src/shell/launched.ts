@@ -2,6 +2,7 @@ import type { Argument } from './argument.js';
 import type { CommandLine, ShellPart } from './facts.js';
 import { linesOf } from './interpreted.js';
 import { onceEach } from './memo.js';
+import { packageName } from './package-names.js';
 import { synonymsOf } from './synonyms.js';
 import { onlyLooks } from './terms.js';
 
@@ -21,9 +22,9 @@ const RUNS_ELSEWHERE =
 const BEFORE_COMMAND = /^(?:run|exec|x|tool|--|-c|--command|--run)$/;
 const BEFORE_PROSE = /^(?:-m|--(?:message|title|body|description|summary|comment|notes?|text|prompt))$/;
 const BEFORE_NAMES = /^(?:which|whereis|type|man|install|add|p?grep|ls|cat)$/;
-const PROGRAM = /^[\w./][\w./@:+-]*$/;
+const PROGRAM = /^@?[\w./][\w./@:^~+-]*$/;
 /** A package's version, or an image's tag. */
-const VERSION = /@[^/]*$|:(?:\d[\w.-]*|latest)$/;
+const VERSION = /(?<=.)@[^/]*$|:(?:\d[\w.-]*|latest)$/;
 
 /** In inline code, the arguments of a function that starts a process, where they begin with a string. */
 const STARTS_PROCESS =
@@ -92,7 +93,7 @@ export const scriptArguments = onceEach(({ program = '', code, words, args = [] 
 /** The words that could name a program. */
 function startsIn(words: Words, origin: Origin) {
   return words.flatMap((word = '', at) => {
-    const name = word.replace(/^--(?:entrypoint|command|exec)=/, '');
+    const name = packageName(word.replace(/^--(?:entrypoint|command|exec)=/, ''));
     return PROGRAM.test(name) ? [{ name, words, at, origin }] : [];
   });
 }

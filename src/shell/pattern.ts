@@ -9,7 +9,8 @@ import { mayLaunch, scriptArguments } from './launched.js';
 import { onceEach } from './memo.js';
 import { mayBeSameSetting, mayBeSameValue } from './notations.js';
 import type { CommandPattern } from './pattern-text.js';
-import { unversioned } from './programs/index.js';
+import { findProgram, unversioned } from './programs/index.js';
+import { readByEntry } from './reread.js';
 import { mayHaveWords, underProgramOf } from './resemblance.js';
 import { underOtherRunners } from './runners.js';
 import { hasFlag } from './spellings.js';
@@ -56,9 +57,16 @@ function mayStart(part: ShellPart, pattern: CommandPattern): boolean {
 /** A wildcard in place of a script would match every program. */
 const namesProgram = (line: CommandLine): line is CommandPattern => line.program?.includes('*') === false;
 
+/** A rule for a program with its own grammar may hold its flags as words, as `tar czf` does. */
+function sorted({ program, calledAs, words, flags }: CommandPattern): CommandLine[] {
+  const isUnsorted = flags.length === 0 && words[0]?.includes('*') === false && findProgram(program)?.freeForm;
+  const [line] = isUnsorted ? readByEntry(program, words) : [];
+  return line?.flags.length ? [{ ...line, calledAs }] : [];
+}
+
 /** Other ways to write a rule's command: those that mean the same, and those that may. */
 const formsOf = onceEach((pattern: CommandPattern) => {
-  const same = [pattern, ...interpretedAsProgram(pattern).filter(namesProgram)];
+  const same = [pattern, ...[...interpretedAsProgram(pattern), ...sorted(pattern)].filter(namesProgram)];
   const others = same.flatMap(underOtherRunners);
   const alike = [...others, ...others.flatMap(interpretedAsProgram)].filter(namesProgram);
   return { same, alike: alike.concat(pattern.withoutSubcommands ?? []) };
@@ -71,13 +79,25 @@ const otherLinesOf = onceEach((part: ShellPart) => [
 ]);
 
 function restricts(pattern: CommandPattern, line: CommandLine, part: ShellPart): Match {
-  if (line.program === undefined || isProgram(pattern, line.program)) return matchesRestriction(pattern, line, part);
+  if (line.program === undefined || isProgram(pattern, line.program)) {
+    const match = matchesRestriction(pattern, line, part);
+    return match === 'no' && mayMeanByEntry(pattern, line.unsorted, part) ? 'maybe' : match;
+  }
   const renamed = underProgramOf(pattern, line);
   if (!renamed || !mayBeSameScript(pattern, line)) return 'no';
+  const args = line === part ? part.args?.map(({ text }) => text) : line.unsorted;
   // The arguments of `@playwright/test` were read as those of the shell's `test`.
-  const args = line === part && part.calledAs?.startsWith('@') ? part.args?.map(({ text }) => text) : undefined;
-  const readings = [renamed, ...(args ? linesOf(pattern.program, args) : [])];
-  return readings.some((one) => matchesRestriction(pattern, one, part) !== 'no') ? 'maybe' : 'no';
+  const readings = [renamed, ...(args && line.calledAs?.startsWith('@') ? linesOf(pattern.program, args) : [])];
+  const mayBe = readings.some((one) => matchesRestriction(pattern, one, part) !== 'no');
+  return mayBe || mayMeanByEntry(pattern, args, part) ? 'maybe' : 'no';
+}
+
+/** Only git's entry knows that `+main` forces a push, and it has not seen `ssh web git push origin +main`, nor find's `gfind`. */
+function mayMeanByEntry(pattern: CommandPattern, args: CommandLine['words'] | undefined, part: ShellPart): boolean {
+  if (!args || !findProgram(pattern.program)) return false;
+  return readByEntry(pattern.program, args).some(
+    (line) => line.program === pattern.program && matchesRestriction(pattern, line, part) !== 'no',
+  );
 }
 
 /** `cd /; rm -r etc` is `rm -r /etc`. */

@@ -2,6 +2,7 @@ import { fitsWildcard } from '../files/glob/match.js';
 import type { CommandLine, ShellPart } from './facts.js';
 import { EXTENSION, isInterpreter } from './interpreted.js';
 import { onceEach } from './memo.js';
+import { isReleaseOf, packageName } from './package-names.js';
 import { findProgram } from './programs/index.js';
 import { lookUp } from './signature.js';
 import {
@@ -183,19 +184,20 @@ function mayBePackageOf({ program = '', words }: CommandLine, line: CommandLine)
 
 /** Homebrew puts a `g` before the names of GNU's tools. `gzip` has an entry of its own, so it is not `zip`. */
 function isGnuName(name: string, program: string): boolean {
-  const entry = name === `g${program}` && findProgram(program);
+  const entry = ['g', 'gnu', 'bsd'].some((maker) => name === maker + program) && findProgram(program);
   return !!entry && (findProgram(name) ?? entry) === entry;
 }
 
 /** The line under the rule's name for its program, if its own may be another name for that. */
 export function underProgramOf(pattern: CommandLine, line: CommandLine): CommandLine | undefined {
-  const [{ program: wanted = '' }, { program: given = '' }] = [pattern, line];
-  if (wanted === given) return undefined;
+  const [{ program: wanted = '' }, { program: written = '' }] = [pattern, line];
+  if (wanted === written) return undefined;
+  const given = packageName(written);
   const renamed = { ...line, program: wanted };
   // `node scripts/seed` runs `seed.js`.
   if (given.replace(EXTENSION, '').toLowerCase() === wanted.toLowerCase()) return renamed;
   if (wanted.replace(EXTENSION, '') === given && (line.calledAs || !findProgram(given))) return renamed;
-  if (mayBePackageOf(pattern, line) || isGnuName(given, wanted)) return renamed;
+  if (mayBePackageOf(pattern, line) || isReleaseOf(wanted, line) || isGnuName(given, wanted)) return renamed;
   // A rule against a program alone says nothing of its relatives: `ssh` is not `ssh-keygen`.
   if (pattern.words.length + pattern.flags.length === 0) return undefined;
   // A snap puts its own name before its programs', as in `microk8s.kubectl`.

@@ -1,6 +1,6 @@
 import { type Argument, HERE, literal, quoted } from '../argument.js';
 import type { Invocation } from '../invocation.js';
-import { parseOptions } from '../options.js';
+import { fillLine, parseOptions } from '../options.js';
 import type { Program, Programs } from '../program.js';
 
 /** Reports the files that a patch names. `strip` is how many leading names are dropped; if unsaid, all but the last. */
@@ -80,9 +80,10 @@ function withDashes(call: Invocation): readonly Argument[] {
 }
 
 function tar(call: Invocation): void {
-  const { flags, operands, problem } = parseOptions(TAR, withDashes(call));
+  const options = parseOptions(TAR, withDashes(call));
+  const { flags, operands, problem } = options;
   if (problem) call.unclear(problem);
-  Object.assign(call.part, { flags: flags.map(({ name }) => name), words: operands.map(({ text }) => text) });
+  fillLine(Object.assign(call.part, { flags: [], words: [] }), options);
   const given = (wanted: string) => flags.flatMap(({ name, value }) => (name === wanted && value ? [value] : []));
   const packs = call.has('--create', '--append', '--update');
   for (const archive of given('--file')) {
