@@ -87,6 +87,10 @@ test.each([
   ['git worktree add -b a trees/a main', EDITS],
   ['git commit -m a .env', ASKS],
   ['echo a > .lefthook.yml', ASKS],
+  ...'.agents/skills/a/SKILL.md mise.local.toml .zed/tasks.json .nvim.lua app.code-workspace'
+    .split(' ')
+    .map((path) => [`echo a > ${path}`, ASKS]),
+  ['echo a > .agents/workflow.md', EDITS],
 
   // A tool is what it is, however it is started.
   ['node --test a.ts ../other/b.js', ASKS],

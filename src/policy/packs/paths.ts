@@ -1,3 +1,4 @@
+import { SELF_RUNNING } from '../../files/self-running.js';
 import { hostPatterns } from '../../hosts/paths.js';
 
 const under = (start: string, names: string) => names.split(/\s+/).map((name) => `${start}/${name}`);
@@ -29,9 +30,8 @@ export const SAMPLES = [
 /** What a shell, git, an editor, a build server or the system runs or obeys without being asked. */
 export const RUN_BY_TOOLS = [
   ...under('**', '.git/hooks .git/config .git/config.worktree .git/modules .git/info/attributes .gitconfig'),
-  ...under('**', '.husky .githooks .pre-commit-config.yaml lefthook.* .lefthook.* .envrc .devcontainer'),
-  ...under('**', '.vscode/tasks.json .vscode/settings.json .vscode/mcp.json .github/workflows .gitlab-ci.yml'),
-  ...under('**', '.github/actions .circleci .gitmodules mise.toml .mise.toml .venv/bin venv/bin'),
+  ...SELF_RUNNING.map((name) => `**/${name}`),
+  ...under('**', '.github/workflows .github/actions .gitlab-ci.yml .circleci .gitmodules .venv/bin venv/bin'),
   // Each can name a program that even `--version` runs.
   ...under(
     '**',

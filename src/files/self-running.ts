@@ -1,0 +1,23 @@
+/**
+ * A project's files and directories that a shell, git, an editor or an agent runs or obeys without being asked. The packs
+ * ask before one is written, and the sandbox sets it aside. A `*` stands for a part of one name.
+ */
+export const SELF_RUNNING = [
+  ...['.envrc', '.husky', '.githooks', '.pre-commit-config.yaml', '.devcontainer', '.devcontainer.json'],
+  ...['.lefthook', 'mise/conf.d', '.mise/conf.d'],
+  ...['lefthook', '.lefthook', 'lefthook-local', '.lefthook-local'].flatMap((name) =>
+    ['yml', 'yaml', 'toml', 'json', 'jsonc'].map((type) => `${name}.${type}`),
+  ),
+  ...['mise', '.mise', 'mise/config', '.mise/config'].flatMap((name) => [`${name}.toml`, `${name}.*.toml`]),
+  ...['.nvim.lua', '.nvimrc', '.exrc', '.dir-locals.el', '.dir-locals-2.el', '*.code-workspace'],
+  ...['tasks', 'settings', 'mcp', 'launch'].map((name) => `.vscode/${name}.json`),
+  ...[
+    '.zed/tasks.json',
+    '.zed/settings.json',
+    '.idea/startup.xml',
+    '.idea/watcherTasks.xml',
+    '.idea/runConfigurations',
+  ],
+  // Several agents load these, so they are no one host's.
+  '.agents/skills',
+];
