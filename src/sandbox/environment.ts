@@ -26,9 +26,17 @@ function isBundlerLogin(name: string, value: string): boolean {
   return name.includes('__') || /^[^\s/:]+:(?!\/\/)\S+$/.test(value);
 }
 
+/** `user:password`, as Yarn takes it, or before a proxy's address, which needs no scheme. */
+const isBareLogin = (name: string, value: string) =>
+  /AUTH_?IDENT$/i.test(name) || (/proxy$/i.test(name) && /^[^\s/:]+:[^\s/]+@/.test(value));
+
 /** Whether a variable holds a login that neither the usual names nor the usual shapes of secrets give away. */
 export const holdsLogin = (name: string, value: string): boolean =>
-  SESSION.test(name) || PACKED_VARIABLES.test(name) || setsHeaders(name, value) || isBundlerLogin(name, value);
+  SESSION.test(name) ||
+  PACKED_VARIABLES.test(name) ||
+  setsHeaders(name, value) ||
+  isBundlerLogin(name, value) ||
+  isBareLogin(name, value);
 
 /** The user's variables, less the channels' and those whose name or value looks like a secret. `passed` names exceptions. */
 export function withoutSecrets(env: NodeJS.ProcessEnv, passed: readonly string[]): NodeJS.ProcessEnv {

@@ -37,6 +37,8 @@ const SETS_GIT_SECRET = new RegExp(String.raw`^[^#=]*\.${SECRET_SETTING}['"]?=`,
 const SETS_USER = /^\s*(-[uUE]\s*|(--)?(proxy-)?(user|cert)(\s*[=:]\s*|\s+))\S+:/;
 /** Its other secrets. In a shell's file, the same words would start a command. */
 const SETS_CURL_SECRET = /^\s*(-b|(--)?((proxy-)?(pass|tlspassword)|oauth2-bearer|cookie)[\s=:])/;
+/** A proxy's address needs no scheme, and its setting has many names. */
+const PROXY_LOGIN = /(^\s*-x|(proxy|socks)[\w.-]{0,12}[\s=:])[\s="']*[^\s/:="']+:[^\s/]+@/i;
 /** A program that obeyed it would ask to reach the user's proxy, and a yes to that would open every host. */
 const SETS_PROXY = /^\s*(export\s+)?((https?|all)[-_]?)?proxy(\s*[=:]|\s+")/i;
 /** As in `A=b` and `${A:=b}`, TOML's `a = b` and fish's `set -x A b`. Each gives the name and the start of the value. */
@@ -49,6 +51,7 @@ const ASSIGNMENTS = [
 const CLOSED = /\\.|"([^"\\]|\\.)*"|'[^']*'|(?<!\S)#[^\n]*/gs;
 /** A quote, a `(` after `=`, or a here-document, whose end is not looked for. */
 const OPENING = /[=\s]\$?["']|=\$?\([^)]*$|\s<<(?!<)/;
+const COMMENT = /^\s*[#;]+/;
 const YAML_KEY_ALONE = /^[^\n]*:[ \t]*([>|][-+]?)?\r?(\n|$)/;
 
 const isOpen = (text: string) => OPENING.test(text.replace(CLOSED, ''));
@@ -62,13 +65,13 @@ function setsSecret(line: string, variables: string[], isScript: boolean): boole
     SETS_SECRET.test(line) ||
     SETS_GIT_SECRET.test(line) ||
     SETS_USER.test(line) ||
-    (!isScript && SETS_CURL_SECRET.test(line)) ||
+    (!isScript && (SETS_CURL_SECRET.test(line) || PROXY_LOGIN.test(line))) ||
     (SETS_PROXY.test(line) && usesProxy()) ||
     ASSIGNMENTS.flatMap((form) => [...line.matchAll(form)]).some(
       ([, name = '', value = '']) =>
         variables.includes(name) ||
         holdsLogin(name, value) ||
-        (secrecyOf(name) === 'certain' && (isOpen(line) || value.startsWith('('))),
+        (secrecyOf(name) === 'certain' && (isOpen(line) || /^[({]/.test(value))),
     ) ||
     masked(line) !== line
   );
@@ -83,9 +86,11 @@ function withoutSecretLines(text: string, variables: string[], isScript: boolean
       return '';
     }
     const readings = new Set([line.replace(/\\\r?\n/g, ''), line.replaceAll('+=', '='), ...line.split('\n')]);
-    removed = [...readings].some((each) => setsSecret(each, variables, isScript)) ? line : '';
-    if (!removed) return line;
-    return isScript ? ':' : '';
+    const isSecret = (each: string) => setsSecret(each, variables, isScript);
+    removed = [...readings].some(isSecret) ? line : '';
+    if (removed) return isScript ? ':' : '';
+    // A setting that is commented out may still be valid. No later line goes on with it.
+    return !isScript && COMMENT.test(line) && isSecret(line.replace(COMMENT, '')) ? '' : line;
   });
   return kept.join('\n');
 }

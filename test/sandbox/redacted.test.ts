@@ -52,6 +52,18 @@ test.each([
   ['.config/fish/config.fish', "if true\n  set -x A_TOKEN 'a\n§'\nend\necho kept"],
 ])('so does a %s that does not parse (%#)', (name, text) => expect(copyOf(name, text)).toContain('echo kept'));
 
+test.each([
+  ['.yarnrc.yml', '# npmAuthIdent: "me:§"', '  # npmAlwaysAuth: true'],
+  ['.yarnrc', '# "//packages.test/:_authToken" "§"', '# yarn lockfile v1'],
+  ['.curlrc', '# user me:§', 'retry = 3'],
+  ['.curlrc', '-x me:§@proxy.test:3128', 'referer = https://site.test/@me'],
+  ['.gitconfig', '# user me:§', '[includeIf "hasconfig:remote.*.url:git@host.test:team/**"]'],
+  ['.cargo/config.toml', 'API_TOKEN = { value = "§", force = true }', 'CC = { value = "clang", force = true }'],
+  ['.config/uv/uv.toml', 'http-proxy = "me:§@proxy.test:3128"', 'url = "ssh://git@host.test:22/a"'],
+])('the copy of %s loses %j, and keeps the next line', (name, secret, plain) =>
+  expect(copyOf(name, `${secret}\n${plain}\n`)).toBe(`\n${plain}\n`),
+);
+
 test('the copy of a file that is too large to search is empty', () =>
   expect(copyOf('.bashrc', `A_TOKEN=§${'\n'.repeat(16 << 20)}`)).toBe(''));
 
