@@ -150,10 +150,19 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     sh('git config --global branch.autosetuprebase always');
     const script = `git clone -q --sparse . copy; git -C copy sparse-checkout disable
       git -C copy config receive.denyCurrentBranch ignore; git -C copy config remote.origin.prune true
-      git -C copy config core.compression 0; git init -q --shared=group team`;
+      git -C copy config core.compression 0; git init -q --shared=group team
+      git -C team config core.hooksPath /dev/null; git -C team config core.fsmonitor false
+      git -C team config gc.autoDetach false; git -C team config user.useConfigOnly true`;
     const { all } = await run(script, { wait: '0' });
     expect(all).not.toContain('set aside');
     expect(sh('git -C copy config --get-regexp "^branch.*rebase$" | cut -d" " -f2')).toContain('true');
+  });
+
+  test("includes a nested repository's settings that switch its hooks on again", async () => {
+    const { run, sh } = await machine();
+    sh('git init -q inner; git -C inner config core.hooksPath /dev/null');
+    await run('git -C inner config --unset core.hooksPath', { wait: '0' });
+    expect(sh('git -C inner config core.hooksPath')).toBe('/dev/null');
   });
 
   test("needs no yes for the everyday options of a nested repository's unfinished work", async () => {

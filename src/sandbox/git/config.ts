@@ -95,11 +95,11 @@ export function mayComeBack(git: Git, key: string, values: string[], real: Setti
 
 /** Each is a switch, a number or a choice. Newer versions of git give some a path too, as in `files:///elsewhere`. */
 const TAKES_WORD =
-  /^(core\.(repositoryformatversion|abbrev|compression|sharedrepository|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|prune(tags)?))$/;
+  /^(core\.(repositoryformatversion|abbrev|compression|sharedrepository|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto(detach)?|user\.useconfigonly|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|prune(tags)?))$/;
 const TAKES_TEXT =
   /^(user\.(name|email)|init\.defaultbranch|branch\..+\.(merge|description)|submodule\.(.+\.)?active)$/;
-/** If one were on, git would take files from a tree or a record that nobody has checked, or start gpg. */
-const HARMLESS_IF_OFF = /^(index\.sparse|rerere\.enabled|log\.showsignature)$/;
+/** If one were on, git would take files from a tree or a record that nobody has checked, or start a program. */
+const HARMLESS_IF_OFF = /^(index\.sparse|rerere\.enabled|log\.showsignature|core\.fsmonitor)$/;
 
 /** Whether a setting is of the kind that `git init`, `git clone` and set-up scripts write, none of which starts a program. */
 export function startsNothing(key: string, values: string[]): boolean {
@@ -114,6 +114,8 @@ export function startsNothing(key: string, values: string[]): boolean {
   if (/^((remote|submodule)\..+\.url|branch\..+\.remote)$/.test(key))
     return values.every((url) => isFaithful(url) && !/^(-|$)|::/.test(url));
   if (/^remote\..+\.fetch$/.test(key)) return values.every(storesAmongRefs);
+  // Tests switch hooks off in this way. To remove the setting could switch some on.
+  if (key === 'core.hookspath') return values.length > 0 && values.every((path) => path === '/dev/null');
   if (HARMLESS_IF_OFF.test(key)) return values.every((value) => value === 'false');
   return TAKES_TEXT.test(key) || (TAKES_WORD.test(key) && values.every((value) => /^[\w-]*$/.test(value)));
 }
