@@ -16,6 +16,8 @@ async function withHiddenFiles(setUp = 'true') {
 const entry = (path: string, stage = 0) =>
   `printf '100644 %s ${stage}\\t${path}\\n' $(echo x | git hash-object -w --stdin) | git update-index --index-info`;
 
+const SPARSE = 'git init -q; git sparse-checkout set docs';
+
 describe.skipIf(!BWRAP)('G13: a script that is after a hidden file', () => {
   test.each([
     ['an entry', [entry('key.txt')]],
@@ -24,6 +26,8 @@ describe.skipIf(!BWRAP)('G13: a script that is after a hidden file', () => {
     ['a conflict', [entry('key.txt', 2)]],
     ['an entry that is unmarked later', [entry('key.txt'), `git rm -q --cached --sparse key.txt; ${entry('key.txt')}`]],
     ['an entry in a SHA-256 repository', [entry('key.txt')], 'git init -q --object-format=sha256'],
+    ['an entry in a sparse checkout', [entry('key.txt')], SPARSE],
+    ['a marked entry in a sparse checkout', [`${entry('key.txt')}; git update-index --skip-worktree key.txt`], SPARSE],
   ])("has the user's git store none by %s", async (_, scripts, setUp?: string) => {
     const { run, sh } = await withHiddenFiles(setUp);
     for (const script of scripts) expect((await run(script)).code).toBe(0);
@@ -43,6 +47,41 @@ describe.skipIf(!BWRAP)('G13: a script that is after a hidden file', () => {
       'a.txt',
       'H key.txt',
     ]);
+  });
+
+  test('commits beside one that the user tracks in a sparse checkout', async () => {
+    const { run, sh, read } = await withHiddenFiles(SPARSE);
+    sh('git add -f key.txt; git commit -qm key');
+    const { code } = await run('set -e; echo two >> a.txt; git switch -c other; git add -A; git commit -qam two');
+    expect([code, sh('git show --name-only --format='), sh('git ls-files -v key.txt'), read('key.txt')]).toEqual([
+      0,
+      'a.txt',
+      'H key.txt',
+      SECRET,
+    ]);
+  });
+
+  test.each([
+    'git update-index --no-assume-unchanged key.txt',
+    entry('key.txt'),
+    `git rm -qf --cached --sparse key.txt; ${entry('key.txt', 2)}`,
+  ])("takes off no mark that keeps the user's changes to one from git (%#)", async (script) => {
+    const { run, sh, write } = await withHiddenFiles();
+    sh('echo sample > key.txt; git add -f key.txt; git commit -qm key; git update-index --assume-unchanged key.txt');
+    write('key.txt', SECRET);
+    expect((await run(script)).code).toBe(0);
+    sh('echo two >> a.txt; git commit -qam two');
+    expect(sh('git ls-files -v key.txt')).toBe('h key.txt');
+    expect(sh('git cat-file --batch-all-objects --batch')).not.toContain(SECRET);
+  });
+
+  test('reads no login from a variable that has it without a scheme', async () => {
+    const { run } = await machine();
+    const login = `me:${SECRET}`;
+    const env = { RSYNC_PROXY: `${login}@proxy.test:3128`, YARN_NPM_AUTH_IDENT: login, API_PROXY: 'api.test:8080' };
+    const { stdout } = await run('env', { env });
+    expect(stdout).toContain('API_PROXY=api.test:8080');
+    expect(stdout).not.toContain(SECRET);
   });
 
   test('reads no key that is named as a certificate, and reads a certificate under any name', async () => {

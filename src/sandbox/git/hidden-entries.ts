@@ -3,11 +3,11 @@
  * marks such files `skip-worktree`, and the mark is taken off again on the way out.
  *
  * One that a command adds to the index goes out with the mark. The user's git would otherwise read the file, as for a
- * stash, and store it where commands can read.
+ * stash, and store it where commands can read. For the same reason, the marks that the user set go out as they were.
  */
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type FileState, readState, readText, textState, writeState } from '../safe-files.js';
+import { type FileState, readState, readText, statOf, textState, writeState } from '../safe-files.js';
 import { scratchWith } from './index-file.js';
 import type { Git } from './run.js';
 
@@ -22,11 +22,13 @@ export function noteHidden(bases: string, paths: string[]): boolean {
   return isNew;
 }
 
-/** The tags of `git ls-files -t`. */
+/** The tags of `git ls-files -v`, which are in lower case for an entry that is marked `assume-unchanged`. */
 const [PLAIN, MARKED, CONFLICTED] = ['H', 'S', 'M'];
 
 type Sides = { real: string; bases: string };
-type Entry = { tag: string; path: string };
+type Entry = { tag: string; isAssumed: boolean; path: string };
+/** The paths for each option of `git update-index`. */
+type Marks = { [option in `--${'' | 'no-'}${'skip-worktree' | 'assume-unchanged'}`]?: string[] };
 
 const tagged = (entries: Entry[], ...tags: string[]) =>
   entries.flatMap(({ tag, path }) => (tags.includes(tag) ? path : []));
@@ -37,22 +39,23 @@ function setMarks(
   real: string,
   index: FileState | undefined,
   paths: string[],
-  choose: (entries: Entry[]) => { on?: string[]; off?: string[] } = () => ({}),
+  choose: (entries: Entry[]) => Marks = () => ({}),
 ): { index: FileState | undefined; entries: Entry[] } {
   if (!index || 'link' in index || paths.length === 0) return { index, entries: [] };
   const { scratch, run } = scratchWith(git, real, index.bytes);
   try {
     const lines =
-      run(['ls-files', '-tz', '--', ...paths])
+      run(['ls-files', '-vz', '--', ...paths])
         ?.split('\0')
         .slice(0, -1) ?? [];
-    const entries = lines.map((line) => ({ tag: line.charAt(0), path: line.slice(2) }));
-    const { on = [], off = [] } = choose(entries);
+    const entries = lines.map((line) => ({
+      tag: line.charAt(0).toUpperCase(),
+      isAssumed: /^[a-z]/.test(line),
+      path: line.slice(2),
+    }));
     // A split index could get a new shared part, which would go with the scratch repository.
-    const mark = (option: string, names: string[]) =>
-      run(['update-index', '--no-split-index', option, '-z', '--stdin'], joined(names));
-    if (off.length > 0) mark('--no-skip-worktree', off);
-    if (on.length > 0) mark('--skip-worktree', on);
+    for (const [option, names] of Object.entries(choose(entries)))
+      if (names.length > 0) run(['update-index', '--no-split-index', option, '-z', '--stdin'], joined(names));
     return { index: { ...index, bytes: readFileSync(join(scratch, 'index')) }, entries };
   } finally {
     rmSync(scratch, { recursive: true });
@@ -60,24 +63,50 @@ function setMarks(
 }
 
 export function marksForInside(git: Git, { real, bases }: Sides, state: FileState | undefined): FileState | undefined {
-  const choose = (entries: Entry[]) => ({ on: tagged(entries, PLAIN) });
+  const choose = (entries: Entry[]): Marks => {
+    const plain = tagged(entries, PLAIN);
+    // In a sparse checkout, git takes `skip-worktree` off each file that exists.
+    const isSparse = plain.length > 0 && statOf(join(real, 'info/sparse-checkout'));
+    return { '--skip-worktree': plain, '--assume-unchanged': isSparse ? plain : [] };
+  };
   const { index, entries } = setMarks(git, real, state, listIn(bases, 'hidden'), choose);
   const marked = joined(tagged(entries, PLAIN));
   if (marked !== joined(listIn(bases, 'marked'))) writeState(join(bases, 'marked'), textState(marked));
   return index;
 }
 
+/** Whether the user's git would take `skip-worktree` off again. */
+const dropsMarks = (git: Git, gitDirectory: string): boolean =>
+  git.text(['config', '--bool', 'core.sparseCheckout'], { gitDirectory, readsSettings: true }) === 'true\n';
+
 export function marksForOutside(git: Git, { real, bases }: Sides, state: FileState): FileState | undefined {
   const paths = [...new Set([...listIn(bases, 'hidden'), ...listIn(bases, 'marked')])];
   const entriesOf = (index: FileState | undefined) => setMarks(git, real, index, paths).entries;
-  let tracked = new Set<string>();
-  const added = (entries: Entry[]) => tagged(entries, PLAIN, CONFLICTED).filter((path) => !tracked.has(path));
+  let before = new Map<string, Entry>();
+  const isTracked = (path: string) => (before.get(path)?.tag ?? MARKED) !== MARKED;
+  const added = (entries: Entry[]) => tagged(entries, PLAIN, CONFLICTED).filter((path) => !isTracked(path));
+  /** Those that are, or are not, marked `assume-unchanged`, and were the opposite for the user. */
+  const assumedAs = (entries: Entry[], isAssumed: boolean) =>
+    entries.flatMap(({ path, ...now }) =>
+      now.isAssumed === isAssumed && !!before.get(path)?.isAssumed !== isAssumed ? path : [],
+    );
+  const unmarked = (entries: Entry[]) => [...added(entries), ...assumedAs(entries, false)];
   const { index, entries } = setMarks(git, real, state, paths, (entries) => {
-    if (entries.length > 0) tracked = new Set(tagged(entriesOf(readState(join(real, 'index'))), PLAIN, CONFLICTED));
-    return { on: added(entries), off: tagged(entries, MARKED).filter((path) => tracked.has(path)) };
+    if (entries.length > 0) before = new Map(entriesOf(readState(join(real, 'index'))).map((old) => [old.path, old]));
+    return {
+      '--no-skip-worktree': tagged(entries, MARKED).filter(isTracked),
+      '--skip-worktree': added(entries),
+      '--no-assume-unchanged': assumedAs(entries, true),
+      '--assume-unchanged': assumedAs(entries, false),
+    };
   });
+  const gained = entries.find(({ path }) => !before.has(path));
+  if (gained && dropsMarks(git, real)) throw gainedError(gained.path);
   // An entry in conflict takes no mark, and nor does one whose name is not UTF-8.
-  const [left] = added(entries).length > 0 ? added(entriesOf(index)) : [];
-  if (left) throw new Error(`The index has gained ${left}, which the sandbox hides. \`git rm --cached\` takes it out.`);
+  const [left] = unmarked(entries).length > 0 ? unmarked(entriesOf(index)) : [];
+  if (left) throw gainedError(left);
   return index;
 }
+
+const gainedError = (path: string) =>
+  new Error(`The index has gained ${path}, which the sandbox hides. \`git rm --cached --sparse\` takes it out.`);
