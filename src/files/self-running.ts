@@ -3,13 +3,15 @@
  * ask before one is written, and the sandbox sets it aside. A `*` stands for a part of one name.
  */
 export const SELF_RUNNING = [
-  ...['.envrc', '.husky', '.githooks', '.pre-commit-config.yaml', '.devcontainer', '.devcontainer.json'],
+  ...['.envrc', '.husky', '.githooks', '.devcontainer', '.devcontainer.json'],
+  ...['.pre-commit-config.yaml', '.pre-commit-config.yml', 'prek.toml'],
   ...['.lefthook', 'mise/conf.d', '.mise/conf.d'],
   ...['lefthook', '.lefthook', 'lefthook-local', '.lefthook-local'].flatMap((name) =>
     ['yml', 'yaml', 'toml', 'json', 'jsonc'].map((type) => `${name}.${type}`),
   ),
   ...['mise', '.mise', 'mise/config', '.mise/config'].flatMap((name) => [`${name}.toml`, `${name}.*.toml`]),
   ...['.nvim.lua', '.nvimrc', '.exrc', '.dir-locals.el', '.dir-locals-2.el', '*.code-workspace'],
+  ...['.lazy.lua', '.helix/config.toml', '.helix/languages.toml'],
   ...['tasks', 'settings', 'mcp', 'launch'].map((name) => `.vscode/${name}.json`),
   ...[
     '.zed/tasks.json',

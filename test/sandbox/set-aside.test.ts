@@ -50,7 +50,7 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
   test("counts under each of its tool's names", async () => {
     const { run, exists } = await machine({ repository: false });
     const names =
-      '.mise.local.toml .mise/config.toml .config/mise/config.toml .lefthook-local.yml .dir-locals-2.el .nvimrc mise.dev.toml .mise/config.local.toml .config/mise/conf.d/a.toml lefthook.jsonc .agents/skills/a/SKILL.md';
+      '.mise.local.toml .mise/config.toml .config/mise/config.toml .lefthook-local.yml .dir-locals-2.el .nvimrc mise.dev.toml .mise/config.local.toml .config/mise/conf.d/a.toml lefthook.jsonc prek.toml .lazy.lua .helix/languages.toml .agents/skills/a/SKILL.md';
     await run(`mkdir -p .mise .config/mise/conf.d .agents/skills/a; touch config.toml .agents/notes.md ${names}`, {
       wait: '0',
     });
