@@ -54,6 +54,14 @@ const FORMS: Form[] = [
   },
   // Quoted by itself, at any length.
   { hint: /:["']/, before: `://[\\w-]{0,100}:["']${NO_PORT}`, after: `["']@` },
+  // Code may go on with the host in its next string.
+  {
+    hint: /["']@/,
+    before: `://[\\w.-]{0,100}:${NO_PORT}(?![{%]|\\d+${QUOTES})`,
+    after: `${QUOTES}[\\s+.\\\\]{1,100}f?${QUOTES}@`,
+  },
+  // Java escapes each colon when it writes a `.properties` file.
+  { hint: /\\:\/\//, before: `\\\\://[\\w.-]{0,100}\\\\:${NO_PORT}` },
   { hint: /redis/, before: 'rediss?://' },
   // A URL inside another's query.
   { hint: /%2F%2F/, before: '%3A%2F%2F[\\w.-]{0,100}%3A', password: '(?:[\\w.~-]|%(?!2F|40)){1,2000}', after: '%40' },

@@ -1,14 +1,33 @@
 import { addressPasswords, piecesOf } from './addresses.js';
 import { loosePassword } from './loose-password.js';
 import { looksRandom } from './meaning.js';
+import { either, inOrder } from './patterns.js';
 import { matchAt, matchesOf, type Span } from './span.js';
 
+/** What a shell, a template or the reader fills in. It may hold what would otherwise end a user. */
+const FILLED_IN = either(
+  /\$\{[^}\n]{1,99}\}/,
+  /#?\{[^\s}]{1,99}\}/,
+  /\$\([^()\n]{1,99}\)/,
+  /`\w[\w -]{0,99}`/,
+  /(?!\[masked\])[[<]\w[\w -]{0,99}[\]>]/,
+).source;
+const QUOTE = /\\?["']/.source;
+const QUOTED_PIECE = either(FILLED_IN, QUOTE, /[\w.@%+-]|\$(?![({])/).source;
+/** The start of a user that is filled in, or in which quotes open or close. */
+const COMPOSED = `[\\w.-]{0,40}(?:${FILLED_IN}|${QUOTE}${QUOTED_PIECE}{1,99}(?!${QUOTED_PIECE}))`;
 /**
  * JSON may escape the slashes. A Windows domain may come before the user, if it has no dot to make it a host.
  * The colon in `${NAME:-word}` ends no user.
  */
-const USER =
-  /(?<=([a-z\d+]{0,20})):(?:\/\/|\\\/\\\/)((?!localhost)[a-z][\w-]{0,14}\\{1,2}(?=\w))?((?:\$\{[^\s}]{1,99}\})?[^\s/\\?#:"'`[]*)(?<!\$\{[^}]{1,99}):/gi;
+const USER = inOrder(
+  [
+    /(?<=([a-z\d+]{0,20})):(?:\/\/|\\\/\\\/)((?!localhost)[a-z][\w-]{0,14}\\{1,2}(?=\w))?/,
+    `((?:${COMPOSED})?${/[^\s/\\?#:"'`[]*/.source})`,
+    /(?<!\$\{[^}]{1,99}):/,
+  ],
+  'gi',
+);
 const REST_OF_WORD = /[^\s"'`]*/y;
 const AUTHORITY = /[^\s/\\?#"'`]*/y;
 /** A port, or a stand-in for one. */
