@@ -815,6 +815,9 @@ test.each([
 
 test.each([
   ['path', 'secrets; keys', '";"'],
+  ['path', 'secrets, keys', 'may be a list'],
+  ['path', 'k8s, terraform', 'may be a list'],
+  ['path', 'config/secrets, private keys, certs', 'may be a list'],
   ['path', 'secrets/**:keys', '":"'],
   ['path', 'dir=secrets', '"="'],
   ['path', '/my-secrets/**', 'write "./my-secrets/**"'],
