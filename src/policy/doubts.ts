@@ -5,8 +5,12 @@ import { existsSync } from 'node:fs';
 const pathDoubts = (): [RegExp, string][] => [
   [/[a-z][\p{Pd}\u2212](?<!-)\w/u, 'has a typographic dash. If "-" is meant, type that'],
   [/[a-z][\p{sc=Cyrl}\p{sc=Grek}]|[\p{sc=Cyrl}\p{sc=Grek}][a-z]/u, 'mixes Latin letters with their lookalikes'],
-  // In a real name, such as a person's or a date, a capital or a digit usually follows the comma.
-  [/^[^{]*\w, [a-z]/, 'may be a list. If it is, write [first, second], and if not, write the comma as "[,]"'],
+  // In a real name, such as a person's or a date, a capital or a digit follows the comma, and the path goes on.
+  [
+    /^[^{]*\w, (?:[a-z]|[^/.]*$)/,
+    'may be a list. If it is, write [first, second], and if not, write the comma as "[,]"',
+  ],
+  [/^[a-z_-]+(?: [a-z_-]+)+$/, 'may be a list. If it is, write [first, second], and if not, start it with "./"'],
   [/(?<!\\) (?:[/.]|\*\*|$)|\* \*|(?:^|[*/])\. |\/ |^[-*•]? /, 'has a space that may not be meant'],
   [
     /(?:\w\$|\.\+|[/.]%|[\w*]\.)$|%(?:[2357][\dA-F]|40)|[\w*]\.\/|\.\(\w+\)$|\.\[[a-z]{3,}\]$|\[\*\*\]/,

@@ -848,6 +848,7 @@ test.each([
   ['command', 'git_push', 'put it in quotes'],
   ['command', 'git push.', 'put it in quotes'],
   ['command', 'rm - rf', 'put it in quotes'],
+  ...['Dockerfile, Makefile', 'secrets keys', 'secrets or keys'].map((text) => ['path', text, 'may be a list']),
   ['path', 'secrets/.*', 'begin with a dot'],
   ['path', '@secrets/**', '"@"'],
   ['tool', 'send_email$', '"$"'],
