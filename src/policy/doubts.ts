@@ -10,7 +10,7 @@ const pathDoubts = (): [RegExp, string][] => [
     /^[^{]*\w, (?:[a-z]|[^/.]*$)/,
     'may be a list. If it is, write [first, second], and if not, write the comma as "[,]"',
   ],
-  [/^[a-z_-]+(?: [a-z_-]+)+$/, 'may be a list. If it is, write [first, second], and if not, start it with "./"'],
+  [/^[a-z][a-z_-]*(?: [a-z_-]+)+$/, 'may be a list. If it is, write [first, second], and if not, start it with "./"'],
   [/(?<!\\) (?:[/.]|\*\*|$)|\* \*|(?:^|[*/])\. |\/ |^[-*•]? /, 'has a space that may not be meant'],
   [
     /(?:\w\$|\.\+|[/.]%|[\w*]\.)$|%(?:[2357][\dA-F]|40)|[\w*]\.\/|\.\(\w+\)$|\.\[[a-z]{3,}\]$|\[\*\*\]/,
