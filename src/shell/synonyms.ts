@@ -8,7 +8,12 @@ const each = (names: string, group: (name: string) => string) => names.split(' '
 /** Those that npm's entry does not list. */
 const NPM_ALIASES = `version verison; owner author; ci ic install-clean isntall-clean; init create innit; config c; org ogr;
   install ins inst insta instal isnt isnta isntal isntall; install-test it; install-ci-test cit sit clean-install-test;
-  uninstall unlink; update u udpate; link ln; rebuild rb; dedupe ddp; test tst; dist-tag dist-tags; adduser add-user`;
+  uninstall unlink; update u udpate; link ln; rebuild rb; dedupe ddp; test tst; dist-tag dist-tags; adduser add-user;
+  explain why`;
+const PNPM_ALIASES = 'config c; install install-test it; uninstall uni; rebuild rb; test tst';
+
+const aliasesIn = (program: string, aliases: string) =>
+  aliases.split(/;\s+/).map((names) => each(names, (name) => `${program} ${name}`).join(', '));
 
 /** A group is the first words of commands that mean the same, with commas between them. */
 const GROUPS = [
@@ -34,6 +39,7 @@ const GROUPS = [
   'gh extension, gh extensions, gh ext',
   'gh codespace, gh cs',
   'gh pr checkout, gh co',
+  'git init, git init-db',
   'git stash push, git stash save',
   'helm pull, helm fetch',
   'helm uninstall, helm delete, helm del, helm un',
@@ -45,9 +51,11 @@ const GROUPS = [
   'vercel, vc',
   'serverless, sls',
   'netlify, ntl',
-  ...NPM_ALIASES.split(/;\s+/).map((names) => each(names, (name) => `npm ${name}`).join(', ')),
-  'pnpm install, pnpm install-test, pnpm it',
+  ...['npm', 'pnpm'].flatMap((it) => each('set get', (verb) => `${it} config ${verb}, ${it} c ${verb}, ${it} ${verb}`)),
+  ...aliasesIn('npm', NPM_ALIASES),
+  ...aliasesIn('pnpm', PNPM_ALIASES),
   'bun install, bun a',
+  'uv venv, uv virtualenv',
   'uv tool run, uvx',
   'bundle, bundler',
   'apt-get dist-upgrade, apt-get full-upgrade, apt dist-upgrade, apt full-upgrade',

@@ -34,7 +34,7 @@ export function history(flags: string): Program {
 
 /** The usual flags that take no value, so that what follows one is beyond doubt. */
 const PLAIN_LOG =
-  '--oneline --decorate=? --first-parent --graph --all --reverse --follow --no-merges --name-only --name-status -p -i -w --stat=?';
+  '--oneline --decorate=? --first-parent --graph --all --reverse --follow --no-merges --name-only --name-status -u,-p -i -w --stat=?';
 export const HISTORY = history(`${PLAIN_LOG} -NUM,-n,--max-count= -S= -G=`);
 
 /** These say which commits are listed, and not what is printed of each. */

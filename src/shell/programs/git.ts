@@ -279,7 +279,7 @@ const subcommands: Programs = {
   'cherry-pick': { ...APPLIES_COMMITS, flags: `${APPLIES_COMMITS.flags} -x` },
   'fetch pull': { ...FETCHES, refine: fetches },
   'ls-remote': {
-    flags: '--heads --branches -t,--tags --refs --symref --exit-code -q,--quiet',
+    flags: '--heads,--branches -t,--tags --refs --symref --exit-code -q,--quiet',
     effects: ['network'],
     named: 1,
   },

@@ -20,11 +20,11 @@ const pip: Program = {
 };
 
 const CARGO_CHOICES =
-  '-p,--package= -q,--quiet -v,--verbose -r,--release --workspace --locked --frozen --offline --profile= --target=+';
+  '-p,--package= -q,--quiet -v,--verbose -r,--release --all,--workspace --locked --frozen --offline --profile= --target=+';
 
 const cargo: Programs = {
   'build,b check,c test,t clippy fmt run,r bench doc tree metadata nextest': tool(
-    `${CARGO_CHOICES} --all --lib --bins --tests --examples --doc --all-targets --no-fail-fast --no-run --no-deps
+    `${CARGO_CHOICES} --lib --bins --tests --examples --doc --all-targets --no-fail-fast --no-run --no-deps
       --bin= --test= --example= --all-features --no-default-features -F,--features= --config=! --target-dir=tree`,
   ),
   clean: {
