@@ -32,6 +32,9 @@ const stemsOf = onceEach((flag: GivenFlag) => {
 const TWINS = [
   ['--cached', '--staged'],
   ['--recursive', '--recurse-submodules'],
+  ['--quiet', '--silent'],
+  ['--pretty', '--format'],
+  ['--name-only', '--files-with-matches'],
 ];
 
 /** An entry that serves several programs lists `-w` and `--write` apart, since only some of them join the two. */

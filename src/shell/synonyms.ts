@@ -9,7 +9,7 @@ const each = (names: string, group: (name: string) => string) => names.split(' '
 const NPM_ALIASES = `version verison; owner author; ci ic install-clean isntall-clean; init create innit; config c; org ogr;
   install ins inst insta instal isnt isnta isntal isntall; install-test it; install-ci-test cit sit clean-install-test;
   uninstall unlink; update u udpate; link ln; rebuild rb; dedupe ddp; test tst; dist-tag dist-tags; adduser add-user;
-  explain why`;
+  explain why; docs home; bugs issues; search s se find; view v; ll la; help hlep`;
 const PNPM_ALIASES = 'config c; install install-test it; uninstall uni; rebuild rb; test tst';
 
 const aliasesIn = (program: string, aliases: string) =>

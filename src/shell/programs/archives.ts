@@ -63,7 +63,7 @@ function extract(call: Invocation, directory: Argument): void {
 }
 
 const TAR: Program = {
-  flags: `-c,--create -x,--get,--extract -t,--list -r,--append -u,--update -z,--gzip -j,--bzip2 -J,--xz --zstd -a -v,--verbose -p -k
+  flags: `-c,--create -x,--get,--extract -t,--list -r,--append -u,--update -z,--gunzip,--ungzip,--gzip -j,--bzip2 -J,--xz --zstd -a -v,--verbose -p -k
     -O,--to-stdout -f,--file= -C,--directory= --exclude= --strip-components=`,
 };
 

@@ -87,8 +87,8 @@ export const projects: Programs = {
   }),
   'django-admin': tool('', { named: 1 }),
   'make gmake':
-    tasks(`-C,--directory=cd -f,--file=+ -j,--jobs=? -k,--keep-going -s,--silent -B,--always-make -n,--dry-run -w
-    --no-print-directory`),
+    tasks(`-C,--directory=cd -f,--makefile,--file=+ -j,--jobs=? -k,--keep-going -s,--silent -B,--always-make -w
+    -n,--just-print,--recon,--dry-run --no-print-directory`),
   'just ninja rake task': tasks('-C,--directory=cd -j,--jobs=? -k -s -B -n,--dry-run -l,--list -T -v,--verbose'),
   mise: {
     flags: '-C,--cd=cd -q,--quiet -v,--verbose',

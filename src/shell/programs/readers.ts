@@ -186,7 +186,8 @@ export const readers: Programs = {
     refine: tree,
   },
   date: {
-    flags: '-u,--utc -R -I,--iso-8601=? --rfc-3339= -d,--date= -v= -r,--reference= -f,--file=read -s,--set=!',
+    flags:
+      '-u,--universal,--utc -R -I,--iso-8601=? --rfc-3339= -d,--date= -v= -r,--reference= -f,--file=read -s,--set=!',
     refine: date,
   },
   hostname: { flags: '-f -s -i -I -d', refine: (call) => call.operands.length > 0 && call.does('admin') },

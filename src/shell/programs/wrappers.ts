@@ -129,7 +129,7 @@ export const wrappers: Programs = {
   strace: { flags: '-f -c -t -e= -s= -o=!', flagsFirst: true, effects: ['execute'], wraps: 0 },
   chroot: { flagsFirst: true, effects: ['admin'], wraps: 1 },
   flock: {
-    flags: '-s -x -n,--nonblock -w,--timeout=',
+    flags: '-s -e,-x -n,--nonblock -w,--wait,--timeout=',
     flagsFirst: true,
     refine(call) {
       const [lock, ...words] = call.operands;
@@ -161,7 +161,7 @@ export const wrappers: Programs = {
     refine: withEnvironment,
   },
   su: {
-    flags: '-l,--login -m -c,--command= -s,--shell=!',
+    flags: '-l,--login -p,-m -c,--command= -s,--shell=!',
     effects: ['admin'],
     unique: true,
     refine(call) {
