@@ -140,7 +140,7 @@ export class SandboxedCommand {
         outsidePath: (path: string) => outsidePath(path, directories.temp),
         processes: () => sandbox.processes(),
         syncGit: () => guard.syncGit(),
-        onFetched: (tips: Set<string>) => guard.versions.addFetched(tips),
+        onFetched: (tips: Set<string>, isOwn: boolean) => guard.versions.addFetched(tips, isOwn),
         say,
       };
       let saved!: Saved;

@@ -94,6 +94,72 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect([read('.envrc'), (await asked()).length]).toEqual(['main\n', 1]);
   });
 
+  const TWO_VERSIONS = 'for v in old new; do echo $v > .envrc; git add -A; git commit -qm $v; done';
+  test.each([
+    ['a detached HEAD', `git checkout -q --detach; ${TWO_VERSIONS}; rm -r .git/logs`, 'git checkout -q HEAD~'],
+    [
+      'an earlier place of HEAD',
+      'git commit -q --allow-empty -m two; echo old > .envrc; git add -A; git commit -qm old; git reset -q --hard HEAD~',
+      'git reset -q --hard "HEAD@{1}"',
+    ],
+    [
+      'an older stash',
+      'echo old > .envrc; git stash -qu; echo two > a.txt; git stash -q',
+      'git stash pop -q "stash@{1}"',
+    ],
+    [
+      'a SHA-256 repository',
+      `rm -rf .git; git init -q --object-format=sha256; ${TWO_VERSIONS}`,
+      'git checkout -q HEAD~',
+    ],
+  ])('needs no yes for a version from %s, and still for a new one', async (_, before, script) => {
+    const { run, sh, read, asked } = await machine();
+    sh(before);
+    await run(script);
+    expect([read('.envrc'), await asked()]).toEqual(['old\n', []]);
+    await run('echo planted > .envrc; git add -A; git commit -qm planted');
+    expect([read('.envrc'), (await asked()).length]).toEqual(['old\n', 1]);
+  });
+
+  test('needs no yes for settings that git checks out with CRLF, and does for a script', async () => {
+    const { run, sh, read, exists } = await machine();
+    sh(`git checkout -qb feat; echo {} > .mcp.json; echo : > .envrc; git add -A; git commit -qm feat
+        git checkout -q main; git config core.autocrlf true`);
+    await run('git checkout -q feat');
+    expect([read('.mcp.json'), exists('.envrc')]).toEqual(['{}\r\n', false]);
+  });
+
+  test.each([
+    ['~/template', true],
+    ['~/scratch/template', false],
+  ])("needs no yes for a hook of the user's template, unless a command can write that: %s", async (template, stays) => {
+    const { run, sh, write, exists, asked } = await machine({ policy: 'sandbox: { write: [~/scratch] }' });
+    write(`${template}/hooks/pre-commit`, '#!/bin/sh\n', 0o755);
+    sh(`git config --global init.templateDir '${template}'`);
+    await run('git init -q fixture');
+    expect([exists('fixture/.git/hooks/pre-commit'), (await asked()).length]).toEqual([stays, stays ? 0 : 1]);
+  });
+
+  test('is not known from another path by a clone of the workspace', async () => {
+    const { run, sh, write, exists } = await machine();
+    write('pre-commit', '#!/bin/sh\ntouch ~/escaped\n', 0o755);
+    write('tasks.json', '{}');
+    sh('git add -A; git commit -qm examples; git config core.hooksPath .githooks');
+    await run('git clone -q --template= . .githooks; git clone -q . .vscode');
+    sh('git commit -q --allow-empty -m after');
+    expect(['~/escaped', '.vscode/tasks.json', '.vscode/a.txt'].filter(exists)).toEqual(['.vscode/a.txt']);
+  });
+
+  test('includes a known link that leads elsewhere from its new place', async () => {
+    const { run, sh, write, exists, home } = await machine();
+    write('~/.netrc', 'hidden');
+    write('~/notes.md', 'notes');
+    sh(`ln -s ../../.netrc AGENTS.md; ln -s ${home}/notes.md CLAUDE.md; git add -A; git commit -qm links`);
+    await run('mkdir copy; cp -P AGENTS.md CLAUDE.md copy; git clone -q . clone');
+    const links = ['copy', 'clone'].flatMap((name) => [`${name}/AGENTS.md`, `${name}/CLAUDE.md`]);
+    expect(links.filter(exists)).toEqual(['copy/CLAUDE.md', 'clone/CLAUDE.md']);
+  });
+
   test("counts in a nested repository, behind a link, in a closed directory and where git's settings name it", async () => {
     const { run, sh, write, read, exists, home } = await machine();
     write('payload', `#!/bin/sh\ntouch ${home}/escaped\n`, 0o755);

@@ -148,6 +148,18 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     expect([stdout, await asked()], all).toEqual(['one\n', []]);
   });
 
+  test("a clone brings files into force from an allowed address, and not from the workspace's own remote", async () => {
+    const { run, sh, url, root, exists, approve } = await withRemote(httpsServer);
+    const library = url.replace('app.git', 'library.git');
+    sh(`git clone -q --bare . ${root}/served/library.git; cd ${root}/colleague
+        echo {} > tasks.json; git add -A; git commit -qm tasks; git push -q
+        git reset -q --hard HEAD~; echo {} > settings.json; git add -A; git commit -qm settings; git push -q ../served/library.git main`);
+    const running = run(`git clone -q ${url} .vscode; git clone -q ${library} .zed`);
+    await approve();
+    await running;
+    expect(['.vscode/a.txt', '.vscode/tasks.json', '.zed/settings.json'].map(exists)).toEqual([true, false, true]);
+  });
+
   test("leaves the user's fetch no submodule whose remote it chose, unless a fetch from there was allowed", async () => {
     const { run, sh, url, reviewer, workspace } = await withRemote(httpsServer);
     sh('git init -q ~/.password-store; git -C ~/.password-store commit -q --allow-empty -m hidden');

@@ -22,7 +22,7 @@ export interface DoorContext {
   processes(): number[];
   /** Brings the real git directory up to date with the command's work. */
   syncGit(): Promise<unknown>;
-  onFetched(tips: Set<string>): void;
+  onFetched(tips: Set<string>, isOwn: boolean): void;
   /** Writes a line to the command's standard error. */
   say(message: string): void;
 }

@@ -82,7 +82,7 @@ export function transfer(
     recordFetch(directories.workspaceState, asked.url);
     const tips = new Set<string>();
     const status = await fetchFrom(details, tips);
-    context.onFetched(tips);
+    context.onFetched(tips, known !== undefined);
     return status;
   });
 }

@@ -18,6 +18,9 @@ const FORMAT = ['core.repositoryformatversion', 'extensions.objectformat', 'exte
 const OF_TRANSFERS = /^(core\.sshcommand|ssh\.variant|credential\..*|http\..*|url\..*)$/;
 const NAMES_FILES = /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*)$/;
 
+const MOST_LOGGED = 1000;
+const LEADING_IDS = /^([0-9a-f]{40,64})(?: ([0-9a-f]{40,64}) )?/;
+
 /** git's settings as the user made them: none that a sandboxed command could have written. */
 export class UserSettings {
   readonly trust: RepositoryTrust;
@@ -91,6 +94,18 @@ export class UserSettings {
     if (head) writeFileSync(join(directory, 'HEAD'), head);
     writeFileSync(join(directory, 'packed-refs'), this.refs());
     return directory;
+  }
+
+  /** The ids from which the repository's commits are reached: the refs, a detached `HEAD`, its recent places and the stashes. */
+  tips(): string[] {
+    const repository = this.trust.isTrusted ? this.#repository : undefined;
+    if (!repository) return [];
+    const { gitDirectory, common } = repository;
+    const logs = [join(gitDirectory, 'HEAD'), join(gitDirectory, 'logs/HEAD'), join(common, 'logs/refs/stash')];
+    const logged = logs.flatMap((file) => readText(file)?.split('\n').slice(-MOST_LOGGED) ?? []);
+    // A line of a log has the old id and the new, and ends with any text.
+    const named = [...this.refs().split('\n'), ...logged].flatMap((line) => LEADING_IDS.exec(line)?.slice(1) ?? []);
+    return [...new Set(named.filter(Boolean))];
   }
 
   /** Every ref, as a line of its object's id and its name. */

@@ -87,7 +87,7 @@ function admit(comparison: Comparison, change: Change): boolean {
     if (isPlaceholderMarker(path, after)) return true;
     if (reason === 'repository' && isAlternates(path) && 'bytes' in after)
       return borrowsOnlyVetted(comparison, path, after.bytes.toString()) || versions.has(path, after);
-    if (name !== '.git' && !now.gitDirectories.has(dirname(path))) return versions.has(path, after);
+    if (name !== '.git' && !now.gitDirectories.has(dirname(path))) return versions.has(path, after, reason);
     // A text can be harmless to git, and a program to a shell.
     if ('link' in after || (reason === 'script' && !versions.has(path, after))) return false;
     if (name === '.git' || name === 'commondir')

@@ -1,14 +1,17 @@
 import { hash } from 'node:crypto';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { isWithin } from '../../files/paths.js';
 import { ifPresent } from '../../util/system-errors.js';
 import type { Directories } from '../directories.js';
-import { genuineObjects, leadsTo } from '../git/genuine-objects.js';
-import { objectsOnly } from '../git/object-links.js';
 import { findRepository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import type { UserSettings } from '../git/user-settings.js';
-import { type FileState, readText, statOf } from '../safe-files.js';
+import { fromHome } from '../places.js';
+import type { TrustedPrograms } from '../programs.js';
+import { type FileState, filesUnder, LARGEST_TEXT, readState, realPath, statOf } from '../safe-files.js';
+import type { Change } from './change.js';
+import { isInHistory } from './history.js';
 import { runsAtTop } from './names.js';
 import { contentOf } from './states.js';
 
@@ -35,6 +38,7 @@ export class KnownVersions {
   readonly #state: string;
   readonly #atStart: string;
   readonly #fetched: string;
+  readonly #fetchedElsewhere: string;
   readonly #accepted: string;
 
   constructor(git: Git, { workspace, sessionState, workspaceState }: Directories) {
@@ -43,18 +47,21 @@ export class KnownVersions {
     this.#state = workspaceState;
     this.#atStart = join(sessionState, 'commits-at-start');
     this.#fetched = join(workspaceState, 'commits-fetched');
+    this.#fetchedElsewhere = join(workspaceState, 'commits-fetched-elsewhere');
     this.#accepted = join(workspaceState, 'versions-accepted');
   }
 
   /** The session's first command records what was there before it. */
-  begin(settings: UserSettings, files: Iterable<[string, FileState]>): void {
+  begin(settings: UserSettings, programs: TrustedPrograms, files: Iterable<[string, FileState]>): void {
     if (statOf(this.#atStart)) return;
-    writeFileSync(this.#atStart, settings.refs().replace(/ .*/g, ''));
-    this.accept(files);
+    writeFileSync(this.#atStart, settings.tips().join('\n'));
+    this.accept([...files, ...templateHooks(settings, programs)]);
   }
 
-  addFetched(tips: Iterable<string>): void {
+  /** `isOwn` says that they came from a remote of the workspace's repository. */
+  addFetched(tips: Set<string>, isOwn: boolean): void {
     addLines(this.#fetched, tips);
+    if (!isOwn) addLines(this.#fetchedElsewhere, tips);
   }
 
   accept(files: Iterable<[string, FileState]>): void {
@@ -64,55 +71,33 @@ export class KnownVersions {
     );
   }
 
-  has(path: string, state: FileState): boolean {
-    // Directories are moved and copied in ordinary work. At the top, an example or a fixture would come into force.
-    const name = runsAtTop(path.slice(this.#workspace.length)) ? path : basename(path);
-    return linesOf(this.#accepted).includes(fingerprintOf(name, state)) || this.#isInHistory(path, state);
+  has(path: string, state: FileState, reason?: Change['reason']): boolean {
+    // Directories are moved and copied in ordinary work. At the top, an example or a fixture would come into force,
+    // and a relative link that counts for its target would get another.
+    const needsSamePath =
+      runsAtTop(path.slice(this.#workspace.length)) ||
+      (reason === 'instructions' && 'link' in state && !isAbsolute(state.link));
+    const fingerprint = fingerprintOf(needsSamePath ? path : basename(path), state);
+    return linesOf(this.#accepted).includes(fingerprint) || this.#isInHistory(path, state, needsSamePath);
   }
 
-  #isInHistory(path: string, state: FileState): boolean {
+  #isInHistory(path: string, state: FileState, needsSamePath: boolean): boolean {
     const repository = findRepository({ git: this.#git, workspaceState: this.#state }, dirname(path));
     // To wait again for each file would leave them all in place.
     if (!repository || this.#git.hasHung) return false;
-    const gitDirectory = this.#git.scratchRepository(objectsOnly(this.#git, [join(repository.common, 'objects')]));
-    const shallow = readText(join(repository.common, 'shallow'));
-    if (shallow) writeFileSync(join(gitDirectory, 'shallow'), shallow);
-    const [name, content] = [relative(repository.root, path), contentOf(state)];
-    const blob = hash('sha1', Buffer.concat([Buffer.from(`blob ${content.length}\0`), content]));
-    const tips = [...linesOf(this.#atStart), ...linesOf(this.#fetched)];
-    const ask = (args: string[], lines: string[]) =>
-      this.#git
-        .text(['--literal-pathspecs', ...args], { gitDirectory, input: lines.map((line) => `${line}\n`).join('') })
-        ?.split('\n')
-        .filter(Boolean) ?? [];
-    const list = ['rev-list', '--ignore-missing', '--stdin'];
-    const commits = ask([...list, '--full-history', '--', name], tips);
-    if (commits.length === 0) return false;
-    const blobs = ask(
-      ['cat-file', '--batch-check=%(objectname)'],
-      commits.map((id) => `${id}:${name}`),
-    );
-    const commit = commits[blobs.indexOf(blob)];
-    if (!commit) return false;
-
-    // git's answer is only a lead. Each step from a tip to the file is checked by its hash.
-    const parts = name.split('/');
-    const trees = parts.map((_, depth) => `${commit}:${parts.slice(0, depth).join('/')}`);
-    const between = ask(list, [...tips, `^${commit}`]);
-    const objects = genuineObjects(this.#git, gitDirectory, [...tips, ...between, commit, ...trees]);
-    const top = /^tree (\w+)/.exec(objects.get(commit)?.toString('latin1') ?? '')?.[1];
-    let found = top === undefined ? undefined : { id: top, isLink: false };
-    for (const part of parts) found &&= entryOf(objects.get(found.id), part);
-    // A link's text, as a script, would run its target.
-    return found?.id === blob && found.isLink === 'link' in state && leadsTo(objects, tips, commit);
+    // A command can clone the workspace's own history to any directory, which moves each path in it.
+    const isShifted = needsSamePath && !isWithin(this.#workspace, repository.root);
+    const tips = (isShifted ? [this.#fetchedElsewhere] : [this.#atStart, this.#fetched]).flatMap(linesOf);
+    return isInHistory(this.#git, repository, tips, path, state);
   }
 }
 
-/** What a tree object has under a name. */
-function entryOf(tree: Buffer | undefined, name: string): { id: string; isLink: boolean } | undefined {
-  for (let at = 0, end = tree?.indexOf(0) ?? -1; tree && end >= 0; at = end + 21, end = tree.indexOf(0, at)) {
-    if (tree.toString('utf8', tree.indexOf(' ', at) + 1, end) === name)
-      return { id: tree.toString('hex', end + 1, end + 21), isLink: tree.toString('latin1', at, at + 2) === '12' };
-  }
-  return undefined;
+/** git copies these into each repository that it makes. */
+function templateHooks(settings: UserSettings, programs: TrustedPrograms): [string, FileState][] {
+  const template = fromHome(process.env.GIT_TEMPLATE_DIR ?? settings.get('init.templatedir') ?? '');
+  const hooks = isAbsolute(template) && !programs.mayBeWritten(`${template}/hooks`) && realPath(`${template}/hooks`);
+  return (hooks ? filesUnder(hooks) : []).flatMap((path) => {
+    const state = readState(path, LARGEST_TEXT);
+    return state && !programs.mayBeWritten(path) ? [[path, state]] : [];
+  });
 }

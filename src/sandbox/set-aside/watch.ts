@@ -98,7 +98,7 @@ export class SelfRunningFiles {
     this.#baselines = new Baselines(directories);
     this.#baseline = this.#baselines.begin(() => scan(this.#options), isProtected);
     this.#isInherited = 'control' in this.#baseline;
-    versions.begin(settings, withoutConfigs(this.#baseline.files));
+    versions.begin(settings, programs, withoutConfigs(this.#baseline.files));
   }
 
   /** Puts back what was there at the last look, and gives the changes to ask about. */
