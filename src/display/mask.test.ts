@@ -184,6 +184,8 @@ describe('secrets in text are masked', () => {
     'echo «hunter» | systemd-creds encrypt - a; echo «hunter» | gnome-keyring-daemon --unlock',
     "sqlpackage /tp:«hunter»; netlify deploy --auth «hunter»; bundle config gems.example.com 'ada:«hunter»'",
     'postgres://postgres.abc:/«Xk9/q»@db.example.com/shop http://ada:/«Xk9»@proxy:3128',
+    'postgres://svc.user:/«Xk9/q»@db/shop amqps://me%40corp.example:12/«Xk9q2»@10.0.0.1:5671',
+    'git://git.example:9418/Repo2@main nfs://nas.example:/Pool2@daily',
     'sip:ada:«hunter»@example.com smb://CORP/ada:«a:b»@nas https://CORP\\ada:«a(b)»@example.com',
     'ada:«hunter»@account/shop?warehouse=a jdbc:db2://db/shop:user=ada;password=«hunter»(;',
     `postgres://ada:'«${'a/B'.repeat(100)}»'@db/shop`,

@@ -1,6 +1,6 @@
 import { addressPasswords, piecesOf } from './addresses.js';
 import { loosePassword } from './loose-password.js';
-import { looksRandom } from './meaning.js';
+import { hasCasesAndDigit, looksRandom } from './meaning.js';
 import { either, inOrder } from './patterns.js';
 import { matchAt, matchesOf, type Span } from './span.js';
 
@@ -36,6 +36,7 @@ const IS_PORT = new RegExp(`^${PORT}$`);
 const SEEMING_HOST = /^@([^\s/\\?#.:"'`]*)([/?#])([^\s@"'`]+)(?=@[\w[$/])/;
 const NAMES_HOST = /\.|@|^localhost$/;
 const WEB = /https?$|^(?:wss?|ftps?|file|ssh|docker|oci)$/i;
+const SERVICE = /^(?:postgres|mysql|mariadb|mssql|sqlserver|mongodb|redis|amqp|nats|clickhouse|socks)/i;
 /** A token in place of a user. It has no dot, so it cannot pass for a host. */
 const LONE_TOKEN = /(?<=(https?|nats)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-basic)?@/g;
 
@@ -54,6 +55,10 @@ function mayEndPassword(isWebHost: boolean, path: string, fromAt: string, hasEmp
   const isPassword = isGenerated || (hasEmptyPort && /^[\w+=!%^*~,.-]+$/.test(path));
   return isPassword && !isWebHost && /^@(?:[^\s/]+\.[a-z]{2}|[\w-]+:\d+\b)/.test(fromAt);
 }
+
+/** A database's or broker's path has no `@`, so a generated word before one is a password, whatever the host is like. */
+const isServicePassword = (scheme: string, path: string) =>
+  SERVICE.test(scheme) && /^[\w+/=-]+$/.test(path) && hasCasesAndDigit(path);
 
 /** In `ada:P@ss#1@example.com` a program takes `ss` for the host, so that is shown. What follows it is the password's end. */
 function* afterSeemingHost(text: string, at: number): Iterable<Span> {
@@ -88,9 +93,10 @@ export function* urlPasswords(text: string): Iterable<Span> {
       // No host's name has an escaped `@`.
       const isMailAddress = /%40[^@]*$/.test(user);
       const isWebHost = user.startsWith('git@') || (WEB.test(scheme) && NAMES_HOST.test(user) && !isMailAddress);
+      const [path, fromAt] = [text.slice(rest, Math.min(nextAt, rest + 1000)), text.substr(nextAt, 300)];
       const isPassword =
-        nextAt - rest < 1000 &&
-        mayEndPassword(isWebHost, text.slice(rest, nextAt), text.substr(nextAt, 300), authority === '');
+        path.length < 1000 &&
+        (mayEndPassword(isWebHost, path, fromAt, authority === '') || isServicePassword(scheme, path));
       if (isPassword) yield { start: rest, end: nextAt };
       continue;
     }
