@@ -1,33 +1,21 @@
-import { basename, dirname } from 'node:path/posix';
+import { dirname } from 'node:path/posix';
 import type { Likeness } from '../core/verdict.js';
 import type { GivenFlag, PathAccess, ShellPart } from './facts.js';
 import type { Invocation } from './invocation.js';
+import { scriptMayInstall, taskMayInstall } from './package-installs.js';
 
-/** As in `composer.phar`, `yarn-4.5.0.cjs`, `npm-cli.js` and `bin/bundle`. */
-const PACKAGE_MANAGER = /^(?:composer|yarn|p?npm|bundler?|pip|poetry|pdm|conda|vcpkg)(?![a-z])/;
-/** What is in such a folder mostly starts an installed tool, as `node_modules/.bin/ng` and `bin/importmap` do. */
-const LAUNCHER = /\/\.?bin\/[^/]+$/;
-const TAKES_PACKAGES = /^(?:i|install|add|pin|require|req|update|upgrade|up|dlx|create(?:-project)?)$/;
-
-/** Whether a script's arguments may name packages, which are code that the script does not contain. */
-function mayInstall(path: string, { args = [] }: ShellPart): boolean {
-  const words = args.map(({ source, text }) => text ?? source);
-  if (PACKAGE_MANAGER.test(basename(path)) || LAUNCHER.test(path))
-    return words.some((word) => TAKES_PACKAGES.test(word));
-  return words.some((word, at) => /^(?:install|require)$/.test(word) && /^[^-]/.test(words[at + 1] ?? ''));
-}
+const wordsOf = ({ args = [] }: ShellPart) => args.map(({ source, text }) => text ?? source);
 
 function scriptLikeness(path: string, { part, isAlsoNamed }: Invocation): Likeness | undefined {
   const script = { key: `script ${JSON.stringify(path)}`, label: `running ${path} (whatever it contains by then)` };
-  if (isAlsoNamed || !mayInstall(path, part)) return script;
+  if (isAlsoNamed || !scriptMayInstall(path, wordsOf(part))) return script;
   return withSameArguments(script, part);
 }
 
-/** As in `npm run ng -- add a` and `npm run add -- a`. */
-function taskMayInstall({ program = '', args = [] }: ShellPart, kind: Invocation['kind']): boolean {
-  if (!/^(?:p?npm|yarn|bun)$/.test(program) || kind[1] !== 'run') return false;
-  const words = args.map(({ source, text }) => text ?? source).filter((word) => !word.startsWith('-'));
-  return words.slice(0, -1).some((word) => TAKES_PACKAGES.test(word));
+function runsInstallTask(part: ShellPart, kind: Invocation['kind']): boolean {
+  // A name with a colon is a task even without `run`.
+  const isTask = /^(?:p?npm|yarn|bun)$/.test(part.program ?? '') && /^run$|:/.test(kind[1] ?? '');
+  return isTask && taskMayInstall(wordsOf(part));
 }
 
 function withSameArguments({ key, label }: Likeness, { args = [] }: ShellPart): Likeness | undefined {
@@ -62,7 +50,7 @@ export function commandLikeness(call: Invocation): Likeness | undefined {
   const inKind = options.flags.filter(isInKind).map((flag) => flag.name);
   const key = `command ${JSON.stringify([name, where, effects.filter((effect) => effect !== 'read').sort(), ...inKind])}`;
   const label = `any "${name}" command in ${where}${code?.kind === 'project' ? " (whatever the project's files make it run by then)" : ''}`;
-  const command = taskMayInstall(part, kind) ? withSameArguments({ key, label }, part) : { key, label };
+  const command = runsInstallTask(part, kind) ? withSameArguments({ key, label }, part) : { key, label };
   return command && extended(command, changes);
 }
 

@@ -201,6 +201,17 @@ describe('a grant', () => {
     ['bin/bundle add rake', 'bin/bundle add rake', ['bin/bundle add evil']],
     ['tools/plugins install a', 'tools/plugins install a', ['tools/plugins install evil']],
     ['python todo.py add milk', 'python todo.py add eggs', ['python todo.py install evil']],
+    ['./run.sh npm install -D a', './run.sh npm install -D a', ['./run.sh npm install -D evil']],
+    ['./run.sh npm test', './run.sh npm run lint', ['./run.sh yarn add evil', './run.sh npx evil']],
+    ['bin/console cache:clear', 'bin/console make:entity A', ['bin/console importmap:require evil']],
+    ['./install-plugin.sh a', './install-plugin.sh a', ['./install-plugin.sh evil']],
+    ['npm run add:dep -- a', 'npm run add:dep -- a', ['npm run add:dep -- evil']],
+    ['node ace add @a/b', 'node ace add @a/b', ['node ace add @evil/b']],
+    ['./gradlew :app:test', './gradlew installDebug :lib:test', ['./gradlew addExtension --extensions=evil']],
+    ['./mvnw test', './mvnw install -pl core', ['./mvnw com.evil:a:run', './mvnw dependency:get -Dartifact=a:b:1']],
+    ['./run.sh a', './run.sh b', ['./run.sh "npm i evil"', './run.sh pipx run evil', './run.sh /usr/bin/npm i evil']],
+    ['./run.sh a', './run.sh "add a test"', ['./run.sh --install evil', './run.sh install --package=evil']],
+    ['pnpm plugin:add a', 'pnpm plugin:add a', ['pnpm plugin:add evil']],
     ['.venv/bin/pip install six', '.venv/bin/pip install -q six', ['.venv/bin/pip install evil']],
   ])('for a script like "%s" covers no other package', async (granted, alike, others) => {
     const { grant, covers } = await granting('coding', 'shell', {});
