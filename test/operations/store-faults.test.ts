@@ -185,6 +185,9 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
   inData(...asCa, '-gencrl', '-crldays', '1', '-out', revoked);
   inData('x509', '-in', ca, '-outform', 'der', '-out', `${ca}.der`);
   inData('pkey', '-in', 'other.key', '-aes128', '-passout', 'pass:hush', '-out', lockedKey);
+  inData('pkey', '-in', 'other.key', '-aes128', '-passout', 'pass:a+b c', '-out', `${lockedKey}+`);
+  for (const file of [ca, other, revoked]) copyFileSync(file, `${file}+1`);
+  copyFileSync(ca, `${ca} 2`);
 
   const store = postgresStore(server.url);
   const outcome = (parameters: string, host = '127.0.0.1') =>
@@ -240,6 +243,14 @@ test.skipIf(!postgresUrl || !openssl)('sslmode and sslrootcert mean what they me
     [`sslmode=require&channel_binding=require&sslrootcert=${ca}`, /^opened/],
     [`sslmode=require&sslcert=${other}&sslkey=${lockedKey}&sslpassword=hush`, /^opened/],
     [`sslmode=require&sslcert=${other}&sslkey=${lockedKey}`, /invalid_config.*sslpassword/],
+    [`sslmode=require&sslrootcert=${other}`, /names a file already, that file lacks the root/],
+    ...['+1', '%2B1', '+2', '%202'].map((end): [string, RegExp] => [
+      `sslmode=verify-ca&sslrootcert=${ca}${end}`,
+      /^opened/,
+    ]),
+    [`sslmode=verify-ca&sslrootcert=${ca}+1&sslrootcert=${other}+1`, untrusted],
+    [`sslmode=verify-ca&sslrootcert=${ca}&sslcrl=${revoked}+1`, /been revoked/],
+    [`sslmode=require&sslcert=${other}+1&sslkey=${lockedKey}+&sslpassword=a+b%20c`, /^opened/],
     ['sslmode=require&ssl_min_protocol_version=TLSv1.3', /protocol version/],
   ];
   for (const [parameters, expected, host] of cases)

@@ -25,7 +25,7 @@ const FAILURES: [state: RegExp, code: ErrorCode, condition: string, remedy: stri
     /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY)|^CERT_/,
     'invalid_config',
     'has a certificate that no trusted authority signed',
-    "Add sslrootcert=FILE to its URL, with the provider's CA certificate in that file.",
+    "Add sslrootcert=FILE to its URL, with the provider's CA certificate in that file. If it names a file already, that file lacks the root of this server's chain.",
   ],
   [/^28000/, 'invalid_config', 'refused the connection', 'Check the user, database and sslmode in its URL.'],
   [/^(28|3D000)/, 'invalid_config', 'refused the connection', 'Check the user, password and database in its URL.'],

@@ -7,9 +7,9 @@ import { emitWarning } from '../../display/warn.js';
 
 /** Weakest first. `no-verify` is the driver's own word for `require` with no root certificate. */
 const MODES = ['disable', 'allow', 'prefer', 'no-verify', 'require', 'verify-ca', 'verify-full'];
-const FILES = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl'];
+export const TLS_FILES = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl'];
 const SETTINGS = [
-  ...FILES,
+  ...TLS_FILES,
   'ssl',
   'sslmode',
   'sslpassword',
@@ -66,7 +66,7 @@ function warnOfIgnored(query: URLSearchParams): void {
 /** `sslmode`, or else what the driver's own `ssl` and `sslnegotiation` mean to it. */
 function namedMode(query: URLSearchParams): string {
   const mode = settingIn(query, 'sslmode');
-  if (FILES.some((name) => query.has(name)) || settingIn(query, 'sslrootcert') === 'system')
+  if (TLS_FILES.some((name) => query.has(name)) || settingIn(query, 'sslrootcert') === 'system')
     return mode ?? 'verify-full';
   const ssl = query.has('sslmode') ? undefined : query.getAll('ssl').at(-1);
   if (ssl) return ssl === '0' ? 'disable' : ssl === 'no-verify' ? ssl : 'verify-full';
