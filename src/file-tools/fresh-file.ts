@@ -2,13 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import { constants } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Tool } from '../client/tool.js';
 import type { Preview } from '../core/call.js';
 import type { Json } from '../core/json.js';
 import { Disk } from '../files/disk.js';
 import { lookalikeOf } from '../files/lookalike.js';
+import { homeDirectory } from '../util/home.js';
 
 const MAX_HASHED_BYTES = 32 * 1024 * 1024;
 const MAX_DIFFED_BYTES = 1024 * 1024;
@@ -78,7 +78,10 @@ export function freshFiles(
   changes: readonly FileChange[],
   cwd: string,
 ): Required<Pick<Tool, 'precondition' | 'preview' | 'editable'>> {
-  const files = changes.map(({ path, after }) => ({ path: resolve(cwd, path.replace(/^~(?=$|\/)/, homedir)), after }));
+  const files = changes.map(({ path, after }) => ({
+    path: resolve(cwd, path.replace(/^~(?=$|\/)/, homeDirectory)),
+    after,
+  }));
   const readAll = () => Promise.all(files.map(({ path }) => read(path)));
   let latest: Promise<Reading[]> | undefined;
   return {

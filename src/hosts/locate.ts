@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import { homeDirectory } from '../util/home.js';
 import type { Host } from './host.js';
 
 /** Where the environment has moved one of a host's paths, if it has. */
@@ -15,5 +15,7 @@ export function overridden({ files }: Host, path: string): string | undefined {
 
 /** The absolute form of a path in a host's descriptor. */
 export function locate(host: Host, path: string, project = '.'): string {
-  return overridden(host, path) ?? (path.startsWith('~/') ? join(homedir(), path.slice(2)) : resolve(project, path));
+  return (
+    overridden(host, path) ?? (path.startsWith('~/') ? join(homeDirectory(), path.slice(2)) : resolve(project, path))
+  );
 }

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
 import { listOf } from '../config/one-or-more.js';
 import { readText } from '../config/read-text.js';
 import { suggestion } from '../config/suggest-word.js';
 import { HoldpointError, messageOf } from '../core/errors.js';
+import { homeDirectory } from '../util/home.js';
 import type { PolicyDocument, TestDocument } from './document.js';
 import { mergeSandbox } from './doors/settings.js';
 import { PACKS } from './packs/index.js';
@@ -103,7 +103,7 @@ async function loadNamed(name: string, context: LoadContext, from = ''): Promise
   const pack = PACKS.get(name);
   if (pack) return { policy: { tools: {}, ...pack }, packs: [name], tests: [], warnings: [] };
 
-  const file = resolve(context.directory, name.replace(/^~(?=\/)/, homedir));
+  const file = resolve(context.directory, name.replace(/^~(?=\/)/, homeDirectory));
   if (context.chain.includes(file)) throw refuse(`${from}${file} extends itself.`);
   if (!context.stamps.has(file)) context.stamps.set(file, stampOf(file));
   if (!existsSync(file) && !/[./]/.test(name)) {

@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
 import { Disk } from '../files/disk.js';
+import { homeDirectory } from '../util/home.js';
 
 export function segmentsOf(path: string): string[] {
   return path.split(sep).filter((segment) => segment !== '');
@@ -26,7 +26,7 @@ export class Places {
   }
 
   get home(): string {
-    this.#home ??= this.disk.resolve(resolve(homedir()));
+    this.#home ??= this.disk.resolve(resolve(homeDirectory()));
     return this.#home;
   }
 

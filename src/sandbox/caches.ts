@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { directoryIn } from '../config/directories.js';
+import { homeDirectory } from '../util/home.js';
 import { ifPresent } from '../util/system-errors.js';
 import type { Substitute } from './confinement.js';
 import { privateDirectory } from './directories.js';
@@ -57,7 +57,7 @@ export function cachesFor(
   const places = new Map<string, string>();
   for (const [name, variable, usual] of caches()) {
     const named = variable && (process.env[variable] ?? process.env[variable.toUpperCase()]);
-    const place = named && isAbsolute(named) ? named : resolve(homedir(), usual);
+    const place = named && isAbsolute(named) ? named : resolve(homeDirectory(), usual);
     // A command could otherwise have its own layer put over any directory, such as the one with the shell that starts it.
     const { end, isSteered } = programs.follow(place);
     const isUsable = canMount && !isSteered;

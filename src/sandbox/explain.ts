@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { homeDirectory } from '../util/home.js';
 
 const WAY_OUT =
   'If the task needs that, `holdpoint outside -- PROGRAM ARGS…` asks a person to run a program outside it.';
@@ -21,7 +21,9 @@ export function explainFailure(output: string, hidden: readonly string[]): strin
       .findLast((line) => pattern.test(line))
       ?.trim()
       .slice(0, 200);
-  const unread = lines.filter((line) => UNREADABLE.test(line)).map((line) => line.replaceAll('~/', `${homedir()}/`));
+  const unread = lines
+    .filter((line) => UNREADABLE.test(line))
+    .map((line) => line.replaceAll('~/', `${homeDirectory()}/`));
   const secret = hidden.find((path) => unread.some((line) => line.includes(path)));
   const [write, lookup, socket] = [find(READ_ONLY), find(NO_NETWORK), find(NO_SOCKET)];
   const causes = [

@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { configDirectory, stateDirectory } from '../config/directories.js';
 import type { SandboxSettings } from '../core/sandbox.js';
@@ -9,6 +8,7 @@ import { isWithin } from '../files/paths.js';
 import { hostPaths, overriddenPaths } from '../hosts/paths.js';
 import { CREDENTIALS } from '../policy/packs/paths.js';
 import { fold } from '../policy/path-pattern.js';
+import { homeDirectory } from '../util/home.js';
 import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
 import { whereverMoved } from './moved.js';
@@ -131,7 +131,7 @@ export interface Hidden {
 }
 
 export function hiddenPaths(workspace: string, policy: SandboxSettings, writable: readonly string[]): Hidden {
-  const home = realPath(homedir()) ?? homedir();
+  const home = realPath(homeDirectory()) ?? homeDirectory();
   const nearby = nearbyFiles(home, workspace, writable);
   // Each pattern with `**` goes through the same directories.
   const listings = new Map<string, ReturnType<typeof listing>>();

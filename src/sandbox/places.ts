@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { configDirectory, stateDirectory } from '../config/directories.js';
 import { isWithin } from '../files/paths.js';
+import { homeDirectory } from '../util/home.js';
 import { ifPresent } from '../util/system-errors.js';
 import { mayExist } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
@@ -10,14 +10,14 @@ import { isWithinAny, passesThroughAny, trace } from './programs.js';
 import { entriesOf, realPath, statOf } from './safe-files.js';
 import { resolvePlace } from './written-places.js';
 
-export const fromHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir());
+export const fromHome = (path: string): string => path.replace(/^~(?=\/|$)/, homeDirectory());
 
 /** Holdpoint runs things from there while it sets up a sandbox. */
 const holdsTemp = (directory: string) => isWithin(realPath('/tmp') ?? '/tmp', directory);
 
 /** Why a directory cannot be a sandbox's workspace, if it cannot. */
 export function refusalOf(workspace: string): string | undefined {
-  if (isWithin(realPath(homedir()) ?? homedir(), workspace))
+  if (isWithin(realPath(homeDirectory()) ?? homeDirectory(), workspace))
     return `${workspace} takes in the whole home directory, so making it writable would confine nothing. Work in a project's directory.`;
   if (holdsTemp(workspace)) return `${workspace} holds every program's temporary files. Work in a project's directory.`;
   const own = [stateDirectory(), configDirectory()].map((path) => realPath(path) ?? path);

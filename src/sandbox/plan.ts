@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { configDirectory, stateDirectory } from '../config/directories.js';
 import type { SandboxSettings } from '../core/sandbox.js';
 import { isWithin } from '../files/paths.js';
+import { homeDirectory } from '../util/home.js';
 import type { AgentSettings } from './agent-settings.js';
 import { cachesFor } from './caches.js';
 import { reach } from './closed.js';
@@ -167,7 +167,13 @@ export function makePlan(input: PlanInput): {
       ? [...shown, ...standIns, ...redacted, ...(privateCopy?.substitutes(withSecrets) ?? []), ...agent.substitutes]
       : [],
     caches: caches.layered.filter(({ path }) => !isWithinAny(path, writable)),
-    needed: [homedir(), ...installed, ...programs.directories, ...(repository ? [repository.common] : []), ...named],
+    needed: [
+      homeDirectory(),
+      ...installed,
+      ...programs.directories,
+      ...(repository ? [repository.common] : []),
+      ...named,
+    ],
   };
   return { plan, withSecrets, env: (port) => ({ ...passed, ...own, ...proxyVariables(port, canMount) }) };
 }

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { entryAt, followLinks, isWithin } from '../files/paths.js';
+import { homeDirectory } from '../util/home.js';
 import { ifPresent } from '../util/system-errors.js';
 import { realPath } from './safe-files.js';
 import { recordVersion, writtenPlaceTest } from './written-places.js';
@@ -30,7 +30,7 @@ export const commandLine = (argv: readonly string[]): string =>
 /** With `~` and variables filled in, as a shell does, and many programs do for a path in their settings. */
 export const expanded = (text: string): string =>
   text
-    .replace(/(?<![\w/.-])~(?=\/|$)/g, () => homedir())
+    .replace(/(?<![\w/.-])~(?=\/|$)/g, () => homeDirectory())
     .replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare, braced) => process.env[bare ?? braced] ?? whole);
 
 /** The words of a setting that is a path, a list of paths or a shell command. */

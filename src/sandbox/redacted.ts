@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { channelVariables } from '../config/channels-file.js';
 import { masked } from '../display/masked.js';
 import { secrecyOf } from '../display/secrets/names.js';
+import { homeDirectory } from '../util/home.js';
 import { cached } from './cached.js';
 import type { Substitute } from './confinement.js';
 import { sandboxState, shortHash } from './directories.js';
@@ -108,7 +108,7 @@ const namedBy = (env: NodeJS.ProcessEnv, ...variables: string[]) =>
   variables.map((name) => env[name] ?? '').filter(isAbsolute);
 
 export const npmSettings = (env: NodeJS.ProcessEnv): string[] => [
-  join(homedir(), '.npmrc'),
+  join(homeDirectory(), '.npmrc'),
   ...namedBy(env, 'npm_config_userconfig', 'NPM_CONFIG_USERCONFIG'),
 ];
 

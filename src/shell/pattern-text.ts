@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { Disk } from '../files/disk.js';
+import { homeDirectory } from '../util/home.js';
 import { literal } from './argument.js';
 import type { CommandLine } from './facts.js';
 import { identify } from './invoke.js';
@@ -48,7 +48,7 @@ const mistakes = (): [RegExp, string][] => [
 ];
 
 /** In a command, the shell has expanded it already. */
-const withHome = (word: string) => word.replace(/^(?:~|\$HOME)(?=\/|$)/, () => new Disk().resolve(homedir()));
+const withHome = (word: string) => word.replace(/^(?:~|\$HOME)(?=\/|$)/, () => new Disk().resolve(homeDirectory()));
 
 /** Reads the text of a `command:` matcher. Throws an error that says what is wrong with it. */
 export function parseCommandPattern(text: string): CommandPattern {

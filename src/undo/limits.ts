@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
 import { stateDirectory } from '../config/directories.js';
 import { isSwitchedOff } from '../config/switch.js';
 import { DAY } from '../core/duration.js';
 import { isWithin } from '../files/paths.js';
+import { homeDirectory } from '../util/home.js';
 import { realPath } from './paths.js';
 
 export const MIB = 2 ** 20;
@@ -31,7 +31,7 @@ export class TooManyFiles extends CannotSave {
 
 export const isUndoOff = (): boolean => isSwitchedOff('HOLDPOINT_UNDO');
 
-export const isHome = (workspace: string): boolean => isWithin(realPath(homedir()), workspace);
+export const isHome = (workspace: string): boolean => isWithin(realPath(homeDirectory()), workspace);
 
 /** Why a workspace is never saved, if it is not. It must be a real path. */
 export function refusalOf(workspace: string): string | undefined {

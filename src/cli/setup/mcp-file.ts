@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { configDirectory } from '../../config/directories.js';
 import type { JsonObject } from '../../core/json.js';
 import { objectOf } from '../../core/json.js';
+import { homeDirectory } from '../../util/home.js';
 import { isHoldpoint, program } from './installation.js';
 import { listAt, parseSettings, prepend, put, remove } from './json-text.js';
 import type { Target } from './target.js';
@@ -16,10 +16,10 @@ export interface McpClient {
 /** MCP clients that have no hooks. A coding agent's servers are left alone, because its hook sees their calls. */
 export function mcpClients(): McpClient[] {
   const apps =
-    process.platform === 'darwin' ? join(homedir(), 'Library/Application Support') : dirname(configDirectory());
+    process.platform === 'darwin' ? join(homeDirectory(), 'Library/Application Support') : dirname(configDirectory());
   return [
     { title: 'Claude Desktop', file: join(apps, 'Claude/claude_desktop_config.json') },
-    { title: 'Windsurf', file: join(homedir(), '.codeium/windsurf/mcp_config.json') },
+    { title: 'Windsurf', file: join(homeDirectory(), '.codeium/windsurf/mcp_config.json') },
     { title: 'VS Code', file: join(apps, 'Code/User/mcp.json') },
     { title: 'VS Code', file: resolve('.vscode/mcp.json'), inProject: true },
   ];

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions, SecureVersion } from 'node:tls';
 import { HoldpointError, messageOf } from '../../core/errors.js';
 import { emitWarning } from '../../display/warn.js';
+import { homeDirectory } from '../../util/home.js';
 
 /** Weakest first. `no-verify` is the driver's own word for `require` with no root certificate. */
 const MODES = ['disable', 'allow', 'prefer', 'no-verify', 'require', 'verify-ca', 'verify-full'];
@@ -85,7 +85,7 @@ function leastMode(query: URLSearchParams): string {
 /** The file that a setting names, or else libpq's usual one if that exists. */
 function fileIn(query: URLSearchParams, name: string, usual: string): string | undefined {
   const named = settingIn(query, name);
-  const path = named || join(homedir(), '.postgresql', usual);
+  const path = named || join(homeDirectory(), '.postgresql', usual);
   try {
     const text = named || existsSync(path) ? readFileSync(path, 'utf8') : undefined;
     if (text === '') throw new Error(`${path} is empty`);

@@ -1,7 +1,7 @@
 import { closeSync, lstatSync, openSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { HoldpointError } from '../../core/errors.js';
+import { homeDirectory } from '../../util/home.js';
 import { makeDirectory } from '../directory.js';
 
 export const IN_MEMORY = ':memory:';
@@ -15,7 +15,7 @@ export function absolutePath(location: string): string {
   if (scheme) {
     throw new HoldpointError('invalid_config', `A ${scheme} URL is not a store that can be opened. Name a file.`);
   }
-  return resolve(path.startsWith('~/') ? join(homedir(), path.slice(2)) : path);
+  return resolve(path.startsWith('~/') ? join(homeDirectory(), path.slice(2)) : path);
 }
 
 /** Makes the file, private to its owner, if there is none. Returns its real path, so that links share one key. */

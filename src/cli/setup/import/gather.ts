@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, extname, join, resolve } from 'node:path';
 import { messageOf } from '../../../core/errors.js';
 import { escapeGlob } from '../../../files/glob/syntax.js';
 import { isWithin } from '../../../files/paths.js';
 import { HOSTS, type HostName } from '../../../hosts/index.js';
 import { locate } from '../../../hosts/locate.js';
+import { homeDirectory } from '../../../util/home.js';
 import { textOf } from '../files.js';
 import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
@@ -41,11 +41,11 @@ export function sourcesOf(name: HostName, project = process.cwd(), readers = REA
 
 function extraDirectory(text: string, { file, project }: Origin, editsWorkspace: boolean): Converted {
   const rule = { text: `the directory ${text}`, decision: 'allow', file, project } as const;
-  const path = text.replace(/^(~|\$HOME)(?=\/|$)/, homedir);
+  const path = text.replace(/^(~|\$HOME)(?=\/|$)/, homeDirectory);
   if (!editsWorkspace) return { ...rule, reason: 'your policy allows no edits even in the workspace' };
   if (/[*?$]/.test(path) || !(project || path.startsWith('/'))) return { ...rule, reason: 'it is not one fixed place' };
   const directory = resolve(project ?? '/', path);
-  if (isWithin(homedir(), directory)) return { ...rule, reason: 'it holds your whole home directory' };
+  if (isWithin(homeDirectory(), directory)) return { ...rule, reason: 'it holds your whole home directory' };
   return { ...rule, directory, matcher: { effect: 'write', path: `${escapeGlob(directory)}/**` } };
 }
 
