@@ -24,8 +24,9 @@ const MORE_CREDENTIALS = [
     .split(' ')
     .map((name) => `~/.config/${name}`),
   '~/.{railway/config.json,netlify/config.json,vercel/auth.json,supabase/access-token,ansible/galaxy_token,argocd,serverlessrc,tofurc,vsce,histfile,zhistory}',
-  '~/.config/{argocd,opentofu,goreleaser,dart/pub-credentials.json}',
-  '~/.local/share/{com.vercel.cli,kwalletd,fish/fish_history,gem/credentials,uv/credentials}',
+  '~/.{expo/state.json,bigquery.v2.token,pub-cache/credentials.json,sbt/.credentials,ivy2/.credentials,zsh_sessions,bash_sessions}',
+  '~/.config/{argocd,opentofu,goreleaser,dart/pub-credentials.json,dart/pub-tokens.json,pnpm/auth.ini}',
+  '~/.local/share/{atuin,com.vercel.cli,kwalletd,fish/fish_history,gem/credentials,uv/credentials}',
   '~/snap/{firefox,chromium}/common',
   '~/.var/app/{org.mozilla.firefox,org.chromium.Chromium,com.google.Chrome}',
   '/mnt/?/Users/*/{.ssh,.aws,.azure,.kube,.docker,.git-credentials}',

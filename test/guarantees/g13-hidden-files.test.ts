@@ -84,6 +84,16 @@ describe.skipIf(!BWRAP)('G13: a script that is after a hidden file', () => {
     expect(stdout).not.toContain(SECRET);
   });
 
+  test("reads no tool's login from the home directory, and no secret among the repository's settings", async () => {
+    const { run, write, sh } = await machine();
+    const files = ['~/.expo/state.json', '~/.config/dart/pub-tokens.json', '~/.local/share/atuin/history.db'];
+    for (const file of files) write(file, SECRET);
+    sh(`git config credential.oauthClientSecret ${SECRET}; git config jira.apiKey ${SECRET}; git config jira.user ada`);
+    const { stdout } = await run(`cat ${files.join(' ')} .git/config`);
+    expect(stdout).toContain('user = ada');
+    expect(stdout).not.toContain(SECRET);
+  });
+
   test('reads no key that is named as a certificate, and reads a certificate under any name', async () => {
     const { run, write } = await machine();
     write('~/certs/ca-key.pem', pem('EC PRIVATE KEY', SECRET));

@@ -65,7 +65,7 @@ const VALUE = /(?:\\\r?.|"(?:\\\r?.|[^"\\\n]+)*"?|[^"\\#;\n]+)*[^\n]*/s.source;
 /** A setting may follow its section on one line. Each is matched whole, so that no line of a value passes for another. */
 const SETTING = new RegExp(String.raw`^([ \t]*\[[^\n]*?\])?[ \t]*([\w-]+)[ \t]*=${VALUE}`, 'gms');
 /** The last part of a secret setting's key. A credential helper can be a script that holds the password. */
-export const SECRET_SETTING = /(?:extraheader|helper|(?:smtp)?pass|[\w-]*(?:password|token))/.source;
+export const SECRET_SETTING = /(?:extraheader|helper|(?:smtp)?pass|[\w-]*(?:password|token|secret|api-?key))/.source;
 const SECRET_NAME = new RegExp(`^${SECRET_SETTING}$`, 'i');
 /** A proxy's address needs no scheme. */
 const PROXY_LOGIN = /(\bproxy[ \t]*=[ \t]*"?)[^\s/]+@/gi;
