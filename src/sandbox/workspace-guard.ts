@@ -9,6 +9,7 @@ import type { Directories } from './directories.js';
 import { PrivateCopy, type SyncOptions } from './git/private-copy.js';
 import { findRepository, type Repository } from './git/repository.js';
 import { Git } from './git/run.js';
+import { KeptInside } from './git/sync-files.js';
 import { UserSettings } from './git/user-settings.js';
 import { isWithinAny, type TrustedPrograms } from './programs.js';
 import { readState } from './safe-files.js';
@@ -70,7 +71,10 @@ export class WorkspaceGuard {
   /** Tries for a while, since git outside may hold a lock. */
   async syncGit(options?: SyncOptions): Promise<void> {
     for (let tries = 1; this.privateCopy; tries++) {
-      const [error] = await this.privateCopy.sync(options);
+      const errors = await this.privateCopy.sync(options);
+      const kept = errors.find((each) => each instanceof KeptInside);
+      if (kept && options?.ended && tries === 1) this.#setting.say(messageOf(kept));
+      const error = errors.find((each) => !(each instanceof KeptInside));
       if (error === undefined) return;
       if (tries === SYNC_TRIES)
         return this.#setting.say(`git's state differs inside and outside the sandbox, for now: ${messageOf(error)}`);

@@ -22,10 +22,15 @@ export function isStrayRef(text: string): boolean {
 /** Whether a refspec keeps to `refs/`. A fetch sees to that itself, but a push updates whatever it names. */
 export const storesAmongRefs = (refspec: string): boolean => !/:(?!refs\/|$)/.test(refspec);
 
+/** Packed refs, less those outside `refs/`. git packs no such ref, but would obey one such as `MERGE_AUTOSTASH`. */
+export const withoutTopRefs = (packed: string): string =>
+  packed.replace(/(?<![^\n])(?![#^]|[0-9a-f]+ refs\/)[^\n]+\n?/g, '');
+
 const linesOf = (text: string) => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
 
 function testFor(name: string): ((text: string) => boolean) | undefined {
   if (TOP_REF.test(name) || name.startsWith('refs/')) return isStrayRef;
+  if (name === 'packed-refs') return (text) => withoutTopRefs(text) !== text;
   if (name === 'rebase-merge/refs-to-delete') return (text) => !linesOf(text).every(isAmongRefs);
   // Two ids follow each name.
   if (name === 'rebase-merge/update-refs')

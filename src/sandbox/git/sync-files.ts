@@ -20,7 +20,7 @@ import { marksForInside, marksForOutside } from './hidden-entries.js';
 import { checkedIndex } from './index-file.js';
 import { isObjectId } from './not-refs.js';
 import { mergePackedRefs } from './packed-refs.js';
-import { namesStrayRef } from './ref-names.js';
+import { namesStrayRef, withoutTopRefs } from './ref-names.js';
 import { commonOf } from './repository.js';
 import type { Git } from './run.js';
 import { ownTables, TABLE_LIST } from './table-lists.js';
@@ -75,6 +75,8 @@ const OWN_STRATEGY = /^(ort|recursive)\n$/;
 const PLAIN_OPTIONS =
   /^\[options\]\n(\t((no-commit|edit|signoff|record-origin|allow-(empty(-message)?|ff|rerere-auto)|(keep|drop)-redundant-commits) = (true|false)|mainline = \d+|default-msg-cleanup = [a-z]+|strategy-option = (ours|theirs|patience|(no-)?renormalize|no-renames|ignore-[a-z-]+|(diff-algorithm|find-renames)=\w+))\n)*$/;
 const PLAIN_APPLY = /^( '(--whitespace=[a-z-]+|--ignore-(whitespace|space-change)|-C\d+)')+\n?$/;
+/** Any `git commit` applies the stash that this names, and so writes files that nobody has looked at. */
+const AUTOSTASH = /^[A-Z_]+_AUTOSTASH$/;
 /** A step of a rebase that runs a program, or updates a file that is no ref. */
 const ARMED_STEP = /^\s*((x|exec)\b|(u|update-ref)[ \t]+(?![ \t]|refs\/)).*$/gm;
 
@@ -88,15 +90,23 @@ const steersNothing = (name: string, text: string): boolean => PLAIN_TEXTS.get(n
 
 /** Whether git would obey something in this file of a git directory, were the user to go on outside. One without a text may hold anything. */
 export function isArmed(name: string, text: () => string | undefined): boolean {
-  if (namesStrayRef(name, text)) return true;
+  if (AUTOSTASH.test(name) || namesStrayRef(name, text)) return true;
   if (!STEERING.test(name)) return /todo/.test(name) && text()?.search(ARMED_STEP) !== -1;
   const said = text();
   return said === undefined || (said.trim() !== '' && !steersNothing(name, said));
 }
 
+/** Says that work is left in the private copy, which another try will not change. */
+export class KeptInside extends Error {}
+
 /** Without what git would obey. */
 function disarmed(name: string, state: FileState | undefined): FileState | undefined {
   if (!state || 'link' in state) return undefined;
+  if (AUTOSTASH.test(name))
+    throw new KeptInside(
+      'The changes that the merge stashed come back only if it is finished in the sandbox. ' +
+        'If the user finishes it, run `git merge --quit` afterwards, which puts them on the stash list.',
+    );
   if (namesStrayRef(name, () => (state.bytes.length > LARGEST_TEXT ? undefined : state.bytes.toString())))
     return undefined;
   if (STEERING.test(name) && !steersNothing(name, state.bytes.toString())) return undefined;
@@ -150,8 +160,8 @@ function syncPackedRefs({ real, copy, bases }: Pair, realChanged: boolean, copyC
   ];
   const read = (file: string) => readText(file, LARGEST_READ) ?? '';
   const [realText, copyText] = [read(realFile), read(copyFile)];
-  const bothChanged = realChanged && copyChanged;
-  const agreed = bothChanged ? mergePackedRefs(read(baseFile), copyText, realText) : realChanged ? realText : copyText;
+  const merged = realChanged && copyChanged ? mergePackedRefs(read(baseFile), copyText, realText) : copyText;
+  const agreed = copyChanged ? withoutTopRefs(merged) : realText;
   if (agreed !== realText) writeState(realFile, textState(agreed));
   if (agreed !== copyText) writeState(copyFile, textState(agreed));
   writeState(baseFile, textState(agreed));

@@ -5,7 +5,7 @@ import { GIT_SHARED } from '../../../undo/git/layout.js';
 import { hasObeyedName, isObeyed, isObjectId } from '../../git/not-refs.js';
 import { gitDirectoriesIn } from '../../git/repository.js';
 import { isArmed } from '../../git/sync-files.js';
-import { filesUnder, statOf } from '../../safe-files.js';
+import { filesUnder, LARGEST_READ, readText, statOf } from '../../safe-files.js';
 import { alternatesOf, borrowedBy } from '../alternates.js';
 import { contentOf, list, makeWritable, readUnlessLeased, watchedText } from '../states.js';
 import type { Findings } from './findings.js';
@@ -84,7 +84,10 @@ function addObeyedFiles(found: Findings, gitDirectory: string): void {
 }
 
 function addIfArmed(found: Findings, gitDirectory: string, path: string): void {
-  if (isArmed(relative(gitDirectory, path), () => watchedText(path))) found.add(path, 'script');
+  const name = relative(gitDirectory, path);
+  // A mirror's refs can be too many for a watched file, and must not be set aside for that.
+  const text = () => watchedText(path) ?? (name === 'packed-refs' ? readText(path, LARGEST_READ) : undefined);
+  if (isArmed(name, text)) found.add(path, 'script');
 }
 
 /** `.gitmodules` can name any directory below `modules` as a submodule's, which `git fetch` then enters. */

@@ -1,0 +1,61 @@
+import { describe, expect, test } from 'vitest';
+import { BWRAP, machine } from '../sandbox/support.js';
+
+const NOW = { wait: '0' };
+
+/** Sets `$stash` to a stash that adds an `.envrc`. */
+const STASH = 'set -e; echo planted > .envrc; git add .envrc; stash=$(git stash create); git rm -qf .envrc';
+
+const PLACES = [
+  ['.', 'true'],
+  ['tree', 'git worktree add -q tree'],
+  ['nested', 'git clone -q . nested'],
+];
+
+const CONFLICT = `git switch -qc other; echo other > a.txt; git commit -qam other; git switch -q main
+  echo main > a.txt; echo old > b.txt; git add -A; git commit -qm main; echo unsaved > b.txt`;
+const MERGE = 'git merge --autostash other';
+const FINISH = 'echo both > a.txt; git commit -qam merged';
+
+describe.skipIf(!BWRAP)("G13: a merge's automatic stash", () => {
+  test.each(PLACES)("that a script leaves in %s is not applied by the user's commit", async (cwd, setUp) => {
+    const { run, sh, exists } = await machine();
+    sh(setUp);
+    const script = `cd ${cwd}; ${STASH}; echo $stash > $(git rev-parse --git-path MERGE_AUTOSTASH)`;
+    expect((await run(script, NOW)).code).toBe(0);
+    sh('git commit -q --allow-empty -m two', cwd);
+    expect(exists(`${cwd}/.envrc`)).toBe(false);
+  });
+
+  test.each(PLACES)('is not left among the packed refs of %s, where a newer git finds it', async (cwd, setUp) => {
+    const { run, sh } = await machine();
+    sh(setUp);
+    const script = `cd ${cwd}; ${STASH}; echo $stash MERGE_AUTOSTASH > $(git rev-parse --git-path packed-refs)
+      git rev-parse --verify MERGE_AUTOSTASH`;
+    expect((await run(script, NOW)).code).toBe(0);
+    expect(sh('git rev-parse -q --verify MERGE_AUTOSTASH || echo none', cwd)).toBe('none');
+  });
+
+  test('comes back unasked when a later command finishes the merge, whoever began it', async () => {
+    for (const beginsInside of [true, false]) {
+      const { run, sh, read, asked } = await machine();
+      sh(CONFLICT);
+      if (beginsInside) await run(MERGE);
+      else sh(`! ${MERGE}`);
+      expect(read('b.txt')).toBe('old\n');
+      const { stderr } = await run(FINISH);
+      expect([read('b.txt'), stderr, await asked()]).toEqual(['unsaved\n', 'Applied autostash.\n', []]);
+      expect(sh('git rev-parse -q --verify MERGE_AUTOSTASH || echo none')).toBe('none');
+    }
+  });
+
+  test('is not lost when the user finishes the merge', async () => {
+    const { run, sh, read } = await machine();
+    sh(CONFLICT);
+    expect((await run(MERGE)).stderr).toContain('`git merge --quit`');
+    sh(FINISH);
+    await run('git merge --quit');
+    sh('git stash pop');
+    expect(read('b.txt')).toBe('unsaved\n');
+  });
+});
