@@ -38,7 +38,7 @@ const CANCELLED = /^(<untrusted_context>\n)?Command was (automatically )?cancell
 
 function commandError(report: string): string | undefined {
   if (CANCELLED.test(report)) return 'The command timed out, or was cancelled.';
-  const [, line, value = '0'] = ENDING.exec(report.slice(-500)) ?? [];
+  const [, line, value = '0'] = ENDING.exec(report.split('\n').slice(-6).join('\n')) ?? [];
   return line === 'Signal' && value !== '0' ? `The command was ended by signal ${value}.` : exitError(Number(value));
 }
 

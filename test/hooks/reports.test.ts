@@ -68,6 +68,7 @@ const geminiSays = (text: string) => ({
 
 test.each([
   [gemini, geminiSays('Output: (empty)\nExit Code: 1\nProcess Group PGID: 93'), 'failed'],
+  [gemini, geminiSays(`Exit Code: 2\nBackground PIDs: ${'123456, '.repeat(90)}7\nProcess Group PGID: 93`), 'failed'],
   [gemini, geminiSays('Output: (empty)\nSignal: 9\nProcess Group PGID: 93'), 'failed'],
   [gemini, geminiSays('Command was automatically cancelled because it exceeded the timeout'), 'failed'],
   [gemini, geminiSays('Output: a log\nExit Code: 1\nand more\nProcess Group PGID: 93'), 'succeeded'],
