@@ -198,6 +198,17 @@ describe('secrets in text are masked', () => {
     'HTTPS_PROXY=ada:«hunter2»@proxy:8080 make',
     'jdbc:oracle:thin:scott/«tiger»@db:1521/app',
     '/go?to=https%3A%2F%2Fada%3A«hunter2»%40example.com',
+    '/go?a=%C3%A4&dsn=postgres%3A%2F%2Fada%3A«Vq7%2Fx9»%40db%2Fa&b=redis%3a%2f%2f%3a«Vq7!x9»%40cache',
+    '/go?dsn=postgres%3A//ada%3A«Vq7/x9»%40db/a&b=postgres:%2F%2Fada:«Vq7x9»@db%2Fa',
+    '/go?dsn=smtp%3A%2F%2Fada%2540example.com%3A«Vq7%40x9Z»%40mail.example.com',
+    '/go?to=%2Fin%3Fdsn%3Dpostgres%253A%252F%252Fada%253A«Vq7%252Fx9»%2540db',
+    '/go?to=https%3A%2F%2Fa.example%3A443%2Fx%40b.example&dsn=postgres%3A%2F%2Fada%3A«Vq7»%40db',
+    'curl h/?dsn=postgres%3A%2F%2Fada%3Ax;reboot;%40db; TOKEN=«hunter2»',
+    `/go?dsn=postgres%3A%2F%2Fada%3A«${'aB3x'.repeat(900)}»%40db`,
+    `git clone https://«${'aB3x'.repeat(900)}»@example.com/a`,
+    'Driver={ODBC Driver 18};Server=db;Pwd={«Vq7r/Tz94»};Encrypt=yes',
+    'jdbc:sqlserver://db;user=sa;password={«Vq7r»;reboot;«Tz94»}',
+    'f"Server=db;Pwd={password};Pwd={dbPassword2};Pwd={config.Db2}"; TOKEN=«hunter2»',
     'psql "postgres://ada:«my long pass»@db/shop"',
     `psql 'postgres://ada:«it"s»@db/shop' "postgres://ada:«it's»@db/shop"`,
     `psql 'postgres://ada:«it'\\''s»@db/shop' postgres://ada:«my\\ pass»@db`,
@@ -798,6 +809,9 @@ test.each([
   'a_proxy=a:',
   'passwd <<E\n',
   'x://a:b c@d ',
+  'x%3A%2F%2Fa%3Ab%40',
+  'x%3A//a%3Ab%40c ',
+  ';pwd={Ab1',
   ' -u a -p b1',
   'nmcli a ',
   'echo a|su ',
@@ -820,7 +834,7 @@ test.each([
 });
 
 test('one word of 8 MiB is masked without overflowing the stack', () => {
-  for (const start of ['eyJ', 'ghp_1', 'sk-', 'token=', 'x://a:']) {
+  for (const start of ['eyJ', 'ghp_1', 'sk-', 'token=', 'x://a:', 'x://', 'x%3A//a%3A', ';pwd={']) {
     expect(maskText(`${start}${'a'.repeat(2 ** 23)} ${GITHUB}`).endsWith(' [masked]')).toBe(true);
   }
 });

@@ -1,5 +1,7 @@
+import { inBraces } from './braced.js';
 import { besideUser, keyAsUser } from './conventions.js';
 import { inDefaults, OWN_NAME, onlySetsDefault, outsideExpansions, underSecretVariables } from './defaults.js';
+import { inEncodedUrls } from './encoded-url.js';
 import { sentByExpect } from './expect.js';
 import { afterProgramFlags } from './flags.js';
 import { inLists } from './lists.js';
@@ -36,6 +38,7 @@ const FINDERS = [
   sentByExpect,
   byLook,
   beforeHost,
+  inBraces,
 ];
 
 const namedSecrets = (text: string): Findings[] => FINDERS.flatMap((find) => find(text) ?? []);
@@ -101,7 +104,13 @@ function secretsAsWritten(text: string, uses: Uses): Span[] {
     return !isActedOn(value, uses.get(variable)) && !mayBeRun;
   };
   const shaped = withoutHosts(shapedSecrets(text), text);
-  return merged([...shaped, ...passwordEnds(text), ...inPgpassLines(text), ...named.filter(isInert)]);
+  return merged([
+    ...shaped,
+    ...passwordEnds(text),
+    ...inEncodedUrls(text),
+    ...inPgpassLines(text),
+    ...named.filter(isInert),
+  ]);
 }
 
 /** Where the secrets in a text are, in order. */

@@ -38,7 +38,7 @@ const NAMES_HOST = /\.|@|^localhost$/;
 const WEB = /https?$|^(?:wss?|ftps?|file|ssh|docker|oci)$/i;
 const SERVICE = /^(?:postgres|mysql|mariadb|mssql|sqlserver|mongodb|redis|amqp|nats|clickhouse|socks)/i;
 /** A token in place of a user. It has no dot, so it cannot pass for a host. */
-const LONE_TOKEN = /(?<=(https?|nats)?):\/\/([\w!%+=~@-]{6,999})(?::|:x-oauth-basic)?@/g;
+const LONE_TOKEN = /(?<=(https?|nats)?):\/\/([\w!%+=~@-]+)(?::|:x-oauth-basic)?@/g;
 
 /**
  * Whether `user:rest` is rather a host, and `rest` its port or path. To mask that would show a reviewer
@@ -108,7 +108,7 @@ export function* urlPasswords(text: string): Iterable<Span> {
     yield* piecesOf(password, start);
   }
   for (const { 1: takesToken, 2: token = '', index } of matchesOf(LONE_TOKEN, text)) {
-    if (looksRandom(token) || (takesToken && /\d|[a-z][A-Z].*[A-Z]/.test(token)))
+    if (looksRandom(token) || (takesToken && token.length > 5 && /\d|[a-z][A-Z].*[A-Z]/.test(token)))
       yield { start: index + 3, end: index + 3 + token.length };
   }
   yield* addressPasswords(text);
