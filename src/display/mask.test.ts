@@ -206,6 +206,7 @@ describe('secrets in text are masked', () => {
     'curl h/?dsn=postgres%3A%2F%2Fada%3Ax;reboot;%40db; TOKEN=«hunter2»',
     `/go?dsn=postgres%3A%2F%2Fada%3A«${'aB3x'.repeat(900)}»%40db`,
     `git clone https://«${'aB3x'.repeat(900)}»@example.com/a`,
+    `skopeo copy docker://nginx:1.27@sha256:${'0a'.repeat(32)} docker://ada:«hunter2»@reg/a@sha256:${'0a'.repeat(32)}`,
     'Driver={ODBC Driver 18};Server=db;Pwd={«Vq7r/Tz94»};Encrypt=yes',
     'jdbc:sqlserver://db;user=sa;password={«Vq7r»;reboot;«Tz94»}',
     'f"Server=db;Pwd={password};Pwd={dbPassword2};Pwd={config.Db2}"; TOKEN=«hunter2»',

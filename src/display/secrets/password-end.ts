@@ -48,6 +48,8 @@ const PLAINLY_HOST = either(
 const PLAIN_HOST = new RegExp(`(${UP_TO_HOST})@${PLAINLY_HOST}${BEFORE_OPERATOR}`, 'g');
 /** Any other name counts only in a bare word of a command. In quotes or in a setting it is more of the password. */
 const BARE_HOST = new RegExp(`((?<=[^:=] [a-z+]{2,20})${UP_TO_HOST})@[\\w.:-]{1,200}${BEFORE_OPERATOR}`, 'g');
+/** In `docker://nginx:1.27@sha256:…`, what seems a password is the image's tag. */
+const DIGEST = /@sha(?:256|512):[\da-f]{64}/y;
 const UP_TO_LAST_OPERATOR = /[^\s"'`@]{0,200}(?=[;&|<>()])/y;
 
 /**
@@ -100,5 +102,5 @@ export function withoutHosts(secrets: Span[], text: string): Span[] {
   );
   return secrets
     .map(({ start, end }) => ({ start, end: hostStartByEnd.get(end) ?? end }))
-    .filter(({ start, end }) => start < end && !commandStarts.has(start));
+    .filter(({ start, end }) => start < end && !commandStarts.has(start) && !matchAt(DIGEST, text, end));
 }
