@@ -107,6 +107,16 @@ describe.skipIf(!BWRAP)("git's everyday commands in the sandbox", () => {
     expect(stdout.trim(), all).toBe(sh(list));
   });
 
+  test("read no login from any worktree's own settings, which stay as they are outside", async () => {
+    const { sh, run } = await machine();
+    sh(`git config extensions.worktreeConfig true; git worktree add -q ~/other
+      git config --worktree http.extraHeader 'X-Team: SECRET'; git config --worktree user.name Zoë
+      git -C ~/other config --worktree remote.a.url https://me:SECRET@a.test/a`);
+    const { stdout, all } = await run('grep -r SECRET .git; git config user.name; git config --worktree a.b c');
+    expect(stdout, all).toBe('Zoë\n');
+    expect(sh('git config http.extraHeader')).toBe('X-Team: SECRET');
+  });
+
   test('run commit hooks, confined', async () => {
     const { run, sh, write, exists } = await machine();
     write('.git/hooks/pre-commit', '#!/bin/sh\ntouch ~/from-hook; ! grep -q bad a.txt', 0o755);

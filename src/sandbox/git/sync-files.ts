@@ -126,6 +126,12 @@ function indexForOutside(git: Git, { real, copy, bases }: Pair, state: FileState
   return marksForOutside(git, { real, bases }, { ...state, bytes: checked.uncached });
 }
 
+function forInside(git: Git, pair: Pair, name: string, state: FileState | undefined): FileState | undefined {
+  if (name === 'index') return marksForInside(git, pair, state);
+  if (name !== 'config.worktree' || !state || 'link' in state) return state;
+  return textState(withoutSecretSettings(state.bytes.toString()), state.mode);
+}
+
 /** Copies or removes one file. Git takes an empty directory such as `rebase-merge` for work in progress. */
 function put(directory: string, name: string, state: FileState | undefined): void {
   if (state) writeState(join(directory, name), state);
@@ -192,8 +198,7 @@ function syncFile(git: Git, pair: Pair, name: string): void {
     if (state || name !== 'HEAD') put(real, name, name === 'index' ? indexForOutside(git, pair, state) : state);
     agreed = [stampOf(realFile), copyStamp];
   } else if (realChanged || isLost || POINTERS.test(name)) {
-    const state = readState(realFile);
-    put(copy, name, name === 'index' ? marksForInside(git, pair, state) : state);
+    put(copy, name, forInside(git, pair, name, readState(realFile)));
     agreed = [realStamp, stampOf(copyFile)];
   }
   if (agreed.some(Boolean)) stamps[name] = agreed;
