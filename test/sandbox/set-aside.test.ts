@@ -224,6 +224,30 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(sh('git -C copy config --get-regexp "^branch.*rebase$" | cut -d" " -f2')).toContain('true');
   });
 
+  test("needs no yes for a nested repository's choices of wording and display, unless one is a path", async () => {
+    const { run, sh } = await machine();
+    const script = `git init -q plain; git init -q odd; git -C odd config i18n.commitEncoding ../x; cd plain
+      git config color.diff.meta 'blue bold'; git config log.date iso; git config i18n.commitEncoding utf-8
+      git config status.showUntrackedFiles all; git config diff.noprefix true; git config commit.cleanup strip
+      git config core.whitespace cr-at-eol,-blank-at-eof; git config branch.autoSetupMerge always
+      git config gc.pruneExpire never`;
+    const { stderr } = await run(script, { wait: '0' });
+    expect(stderr.match(/\S+(?= runs by itself)/g)).toEqual(['odd/.git/config']);
+    expect(sh('git -C plain config color.diff.meta')).toBe('blue bold');
+  });
+
+  test("does not include a nested repository's branch or tag that is named for one", async () => {
+    const { run, sh } = await machine();
+    const script = `git clone -q . inner; git -C inner branch update/mise.toml; git -C inner tag opencode.json
+      mkdir -p .githooks/.git/refs; touch .githooks/.git/refs/hook inner/.git/refs/.envrc`;
+    const { stderr } = await run(script, { wait: '0' });
+    expect(stderr.match(/\S+(?= runs by itself)/g)?.sort()).toEqual([
+      '.githooks/.git/refs/hook',
+      'inner/.git/refs/.envrc',
+    ]);
+    expect(sh('git -C inner branch --list "update/*"; git -C inner tag')).toBe('update/mise.toml\nopencode.json');
+  });
+
   test("includes a nested repository's settings that switch its hooks on again", async () => {
     const { run, sh } = await machine();
     sh('git init -q inner; git -C inner config core.hooksPath /dev/null');

@@ -95,7 +95,10 @@ export function mayComeBack(git: Git, key: string, values: string[], real: Setti
 
 /** Each is a switch, a number or a choice. Newer versions of git give some a path too, as in `files:///elsewhere`. */
 const TAKES_WORD =
-  /^(core\.(repositoryformatversion|abbrev|compression|sharedrepository|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto(detach)?|user\.useconfigonly|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|advice\.\w+|color\.ui|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|prune(tags)?))$/;
+  /^(core\.(repositoryformatversion|abbrev|compression|sharedrepository|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto(detach)?|user\.useconfigonly|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|prune(tags)?))$/;
+/** These choose how git words, shows and tidies things, by one word or a list. */
+const TAKES_WORDS =
+  /^((advice|color|column|i18n)\..+|status\.(short|branch|showuntrackedfiles|relativepaths|renames)|log\.(date|decorate|abbrevcommit|follow)|diff\.(noprefix|mnemonicprefix|context|colormoved|renamelimit|indentheuristic)|(core|apply)\.whitespace|commit\.(cleanup|verbose|status)|branch\.autosetup(merge|rebase)|gc\.(prune|reflog)expire(unreachable)?)$/;
 const TAKES_TEXT =
   /^(user\.(name|email)|init\.defaultbranch|branch\..+\.(merge|description)|submodule\.(.+\.)?active)$/;
 /** If one were on, git would take files from a tree or a record that nobody has checked, or start a program. */
@@ -117,5 +120,6 @@ export function startsNothing(key: string, values: string[]): boolean {
   // Tests switch hooks off in this way. To remove the setting could switch some on.
   if (key === 'core.hookspath') return values.length > 0 && values.every((path) => path === '/dev/null');
   if (HARMLESS_IF_OFF.test(key)) return values.every((value) => value === 'false');
+  if (TAKES_WORDS.test(key)) return values.every((value) => /^[\w ,-]*$/.test(value));
   return TAKES_TEXT.test(key) || (TAKES_WORD.test(key) && values.every((value) => /^[\w-]*$/.test(value)));
 }

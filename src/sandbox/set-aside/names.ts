@@ -18,11 +18,14 @@ const WORKTREES = /\/\.(claude|codex|gemini|cursor|opencode)\/worktrees(?=\/)/g;
 /** Husky writes these at each install. They count only where `core.hooksPath` names them. */
 const GENERATED = /\/\.husky\/_(?=\/)/g;
 
+/** A branch or tag can be named for a file, as `update/mise.toml` is. No part of its name begins with a dot. */
+const REF_NAME = /(?<=\/\.git\/(logs\/)?refs)(\/[^./][^/]*)+$/;
+
 /** Whether a shell, git, an editor or an agent runs or obeys this file unasked. The path starts at the workspace, with a `/`. */
 export function runsByItself(path: string, isLink: boolean): boolean {
   if (!COUNTS.test(path) && !(isLink && PARENT.test(path))) return false;
   // Only those names are passed over. What stands before or after them still counts.
-  const rest = path.replace(WORKTREES, '').replace(GENERATED, '');
+  const rest = path.replace(REF_NAME, '').replace(WORKTREES, '').replace(GENERATED, '');
   return COUNTS.test(rest) || (isLink && PARENT.test(rest));
 }
 
