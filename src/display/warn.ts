@@ -1,6 +1,6 @@
 import { messageOf } from '../core/errors.js';
+import { MASK } from '../core/json.js';
 import { emitProcessWarning } from '../util/runtime.js';
-import { afterProgramFlags } from './secrets/flags.js';
 import { afterNames } from './secrets/named.js';
 import { shapedSecrets } from './secrets/shapes.js';
 import { merged, replaceSpans } from './secrets/span.js';
@@ -15,12 +15,15 @@ export function emitWarning(problem: string): void {
   emitProcessWarning(visible(problem), 'HoldpointWarning');
 }
 
-/** By names, flags and shapes. What else is known of shell commands would add a fifth to the size of `holdpoint/client`. */
+/** The rest of a line after a flag, as in `Command failed: mysql -pWORD`. */
+const AFTER_FLAG = /(\s(?:--[\w-]+[ =]|-[a-z] ?|\/[a-z]{1,2}[: ]))((?:\\\n|.)+)/gi;
+
+/** By names and shapes, and whatever follows a flag. To know each program's flags would add much to `holdpoint/client`. */
 function maskedMessage(thrown: unknown): string {
   try {
     const text = messageOf(thrown);
-    const named = [afterNames, afterProgramFlags].flatMap((find) => find(text)?.secrets ?? []);
-    return replaceSpans(text, merged([...shapedSecrets(text), ...named]));
+    const spans = merged([...shapedSecrets(text), ...(afterNames(text)?.secrets ?? [])]);
+    return replaceSpans(text, spans).replace(AFTER_FLAG, `$1${MASK}`);
   } catch {
     return '';
   }

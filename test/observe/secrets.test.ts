@@ -68,3 +68,18 @@ test('secrets in arguments, feedback, errors, results and context reach no obser
   }
   expect(seen.spans + seen.metrics + seen.stats).not.toContain('order-7');
 });
+
+test.each([
+  ['mysql -pplanted shop', 'mysql -p[masked]'],
+  ['frob --unlock "a planted word"', 'frob --unlock [masked]'],
+  ['keytool -storepass \\\n  planted', 'keytool -s[masked]'],
+])("a listener's error about %j is warned of without what follows a flag", async (command, shown) => {
+  const warnings = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+  onTestFinished(() => warnings.mockRestore());
+  const listeners = [() => Promise.reject(new Error(`Command failed: ${command}\nAccess denied`))];
+  const gate = await createGate({ store: ':memory:', policy: { default: 'ask' }, listeners });
+  onTestFinished(() => gate.close());
+  await guarded(gate).call({}, { wait: 0 });
+  await gate.flush();
+  expect(String(warnings.mock.calls[0][0])).toContain(`Command failed: ${shown}⟨LF⟩Access denied`);
+});
