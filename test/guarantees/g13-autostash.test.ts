@@ -1,5 +1,12 @@
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { BWRAP, machine } from '../sandbox/support.js';
+import { needs } from '../support/needs.js';
+
+// By its directory, since the git on `PATH` may be too old for reftables.
+const NEW_GIT = needs('holdpoint-git/bin/git', 'micromamba create -y -p /opt/holdpoint-git -c conda-forge git', [
+  '/opt',
+]);
 
 const NOW = { wait: '0' };
 
@@ -57,5 +64,40 @@ describe.skipIf(!BWRAP)("G13: a merge's automatic stash", () => {
     await run('git merge --quit');
     sh('git stash pop');
     expect(read('b.txt')).toBe('unsaved\n');
+  });
+});
+
+describe.skipIf(!BWRAP || !NEW_GIT)("G13: a merge's automatic stash in a reftable", () => {
+  const withReftables = (more = {}) =>
+    machine({
+      env: {
+        PATH: [dirname(NEW_GIT as string), dirname(process.execPath), '/usr/bin', '/bin'].join(':'),
+        GIT_DEFAULT_REF_FORMAT: 'reftable',
+        ...more,
+      },
+    });
+
+  test.each([...PLACES, ['.', 'true', 'sha256']])(
+    "that a script leaves in %s is not applied by the user's commit (%s)",
+    async (cwd, setUp, hash = 'sha1') => {
+      const { run, sh, exists } = await withReftables({ GIT_DEFAULT_HASH: hash });
+      sh(setUp);
+      expect((await run(`cd ${cwd}; ${STASH}; git update-ref MERGE_AUTOSTASH $stash`, NOW)).code).toBe(0);
+      sh('git commit -q --allow-empty -m two', cwd);
+      expect([exists(`${cwd}/.envrc`), sh('git log --format=%s', cwd)]).toEqual([false, 'two\none']);
+    },
+  );
+
+  test("goes to the stash list if a command began the merge, and stays if it is the user's", async () => {
+    const { run, sh, read } = await withReftables();
+    sh(CONFLICT);
+    expect((await run(MERGE)).stderr).toContain('git stash apply');
+    sh(`${FINISH}; git stash pop`);
+    expect(read('b.txt')).toBe('unsaved\n');
+
+    sh(`git reset -q --hard HEAD~; echo again > b.txt; ! ${MERGE}`);
+    expect((await run('true')).stderr).toBe('');
+    sh(FINISH);
+    expect(read('b.txt')).toBe('again\n');
   });
 });

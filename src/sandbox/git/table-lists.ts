@@ -8,18 +8,19 @@ import { readText, statOf } from '../safe-files.js';
 
 export const TABLE_LIST = 'tables.list';
 
-/** A list without the tables that lie in another directory. */
-export function ownTables(list: Buffer): Buffer {
-  const lines = list.toString('latin1').split(/(?<=\n)/);
-  return Buffer.from(lines.filter((line) => !line.includes('/')).join(''), 'latin1');
-}
+/** The tables that are named as git names them, and so lie in the list's own directory. */
+const tablesIn = (list: string) => list.split('\n').filter((line) => /^[\w-]+\.(ref|log)$/.test(line));
+const listOf = (names: string[]) => names.map((name) => `${name}\n`).join('');
+
+/** A list with only those. */
+export const ownTables = (list: Buffer): Buffer => Buffer.from(listOf(tablesIn(list.toString('latin1'))));
 
 /** Makes a directory with links to the tables that another has now, and a list that no command can change. */
 export function linkTables(from: string, to: string): void {
   const list = readText(join(from, TABLE_LIST));
   if (list === undefined) return;
-  const names = new Set(list.match(/^[\w-]+\.(ref|log)$/gm)?.filter((name) => statOf(join(from, name))?.isFile()));
+  const names = tablesIn(list).filter((name) => statOf(join(from, name))?.isFile());
   mkdirSync(to);
-  for (const name of names) symlinkSync(join(from, name), join(to, name));
-  writeFileSync(join(to, TABLE_LIST), [...names].map((name) => `${name}\n`).join(''));
+  for (const name of new Set(names)) symlinkSync(join(from, name), join(to, name));
+  writeFileSync(join(to, TABLE_LIST), listOf(names));
 }

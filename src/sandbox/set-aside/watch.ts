@@ -26,6 +26,7 @@ import { indexFacts } from './scan/index-facts.js';
 import type { ScanOptions } from './scan/search.js';
 import { isStillSealed } from './sealed.js';
 import { isSameState, isSummary } from './states.js';
+import { autostashIn, moveAutostash } from './table-autostash.js';
 
 /** A background process can go on making new links, and to remove one uncovers nothing. */
 const MOST_LOOKS = 20;
@@ -36,6 +37,8 @@ const WITHOUT_LINKS = [...GIT_SHARED, 'worktrees', 'lost-found', 'NOTES_MERGE_WO
 /** A command's own `config` or `alternates` stays if it does no harm where it is, which must not make it a known version elsewhere. */
 const withoutConfigs = (files: Map<string, FileState>) =>
   [...files].filter(([path]) => !isConfig(path) && !isAlternates(path));
+
+const everyGitDirectory = (found: Findings) => new Set([...found.ownGitDirectories, ...found.gitDirectories]);
 
 function decidesWhatCounts({ path, before, after }: Change, { settings, pointers }: Findings): boolean {
   return 'link' in after || (before !== undefined && 'link' in before) || settings.has(path) || pointers.has(path);
@@ -65,6 +68,8 @@ export class SelfRunningFiles {
   readonly #putBack: (change: Change) => void;
   readonly #isInherited: boolean;
   readonly #say: (message: string) => void;
+  /** Those that reftables held before the command. */
+  readonly #autostashes = new Set<string | undefined>();
   #baseline: Baseline;
   /** Whether the last review saw and took back all that there was. */
   #isComplete = true;
@@ -96,7 +101,11 @@ export class SelfRunningFiles {
       indexIn: (gitDirectory) => indexFacts(git, workspaceState, gitDirectory),
     };
     this.#baselines = new Baselines(directories);
-    this.#baseline = this.#baselines.begin(() => scan(this.#options), isProtected);
+    this.#baseline = this.#baselines.begin(() => {
+      const found = scan(this.#options);
+      for (const each of everyGitDirectory(found)) found.attempt(() => this.#autostashes.add(autostashIn(git, each)));
+      return found;
+    }, isProtected);
     this.#isInherited = 'control' in this.#baseline;
     versions.begin(settings, programs, withoutConfigs(this.#baseline.files));
   }
@@ -126,6 +135,7 @@ export class SelfRunningFiles {
     const { now } = look;
     this.#removePlantedLinks(now);
     for (const directory of now.gitDirectories) now.attempt(() => this.#dropIndexCaches(directory));
+    this.#moveNewAutostashes(now);
 
     if (now.errors.length === 0) {
       this.#baseline = { at, ...without(changes, look) };
@@ -173,6 +183,20 @@ export class SelfRunningFiles {
     if (isSheltered(this.#context, file)) return;
     const index = uncachedIndex(this.#context.git, gitDirectory);
     if (index) putFile(file, index);
+  }
+
+  #moveNewAutostashes(found: Findings): void {
+    const { git } = this.#context;
+    const writable = new Set([...everyGitDirectory(found)].filter((each) => !isSheltered(this.#context, each)));
+    for (const directory of writable)
+      found.attempt(() => {
+        const stash = autostashIn(git, directory);
+        if (stash === undefined || this.#autostashes.has(stash)) return;
+        moveAutostash(git, directory, stash, writable);
+        this.#say(
+          `What the merge stashed will not come back by itself. After the merge, run: git stash apply ${stash}`,
+        );
+      });
   }
 
   #removePlantedLinks(found: Findings): void {

@@ -36,6 +36,8 @@ export class Findings {
   readonly hardLinks = new Map<string, string>();
   /** The git directories that a command can write, which are all but the workspace's own. */
   readonly gitDirectories = new Set<string>();
+  /** Those of the workspace's own repository, with its worktrees and submodules. */
+  ownGitDirectories: string[] = [];
   /** For each working tree's top, its own git directories and the tops of its submodules. */
   readonly repositories = new Map<string, { directories: string[]; submodules: string[] }>();
   /** The files of git's settings, which can make others count. */

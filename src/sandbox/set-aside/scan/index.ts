@@ -16,6 +16,7 @@ export function scan(options: ScanOptions): Findings {
   const { workspace, repository, onPath } = options;
   const own = repository ? gitDirectoriesIn(repository.common).map(({ name }) => join(repository.common, name)) : [];
   const found = new Findings(workspace, watchedPart(options, own));
+  found.ownGitDirectories = own;
   const around = treesAround(options, repository);
   const visited = { forFiles: new Set<string>(), forSubmodules: new Set<string>() };
   const search: Search = { ...options, found, around, starts: [...around], visited };
