@@ -88,6 +88,7 @@ function restricts(pattern: CommandPattern, line: CommandLine, part: ShellPart):
   const args = line === part ? part.args?.map(({ text }) => text) : line.unsorted;
   // The arguments of `@playwright/test` were read as those of the shell's `test`.
   const readings = [renamed, ...(args && line.calledAs?.startsWith('@') ? linesOf(pattern.program, args) : [])];
+  readings.push(...synonymsOf(renamed).filter(({ program }) => program === renamed.program));
   const mayBe = readings.some((one) => matchesRestriction(pattern, one, part) !== 'no');
   return mayBe || mayMeanByEntry(pattern, args, part) ? 'maybe' : 'no';
 }

@@ -3,6 +3,7 @@ import type { CommandLine, ShellPart } from './facts.js';
 import { EXTENSION, isInterpreter } from './interpreted.js';
 import { onceEach } from './memo.js';
 import { isReleaseOf, packageName } from './package-names.js';
+import { mayBeSameProgram } from './program-names.js';
 import { findProgram } from './programs/index.js';
 import { lookUp } from './signature.js';
 import {
@@ -198,6 +199,7 @@ export function underProgramOf(pattern: CommandLine, line: CommandLine): Command
   if (given.replace(EXTENSION, '').toLowerCase() === wanted.toLowerCase()) return renamed;
   if (wanted.replace(EXTENSION, '') === given && (line.calledAs || !findProgram(given))) return renamed;
   if (mayBePackageOf(pattern, line) || isReleaseOf(wanted, line) || isGnuName(given, wanted)) return renamed;
+  if (mayBeSameProgram(given, wanted)) return renamed;
   // A rule against a program alone says nothing of its relatives: `ssh` is not `ssh-keygen`.
   if (pattern.words.length + pattern.flags.length === 0) return undefined;
   // A snap puts its own name before its programs', as in `microk8s.kubectl`.
