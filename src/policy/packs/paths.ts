@@ -17,7 +17,7 @@ export const CREDENTIALS = [
   ...under('**', '*.pem *.key *.p12 *.pfx *.keystore *.tfstate'),
   ...under('/etc', 'shadow* gshadow* ssh/*_key ssl/private'),
   ...under('/proc', '**/environ */mem kcore'),
-  ...under('/dev', 'sd* vd* xvd* nvme* disk* rdisk*'),
+  ...under('/dev', 'sd* vd* xvd* nvme* disk* rdisk* mmcblk* dm-* mapper md* loop* mem kmem'),
   '/run/secrets',
 ];
 
