@@ -239,7 +239,7 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     program('gh');
     write(
       '~/bin/git',
-      '#!/bin/sh\n[ $1 = show-ref ] && cat $GIT_DIR/reftable/* > ~/seen\nexec /usr/bin/git "$@"',
+      '#!/bin/sh\n[ "$*" = show-ref ] && cat $GIT_DIR/reftable/* > ~/seen\nexec /usr/bin/git "$@"',
       0o755,
     );
     const { all } = await run(
