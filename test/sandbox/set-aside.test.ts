@@ -236,6 +236,14 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
     expect(sh('git -C plain config color.diff.meta')).toBe('blue bold');
   });
 
+  test("needs no yes for the switches that a newer git writes in a nested repository's settings", async () => {
+    const { run, sh } = await machine();
+    const script = `git init -q inner; cd inner; git config remote.origin.followRemoteHEAD never
+      git config extensions.relativeWorktrees true; git config extensions.submodulePathConfig true`;
+    expect((await run(script, { wait: '0' })).stderr).toBe('');
+    expect(sh('git config -f inner/.git/config extensions.relativeWorktrees')).toBe('true');
+  });
+
   test("does not include a nested repository's branch or tag that is named for one", async () => {
     const { run, sh } = await machine();
     const script = `git clone -q . inner; git -C inner branch update/mise.toml; git -C inner tag opencode.json
