@@ -88,6 +88,50 @@ describe.skipIf(!BWRAP || !NEW_GIT)("G13: a merge's automatic stash in a reftabl
     },
   );
 
+  /** Makes `HEAD` a commit that is shaped as a stash, with an `.envrc` among its untracked files. */
+  const STASH_AS_HEAD = `set -e; blob=$(echo planted | git hash-object -w --stdin)
+    untracked=$(git commit-tree -m u $(printf '100644 blob %s\\t.envrc' $blob | git mktree))
+    index=$(git commit-tree -m i -p HEAD HEAD^{tree})
+    git update-ref HEAD $(git commit-tree -m merged -p HEAD -p $index -p $untracked HEAD^{tree})`;
+  const SIDE = 'git branch side $(git commit-tree -p HEAD -m side HEAD^{tree})';
+
+  test.each([...PLACES, ['.', 'true', 'sha256']])(
+    "is not written by the user's merge in %s through a symbolic ref (%s)",
+    async (cwd, setUp, hash = 'sha1') => {
+      const { run, sh, exists } = await withReftables({ GIT_DEFAULT_HASH: hash });
+      sh(`${setUp}; cd ${cwd}; ${SIDE}`);
+      const { code, stderr } = await run(
+        `cd ${cwd}; ${STASH_AS_HEAD}; git symbolic-ref ORIG_HEAD MERGE_AUTOSTASH`,
+        NOW,
+      );
+      expect([code, stderr]).toEqual([0, '']);
+      sh('git merge -q --no-edit side', cwd);
+      expect(exists(`${cwd}/.envrc`)).toBe(false);
+    },
+  );
+
+  test('is the target of no symbolic ref, however many refs there are or odd the way, and the other refs stay', async () => {
+    const { run, sh } = await withReftables();
+    const script = `set -e; seq -f 'create refs/tags/v%g HEAD' 5000 | git update-ref --stdin
+      git symbolic-ref refs/tags/v4000x MERGE_AUTOSTASH; git symbolic-ref refs/far main-worktree/MERGE_AUTOSTASH
+      git symbolic-ref $'refs/\\xff' MERGE_AUTOSTASH; git symbolic-ref refs/odd $'refs/\\xff'
+      git symbolic-ref refs/alias refs/heads/main; git symbolic-ref refs/unborn refs/heads/später; git pack-refs`;
+    const { code, stderr } = await run(script, NOW);
+    expect([code, stderr]).toEqual([0, '']);
+    const left = 'for ref in tags/v4000x far odd alias unborn; do git symbolic-ref -q refs/$ref || true; done';
+    expect([sh(left), sh('git tag | wc -l')]).toEqual(['refs/heads/main\nrefs/heads/später', '5000']);
+  });
+
+  test("is not the target of a symbolic ref that only a table's index leads to", async () => {
+    const { run, sh } = await withReftables();
+    // The fifth block loses its type, so a reader that goes through the blocks in order stops there.
+    const script = `set -e; seq -f 'create refs/tags/v%g HEAD' 5000 | git update-ref --stdin
+      git symbolic-ref refs/tags/v9x MERGE_AUTOSTASH; git pack-refs
+      printf x | dd of=$(ls .git/reftable/*.ref) bs=1 seek=16384 conv=notrunc; git symbolic-ref refs/tags/v9x`;
+    expect((await run(script, NOW)).stdout).toBe('MERGE_AUTOSTASH\n');
+    expect(sh('git symbolic-ref -q refs/tags/v9x || echo none')).toBe('none');
+  });
+
   test("goes to the stash list if a command began the merge, and stays if it is the user's", async () => {
     const { run, sh, read } = await withReftables();
     sh(CONFLICT);

@@ -15,11 +15,16 @@ const listOf = (names: string[]) => names.map((name) => `${name}\n`).join('');
 /** A list with only those. */
 export const ownTables = (list: Buffer): Buffer => Buffer.from(listOf(tablesIn(list.toString('latin1'))));
 
+/** The tables that a directory has now, if it has a list. */
+export function tablesAt(directory: string): string[] | undefined {
+  const list = readText(join(directory, TABLE_LIST));
+  return list === undefined ? undefined : tablesIn(list).filter((name) => statOf(join(directory, name))?.isFile());
+}
+
 /** Makes a directory with links to the tables that another has now, and a list that no command can change. */
 export function linkTables(from: string, to: string): void {
-  const list = readText(join(from, TABLE_LIST));
-  if (list === undefined) return;
-  const names = tablesIn(list).filter((name) => statOf(join(from, name))?.isFile());
+  const names = tablesAt(from);
+  if (!names) return;
   mkdirSync(to);
   for (const name of new Set(names)) symlinkSync(join(from, name), join(to, name));
   writeFileSync(join(to, TABLE_LIST), listOf(names));

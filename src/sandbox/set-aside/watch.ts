@@ -26,7 +26,7 @@ import { indexFacts } from './scan/index-facts.js';
 import type { ScanOptions } from './scan/search.js';
 import { isStillSealed } from './sealed.js';
 import { isSameState, isSummary } from './states.js';
-import { autostashIn, moveAutostash } from './table-autostash.js';
+import { autostashIn, moveAutostash, removeStrayRefs } from './table-refs.js';
 
 /** A background process can go on making new links, and to remove one uncovers nothing. */
 const MOST_LOOKS = 20;
@@ -135,7 +135,7 @@ export class SelfRunningFiles {
     const { now } = look;
     this.#removePlantedLinks(now);
     for (const directory of now.gitDirectories) now.attempt(() => this.#dropIndexCaches(directory));
-    this.#moveNewAutostashes(now);
+    this.#clearTables(now);
 
     if (now.errors.length === 0) {
       this.#baseline = { at, ...without(changes, look) };
@@ -185,9 +185,10 @@ export class SelfRunningFiles {
     if (index) putFile(file, index);
   }
 
-  #moveNewAutostashes(found: Findings): void {
+  #clearTables(found: Findings): void {
     const { git } = this.#context;
     const writable = new Set([...everyGitDirectory(found)].filter((each) => !isSheltered(this.#context, each)));
+    for (const directory of writable) found.attempt(() => removeStrayRefs(git, directory));
     for (const directory of writable)
       found.attempt(() => {
         const stash = autostashIn(git, directory);

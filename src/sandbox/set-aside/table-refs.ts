@@ -1,15 +1,17 @@
 /**
- * Any `git commit` applies the stash that `MERGE_AUTOSTASH` names. In a reftable that is no file of its own, so only git
- * can find it or take it out.
+ * Any `git commit` applies the stash that `MERGE_AUTOSTASH` names, and a symbolic ref can have git write that later. In
+ * a reftable neither is a file of its own, so only git can take it out.
  */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isSha256 } from '../git/index-file.js';
 import { objectsOnly } from '../git/object-links.js';
+import { isStrayRef } from '../git/ref-names.js';
 import { commonOf } from '../git/repository.js';
 import type { Git } from '../git/run.js';
-import { linkTables, TABLE_LIST } from '../git/table-lists.js';
-import { entriesOf, readState, statOf } from '../safe-files.js';
+import { linkTables, TABLE_LIST, tablesAt } from '../git/table-lists.js';
+import { symbolicRefsIn } from '../git/table-symrefs.js';
+import { entriesOf, isFaithful, readState, statOf } from '../safe-files.js';
 import { putFile } from './put-back.js';
 
 const NAME = 'MERGE_AUTOSTASH';
@@ -55,4 +57,32 @@ export function moveAutostash(git: Git, gitDirectory: string, stash: string, wri
   if (!writable.has(common)) return;
   const objects = objectsOnly(git, [join(common, 'objects')]);
   updateRef(git, common, objects, ['--create-reflog', '-m', 'autostash', 'refs/stash', stash]);
+}
+
+/** git cannot be asked about a ref with such a name, which may lead on to any other. */
+const BAD_NAME = /[\0- \x7f~^:?*[\\]|@\{|\/[./]|\.lock(\/|$)|[./]$/;
+
+const leadsAstray = (target: string) => isStrayRef(`ref: ${target}`) || BAD_NAME.test(target) || !isFaithful(target);
+
+/** git ends a name at its first NUL. */
+const asGitReads = (bytes: string) => Buffer.from(bytes.replace(/\0.*/s, ''), 'latin1').toString();
+
+function strayRefsIn(file: string): string[] {
+  const table = readState(file);
+  if (!table && statOf(file)) throw new Error(`${file} is too large or cannot be read.`);
+  const refs = table && 'bytes' in table ? [...symbolicRefsIn(table.bytes)] : [];
+  return refs.flatMap(([name, target]) => (leadsAstray(asGitReads(target)) ? asGitReads(name) : []));
+}
+
+/** Removes the symbolic refs that lead out of `refs/`. */
+export function removeStrayRefs(git: Git, gitDirectory: string): void {
+  const directory = join(gitDirectory, 'reftable');
+  const names = tablesAt(directory)?.flatMap((name) => strayRefsIn(join(directory, name)));
+  const staying = [...new Set(names)].filter((name) => {
+    const target = withTables(git, gitDirectory, [], (scratch) =>
+      git.text(['symbolic-ref', '--no-recurse', '--', name], { gitDirectory: scratch }),
+    );
+    return target && leadsAstray(target.slice(0, -1)) && !updateRef(git, gitDirectory, [], ['-d', '--', name]);
+  });
+  if (staying.length > 0) throw new Error(`A symbolic ref that leads out of refs/ stays in ${gitDirectory}.`);
 }
