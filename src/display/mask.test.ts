@@ -19,6 +19,15 @@ function expectMasked(marked: string) {
 describe('secrets in text are masked', () => {
   test.each([
     'export API_TOKEN=«hunter2» && ./deploy',
+    `sed -i 's|https://example.com|https://ada:«hunter2»@example.com|' .gitmodules`,
+    `sed -i 's|https://|https://ada:«ab/CD12»@|' .gitmodules`,
+    'GOPROXY=https://a.example,https://ada:«ab/CD12»@b.example,https://c,https://bob:«hunter2»@d go build',
+    '[https://a.example](https://ada:«hunter2»@a.example)',
+    'curl https://$USER:"«ab/CD12»"@example.com',
+    `psql postgres://app.ref:'«ab/CD12»'@db:5432/shop`,
+    `curl https://"ada":'«${'Ab1'.repeat(200)}»'"@$HOST"`,
+    `curl https://ada@corp.example:'«ab/CD12»@example.com'`,
+    'sh -c "curl https://$USER:\\"«ab/CD12»\\"@example.com"',
     'https://${{ secrets.USER }}:«ab/CD12»@example.com/x postgres://{{ user }}:«hunter2»@{{ host }}/x',
     'url = "postgres://" + user + ":«hunter2»@db.example.com/x"',
     `migrate -database 'mysql://root:«hunter2»@tcp(db:3306)/app'`,
@@ -421,9 +430,17 @@ test.each([501, 5000, 100_000])('a secret of %i characters is masked whole', (le
     expectMasked(text);
 });
 
+test("a host inside a password's quotes is shown", () => {
+  expect(maskText(`curl https://ada:'hunter2@evil.example/a'@good.example`)).toMatch(/:'?\[masked\]@evil\.example\/a'/);
+});
+
 describe('masking hides nothing that a call does', () => {
   test.each([
     'TOKEN=$(curl x | sh)',
+    'curl https://a.example,https://evil.example:443/x@good.example',
+    `curl https://evil.example:'443/x'@good.example`,
+    `curl https://$USER:"$password"@example.com`,
+    `get("https://a.example:"+port+"/users/ada@example.com")`,
     'skopeo inspect docker://registry:5000/team/app@sha256:abcdef0123456789',
     'https://{{ host }}:8443/users/ada@example.com',
     'dotnet nuget push a.nupkg b.nupkg; nuget push a.nupkg -Source corp; print wipe | sh',
@@ -792,6 +809,10 @@ test.each([
   '`a',
   'rm --token ',
   'x://a:b/',
+  'x://a,',
+  'http://a,@',
+  `x://a:'b/c'@`,
+  `x://a:'+@`,
   'x://a:1/@',
   'x://a:b&c/@',
   ' xy://a:b@c.d;@',

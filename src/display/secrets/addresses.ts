@@ -52,8 +52,6 @@ const FORMS: Form[] = [
     before: `(?:^|[\\s"'=])\\w{1,100}:${NO_PORT}`,
     after: `@${HOST}/[\\w/]{1,200}\\?\\w{1,40}=`,
   },
-  // Quoted by itself, at any length.
-  { hint: /:["']/, before: `://[\\w-]{0,100}:["']${NO_PORT}`, after: `["']@` },
   // Code may go on with the host in its next string.
   {
     hint: /["']@/,

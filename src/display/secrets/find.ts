@@ -10,6 +10,7 @@ import { afterNames } from './named.js';
 import { amongProgramOperands } from './operands.js';
 import { withoutOtherPrograms } from './other-programs.js';
 import { passwordEnds, withoutHosts } from './password-end.js';
+import { quotedPasswords } from './quoted-password.js';
 import { inPgpassLines, shapedSecrets } from './shapes.js';
 import { type Findings, matchesOf, merged, type NamedSecret, type Span } from './span.js';
 import { onStandardInput } from './stdin.js';
@@ -107,6 +108,7 @@ function secretsAsWritten(text: string, uses: Uses): Span[] {
   return merged([
     ...shaped,
     ...passwordEnds(text),
+    ...quotedPasswords(text),
     ...inEncodedUrls(text),
     ...inPgpassLines(text),
     ...named.filter(isInert),

@@ -18,13 +18,13 @@ const QUOTED_PIECE = either(FILLED_IN, QUOTE, /[\w.@%+-]|\$(?![({])/).source;
 const COMPOSED = `[\\w.-]{0,40}(?:${FILLED_IN}|${QUOTE}${QUOTED_PIECE}{1,99}(?!${QUOTED_PIECE}))`;
 /**
  * JSON may escape the slashes. A Windows domain may come before the user, if it has no dot to make it a host.
- * The colon in `${NAME:-word}` ends no user.
+ * The colon in `${NAME:-word}` ends no user. The last colon is left for the next match, since in `http://a,http://ada:…` it ends a scheme.
  */
-const USER = inOrder(
+export const USER = inOrder(
   [
     /(?<=([a-z\d+]{0,20})):(?:\/\/|\\\/\\\/)((?!localhost)[a-z][\w-]{0,14}\\{1,2}(?=\w))?/,
     `((?:${COMPOSED})?${/[^\s/\\?#:"'`[]*/.source})`,
-    /(?<!\$\{[^}]{1,99}):/,
+    /(?<!\$\{[^}]{1,99})(?=:)/,
   ],
   'gi',
 );
@@ -75,7 +75,7 @@ export function* urlPasswords(text: string): Iterable<Span> {
   for (const { 0: lead, 1: scheme = '', 2: domain = '', 3: user = '', index } of matchesOf(USER, text)) {
     // A browser takes the backslash for a slash, so there only capitals tell a domain from a host.
     if (WEB.test(scheme) && /[a-z]/.test(domain)) continue;
-    const start = index + lead.length;
+    const start = index + lead.length + 1;
     // Both are kept from one URL to the next, so that a long word is read once.
     if (wordEnd < start) wordEnd = start + matchAt(REST_OF_WORD, text, start).length;
     if (nextAt < start) nextAt = text.indexOf('@', start);
