@@ -16,6 +16,16 @@ function expectMasked(marked: string) {
   expect(maskText(expected)).toBe(expected);
 }
 
+test.each([
+  `psql 'postgres://app:«a»(b/«Zq7vK2mXw9»)@db.example:5432/shop'`,
+  `git clone "https://ada@corp.example:«a»&«Xk9»/«Zq7vK2»;«C3»@git.example/a.git"`,
+  `A='b c' REDIS='rediss://:«a»<b/«Zq7vK2»>@cache:6380/0' node a.js`,
+  `psql postgres://app:«a»;b/Run1;«C3»@db.example`,
+  `bash -c 'postgres://app:«a»;b/Run1;«C3»@db.example'`,
+  `echo 'a 'postgres://app:«a»;b/Run1;«C3»@db.example' '`,
+  `run 'postgres://app:«a»;./Run1;«C3»@db.example'`,
+])('between operators, a password with a slash is masked unless it may be run: %s', expectMasked);
+
 describe('secrets in text are masked', () => {
   test.each([
     'export API_TOKEN=«hunter2» && ./deploy',
@@ -836,6 +846,7 @@ test.each([
   ';pwd={Ab1',
   ' -u a -p b1',
   'nmcli a ',
+  "'x://a:b(c/Xk9)@d' ",
   'echo a|su ',
   'expect password send ',
   'echo a; ',

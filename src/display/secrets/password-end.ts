@@ -70,12 +70,38 @@ function* afterOperator(text: string): Iterable<Span> {
 const hasLetterAndDigit = (word: string) => /\d/.test(word) && /[a-z]/i.test(word);
 const isGeneratedPath = (path: string) => hasCasesAndDigit(path) && !/(?:^|\/)[A-Z]?[a-z]{3,}\d*\//.test(path);
 
+const IN_QUOTES = new RegExp(
+  `((["'])[\\w+:.-]{1,40}${USER}${NO_PORT}[^\\s"'\`@;&|<>()]{0,1000})([;&|<>()][^\\s"'\`@]{1,1000})@[^\\s"'\`]{1,300}\\2`,
+  'g',
+);
+/** Text that leaves no quote open, and has no comment or substitution in which a quote would count differently. */
+const CLOSES_QUOTES = /^(?!.*(?:<<|\$['({]))(?:[^"'`#\\]|\\.|'[^']*'|"[^"`\\]*")*$/s;
+const LONGEST_LEAD = 2000;
+const MAY_RUN_QUOTED = /\b(?:eval|exec|xargs|ssh|su|watch|trap|alias|\w{0,2}sh)(?![\w:+-])|\s-(?:\w?c|-command)\b/;
+
+/** In `'postgres://ada:a(b/Xk9)c@db'` the quotes make the operators plain text, so a generated word between two is no file. */
+function* betweenQuotedOperators(text: string): Iterable<Span> {
+  for (const { 1: lead = '', 3: rest = '', index } of matchesOf(IN_QUOTES, text)) {
+    if (index > LONGEST_LEAD || MAY_RUN_QUOTED.test(text)) return;
+    if (!CLOSES_QUOTES.test(text.slice(0, index)) || /\$[({]/.test(lead + rest) || rest.includes('://')) continue;
+    for (const { 0: piece, index: at } of rest.matchAll(/[^;&|<>()]+/g)) {
+      // A program that is not known may still run the text, so what is plainly a path stays.
+      if (!isGeneratedPath(piece) || /^[.~/$]|\.\./.test(piece)) continue;
+      for (const name of piece.matchAll(/[^/]+/g)) {
+        const start = index + lead.length + at + name.index;
+        if (hasCasesAndDigit(name[0])) yield { start, end: start + name[0].length };
+      }
+    }
+  }
+}
+
 export function passwordEnds(text: string): Span[] {
   if (!text.includes('@')) return [];
   const after = (pattern: RegExp, isPassword: (word: string) => boolean) =>
     [...afterLead(pattern, text)].filter(({ start, end }) => isPassword(text.slice(start, end)));
   return [
     ...afterOperator(text),
+    ...betweenQuotedOperators(text),
     ...after(AFTER_SEEMING_HOST, hasLetterAndDigit),
     ...after(BEFORE_BARE_HOST, hasCasesAndDigit),
     ...after(AFTER_SEEMING_PORT, isGeneratedPath),
