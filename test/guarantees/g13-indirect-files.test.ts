@@ -66,6 +66,20 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(sh('ls -A | grep -c set-aside').trim()).toBe('2');
   });
 
+  test('changes no script that a hook in the settings starts, and may change its arguments and dependencies', async () => {
+    const { sh, run, read } = await machine();
+    const [scripts, others] = [
+      ['own.sh', 'a b.sh', 'lib/nested.sh'],
+      ['src/x.js', 'node_modules/.bin/lint'],
+    ];
+    sh(`git init -q lib; mkdir -p src node_modules/.bin; touch own.sh 'a b.sh' lib/nested.sh
+      git config hook.a.command './own.sh src/x.js'; git config hook.b.command node_modules/.bin/lint
+      git config --global hook.c.command '"./a b.sh" --fix'; git -C lib config hook.d.command ./nested.sh`);
+    const { all } = await run([...scripts, ...others].map((path) => `echo new > '${path}'`).join('\n'), UNANSWERED);
+    expect(scripts.map(read), all).toEqual(['', '', '']);
+    expect(others.map(read), all).toEqual(['new\n', 'new\n']);
+  });
+
   test('hides nothing behind a link or a pointer that is then put back', async () => {
     const { sh, run, ran, exists } = await machine();
     // Each link comes to light only when the one before it has been put back.

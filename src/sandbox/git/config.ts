@@ -36,6 +36,17 @@ export function includedBy(file: string, settings: Settings): string[] {
     .map((path) => absolute(fromHome(path), dirname(file)));
 }
 
+/** The first word of a shell command, which may be quoted. */
+const FIRST_WORD = /^\s*(?:"([^"]*)"|'([^']*)'|([^\s;&|<>]+))/;
+
+/** The programs that hooks in the settings start by a path, as `hook.lint.command = ./lint.sh` does. */
+export function hookProgramsIn(settings: Settings): string[] {
+  return [...settings]
+    .flatMap(([key, commands]) => (/^hook\..*\.command$/s.test(key) ? commands : []))
+    .map((command) => FIRST_WORD.exec(command)?.slice(1).join('') ?? '')
+    .filter((program) => program.includes('/'));
+}
+
 export function changedSettings(before: Settings, after: Settings): Settings {
   const differs = (key: string) => JSON.stringify(before.get(key)) !== JSON.stringify(after.get(key));
   return new Map([...before.keys(), ...after.keys()].filter(differs).map((key) => [key, after.get(key) ?? []]));

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { cached } from '../cached.js';
 import { privateDirectory, shortHash } from '../directories.js';
 import { readText, realPath } from '../safe-files.js';
-import { includedBy, parseConfig } from './config.js';
+import { hookProgramsIn, includedBy, parseConfig } from './config.js';
 import type { Git } from './run.js';
 
 /** What a file of git's settings leads to. */
@@ -12,6 +12,7 @@ export interface SettingsFacts {
   hooks: string[];
   templates: string[];
   included: string[];
+  hookPrograms: string[];
 }
 
 /** Has git read the files, and keeps its answers in the workspace's state. */
@@ -20,7 +21,7 @@ export interface FactsReader {
   workspaceState: string;
 }
 
-export const NO_FACTS: SettingsFacts = { trees: [], hooks: [], templates: [], included: [] };
+export const NO_FACTS: SettingsFacts = { trees: [], hooks: [], templates: [], included: [], hookPrograms: [] };
 
 export function cacheOf(workspaceState: string, path: string): string {
   try {
@@ -37,16 +38,17 @@ export function settingsFacts(
   file: string,
   text = readText(realPath(file) ?? file) ?? '',
 ): SettingsFacts | undefined {
-  if (!/worktree|hookspath|template|include/i.test(text)) return NO_FACTS;
+  if (!/worktree|hook|template|include/i.test(text)) return NO_FACTS;
   function ask(): SettingsFacts | null {
     const settings = parseConfig(git, text);
     if (!settings) return null;
     const keys = ['core.worktree', 'core.hookspath', 'commit.template'];
     const [trees = [], hooks = [], templates = []] = keys.map((key) => settings.get(key));
-    return { trees, hooks, templates, included: includedBy(file, settings) };
+    return { trees, hooks, templates, included: includedBy(file, settings), hookPrograms: hookProgramsIn(settings) };
   }
+  // The names of the facts are an input, so that an answer kept by an earlier version is not used.
   // A failure is not believed for good, since git may only have been unable to start.
-  return cached(cacheOf(workspaceState, file), [text], ask) ?? ask() ?? undefined;
+  return cached(cacheOf(workspaceState, file), [text, ...Object.keys(NO_FACTS)], ask) ?? ask() ?? undefined;
 }
 
 /** A submodule's `core.worktree`. No link is followed. */

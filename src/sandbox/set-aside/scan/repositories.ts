@@ -8,6 +8,7 @@ import { entriesOf, isFaithful, readText, realPath, statOf } from '../../safe-fi
 import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
 import type { IndexFacts } from './index-facts.js';
+import { mayBePassedOver } from './passed-over.js';
 import type { Search, Start } from './search.js';
 import { addIfLeadsOut, walk, walkRepositories } from './walk.js';
 
@@ -46,6 +47,10 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   // Those of a bare repository, and of one that receives a push, start in the git directory.
   const hookTops = found.covers(gitDirectory) ? [...tops, gitDirectory] : tops;
   for (const top of hookTops) for (const path of hooks) if (path) addHooks(search, absolute(fromHome(path), top));
+  const programs = new Set([...search.hookPrograms, ...facts.flatMap((each) => each.hookPrograms)]);
+  // One among dependencies changes with each install.
+  for (const path of programs)
+    if (!mayBePassedOver(path)) for (const top of hookTops) found.addAllAt(absolute(fromHome(path), top), 'script');
 }
 
 /** Adds a repository's own files of settings and those that are included, and tells what they say. */
