@@ -56,6 +56,7 @@ describe('secrets in text are masked', () => {
     'cargo login --registry corp «hunter2»; vault login -no-print -address=https://v:8200 «hunter2»',
     'pulumi config set -s prod --secret db «hunter2»; dotnet user-secrets set --project src/Api Db «hunter2»',
     'mc --insecure alias set m http://m:9000 ada «hunter2»; rabbitmqctl -n r@h add_user ada «hunter2»',
+    'sc config web obj= ada password= «hunter2»; sc.exe create web binPath= "C:/my app/a.exe" password= "«hunter2»" start= auto',
     'curl -fsSLku ada:«hunter2» example.com; openssl dgst -sha256 -hmac «hunter2» a.txt',
     'PGPASSWORD=«swordfish» psql -h db.example.com',
     'AWS_SECRET_ACCESS_KEY=«/JalrXUtnFEMI/K7MDENG+bPxRfiCY8XAMPL3KEY» aws s3 ls',

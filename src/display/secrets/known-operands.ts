@@ -104,6 +104,8 @@ export const beforeSecret = (): Record<string, string> => ({
   rabbitmqctl: amongFlags(` (?:add_user|change_password|authenticate_user) ${WORD} `, '-[qs]|--', '-n|--node'),
   'ejabberdctl prosodyctl': ` register ${WORD} ${WORD} `,
   'net NET Net': `(?:\\.exe)? (?:(?:[uU]ser|USER)(?: /\\w{1,20}){0,2} (?!/)${NAME}|(?:use|USE)(?: [A-Za-z*]:?)? ${SHARE}(?: /${WORD}){0,3}) `,
+  // Its options end in `=`, and the value is the next word. To a shell, that word would be a program.
+  'sc SC Sc': `(?:\\.exe|\\.EXE)?(?: ${SHARE})? (?:[cC]onfig|CONFIG|[cC]reate|CREATE)(?: ${NAME}){1,24}? (?:[pP]assword|PASSWORD)= `,
   ConvertTo: '-SecureString(?: -(?:AsPlainText|Force)){0,2} ',
 
   wpa_passphrase: ` ${NAME} `,
