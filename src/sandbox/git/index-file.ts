@@ -28,7 +28,7 @@ export function sharedIndexes(gitDirectory: string): [name: string, bytes: Buffe
 }
 
 /** As git decides it, since one index can be read with either hash and name other paths with each. */
-export function isSha256(git: Git, common: string): boolean {
+function isSha256(git: Git, common: string): boolean {
   const file = join(common, 'config');
   const text = readText(realPath(file) ?? file) ?? '';
   const settings = /objectformat/i.test(text) ? parseConfig(git, text) : undefined;

@@ -2,6 +2,8 @@
  * git lists no symbolic ref whose target is missing, so those of a reftable are found by reading it. A forged table can
  * lead git to records by its index or its restart points, so those are followed too.
  */
+import { closeSync, readSync } from 'node:fs';
+import { openExactly } from '../../files/no-links.js';
 
 interface Layout {
   header: number;
@@ -22,6 +24,18 @@ const SYMBOLIC = 3;
 function layoutOf(table: Buffer): Layout {
   if (table[4] === 1) return { header: 24, footer: 68, idLength: 20 };
   return { header: 28, footer: 72, idLength: table.toString('latin1', 24, 28) === 's256' ? 32 : 20 };
+}
+
+/** Goes by the table's header, since the settings may lie elsewhere. git reads no tables of mixed kinds. */
+export function isSha256Table(file: string): boolean {
+  const header = Buffer.alloc(28);
+  const fd = openExactly(file);
+  try {
+    readSync(fd, header);
+  } finally {
+    closeSync(fd);
+  }
+  return layoutOf(header).idLength === 32;
 }
 
 function* recordsFrom(records: Buffer, start: number, isIndex: boolean, idLength: number): Generator<TableRecord> {

@@ -4,13 +4,12 @@
  */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isSha256 } from '../git/index-file.js';
 import { objectsOnly } from '../git/object-links.js';
 import { isStrayRef } from '../git/ref-names.js';
 import { commonOf } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import { linkTables, TABLE_LIST, tablesAt } from '../git/table-lists.js';
-import { symbolicRefsIn } from '../git/table-symrefs.js';
+import { isSha256Table, symbolicRefsIn } from '../git/table-symrefs.js';
 import { entriesOf, isFaithful, readState, statOf } from '../safe-files.js';
 import { putFile } from './put-back.js';
 
@@ -18,12 +17,14 @@ const NAME = 'MERGE_AUTOSTASH';
 
 /** Works on a repository of Holdpoint's own with the same tables, if there are any. */
 function withTables<T>(git: Git, gitDirectory: string, objects: string[], work: (scratch: string) => T): T | undefined {
-  if (!statOf(join(gitDirectory, 'reftable', TABLE_LIST))) return undefined;
-  const format = isSha256(git, commonOf(gitDirectory)) ? 'objectformat = sha256\n' : '';
+  const directory = join(gitDirectory, 'reftable');
+  const [first] = tablesAt(directory) ?? [];
+  if (!first) return undefined;
+  const format = isSha256Table(join(directory, first)) ? 'objectformat = sha256\n' : '';
   const settings = `[core]\nrepositoryformatversion = 1\n[extensions]\nrefstorage = reftable\n${format}`;
   const scratch = git.scratchRepository(objects, settings);
   try {
-    linkTables(join(gitDirectory, 'reftable'), join(scratch, 'reftable'));
+    linkTables(directory, join(scratch, 'reftable'));
     return work(scratch);
   } finally {
     rmSync(scratch, { recursive: true });
