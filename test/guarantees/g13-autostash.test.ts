@@ -88,6 +88,16 @@ describe.skipIf(!BWRAP || !NEW_GIT)("G13: a merge's automatic stash in a reftabl
     },
   );
 
+  test.each(['sha1', 'sha256'])('is not applied from tables that are kept apart (%s)', async (hash) => {
+    const { run, sh, exists } = await withReftables({ GIT_DEFAULT_HASH: hash });
+    sh(`mkdir kept; mv .git/reftable kept; git config extensions.refStorage reftable://$PWD/kept
+      git worktree add -q tree`);
+    const plant = `${STASH}; git update-ref MERGE_AUTOSTASH $stash`;
+    expect((await run(`${plant}; cd tree; ${plant}`, NOW)).code).toBe(0);
+    for (const cwd of ['.', 'tree']) sh('git commit -q --allow-empty -m two', cwd);
+    expect(['.envrc', 'tree/.envrc'].filter(exists)).toEqual([]);
+  });
+
   /** Makes `HEAD` a commit that is shaped as a stash, with an `.envrc` among its untracked files. */
   const STASH_AS_HEAD = `set -e; blob=$(echo planted | git hash-object -w --stdin)
     untracked=$(git commit-tree -m u $(printf '100644 blob %s\\t.envrc' $blob | git mktree))

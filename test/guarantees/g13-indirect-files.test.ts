@@ -80,6 +80,33 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     expect(others.map(read), all).toEqual(['new\n', 'new\n']);
   });
 
+  test.each([
+    ['hook.a.command', 'A="b c" ./own.sh src/x.js'],
+    ['hook.a.command', 'cat src/x.js && exec ./own.sh >src/x.js'],
+    ['hook.a.command', 'if true; then "$HOME"/project/own.sh; fi'],
+    ['core.fsmonitor', './own.sh'],
+    ['gc.recentObjectsHook', './own.sh'],
+  ])('changes no script that %s starts as %s', async (key, command) => {
+    const { sh, run, read } = await machine();
+    sh(`mkdir src; touch own.sh; git config ${key} '${command}'`);
+    const { all } = await run('echo new | tee own.sh src/x.js', UNANSWERED);
+    expect(['own.sh', 'src/x.js'].map(read), all).toEqual(['', 'new\n']);
+  });
+
+  test.each(['$PWD/kept', '../../kept'])(
+    'leaves no link or stray ref among refs that are kept in %s',
+    async (place) => {
+      const { sh, run } = await machine();
+      sh(
+        `git init -q lib; mkdir -p kept/{logs,refs/heads}; git config -f lib/.git/config extensions.refStorage files://${place}`,
+      );
+      const script = `cd kept; ln -s ~/.gitconfig logs/HEAD; echo 'ref: ../../x' > refs/heads/stray
+      git rev-parse HEAD > refs/heads/plain`;
+      const { all } = await run(script, UNANSWERED);
+      expect(sh('find kept ! -type d'), all).toBe('kept/refs/heads/plain');
+    },
+  );
+
   test('hides nothing behind a link or a pointer that is then put back', async () => {
     const { sh, run, ran, exists } = await machine();
     // Each link comes to light only when the one before it has been put back.

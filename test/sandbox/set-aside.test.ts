@@ -238,7 +238,7 @@ describe.skipIf(!BWRAP)('a file that runs by itself', () => {
 
   test("needs no yes for the switches that a newer git writes in a nested repository's settings", async () => {
     const { run, sh } = await machine();
-    const script = `git init -q inner; cd inner; git config remote.origin.followRemoteHEAD never
+    const script = `git init -q inner; cd inner; git config remote.origin.followRemoteHEAD never; git config core.lockfilePid true
       git config extensions.relativeWorktrees true; git config extensions.submodulePathConfig true`;
     expect((await run(script, { wait: '0' })).stderr).toBe('');
     expect(sh('git config -f inner/.git/config extensions.relativeWorktrees')).toBe('true');

@@ -36,16 +36,33 @@ export function includedBy(file: string, settings: Settings): string[] {
     .map((path) => absolute(fromHome(path), dirname(file)));
 }
 
-/** The first word of a shell command, which may be quoted. */
-const FIRST_WORD = /^\s*(?:"([^"]*)"|'([^']*)'|([^\s;&|<>]+))/;
+/** The settings whose value is a hook, which git gives to a shell. */
+const HOOK_SETTING = /^(hook\..*\.command|core\.fsmonitor|gc\.recentobjectshook)$/s;
+const WORD_OR_OPERATOR = /(?:"[^"]*"|'[^']*'|\\.|[^\s;&|<>()"'\\])+|[;&|(\n]/gs;
+/** A program's name may still follow one of these. */
+const BEFORE_PROGRAM = /^([;&|(\n{!]$|\w+=|(exec|env|command|time|if|then|elif|else|while|until|do)$)/;
+
+/** The program of each command in a line of shell, unquoted. */
+function programsIn(line: string): string[] {
+  let isAtStart = true;
+  return (line.match(WORD_OR_OPERATOR) ?? []).flatMap((word) => {
+    const isProgram = isAtStart && !BEFORE_PROGRAM.test(word);
+    isAtStart = /^[;&|(\n]$/.test(word) || (isAtStart && !isProgram);
+    return isProgram ? word.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, '$1$2$3') : [];
+  });
+}
 
 /** The programs that hooks in the settings start by a path, as `hook.lint.command = ./lint.sh` does. */
 export function hookProgramsIn(settings: Settings): string[] {
   return [...settings]
-    .flatMap(([key, commands]) => (/^hook\..*\.command$/s.test(key) ? commands : []))
-    .map((command) => FIRST_WORD.exec(command)?.slice(1).join('') ?? '')
+    .flatMap(([key, commands]) => (HOOK_SETTING.test(key) ? commands : []))
+    .flatMap(programsIn)
     .filter((program) => program.includes('/'));
 }
+
+/** The directories that hold the refs in place of the git directory, as with `extensions.refStorage = files://PATH`. */
+export const refDirectoriesIn = (settings: Settings): string[] =>
+  (settings.get('extensions.refstorage') ?? []).flatMap((value) => /:\/\/(.+)/s.exec(value)?.[1] ?? []);
 
 export function changedSettings(before: Settings, after: Settings): Settings {
   const differs = (key: string) => JSON.stringify(before.get(key)) !== JSON.stringify(after.get(key));
@@ -106,7 +123,7 @@ export function mayComeBack(git: Git, key: string, values: string[], real: Setti
 
 /** Each is a switch, a number or a choice. Newer versions of git give some a path too, as in `files:///elsewhere`. */
 const TAKES_WORD =
-  /^(core\.(repositoryformatversion|abbrev|compression|sharedrepository|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig|relativeworktrees|submodulepathconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto(detach)?|user\.useconfigonly|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|followremotehead|prune(tags)?))$/;
+  /^(core\.(repositoryformatversion|abbrev|compression|sharedrepository|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|quotepath|longpaths|lockfilepid|untrackedcache|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|worktreeconfig|relativeworktrees|submodulepathconfig)|(commit|tag)\.gpgsign|pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|gc\.auto(detach)?|user\.useconfigonly|maintenance\.auto|fetch\.prune(tags)?|receive\.deny(currentbranch|nonfastforwards|deletes)|merge\.(ff|conflictstyle)|rebase\.auto(stash|squash)|diff\.(renames|algorithm)|lfs\.repositoryformatversion|branch\..+\.rebase|remote\..+\.(tagopt|mirror|followremotehead|prune(tags)?))$/;
 /** These choose how git words, shows and tidies things, by one word or a list. */
 const TAKES_WORDS =
   /^((advice|color|column|i18n)\..+|status\.(short|branch|showuntrackedfiles|relativepaths|renames)|log\.(date|decorate|abbrevcommit|follow)|diff\.(noprefix|mnemonicprefix|context|colormoved|renamelimit|indentheuristic)|(core|apply)\.whitespace|commit\.(cleanup|verbose|status)|branch\.autosetup(merge|rebase)|gc\.(prune|reflog)expire(unreachable)?)$/;

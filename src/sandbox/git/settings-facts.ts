@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { cached } from '../cached.js';
 import { privateDirectory, shortHash } from '../directories.js';
 import { readText, realPath } from '../safe-files.js';
-import { hookProgramsIn, includedBy, parseConfig } from './config.js';
+import { hookProgramsIn, includedBy, parseConfig, refDirectoriesIn } from './config.js';
 import type { Git } from './run.js';
 
 /** What a file of git's settings leads to. */
@@ -13,6 +13,7 @@ export interface SettingsFacts {
   templates: string[];
   included: string[];
   hookPrograms: string[];
+  refDirectories: string[];
 }
 
 /** Has git read the files, and keeps its answers in the workspace's state. */
@@ -21,7 +22,14 @@ export interface FactsReader {
   workspaceState: string;
 }
 
-export const NO_FACTS: SettingsFacts = { trees: [], hooks: [], templates: [], included: [], hookPrograms: [] };
+export const NO_FACTS: SettingsFacts = {
+  trees: [],
+  hooks: [],
+  templates: [],
+  included: [],
+  hookPrograms: [],
+  refDirectories: [],
+};
 
 export function cacheOf(workspaceState: string, path: string): string {
   try {
@@ -38,13 +46,20 @@ export function settingsFacts(
   file: string,
   text = readText(realPath(file) ?? file) ?? '',
 ): SettingsFacts | undefined {
-  if (!/worktree|hook|template|include/i.test(text)) return NO_FACTS;
+  if (!/worktree|hook|template|include|(fsmonitor|refstorage).*\//i.test(text)) return NO_FACTS;
   function ask(): SettingsFacts | null {
     const settings = parseConfig(git, text);
     if (!settings) return null;
     const keys = ['core.worktree', 'core.hookspath', 'commit.template'];
     const [trees = [], hooks = [], templates = []] = keys.map((key) => settings.get(key));
-    return { trees, hooks, templates, included: includedBy(file, settings), hookPrograms: hookProgramsIn(settings) };
+    return {
+      trees,
+      hooks,
+      templates,
+      included: includedBy(file, settings),
+      hookPrograms: hookProgramsIn(settings),
+      refDirectories: refDirectoriesIn(settings),
+    };
   }
   // The names of the facts are an input, so that an answer kept by an earlier version is not used.
   // A failure is not believed for good, since git may only have been unable to start.

@@ -4,6 +4,7 @@ import { absolute, isWithin } from '../../../files/paths.js';
 import { commonOf } from '../../git/repository.js';
 import type { SettingsFacts } from '../../git/settings-facts.js';
 import { fromHome } from '../../places.js';
+import { expanded } from '../../programs.js';
 import { entriesOf, isFaithful, readText, realPath, statOf } from '../../safe-files.js';
 import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
@@ -25,6 +26,7 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
 
   const own = [join(common, 'config'), join(gitDirectory, 'config'), join(gitDirectory, 'config.worktree')];
   const facts = addSettings(search, own);
+  for (const path of facts.flatMap((each) => each.refDirectories)) addRefDirectory(search, absolute(path, common));
   const trees = facts.flatMap((each) => each.trees);
   const tops = [root, ...trees.map((tree) => found.addWayToTree(absolute(tree, gitDirectory)))];
   // git reads no `.gitignore` above its working tree.
@@ -50,7 +52,18 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   const programs = new Set([...search.hookPrograms, ...facts.flatMap((each) => each.hookPrograms)]);
   // One among dependencies changes with each install.
   for (const path of programs)
-    if (!mayBePassedOver(path)) for (const top of hookTops) found.addAllAt(absolute(fromHome(path), top), 'script');
+    if (!mayBePassedOver(path)) for (const top of hookTops) found.addAllAt(absolute(expanded(path), top), 'script');
+}
+
+/** Refs that are kept apart are laid out as in a git directory, and git writes through the same links there. */
+function addRefDirectory(search: Search, path: string): void {
+  const top = search.found.addLinksTo(path, 'repository');
+  if (!search.found.covers(top) || !statOf(top)?.isDirectory()) return;
+  addGitDirectory(search, top);
+  // With a reftable, a worktree's part has no `HEAD` by which it would be found.
+  const worktrees = join(top, 'worktrees');
+  for (const entry of statOf(worktrees)?.isDirectory() ? list(worktrees) : [])
+    if (entry.isDirectory()) addGitDirectory(search, join(worktrees, entry.name));
 }
 
 /** Adds a repository's own files of settings and those that are included, and tells what they say. */
