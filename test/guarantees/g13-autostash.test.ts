@@ -67,6 +67,37 @@ describe.skipIf(!BWRAP)("G13: a merge's automatic stash", () => {
   });
 });
 
+describe.skipIf(!BWRAP || !NEW_GIT)("G13: an unfinished rebase's trailers", () => {
+  const PLAIN = 'Reviewed-by: Zoë A. <z@example.com>\nFixes: #12';
+
+  test.each([
+    ['shell syntax', 'command', 'echo $ARG', 'see: $(touch $HOME/made)'],
+    ['an option', 'cmd', 'git log -1', 'see: --output=$HOME/made'],
+    ['plain words', 'cmd', 'git log -1', PLAIN],
+  ])('reach the user only if plain: %s', async (_, key, program, given) => {
+    const { run, sh, write, exists, at } = await machine({
+      env: { PATH: [dirname(NEW_GIT as string), dirname(process.execPath), '/usr/bin', '/bin'].join(':') },
+    });
+    write('~/trailers', `${given.replace('$HOME', at('~'))}\n`);
+    sh(`git config --global trailer.see.${key} '${program}'; echo main > a.txt; git commit -qam main`);
+    const script = `git clone -q . inner
+      for place in . inner; do (
+        cd $place; git switch -qc feat HEAD~; echo feat > a.txt; git commit -qam feat
+        git commit -q --allow-empty -m more; git rebase main
+        cp ~/trailers .git/rebase-merge/trailer
+      ) done`;
+    const { stderr } = await run(script, { wait: '0' });
+    expect(stderr.match(/\S+(?= runs by itself)/g)).toEqual(
+      given === PLAIN ? null : ['inner/.git/rebase-merge/trailer'],
+    );
+    for (const place of ['.', 'inner']) {
+      sh('echo both > a.txt; git add a.txt; GIT_EDITOR=true git rebase --continue', place);
+      expect(exists('~/made')).toBe(false);
+      expect(sh('git log -1 --format=%b', place)).toBe(given === PLAIN ? PLAIN : '');
+    }
+  });
+});
+
 describe.skipIf(!BWRAP || !NEW_GIT)("G13: a merge's automatic stash in a reftable", () => {
   const withReftables = (more = {}) =>
     machine({

@@ -68,13 +68,16 @@ function namesIn(directory: string, linked: boolean): string[] {
     .filter((name) => !/\.(lock|sample)$/.test(name));
 }
 
-/** These name programs for git to run, or paths for it to read and write. */
-const STEERING = /^(rebase-\w+\/(strategy|gpg_sign_opt|apply-opt)|sequencer\/opts|MERGE_RR)$/;
+/** These name programs for git to run, their arguments, or paths for it to read and write. */
+const STEERING = /^(rebase-\w+\/(strategy|gpg_sign_opt|apply-opt|trailer)|sequencer\/opts|MERGE_RR)$/;
 /** What git writes for everyday options, such as `rebase -X theirs` and `cherry-pick -x`. */
 const OWN_STRATEGY = /^(ort|recursive)\n$/;
 const PLAIN_OPTIONS =
   /^\[options\]\n(\t((no-commit|edit|signoff|record-origin|allow-(empty(-message)?|ff|rerere-auto)|(keep|drop)-redundant-commits) = (true|false)|mainline = \d+|default-msg-cleanup = [a-z]+|strategy-option = (ours|theirs|patience|(no-)?renormalize|no-renames|ignore-[a-z-]+|(diff-algorithm|find-renames)=\w+))\n)*$/;
 const PLAIN_APPLY = /^( '(--whitespace=[a-z-]+|--ignore-(whitespace|space-change)|-C\d+)')+\n?$/;
+/** git hands a trailer's value to the user's `trailer.*.cmd`, or pastes it into a shell command. So only words, then an address. */
+const PLAIN_TRAILERS =
+  /^([\w-]+[:=] ?([\p{L}\p{N}#][\p{L}\p{N}_.,:/#@+-]*( |(?=\n))){0,50}(<\w[\w.+-]*@[\w.-]+>)?\n){1,50}$/u;
 /** Any `git commit` applies the stash that this names, and so writes files that nobody has looked at. */
 const AUTOSTASH = /^[A-Z_]+_AUTOSTASH$/;
 /** A step of a rebase that runs a program, or updates a file that is no ref. */
@@ -83,6 +86,7 @@ const ARMED_STEP = /^\s*((x|exec)\b|(u|update-ref)[ \t]+(?![ \t]|refs\/)).*$/gm;
 const PLAIN_TEXTS = new Map([
   ['sequencer/opts', PLAIN_OPTIONS],
   ['rebase-merge/strategy', OWN_STRATEGY],
+  ['rebase-merge/trailer', PLAIN_TRAILERS],
   ['rebase-apply/apply-opt', PLAIN_APPLY],
 ]);
 
