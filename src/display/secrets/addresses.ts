@@ -8,6 +8,8 @@ const HOST = /[\w.-]{1,200}/.source;
 const USER = /[\w.-]{1,100}:/.source;
 /** Otherwise the user is a host, and a port or a path follows it. */
 const NO_PORT = /(?!\d*[/?#\\])/.source;
+/** As a path, `//tmp:a/../bin/rm@b/c` leads elsewhere. */
+const NO_WAY_UP = /(?!(?:[^\s:]*:)?[^\s:]*\/\.\.\/)/.source;
 const QUOTES = /(?:\\?["'])/.source;
 const WINDOWS_DOMAIN = /[A-Z]{1,15}\\{1,2}/.source;
 
@@ -43,6 +45,12 @@ const FORMS: Form[] = [
   },
   // A share, as `mount` takes it.
   { hint: /[ "']\/\//, before: `[ "']//(?:\\w{1,30};)?[\\w-]{1,100}:(?!\\d*/)` },
+  // A URL or share that begins at its slashes, as any value. A port or a path tells it from a comment such as `//author:ada@example.com`.
+  {
+    hint: /@[\w.-]{1,200}[:/]/,
+    before: `(?:^|[\\s"'\`=(,>[])//(?:\\w{1,30};)?[\\w.%+-]{0,100}:${NO_PORT}${NO_WAY_UP}`,
+    after: `@${HOST}(?::\\d{2,5}\\b|/)`,
+  },
   { hint: /proxy|-x /i, before: `${PROXY_SETTING}["']?(?:(?:https?://)?[\\w-]{1,15}\\\\{1,2})?${USER}(?!//)` },
   { hint: /:\/\/[A-Z]/, before: `(?:(?:smb|cifs)://[A-Z]{1,15}/|://${WINDOWS_DOMAIN})${USER}` },
   { hint: /sips?:/, before: '\\bsips?:[\\w.+-]{1,100}:' },
