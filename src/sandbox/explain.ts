@@ -7,7 +7,7 @@ const READ_ONLY = /read-only file system|\bEROFS\b/i;
 const NO_NETWORK =
   /could not resolve host|name resolution|network is unreachable|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b|UnknownHostException|no such host/i;
 const NO_SOCKET =
-  /\.sock(et)?\b.*(refused|no such file|denied)|cannot connect to the docker daemon|failed to connect to bus/i;
+  /\.sock(et)?\b.*(refused|no such file|permission denied)|cannot connect to the docker daemon|failed to connect to bus/i;
 const PORT_TAKEN = /\bEADDRINUSE\b|address already in use|port \d+ is (already )?in use/i;
 const FREEING_A_PORT =
   'A port that an earlier command or the user listens on is taken in the sandbox too, where `lsof` and `fuser` do not see by whom. `holdpoint ps` lists earlier commands with their ports, and `holdpoint kill ID` frees those at once. After a plain `kill`, wait a second.';
