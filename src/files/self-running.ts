@@ -5,16 +5,17 @@
 export const SELF_RUNNING = [
   ...['.envrc', '.husky', '.githooks', '.devcontainer', '.devcontainer.json'],
   ...['.pre-commit-config.yaml', '.pre-commit-config.yml', 'prek.toml'],
-  ...['.lefthook', 'mise/conf.d', '.mise/conf.d'],
+  ...['.lefthook', 'mise/conf.d', '.mise/conf.d', '.miserc.toml'],
   ...['lefthook', '.lefthook', 'lefthook-local', '.lefthook-local'].flatMap((name) =>
     ['yml', 'yaml', 'toml', 'json', 'jsonc'].map((type) => `${name}.${type}`),
   ),
-  ...['mise', '.mise', 'mise/config', '.mise/config'].flatMap((name) => [`${name}.toml`, `${name}.*.toml`]),
+  ...['mise', '.mise', 'mise/config', '.mise/config', '.rtx'].flatMap((name) => [`${name}.toml`, `${name}.*.toml`]),
   ...['.nvim.lua', '.nvimrc', '.exrc', '.dir-locals.el', '.dir-locals-2.el', '*.code-workspace'],
   ...['.lazy.lua', '.helix/config.toml', '.helix/languages.toml'],
   ...['tasks', 'settings', 'mcp', 'launch'].map((name) => `.vscode/${name}.json`),
   ...[
     '.zed/tasks.json',
+    '.zed/debug.json',
     '.zed/settings.json',
     '.idea/startup.xml',
     '.idea/watcherTasks.xml',
@@ -22,4 +23,5 @@ export const SELF_RUNNING = [
   ],
   // Several agents load these, so they are no one host's.
   '.agents/skills',
+  '.github/hooks',
 ];
