@@ -10,6 +10,7 @@ import type { Settings } from './config.js';
 import { wasFetched } from './partial-clones.js';
 
 const OF_REMOTE = /^remote\.(.+)\.[^.]+$/s;
+export const FOR_PUSHES = /^remote\..+\.pushurl$/s;
 const NAMES_REMOTE = /^branch\..+\.remote$/s;
 
 /** Those from which the gate has allowed no fetch. git takes a remote's name for one if it has none, or begins with `/`. */
@@ -26,12 +27,18 @@ export function withoutUnknownRemotes(settings: Settings, workspaceState: string
   return new Map([...settings].filter(([key]) => !OF_REMOTE.test(key) && !NAMES_REMOTE.test(key)));
 }
 
+/** An address for pushes is marked, so that one of the user's does not vouch for a fetch from it. */
+const choicesIn = (settings: Settings, workspaceState: string): string[] => [
+  ...unknownAddresses(settings, workspaceState),
+  ...[...settings].flatMap(([key, urls]) => (FOR_PUSHES.test(key) ? urls.map((url) => `${key}\0${url}`) : [])),
+];
+
 const recordsOf = (workspaceState: string, file: string) => join(workspaceState, 'chosen-remotes', shortHash(file));
 
 /** Notes those that a command has put in a nested repository's settings, since a later one can make that a submodule. */
 export function recordChosen(workspaceState: string, file: string, before: Settings, after: Settings): void {
-  const earlier = new Set(unknownAddresses(before, workspaceState));
-  for (const url of new Set(unknownAddresses(after, workspaceState)))
+  const earlier = new Set(choicesIn(before, workspaceState));
+  for (const url of new Set(choicesIn(after, workspaceState)))
     if (!earlier.has(url)) writeFileSync(join(privateDirectory(recordsOf(workspaceState, file)), shortHash(url)), '');
 }
 
@@ -40,5 +47,5 @@ export function hasChosen(workspaceState: string, file: string, read: () => Sett
   const records = recordsOf(workspaceState, file);
   if (!statOf(records)) return false;
   const settings = read();
-  return !settings || unknownAddresses(settings, workspaceState).some((url) => statOf(join(records, shortHash(url))));
+  return !settings || choicesIn(settings, workspaceState).some((url) => statOf(join(records, shortHash(url))));
 }

@@ -1,6 +1,6 @@
 // A command may change a nested repository's settings, as `git clone` does, if git would start nothing for them.
 import { basename, dirname, normalize, resolve } from 'node:path';
-import { recordChosen } from '../git/chosen-remotes.js';
+import { FOR_PUSHES, recordChosen } from '../git/chosen-remotes.js';
 import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
 import { gainsHiddenSection } from '../git/hidden-sections.js';
 import { fetchesUnasked, makesPartial } from '../git/partial-clones.js';
@@ -32,6 +32,8 @@ export function admitConfig(context: ConfigContext, { path, before, after }: Cha
     mayBeWorkingTree(resolve(dirname(path), tree), workspace, repository?.common);
   const isPlain = ([key, values]: [string, string[]]) =>
     startsNothing(key, values) ||
+    // One that is already there may be what keeps the user from pushing.
+    (FOR_PUSHES.test(key) && !was.has(key) && startsNothing(key.replace(/pushurl$/, 'url'), values)) ||
     (key === 'core.worktree' && values.every(isInside)) ||
     // git fetches from a remote's first address, and reads `config` first.
     (basename(path) === 'config' && makesPartial(key, values));
