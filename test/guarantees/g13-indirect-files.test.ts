@@ -84,6 +84,10 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     ['hook.a.command', 'A="b c" ./own.sh src/x.js'],
     ['hook.a.command', 'cat src/x.js && exec ./own.sh >src/x.js'],
     ['hook.a.command', 'if true; then "$HOME"/project/own.sh; fi'],
+    ['hook.a.command', '"$(git rev-parse --show-toplevel)"/own.sh src/x.js'],
+    ['filter.a.clean', './own.sh src/x.js'],
+    ['diff.a.textconv', '$PWD/own.sh'],
+    ['merge.a.driver', './own.sh %A'],
     ['core.fsmonitor', './own.sh'],
     ['gc.recentObjectsHook', './own.sh'],
   ])('changes no script that %s starts as %s', async (key, command) => {
@@ -91,6 +95,24 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     sh(`mkdir src; touch own.sh; git config ${key} '${command}'`);
     const { all } = await run('echo new | tee own.sh src/x.js', UNANSWERED);
     expect(['own.sh', 'src/x.js'].map(read), all).toEqual(['', 'new\n']);
+  });
+
+  test("leaves no hook of Copilot's, older or early settings of mise, or Zed's debug tasks", async () => {
+    const { run, exists } = await machine();
+    const files = ['.github/hooks/a.json', '.rtx.toml', '.miserc.toml', '.zed/debug.json', '.github/CODEOWNERS'];
+    const { all } = await run(`mkdir -p .github/hooks .zed; echo new | tee ${files.join(' ')}`, UNANSWERED);
+    expect(files.filter(exists), all).toEqual(['.github/CODEOWNERS']);
+  });
+
+  test("keeps a nested repository's address for pushes, unless it is a submodule's or replaces one", async () => {
+    const { sh, run } = await machine();
+    sh(`for name in plain sub own; do git clone -q . $name; done; git add sub`);
+    sh('git -C own remote set-url --push origin none');
+    const { all } = await run(
+      'for name in plain sub own; do git -C $name remote set-url --push origin ../x; done',
+      UNANSWERED,
+    );
+    expect(sh('grep -lF ../x */.git/config'), all).toBe('plain/.git/config');
   });
 
   test.each(['$PWD/kept', '../../kept'])(

@@ -36,8 +36,11 @@ export function includedBy(file: string, settings: Settings): string[] {
     .map((path) => absolute(fromHome(path), dirname(file)));
 }
 
-/** The settings whose value is a hook, which git gives to a shell. */
-const HOOK_SETTING = /^(hook\..*\.command|core\.fsmonitor|gc\.recentobjectshook)$/s;
+/** The hooks, filters and drivers, which git starts by itself at the working tree's top. */
+const STARTED_SETTING =
+  /^(hook\..*\.command|core\.fsmonitor|gc\.recentobjectshook|filter\..*\.(clean|smudge|process)|diff\.(external|.*\.(command|textconv))|merge\..*\.driver)$/s;
+/** How a line of shell asks for that directory. */
+const TOP = /(\$\(|`)\s*(git\s+rev-parse\s+--show-toplevel|pwd)\s*[)`]|\$PWD\b|\$\{PWD\}/g;
 const WORD_OR_OPERATOR = /(?:"[^"]*"|'[^']*'|\\.|[^\s;&|<>()"'\\])+|[;&|(\n]/gs;
 /** A program's name may still follow one of these. */
 const BEFORE_PROGRAM = /^([;&|(\n{!]$|\w+=|(exec|env|command|time|if|then|elif|else|while|until|do)$)/;
@@ -52,11 +55,11 @@ function programsIn(line: string): string[] {
   });
 }
 
-/** The programs that hooks in the settings start by a path, as `hook.lint.command = ./lint.sh` does. */
-export function hookProgramsIn(settings: Settings): string[] {
+/** The programs that the settings have git start by a path, as `hook.lint.command = ./lint.sh` does. */
+export function startedProgramsIn(settings: Settings): string[] {
   return [...settings]
-    .flatMap(([key, commands]) => (HOOK_SETTING.test(key) ? commands : []))
-    .flatMap(programsIn)
+    .flatMap(([key, commands]) => (STARTED_SETTING.test(key) ? commands : []))
+    .flatMap((line) => programsIn(line.replace(TOP, '.')))
     .filter((program) => program.includes('/'));
 }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { cached } from '../cached.js';
 import { privateDirectory, shortHash } from '../directories.js';
 import { readText, realPath } from '../safe-files.js';
-import { hookProgramsIn, includedBy, parseConfig, refDirectoriesIn } from './config.js';
+import { includedBy, parseConfig, refDirectoriesIn, startedProgramsIn } from './config.js';
 import type { Git } from './run.js';
 
 /** What a file of git's settings leads to. */
@@ -12,7 +12,7 @@ export interface SettingsFacts {
   hooks: string[];
   templates: string[];
   included: string[];
-  hookPrograms: string[];
+  startedPrograms: string[];
   refDirectories: string[];
 }
 
@@ -27,7 +27,7 @@ export const NO_FACTS: SettingsFacts = {
   hooks: [],
   templates: [],
   included: [],
-  hookPrograms: [],
+  startedPrograms: [],
   refDirectories: [],
 };
 
@@ -46,7 +46,12 @@ export function settingsFacts(
   file: string,
   text = readText(realPath(file) ?? file) ?? '',
 ): SettingsFacts | undefined {
-  if (!/worktree|hook|template|include|(fsmonitor|refstorage).*\//i.test(text)) return NO_FACTS;
+  if (
+    !/worktree|hook|template|include|(fsmonitor|refstorage|clean|smudge|process|external|command|textconv|driver).*\//i.test(
+      text,
+    )
+  )
+    return NO_FACTS;
   function ask(): SettingsFacts | null {
     const settings = parseConfig(git, text);
     if (!settings) return null;
@@ -57,7 +62,7 @@ export function settingsFacts(
       hooks,
       templates,
       included: includedBy(file, settings),
-      hookPrograms: hookProgramsIn(settings),
+      startedPrograms: startedProgramsIn(settings),
       refDirectories: refDirectoriesIn(settings),
     };
   }

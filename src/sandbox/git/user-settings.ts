@@ -2,7 +2,7 @@ import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { wordsIn } from '../programs.js';
 import { readText } from '../safe-files.js';
-import { editConfig, hookProgramsIn, type Settings } from './config.js';
+import { editConfig, type Settings, startedProgramsIn } from './config.js';
 import { withoutStoring } from './credential-helpers.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
@@ -50,8 +50,8 @@ export class UserSettings {
     return this.#settings.all.get(key) ?? [];
   }
 
-  get hookPrograms(): string[] {
-    return hookProgramsIn(this.#settings.all);
+  get startedPrograms(): string[] {
+    return startedProgramsIn(this.#settings.all);
   }
 
   /** The files that the configuration includes. */

@@ -93,7 +93,7 @@ export class SelfRunningFiles {
       ownGitDirectory: settings.trust.isTrusted ? repository?.common : undefined,
       included: settings.included,
       hooks: settings.every('core.hookspath'),
-      hookPrograms: settings.hookPrograms,
+      startedPrograms: settings.startedPrograms,
       templates: settings.every('commit.template'),
       onPath: directoriesOnPath(workspace, programs.directories),
       isProtected,

@@ -49,7 +49,7 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   // Those of a bare repository, and of one that receives a push, start in the git directory.
   const hookTops = found.covers(gitDirectory) ? [...tops, gitDirectory] : tops;
   for (const top of hookTops) for (const path of hooks) if (path) addHooks(search, absolute(fromHome(path), top));
-  const programs = new Set([...search.hookPrograms, ...facts.flatMap((each) => each.hookPrograms)]);
+  const programs = new Set([...search.startedPrograms, ...facts.flatMap((each) => each.startedPrograms)]);
   // One among dependencies changes with each install.
   for (const path of programs)
     if (!mayBePassedOver(path)) for (const top of hookTops) found.addAllAt(absolute(expanded(path), top), 'script');

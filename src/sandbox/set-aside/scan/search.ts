@@ -14,8 +14,8 @@ export interface ScanOptions {
   hooks: string[];
   /** The user's `commit.template`, likewise. */
   templates: string[];
-  /** The programs of the hooks in the user's settings, likewise. */
-  hookPrograms: string[];
+  /** The programs of the hooks, filters and drivers in the user's settings, likewise. */
+  startedPrograms: string[];
   /** The workspace's directories that are on `PATH`. */
   onPath: string[];
   isProtected(path: string): boolean;
