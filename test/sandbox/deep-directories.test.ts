@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { gitDirectoriesIn } from '../../src/sandbox/git/repository.js';
+import { NO_FACTS } from '../../src/sandbox/git/settings-facts.js';
 import { filesUnder } from '../../src/sandbox/safe-files.js';
 import { scan } from '../../src/sandbox/set-aside/scan/index.js';
 import { scratch } from '../support/scratch.js';
@@ -29,12 +30,13 @@ test('a repository is found at the bottom of deeply nested dependencies', () => 
       ownGitDirectory: undefined,
       included: [],
       hooks: [],
+      startedPrograms: [],
       templates: [],
       onPath: [],
     },
     isProtected: () => false,
     repositoryAround: () => undefined,
-    settingsIn: () => ({ trees: [], hooks: [], templates: [], included: [] }),
+    settingsIn: () => NO_FACTS,
     indexIn: () => ({
       submodules: [],
       directories: [],
