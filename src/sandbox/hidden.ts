@@ -8,12 +8,11 @@ import { isWithin } from '../files/paths.js';
 import { hostPaths, overriddenPaths } from '../hosts/paths.js';
 import { CREDENTIALS } from '../policy/packs/paths.js';
 import { fold } from '../policy/path-pattern.js';
-import { homeDirectory } from '../util/home.js';
 import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
 import { whereverMoved } from './moved.js';
 import { expanded, isWithinAny } from './programs.js';
-import { entriesOf, readText, realPath, statOf } from './safe-files.js';
+import { entriesOf, readText, realHome, realPath, statOf } from './safe-files.js';
 
 /** Beside those that the packs ask about. */
 const MORE_CREDENTIALS = [
@@ -132,7 +131,7 @@ export interface Hidden {
 }
 
 export function hiddenPaths(workspace: string, policy: SandboxSettings, writable: readonly string[]): Hidden {
-  const home = realPath(homeDirectory()) ?? homeDirectory();
+  const home = realHome();
   const nearby = nearbyFiles(home, workspace, writable);
   // Each pattern with `**` goes through the same directories.
   const listings = new Map<string, ReturnType<typeof listing>>();

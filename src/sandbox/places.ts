@@ -7,7 +7,7 @@ import { ifPresent } from '../util/system-errors.js';
 import { mayExist } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
 import { isWithinAny, passesThroughAny, trace } from './programs.js';
-import { entriesOf, realPath, statOf } from './safe-files.js';
+import { entriesOf, realHome, realPath, statOf } from './safe-files.js';
 import { resolvePlace } from './written-places.js';
 
 export const fromHome = (path: string): string => path.replace(/^~(?=\/|$)/, homeDirectory());
@@ -17,7 +17,7 @@ const holdsTemp = (directory: string) => isWithin(realPath('/tmp') ?? '/tmp', di
 
 /** Why a directory cannot be a sandbox's workspace, if it cannot. */
 export function refusalOf(workspace: string): string | undefined {
-  if (isWithin(realPath(homeDirectory()) ?? homeDirectory(), workspace))
+  if (isWithin(realHome(), workspace))
     return `${workspace} takes in the whole home directory, so making it writable would confine nothing. Work in a project's directory.`;
   if (holdsTemp(workspace)) return `${workspace} holds every program's temporary files. Work in a project's directory.`;
   const own = [stateDirectory(), configDirectory()].map((path) => realPath(path) ?? path);

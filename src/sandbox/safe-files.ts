@@ -24,6 +24,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { openExactly, pathOfOpen } from '../files/no-links.js';
+import { homeDirectory } from '../util/home.js';
 import { ifPresent } from '../util/system-errors.js';
 
 export type FileState = { link: string } | { bytes: Buffer; mode: number; mtime?: number };
@@ -37,6 +38,7 @@ export const LARGEST_TEXT = 16 << 20;
 export const statOf = (path: string) => ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
 export const entriesOf = (path: string): Dirent[] => ifPresent(() => readdirSync(path, { withFileTypes: true })) ?? [];
 export const realPath = (path: string) => ifPresent(() => realpathSync.native(path));
+export const realHome = (): string => realPath(homeDirectory()) ?? homeDirectory();
 
 /** Whether a name that was read as text still names its file, and is short enough for those below it to be reached. */
 export const isFaithful = (path: string): boolean => !path.includes('\uFFFD') && Buffer.byteLength(path) < 3000;

@@ -2,9 +2,8 @@ import { realpathSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { stateDirectory } from '../config/directories.js';
 import { entryAt, followLinks, isWithin } from '../files/paths.js';
-import { homeDirectory } from '../util/home.js';
 import { sandboxState, shortHash } from './directories.js';
-import { entriesOf, realPath, statOf } from './safe-files.js';
+import { entriesOf, realHome, realPath, statOf } from './safe-files.js';
 
 // What a command plants in one workspace, as in a virtual environment, is still on the `PATH` in another.
 
@@ -16,8 +15,7 @@ export function recordWritable(places: readonly string[]): void {
   for (const place of places) {
     const file = join(directory, shortHash(place));
     // The whole home directory would take in nearly every program, for good.
-    if (!statOf(file) && !isWithin(realPath(homeDirectory()) ?? homeDirectory(), place))
-      writeFileSync(file, `${place}\n`);
+    if (!statOf(file) && !isWithin(realHome(), place)) writeFileSync(file, `${place}\n`);
   }
 }
 

@@ -1,7 +1,7 @@
 // A URL that is percent-encoded, as one is in another's query.
-import { passwordEnds, withoutHosts } from './password-end.js';
+
 import { merged, type Span } from './span.js';
-import { urlPasswords } from './url.js';
+import { passwordsInUrl } from './whole-url.js';
 
 /** Encoders differ in what they leave as it is. Each redirect that passes a URL on encodes it again, up to three times here. */
 const ENCODED_SCHEME_END = /%(?:25){0,2}3A\/\/|(?::|%(?:25){0,2}3A)%(?:25){0,2}2F/i;
@@ -25,11 +25,7 @@ export function inEncodedUrls(text: string, depth = 3): Span[] {
   return [...text.matchAll(WORD)].flatMap(({ 0: word, index }) => {
     if (!ENCODED_SCHEME_END.test(word)) return [];
     const url = word.replace(ESCAPE, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
-    const found = [
-      ...withoutHosts([...urlPasswords(url)], url),
-      ...passwordEnds(url),
-      ...inEncodedUrls(url, depth - 1),
-    ];
+    const found = [...passwordsInUrl(url), ...inEncodedUrls(url, depth - 1)];
     return asWritten(merged(found), word, index);
   });
 }

@@ -1,7 +1,8 @@
 // A URL's password in quotes of its own, as in `https://$USER:'a/B1'@example.com`.
-import { passwordEnds, withoutHosts } from './password-end.js';
+
 import { matchAt, matchesOf, type Span } from './span.js';
-import { USER, urlPasswords } from './url.js';
+import { USER } from './url.js';
+import { passwordsInUrl } from './whole-url.js';
 
 const QUOTES = /(?:\\?["']){1,5}/y;
 const UP_TO_QUOTE = /[^\s"'`]*(?<!\\)/y;
@@ -26,7 +27,7 @@ export function* quotedPasswords(text: string): Iterable<Span> {
       { inUrl: before.length, inText: start, length: quoted.length },
       { inUrl: before.length + quoted.length, inText: restStart, length: rest.length },
     ];
-    for (const secret of [...withoutHosts([...urlPasswords(url)], url), ...passwordEnds(url)]) {
+    for (const secret of passwordsInUrl(url)) {
       for (const { inUrl, inText, length } of pieces) {
         const [from, to] = [Math.max(secret.start - inUrl, 0), Math.min(secret.end - inUrl, length)];
         if (from < to) yield { start: inText + from, end: inText + to };

@@ -5,7 +5,7 @@ import { entriesOf, type FileState, readState, readText, realPath } from '../saf
 import { isSameState } from '../set-aside/states.js';
 import { parseConfig } from './config.js';
 import { commonOf, isPlainPath } from './repository.js';
-import type { Git } from './run.js';
+import { type Git, SHA256_FORMAT } from './run.js';
 
 const ENTRY_COUNT_AT = 8;
 const LEADS_OUT = /^\/|(^|\/)(\.\.|\.git)(\/|$)/i;
@@ -38,9 +38,7 @@ function isSha256(git: Git, common: string): boolean {
 
 /** A scratch repository in which git reads `index` as it would in `gitDirectory`. The caller removes it. */
 export function scratchWith(git: Git, gitDirectory: string, index: Buffer, common = commonOf(gitDirectory)) {
-  const format = isSha256(git, common)
-    ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n'
-    : '';
+  const format = isSha256(git, common) ? SHA256_FORMAT : '';
   const scratch = git.scratchRepository([], format);
   const shared = sharedIndexes(gitDirectory);
   for (const [name, bytes] of [...shared, ['index', index] as const]) writeFileSync(join(scratch, name), bytes);

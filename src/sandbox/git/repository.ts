@@ -1,8 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../files/paths.js';
-import { homeDirectory } from '../../util/home.js';
 import { trace } from '../programs.js';
-import { entriesOf, isFaithful, readText, realPath, statOf } from '../safe-files.js';
+import { entriesOf, isFaithful, readText, realHome, realPath, statOf } from '../safe-files.js';
 import { type FactsReader, treeSetIn } from './settings-facts.js';
 
 export interface Repository {
@@ -52,7 +51,7 @@ function linkedRepository(reader: FactsReader, root: string): Repository | undef
 
 /** The repository that a workspace is in, unless that takes in the whole home directory. */
 export function findRepository(reader: FactsReader, directory: string): Repository | undefined {
-  if (directory === '/' || isWithin(realPath(homeDirectory()) ?? homeDirectory(), directory)) return undefined;
+  if (directory === '/' || isWithin(realHome(), directory)) return undefined;
   const common = join(directory, '.git');
   const stats = statOf(common);
   if (!stats) return findRepository(reader, dirname(directory));

@@ -24,6 +24,9 @@ const NO_SETTINGS = {
 /** A setting can have any git command, even one that only lists the settings, append its trace to a file. */
 const NO_TRACE = { GIT_TRACE2: '0', GIT_TRACE2_EVENT: '0', GIT_TRACE2_PERF: '0' };
 
+/** The settings of a scratch repository whose ids are SHA-256. */
+export const SHA256_FORMAT = '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n';
+
 interface RunOptions {
   gitDirectory?: string;
   input?: string | Buffer;

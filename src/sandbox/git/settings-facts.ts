@@ -31,6 +31,10 @@ export const NO_FACTS: SettingsFacts = {
   refDirectories: [],
 };
 
+/** Most files have none of these words, which spares starting git. */
+const MAY_HOLD_FACTS =
+  /worktree|hook|template|include|(fsmonitor|refstorage|clean|smudge|process|external|command|textconv|driver).*\//i;
+
 export function cacheOf(workspaceState: string, path: string): string {
   try {
     privateDirectory(workspaceState, 'trees');
@@ -46,12 +50,7 @@ export function settingsFacts(
   file: string,
   text = readText(realPath(file) ?? file) ?? '',
 ): SettingsFacts | undefined {
-  if (
-    !/worktree|hook|template|include|(fsmonitor|refstorage|clean|smudge|process|external|command|textconv|driver).*\//i.test(
-      text,
-    )
-  )
-    return NO_FACTS;
+  if (!MAY_HOLD_FACTS.test(text)) return NO_FACTS;
   function ask(): SettingsFacts | null {
     const settings = parseConfig(git, text);
     if (!settings) return null;

@@ -4,13 +4,13 @@ import { join, relative } from 'node:path';
 import { genuineObjects, leadsTo, objectId } from '../git/genuine-objects.js';
 import { objectsOnly } from '../git/object-links.js';
 import type { Repository } from '../git/repository.js';
-import type { Git } from '../git/run.js';
+import { type Git, SHA256_FORMAT } from '../git/run.js';
 import { type FileState, readText } from '../safe-files.js';
 
 /** The settings of a repository, by the length of its ids. */
 const FORMATS = new Map([
   [40, ''],
-  [64, '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n'],
+  [64, SHA256_FORMAT],
 ]);
 
 /** git may check a file out with CRLF. That changes what a script does, but not what these say. */
