@@ -17,6 +17,39 @@ function textDoubt(key: TextKey, text: string): string | undefined {
   return key === 'host' ? undefined : nameDoubt(text, key);
 }
 
+function* doubtfulTexts(matcher: Matcher, place: KeyPath, restrictive: boolean): Generator<Mistake> {
+  for (const { key, text, at } of textsOf(matcher, place)) {
+    const message = restrictive ? about(key, text, textDoubt(key, text)) : ineffective(key, text);
+    if (message) yield { at, message };
+  }
+}
+
+/** Tools that go by a coding agent's own name, which hooks replace. */
+function* renamedTools(matcher: Matcher, place: KeyPath, restrictive: boolean): Generator<Mistake> {
+  for (const [name, at] of placed(matcher.tool, [...place, 'tool'])) {
+    const ours = renamingOf(name)?.as;
+    if (!ours) continue;
+    const result = restrictive && hookToolMeant(name, matcher) ? `stands for every "${ours}"` : 'matches none';
+    yield { at, message: `among a coding agent's calls, "${name}" ${result}. Did you mean "${ours}"?` };
+  }
+}
+
+function* misspeltCommands({ command }: Matcher, place: KeyPath): Generator<Mistake> {
+  for (const [text, at] of placed(command, [...place, 'command'])) {
+    const message = misspellingIn(PLAIN_READING.command(text));
+    if (message) yield { at, message };
+  }
+}
+
+/** Only a warning, since one policy may serve Windows machines too. */
+function* driveLetters({ path }: Matcher, place: KeyPath): Generator<Mistake> {
+  if (process.platform === 'win32') return;
+  for (const [text, at] of placed(path, [...place, 'path'])) {
+    if (/^[A-Za-z]:\//.test(text))
+      yield { at, message: `the path "${text}" has a drive letter, and matches nothing on this system.` };
+  }
+}
+
 function* doubtsAbout(
   matchers: OneOrMore<Matcher> | undefined,
   at: KeyPath,
@@ -24,26 +57,12 @@ function* doubtsAbout(
   isCoding: boolean,
 ): Generator<Mistake> {
   for (const [matcher, place] of placed(matchers, at)) {
-    const { command, path, tool, namespace, except } = matcher;
-    for (const { key, text, at } of textsOf(matcher, place)) {
-      const message = restrictive ? about(key, text, textDoubt(key, text)) : ineffective(key, text);
-      if (message) yield { at, message };
-    }
+    const { namespace, except } = matcher;
     const isForHooks = namespace === undefined ? isCoding : listOf(namespace).includes(HOOKS_NAMESPACE);
-    for (const [name, at] of isForHooks ? placed(tool, [...place, 'tool']) : []) {
-      const ours = renamingOf(name)?.as;
-      const result = restrictive && hookToolMeant(name, matcher) ? `stands for every "${ours}"` : 'matches none';
-      if (ours) yield { at, message: `among a coding agent's calls, "${name}" ${result}. Did you mean "${ours}"?` };
-    }
-    for (const [text, at] of placed(command, [...place, 'command'])) {
-      const message = misspellingIn(PLAIN_READING.command(text));
-      if (message) yield { at, message };
-    }
-    // One policy may serve Windows machines too.
-    for (const [text, at] of process.platform === 'win32' ? [] : placed(path, [...place, 'path'])) {
-      if (/^[A-Za-z]:\//.test(text))
-        yield { at, message: `the path "${text}" has a drive letter, and matches nothing on this system.` };
-    }
+    yield* doubtfulTexts(matcher, place, restrictive);
+    if (isForHooks) yield* renamedTools(matcher, place, restrictive);
+    yield* misspeltCommands(matcher, place);
+    yield* driveLetters(matcher, place);
     yield* doubtsAbout(except, [...place, 'except'], !restrictive, isForHooks);
   }
 }
