@@ -1,3 +1,4 @@
+import type { Fetch } from '../client/http/fetch-transport.js';
 import type { ModelReviewer } from '../client/model-reviewer.js';
 import type { Listener } from '../client/observe/listeners.js';
 import type { Tracer } from '../client/observe/spans.js';
@@ -14,6 +15,8 @@ export interface GateOptions {
   store?: string | Store;
   /** For a server. Default: `HOLDPOINT_TOKEN`. */
   token?: string;
+  /** Makes every request to a server. Other stores, and channels, do not use it. Default: Node's own HTTP. */
+  fetch?: Fetch;
   /** A YAML or JSON file, a pack's name, or a document. Default: `HOLDPOINT_POLICY`, the user's own, or `read-only`. */
   policy?: string | PolicyDocument;
   /** The application that the tools belong to. Default: `default`. */
