@@ -6,6 +6,9 @@ import { failureOf } from './attempt.js';
 import type { RequestChannel } from './channel.js';
 import { PostingWorker } from './posting-worker.js';
 
+/** `abandoned`: why the last edit of a message was given up. */
+type Handled = PostingResult & { abandoned?: string };
+
 /** Keeps one message in step with each request. It sends serially, to stay within chat services' rate limits. */
 export class RequestWorker extends PostingWorker<RequestChannel> {
   protected readonly batchSize = 1;
@@ -18,11 +21,12 @@ export class RequestWorker extends PostingWorker<RequestChannel> {
     for (const posting of postings) {
       const result = await this.#handle(posting);
       const settled = await this.change((draft) => settlePosting(draft, this.subscription, posting, result));
-      this.reportStreak(settled?.trouble);
+      if (result.abandoned) this.warn(result.abandoned);
+      else this.reportStreak(settled?.trouble);
     }
   }
 
-  async #handle({ call, sent, trouble }: Posting): Promise<PostingResult> {
+  async #handle({ call, sent, trouble }: Posting): Promise<Handled> {
     const now = await this.queue.now();
     let isPending = false;
     try {
@@ -34,9 +38,9 @@ export class RequestWorker extends PostingWorker<RequestChannel> {
     } catch (error) {
       if (this.deps.closing.aborted) return { sent, due: now };
       const failure = failureOf(error);
-      // The message may have been deleted. Its buttons, if it still has them, answer nothing.
+      // The request has ended, so the buttons that its message keeps answer nothing.
       const isAbandoned = !isPending && (failure.permanent || now - (trouble?.since ?? now) > DAY);
-      return isAbandoned ? {} : { failure };
+      return isAbandoned ? { abandoned: failure.detail } : { failure };
     }
   }
 

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { discord } from '../../src/channels/discord/index.js';
 import { DeliveryError } from '../../src/channels/index.js';
 import { ntfy } from '../../src/channels/ntfy/index.js';
 import { slack } from '../../src/channels/slack/index.js';
 import { telegram } from '../../src/channels/telegram/index.js';
-import { guarded } from '../support/rig.js';
+import { ada, guarded } from '../support/rig.js';
 import { scratch } from '../support/scratch.js';
 import { served } from '../support/server.js';
 import { shop } from '../support/shop.js';
@@ -69,6 +70,41 @@ test("a Telegram group's new id is in the warning and in the request", async () 
   expect((await gate.get(id)).detail).toContain('new id, -1001987654321');
   await expect.poll(warned).toContain('new id, -1001987654321');
 });
+
+const CHATS = {
+  telegram: (apiUrl) => telegram({ token: '42:test', chat: -5, people: {}, apiUrl }),
+  slack: (apiUrl) => slack({ token: 'xoxb-1', signingSecret: 's', channel: 'C1', people: {}, apiUrl }),
+  discord: (apiUrl) => discord({ token: 'test-token', channel: '1', people: {}, apiUrl }),
+};
+const EDIT = /editMessageText|chat\.update|messages\/7/;
+const MOVED = { ok: false, error_code: 400, description: 'Upgraded', parameters: { migrate_to_chat_id: -1009 } };
+
+test.for([
+  ['telegram', MOVED, 400, /^The channel "telegram" is failing: .* new id, -1009$/],
+  ['telegram', { ok: false, error_code: 403, description: 'Forbidden: bot was kicked' }, 403, /bot was kicked/],
+  ['slack', { ok: false, error: 'token_revoked' }, 200, /token_revoked/],
+  ['discord', { code: 50001, message: 'Missing Access' }, 403, /Missing Access/],
+  ['telegram', { ok: false, error_code: 400, description: 'Bad Request: message to edit not found' }, 400, /^$/],
+  ['slack', { ok: false, error: 'message_not_found' }, 200, /^$/],
+  ['discord', { code: 10008, message: 'Unknown Message' }, 404, /^$/],
+] as const)(
+  "a refusal of a message's last edit is warned of, unless it was deleted: %s %j",
+  async ([chat, refusal, status, warning]) => {
+    const warned = warnings();
+    const service = await mock(EDIT, ({ path, reply }) => {
+      if (EDIT.test(path)) reply(refusal, status);
+      else if (/message/i.test(path)) reply({ ok: true, result: { message_id: 7 }, channel: 'C1', ts: '7', id: '7' });
+    });
+    const { gate, hold } = await shop({ channels: [CHATS[chat](service.url)] });
+    const ids = [await hold({ order: 1 }), await hold({ order: 2 })];
+    await gate.flush();
+    for (const id of ids) await gate.deny(id, ada);
+    await gate.flush();
+    await gate.close();
+    expect(service.attempts()).toHaveLength(2);
+    expect(warned()).toMatch(warning);
+  },
+);
 
 test('a Telegram token that a proxy quotes as in a URL is in no warning', async () => {
   const warned = warnings();

@@ -40,6 +40,8 @@ export interface ChatService extends MessageLimits {
   /** Needed with `parts`. It should not alert anybody. */
   sendPart?(part: Part, signal: AbortSignal): Promise<unknown>;
   edit(id: string, message: ChatMessage, signal: AbortSignal): Promise<unknown>;
+  /** Whether `edit` failed only because the message is no longer there. */
+  isDeleted(error: Error): boolean;
   /** Holdpoint's own words, perhaps under a message and with people to alert. */
   say(text: string, about: { id?: string; accounts: string[] }, signal: AbortSignal): Promise<unknown>;
   /** Rejects if `listen` would be refused. */
@@ -86,8 +88,12 @@ export function chatChannel(service: ChatService, options: ChatOptions): Request
       await service.load();
     },
     post: async (request, { signal }) => safely(service.send(await prepare(request, signal), request, signal)),
-    update: async (request, id, { signal }) =>
-      void (await safely(service.edit(id, await prepare(request, signal), signal))),
+    async update(request, id, { signal }) {
+      const editing = service.edit(id, await prepare(request, signal), signal);
+      // Nobody needs the message of a request that has ended.
+      const hasEnded = request.status !== 'pending';
+      await safely(editing.catch((error) => (hasEnded && service.isDeleted(error)) || Promise.reject(error)));
+    },
     async remind(request, id, { signal, escalated }) {
       const { approvers = [], escalation } = request;
       const further = escalation && (escalated || Date.now() >= escalation.at) ? escalation.approvers : [];

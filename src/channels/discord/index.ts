@@ -50,6 +50,8 @@ function noteDialog(custom_id: string) {
   return { custom_id, title: LABELS.explain, components: rowOf([{ type: COMPONENT.textInput, ...input }]) };
 }
 
+const UNKNOWN_MESSAGE = 10008;
+
 function interpret(error: Error): Error {
   const { message, retryAfter, status } = error as Error & { retryAfter?: number; status?: number };
   if (retryAfter !== undefined) return new DeliveryError('it is rate limited', { retryAfter });
@@ -111,6 +113,7 @@ export function discord(options: DiscordOptions): RequestChannel<string> {
         const onInteraction = (interaction: object) => take(interaction as Interaction, respond).catch(() => {});
         return followGateway({ token, rest: rest() }, onInteraction, connecting);
       },
+      isDeleted: (error) => 'code' in error && error.code === UNKNOWN_MESSAGE,
       interpret,
     },
     options,

@@ -143,6 +143,7 @@ export function slack(options: SlackOptions): RequestChannel<string> {
       check: async (signal) => appToken && (await client(signal, appToken)).apps.connections.open(),
       listen: appToken ? listen : undefined,
       receive: signingSecret ? receive : undefined,
+      isDeleted: ({ message }) => /\bmessage_not_found\b/.test(message),
       interpret,
     },
     options,

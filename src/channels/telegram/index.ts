@@ -95,6 +95,7 @@ export function telegram(options: TelegramOptions): RequestChannel<string> {
         api.raw
           .editMessageText({ chat_id, message_id: Number(id), ...contentOf(message) }, signal as Signal)
           .catch((error) => /message is not modified/.test(error.description) || Promise.reject(error)),
+      isDeleted: ({ message }) => /message to edit not found|MESSAGE_ID_INVALID/.test(message),
       say(words, { id, accounts }, signal) {
         const text = [words, ...accounts.map((account) => `<a href="tg://user?id=${Number(account)}">@</a>`)].join(' ');
         const reply_parameters = id ? { message_id: Number(id), allow_sending_without_reply: true } : undefined;
