@@ -1,10 +1,11 @@
 import { isJsonObject, type Json, type JsonObject, MASK } from '../core/json.js';
 import { Recent } from '../core/recent.js';
-import { findSecrets, isActedOn, noteUses, type Uses } from './secrets/find.js';
-import { readsSecret } from './secrets/input-readers.js';
+import { findSecrets } from './secrets/find.js';
+import { FLAG, isSecretInput, LEADING_WORDS, leadOf, programBeside } from './secrets/json-command.js';
 import { canHide } from './secrets/meaning.js';
 import { describes, type Secrecy, secrecyOf } from './secrets/names.js';
 import { replaceSpans, type Span } from './secrets/span.js';
+import { isActedOn, noteUses, type Uses } from './secrets/variables.js';
 
 /** No secret can be told in less. */
 const SHORTEST = 4;
@@ -17,33 +18,6 @@ const WITHIN = { certain: 'likely', likely: 'likely', possible: 'possible' } as 
 /** The same keys, names and reasons come by in every entry. */
 const harmless = new Recent<true>(1024);
 const LONGEST_REMEMBERED = 128;
-
-/** How far into a list of arguments its program and subcommand may be, behind such wrappers as `docker exec`. */
-const LEADING_WORDS = 10;
-
-const FLAG = /^[-/][\w-]{1,60}$/;
-
-/** What is read before an argument: the list's start, which names the program and its subcommand, and the last word. */
-function leadOf(list: Json[], index: number, program = ''): string {
-  const last = Math.max(index - 1, 0);
-  const words = [program, ...list.slice(0, Math.min(last, LEADING_WORDS)), ...list.slice(last, index)];
-  return words.map((word) => (typeof word === 'string' ? `${word.slice(0, 100)} ` : ' ')).join('');
-}
-
-/** `{ command: 'mysql', args: […] }` */
-function programBeside(object: JsonObject, key: string): string | undefined {
-  if (!/^(?:args|arguments|argv)$/.test(key)) return undefined;
-  const program = object.command ?? object.cmd ?? object.program ?? object.executable;
-  return typeof program === 'string' ? program : '';
-}
-
-/** `{ command: 'docker login --password-stdin', stdin: '…' }` */
-function isSecretInput(object: JsonObject, key: string): boolean {
-  if (key !== 'stdin' && key !== 'input') return false;
-  const words = [object.command, object.cmd, object.argv, object.args].flat();
-  const command = words.filter((word) => typeof word === 'string').join(' ');
-  return command.length < 1000 && !/[;&|\n]/.test(command) && readsSecret(command);
-}
 
 /** Masks one value. Its strings are read together, because one may run a variable that another sets. */
 export class Masker {

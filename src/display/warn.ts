@@ -1,7 +1,7 @@
 import { messageOf } from '../core/errors.js';
 import { MASK } from '../core/json.js';
 import { emitProcessWarning } from '../util/runtime.js';
-import { afterNames } from './secrets/named.js';
+import { afterNames } from './secrets/after-name.js';
 import { shapedSecrets } from './secrets/shapes.js';
 import { merged, replaceSpans } from './secrets/span.js';
 import { visible } from './visible.js';
@@ -22,7 +22,7 @@ const AFTER_FLAG = /(\s(?:--[\w-]+[ =]|-[a-z] ?|\/[a-z]{1,2}[: ]))((?:\\\n|.)+)/
 function maskedMessage(thrown: unknown): string {
   try {
     const text = messageOf(thrown);
-    const spans = merged([...shapedSecrets(text), ...(afterNames(text)?.secrets ?? [])]);
+    const spans = merged([...shapedSecrets(text), ...afterNames(text).secrets]);
     return replaceSpans(text, spans).replace(AFTER_FLAG, `$1${MASK}`);
   } catch {
     return '';

@@ -1,6 +1,6 @@
 import { privateKeys } from './private-keys.js';
 import { afterLead, matchAt, matchesOf, type Span } from './span.js';
-import { urlPasswords } from './url.js';
+import { urlPasswords } from './urls/passwords.js';
 
 // Counted repeats have an upper bound, because an endless one overflows the stack on megabytes.
 const TOKENS = [

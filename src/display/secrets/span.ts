@@ -20,11 +20,16 @@ export interface Findings {
   slots: number[];
 }
 
-/** What a sticky pattern matches at an offset, or `''`. */
-export function matchAt(pattern: RegExp, text: string, offset: number): string {
+export const noFindings = (): Findings => ({ secrets: [], slots: [] });
+
+/** The match of a sticky pattern at an offset. */
+export function execAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
   pattern.lastIndex = offset;
-  return pattern.exec(text)?.[0] ?? '';
+  return pattern.exec(text);
 }
+
+/** What a sticky pattern matches at an offset, or `''`. */
+export const matchAt = (pattern: RegExp, text: string, offset: number) => execAt(pattern, text, offset)?.[0] ?? '';
 
 /** `matchAll` copies its pattern, which costs more than searching a short text that has no match. */
 export function matchesOf(pattern: RegExp, text: string): Iterable<RegExpExecArray> {

@@ -1,4 +1,4 @@
-import { WORD } from './patterns.js';
+import { WORD } from '../patterns.js';
 
 const USER = `["']?[^\\s:"';&|]{0,200}["']?`;
 /** After a letter's flag: a gap, or an attached value that a quote or a digit tells from a longer flag. */

@@ -1,5 +1,5 @@
-import { piecesOf } from './addresses.js';
 import { hasCasesAndDigit } from './meaning.js';
+import { piecesOf } from './pieces.js';
 import { type Findings, matchesOf } from './span.js';
 
 const BRACED = /(;\s?(pwd|password)=\{)([^\s"'`$\\{}]+)\}(?![^\s;"'\\])/gi;

@@ -1,7 +1,7 @@
 // What a command does with its standard input: takes it for a secret, may prompt for one, or uses it.
-import { AMONG_OPERANDS } from './command.js';
-import { canHideInText, isUnlikeCommand } from './meaning.js';
-import { either } from './patterns.js';
+import { AMONG_OPERANDS } from '../command.js';
+import { canHideInText, isUnlikeCommand } from '../meaning.js';
+import { either } from '../patterns.js';
 
 const SECRET = '(?:password|passphrase|token|secret|(?:api-|access-)key)';
 const STDIN = '(?:-|/dev/stdin)(?![^\\s;])';

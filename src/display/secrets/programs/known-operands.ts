@@ -1,4 +1,4 @@
-import { either, WORD } from './patterns.js';
+import { either, WORD } from '../patterns.js';
 
 const NAME = `(?:"[^"\\n]{1,100}"|'[^'\\n]{1,100}'|${WORD})`;
 const SHARE = `["']?(?:\\\\|//)${WORD}`;

@@ -1,7 +1,6 @@
 // The programs to which a flag such as `-p` gives no password.
-import { commandBefore } from './command.js';
-import { either, inOrder } from './patterns.js';
-import type { Findings } from './span.js';
+import { commandBefore } from '../command.js';
+import { either, inOrder } from '../patterns.js';
 
 /** These take no password in a flag, and start no program that their arguments name. */
 const PLAIN_TOOL = /mkdir|ls|ps|lsof|grep|rg|nmap|journalctl|pytest|tsc/;
@@ -53,7 +52,8 @@ const OWNS_FLAG = inOrder([
 
 const LETTER_FLAG = /\s-[a-zA-Z][\s=]*["']?$/;
 
-function followsOwnFlag(text: string, offset: number): boolean {
+/** Whether the flag before an offset belongs to a program which takes no secret there. */
+export function followsOwnFlag(text: string, offset: number): boolean {
   const before = commandBefore(text, offset);
   const flag = before.search(LETTER_FLAG);
   if (flag < 0) return false;
@@ -61,13 +61,4 @@ function followsOwnFlag(text: string, offset: number): boolean {
   const commands = before.slice(0, flag).replace(/'[^']*'|"[^"]*"/g, '_');
   const innermost = commands.split(/[;&#("'`]|\\n/).at(-1) ?? '';
   return OWNS_FLAG.test(innermost.replace(/\s+/g, ' ').trimEnd());
-}
-
-/** The findings, less those after a flag that belongs to a program which takes no secret there. */
-export function withoutOtherPrograms(found: Findings | undefined, text: string): Findings | undefined {
-  if (!found) return undefined;
-  return {
-    secrets: found.secrets.filter(({ start }) => !followsOwnFlag(text, start)),
-    slots: found.slots.filter((start) => !followsOwnFlag(text, start)),
-  };
 }

@@ -1,6 +1,7 @@
 // Passwords before an `@`, in addresses that are no plain URL.
-import { either } from './patterns.js';
-import type { Span } from './span.js';
+import { either } from '../patterns.js';
+import { piecesOf } from '../pieces.js';
+import type { Span } from '../span.js';
 
 const PIECE = /[^\s:"'`;&|<>$]+/.source;
 const PASSWORD = `${PIECE}(?::${PIECE})?`;
@@ -16,6 +17,7 @@ const WINDOWS_DOMAIN = /[A-Z]{1,15}\\{1,2}/.source;
 const ORACLE_HINT = /oracle:|sqlplus|sqlldr|expdp|impdp|rman /;
 const ORACLE_TOOL = `\\b(?:sqlplus|sqlldr|expdp|impdp|rman target) (?:-\\w{1,8} ){0,3}(?:userid=)?${QUOTES}{0,2}`;
 const ORACLE_USER = `(?:oracle:(?:thin|oci):|${ORACLE_TOOL})[\\w#]{1,100}/`;
+const PROXY_HINT = /proxy|-x /i;
 const PROXY_SETTING = either(/_(?:proxy|PROXY)=/, /\s--proxy[ =]/, /\bcurl -x /).source;
 
 interface Form {
@@ -51,7 +53,7 @@ const FORMS: Form[] = [
     before: `(?:^|[\\s"'\`=(,>[])//(?:\\w{1,30};)?[\\w.%+-]{0,100}:${NO_PORT}${NO_WAY_UP}`,
     after: `@${HOST}(?::\\d{2,5}\\b|/)`,
   },
-  { hint: /proxy|-x /i, before: `${PROXY_SETTING}["']?(?:(?:https?://)?[\\w-]{1,15}\\\\{1,2})?${USER}(?!//)` },
+  { hint: PROXY_HINT, before: `${PROXY_SETTING}["']?(?:(?:https?://)?[\\w-]{1,15}\\\\{1,2})?${USER}(?!//)` },
   { hint: /:\/\/[A-Z]/, before: `(?:(?:smb|cifs)://[A-Z]{1,15}/|://${WINDOWS_DOMAIN})${USER}` },
   { hint: /sips?:/, before: '\\bsips?:[\\w.+-]{1,100}:' },
   // A data source's name, which its settings tell from `github:owner/repo@branch`.
@@ -80,18 +82,9 @@ const PATTERNS = FORMS.map(({ hint, before, password = PASSWORD, after = '@' }) 
 
 const QUOTED_PROXY = new RegExp(`(${PROXY_SETTING}["']${USER}(?!//))([^\\s"'\`@]{1,200})@`, 'g');
 
-export function* piecesOf(password: string, offset: number): Iterable<Span> {
-  if (/\$[({]|^\$[A-Z_]+$|\/\.\.\/|:\/\//.test(password)) return;
-  // A shell would end the URL at an operator, so a word after one may be a program or a file.
-  for (const { 0: piece, index } of password.matchAll(/[^;&|<>()]+/g)) {
-    if (index === 0 || !/^[a-z.~]+\d?$|[${/\\]/.test(piece))
-      yield { start: offset + index, end: offset + index + piece.length };
-  }
-}
-
 export function* addressPasswords(text: string): Iterable<Span> {
   // In quotes, a password may hold a shell's operators.
-  for (const { 1: lead = '', 2: password = '', index } of /proxy|-x /i.test(text) ? text.matchAll(QUOTED_PROXY) : [])
+  for (const { 1: lead = '', 2: password = '', index } of PROXY_HINT.test(text) ? text.matchAll(QUOTED_PROXY) : [])
     yield* piecesOf(password, index + lead.length);
   for (const { hint, pattern } of PATTERNS) {
     for (const { 1: lead = '', 2: password = '', index } of hint.test(text) ? text.matchAll(pattern) : []) {

@@ -1,7 +1,7 @@
 // A URL that is percent-encoded, as one is in another's query.
 
-import { merged, type Span } from './span.js';
-import { passwordsInUrl } from './whole-url.js';
+import { merged, type Span } from '../span.js';
+import { passwordsInUrl } from './decoded.js';
 
 /** Encoders differ in what they leave as it is. Each redirect that passes a URL on encodes it again, up to three times here. */
 const ENCODED_SCHEME_END = /%(?:25){0,2}3A\/\/|(?::|%(?:25){0,2}3A)%(?:25){0,2}2F/i;

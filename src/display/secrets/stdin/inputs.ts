@@ -1,10 +1,10 @@
 // The text that a script gives to commands on their standard input.
-import { commandBefore, isOperandAfter } from './command.js';
-import { isOnlyForSudo, readsSecret } from './input-readers.js';
-import { isUnlikeCommand } from './meaning.js';
-import { either, inOrder } from './patterns.js';
-import { matchAt, matchesOf, type Span } from './span.js';
-import { ValueReader } from './value.js';
+import { commandBefore, isOperandAfter } from '../command.js';
+import { isUnlikeCommand } from '../meaning.js';
+import { either, inOrder } from '../patterns.js';
+import { matchAt, matchesOf, type Span } from '../span.js';
+import { ValueReader } from '../value.js';
+import { isOnlyForSudo, readsSecret } from './readers.js';
 
 export interface Input extends Span {
   /** The command that reads it, or `''`. */

@@ -1,16 +1,17 @@
 // The end of a URL's password, where a shell or a URL parser would take it for something else.
-import { hasCasesAndDigit, IP_ADDRESS } from './meaning.js';
-import { either } from './patterns.js';
-import { afterLead, matchAt, matchesOf, type Span } from './span.js';
-import { PORT } from './url.js';
+import { hasCasesAndDigit, IP_ADDRESS } from '../meaning.js';
+import { either } from '../patterns.js';
+import { betweenOperators } from '../pieces.js';
+import { afterLead, matchesOf, type Span } from '../span.js';
+import { PORT } from './passwords.js';
 
 /** After one of these, the user is rather a host. */
 const NO_PORT = `(?!${PORT}[/?#\\\\])`;
-const USER = /:\/\/(?!git@)[^\s/\\?#:"'`[]{0,100}:/.source;
+export const PLAIN_USER = /:\/\/(?!git@)[^\s/\\?#:"'`[]{0,100}:/.source;
 /** Nothing in it expands or assigns, so a shell takes it and the `@host` after it for one name. */
 const PATH = /[\w+!%^*~,.:#?/-]{1,200}={0,2}/.source;
 const HOST_FOLLOWS = /(?=@[\w[/])/.source;
-const AFTER_OPERATOR = new RegExp(`(${USER}${NO_PORT}[^\\s"'\`@]{0,200}[;&|<>()])(${PATH})${HOST_FOLLOWS}`, 'g');
+const AFTER_OPERATOR = new RegExp(`(${PLAIN_USER}${NO_PORT}[^\\s"'\`@]{0,200}[;&|<>()])(${PATH})${HOST_FOLLOWS}`, 'g');
 
 /** In `ada:a@b/`, what seems a host has no dot. In `ada%40example.com:12/`, no host's name has an escaped `@`. */
 const SEEMING_HOST = either(
@@ -18,11 +19,11 @@ const SEEMING_HOST = either(
   /(?<=%40[\w.-]{1,100}:)(?:\d{1,5}|\{\w{1,30}\})/,
 ).source;
 const SECOND_HOST_FOLLOWS = `(?=@${either(/[\w.-]{1,200}\.[a-z]{2}|[\w-]{1,60}:\d|localhost|[[/]/, IP_ADDRESS).source})`;
-const AFTER_SEEMING_HOST = new RegExp(`(${USER}${SEEMING_HOST}/)[\\w+=-]{6,200}${SECOND_HOST_FOLLOWS}`, 'g');
+const AFTER_SEEMING_HOST = new RegExp(`(${PLAIN_USER}${SEEMING_HOST}/)[\\w+=-]{6,200}${SECOND_HOST_FOLLOWS}`, 'g');
 
 /** A database's host is often a bare name. On the web or in a repository's address, `@main` is rather a version. */
 const OF_SERVICE = /(?<!(?:https?|ssh|ftps?|wss?|git|hg|svn|file|docker|oci))/.source;
-const BEFORE_BARE_HOST = new RegExp(`(${OF_SERVICE}${USER}${SEEMING_HOST}/)[\\w+=-]{1,200}(?=@[\\w$])`, 'gi');
+const BEFORE_BARE_HOST = new RegExp(`(${OF_SERVICE}${PLAIN_USER}${SEEMING_HOST}/)[\\w+=-]{1,200}(?=@[\\w$])`, 'gi');
 
 /** A mail address or a bare name as the user. A program takes that for the host, and `12` in `:12/Xk9@` for the port. */
 const SEEMING_USER = either(/[\w.+-]{1,64}@[\w.-]{1,100}/, /(?!localhost)[a-z][\w-]{0,63}/).source;
@@ -37,20 +38,6 @@ const FILLED_IN = either(
   /["'] ?\+ ?[\w.]{1,99} ?\+ ?["']/,
 ).source;
 const AFTER_FILLED_IN_USER = new RegExp(`(://${FILLED_IN}:${NO_PORT})[\\w+!%^*~,.=/-]{1,9999}(?=@)`, 'g');
-
-const BEFORE_OPERATOR = /(?=[;&|<>()][^\s"'`]{0,200}@)/.source;
-const UP_TO_HOST = `${USER}[^\\s"'\`;&|<>()]{0,1000}`;
-const PLAINLY_HOST = either(
-  /[\w.-]{1,200}\.[a-z]{2,24}|localhost/,
-  IP_ADDRESS,
-  /(?:[\w.-]{1,200}|\[[\w:]{2,40}\]):\d{1,5}/,
-).source;
-const PLAIN_HOST = new RegExp(`(${UP_TO_HOST})@${PLAINLY_HOST}${BEFORE_OPERATOR}`, 'g');
-/** Any other name counts only in a bare word of a command. In quotes or in a setting it is more of the password. */
-const BARE_HOST = new RegExp(`((?<=[^:=] [a-z+]{2,20})${UP_TO_HOST})@[\\w.:-]{1,200}${BEFORE_OPERATOR}`, 'g');
-/** In `docker://nginx:1.27@sha256:…`, what seems a password is the image's tag. */
-const DIGEST = /@sha(?:256|512):[\da-f]{64}/y;
-const UP_TO_LAST_OPERATOR = /[^\s"'`@]{0,200}(?=[;&|<>()])/y;
 
 /**
  * In `ada:a&b/word@db` a shell would run `b/word@db`. No name that matters has an `@` in it, so the last one is masked.
@@ -71,7 +58,7 @@ const hasLetterAndDigit = (word: string) => /\d/.test(word) && /[a-z]/i.test(wor
 const isGeneratedPath = (path: string) => hasCasesAndDigit(path) && !/(?:^|\/)[A-Z]?[a-z]{3,}\d*\//.test(path);
 
 const IN_QUOTES = new RegExp(
-  `((["'])[\\w+:.-]{1,40}${USER}${NO_PORT}[^\\s"'\`@;&|<>()]{0,1000})([;&|<>()][^\\s"'\`@]{1,1000})@[^\\s"'\`]{1,300}\\2`,
+  `((["'])[\\w+:.-]{1,40}${PLAIN_USER}${NO_PORT}[^\\s"'\`@;&|<>()]{0,1000})([;&|<>()][^\\s"'\`@]{1,1000})@[^\\s"'\`]{1,300}\\2`,
   'g',
 );
 /** Text that leaves no quote open, and has no comment or substitution in which a quote would count differently. */
@@ -84,7 +71,7 @@ function* betweenQuotedOperators(text: string): Iterable<Span> {
   for (const { 1: lead = '', 3: rest = '', index } of matchesOf(IN_QUOTES, text)) {
     if (index > LONGEST_LEAD || MAY_RUN_QUOTED.test(text)) return;
     if (!CLOSES_QUOTES.test(text.slice(0, index)) || /\$[({]/.test(lead + rest) || rest.includes('://')) continue;
-    for (const { 0: piece, index: at } of rest.matchAll(/[^;&|<>()]+/g)) {
+    for (const { 0: piece, index: at } of betweenOperators(rest)) {
       // A program that is not known may still run the text, so what is plainly a path stays.
       if (!isGeneratedPath(piece) || /^[.~/$]|\.\./.test(piece)) continue;
       for (const name of piece.matchAll(/[^/]+/g)) {
@@ -107,26 +94,4 @@ export function passwordEnds(text: string): Span[] {
     ...after(AFTER_SEEMING_PORT, isGeneratedPath),
     ...after(AFTER_FILLED_IN_USER, (word) => !word.includes('/../')),
   ];
-}
-
-/** In `https://ada:x@evil.example;a@good.example` a shell ends the URL at the operator, so the first host is no password's middle. */
-export function withoutHosts(secrets: Span[], text: string): Span[] {
-  if (secrets.length === 0 || !text.includes('@')) return secrets;
-  const bare = [...matchesOf(BARE_HOST, text)];
-  const hostStartByEnd = new Map(
-    [...bare, ...matchesOf(PLAIN_HOST, text)].map(({ 0: whole, 1: lead = '', index }) => [
-      index + whole.length,
-      index + lead.length,
-    ]),
-  );
-  // After a bare word, whatever stands between two operators is run or written.
-  const commandStarts = new Set(
-    bare.flatMap(({ 0: whole, index }) => {
-      const end = index + whole.length;
-      return [...matchAt(UP_TO_LAST_OPERATOR, text, end).matchAll(/[^;&|<>()]+/g)].map((word) => end + word.index);
-    }),
-  );
-  return secrets
-    .map(({ start, end }) => ({ start, end: hostStartByEnd.get(end) ?? end }))
-    .filter(({ start, end }) => start < end && !commandStarts.has(start) && !matchAt(DIGEST, text, end));
 }

@@ -1,8 +1,8 @@
-import { commandBefore, isOperandAfter } from './command.js';
-import { canHideInText, readsAsOperand } from './meaning.js';
-import { GAP, spaced } from './patterns.js';
-import { type Findings, matchAt, matchesOf } from './span.js';
-import { ValueReader } from './value.js';
+import { commandBefore, isOperandAfter } from '../command.js';
+import { canHideInText, readsAsOperand } from '../meaning.js';
+import { GAP, spaced } from '../patterns.js';
+import { type Findings, matchAt, matchesOf, noFindings } from '../span.js';
+import { ValueReader } from '../value.js';
 
 const STORES_SECRETS = spaced(
   '(?:secrets? (?:set|create)|kv (?:put|patch)|vault write(?= (?:secret|kv)/))(?=\\s)',
@@ -30,14 +30,12 @@ function* wordsFrom(text: string, offset: number, values: ValueReader) {
 }
 
 /** The value of each `NAME=value` in a command that stores secrets, as in `fly secrets set -a web A=x B=y`. */
-export function storedSecrets(text: string): Findings | undefined {
-  let found: Findings | undefined;
-  let values: ValueReader | undefined;
+export function storedSecrets(text: string): Findings {
+  const found = noFindings();
+  const values = new ValueReader(text);
   let doneUntil = 0;
   for (const { 0: lead, index } of matchesOf(STORES_SECRETS, text)) {
     if (index < doneUntil || isOperandAfter(commandBefore(text, index))) continue;
-    found ??= { secrets: [], slots: [] };
-    values ??= new ValueReader(text);
     for (const { start, end, isNamed } of wordsFrom(text, index + lead.length, values)) {
       const value = text.slice(start, end);
       doneUntil = end;

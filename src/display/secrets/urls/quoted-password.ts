@@ -1,8 +1,8 @@
 // A URL's password in quotes of its own, as in `https://$USER:'a/B1'@example.com`.
 
-import { matchAt, matchesOf, type Span } from './span.js';
-import { USER } from './url.js';
-import { passwordsInUrl } from './whole-url.js';
+import { matchAt, matchesOf, type Span } from '../span.js';
+import { passwordsInUrl } from './decoded.js';
+import { USER } from './passwords.js';
 
 const QUOTES = /(?:\\?["']){1,5}/y;
 const UP_TO_QUOTE = /[^\s"'`]*(?<!\\)/y;

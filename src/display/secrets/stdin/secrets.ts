@@ -1,8 +1,9 @@
-import { answersPrompt, isOnlyForSudo, readsSecret, USES_INPUT } from './input-readers.js';
+import { canHideInText } from '../meaning.js';
+import { type Findings, noFindings, type Span } from '../span.js';
+import { mayHoldSecret, NAMES_TARGET, PIPES_TO_CODE, speaksOfLogin } from '../unlisted/cues.js';
+import { lookOf } from '../unlisted/look.js';
 import { inputsIn } from './inputs.js';
-import { canHideInText } from './meaning.js';
-import type { Findings, Span } from './span.js';
-import { inputByLook, PIPES_TO_CODE } from './unlisted.js';
+import { answersPrompt, isOnlyForSudo, readsSecret, USES_INPUT } from './readers.js';
 
 /** These read `user:password`. */
 const TAKES_USER_FIRST = /\b(?:chg?passwd|newusers)\b/;
@@ -25,11 +26,22 @@ function secretIn(given: string, offset: number, command: string): Span[] {
   return canHideInText(given.slice(from), 'certain') ? [{ start: offset + from, end: offset + given.length }] : [];
 }
 
+/** The secrets in a few words that a command reads on its standard input, one to a line. */
+function inputByLook(input: string, offset: number, command: string): Span[] {
+  if (!/^\S{8,300}$/.test(input) || !command || !mayHoldSecret(`${command} `) || NAMES_TARGET.test(command)) return [];
+  return [...input.matchAll(/(?<=^|\\n)(?:[a-z][\w.-]*:)?([^\\]+)/g)].flatMap(({ 0: line, 1: word = '', index }) => {
+    const [look, end] = [lookOf(word), offset + index + line.length];
+    // Hex may be a hash.
+    const needsCue = look === 'word' || /^[\da-f]+$/.test(word);
+    return look && (!needsCue || speaksOfLogin(command)) ? { start: end - word.length, end } : [];
+  });
+}
+
 /** Secrets that a command is given on its standard input. */
-export function onStandardInput(text: string): Findings | undefined {
+export function onStandardInput(text: string): Findings {
   const inputs = inputsIn(text);
-  if (inputs.length === 0) return undefined;
-  const { secrets, slots }: Findings = { secrets: [], slots: [] };
+  if (inputs.length === 0) return noFindings();
+  const { secrets, slots } = noFindings();
   const runsText = PIPES_TO_CODE.test(text);
   for (const { start, end, command, isAll = false } of inputs) {
     const given = text.slice(start, end).replace(/\\n$/, '');

@@ -1,9 +1,9 @@
-import { AMONG_OPERANDS, commandAroundQuotes, commandBefore, STARTS_COMMAND, topLevelCommand } from './command.js';
+import { AMONG_OPERANDS, commandAroundQuotes, commandBefore, STARTS_COMMAND, topLevelCommand } from '../command.js';
+import { canHideInText } from '../meaning.js';
+import { GAP, spaced } from '../patterns.js';
+import { type Findings, matchAt, noFindings, type Span } from '../span.js';
+import { ValueReader } from '../value.js';
 import { secretFlags } from './known-flags.js';
-import { canHideInText } from './meaning.js';
-import { GAP, spaced } from './patterns.js';
-import { type Findings, matchAt, type Span } from './span.js';
-import { ValueReader } from './value.js';
 
 // These are compiled when first needed, since every hook loads this file.
 let anyFlag: RegExp | undefined;
@@ -35,13 +35,13 @@ function restOfQuote(flag: number, lead: string, values: ValueReader): Span | un
 }
 
 /** The values of the flags that take a secret in the program that they are given to. */
-export function afterProgramFlags(text: string): Findings | undefined {
-  if (text.search(FLAG) < 0 || !mayGiveSecret(text)) return undefined;
+export function afterProgramFlags(text: string): Findings {
+  if (text.search(FLAG) < 0 || !mayGiveSecret(text)) return noFindings();
   knownFlags ??= secretFlags().map(([flag, name]) => ({
     flag: new RegExp(flag, 'y'),
     program: spaced(`(?:${name})\\b`),
   }));
-  const found: Findings = { secrets: [], slots: [] };
+  const found = noFindings();
   const values = new ValueReader(text);
   for (const { index } of text.matchAll(FLAG)) {
     const candidates = knownFlags.filter(({ flag }) => matchAt(flag, text, index));

@@ -1,7 +1,7 @@
 // A URL's password with a space or a quote in it. These also end a word, so what follows them may be part of the action.
-import { AMONG_OPERANDS } from './command.js';
-import { canHideInText } from './meaning.js';
-import { matchAt, type Span } from './span.js';
+import { AMONG_OPERANDS } from '../command.js';
+import { canHideInText } from '../meaning.js';
+import { execAt, matchAt, type Span } from '../span.js';
 
 const LONGEST_LINE = 300;
 const TO_FIRST_AT = /[^@\n]{1,200}(?=@[\w[$])/y;
@@ -44,8 +44,7 @@ export function loosePassword(text: string, colon: number, start: number, mayBeP
     if (mayBePort && (!isQuoted || /[/?#\\]| .* /.test(password))) continue;
     const nearby = text.slice(Math.max(0, colon - LONGEST_LINE), colon);
     const before = nearby.slice(nearby.lastIndexOf('\n') + 1);
-    SCHEME_BEFORE.lastIndex = before.length;
-    const lead = before.slice(0, before.length - (SCHEME_BEFORE.exec(before)?.[1]?.length ?? 0));
+    const lead = before.slice(0, before.length - (execAt(SCHEME_BEFORE, before, before.length)?.[1]?.length ?? 0));
     const line = before + text.slice(colon, start + password.length);
     const [url, from] = [
       lead.length - (VARIABLE_FLAG.exec(lead.slice(-100))?.[1]?.length ?? 0),

@@ -1,8 +1,9 @@
-import { addressPasswords, piecesOf } from './addresses.js';
+import { hasCasesAndDigit, looksRandom } from '../meaning.js';
+import { either, inOrder } from '../patterns.js';
+import { piecesOf } from '../pieces.js';
+import { matchAt, matchesOf, type Span } from '../span.js';
+import { addressPasswords } from './addresses.js';
 import { loosePassword } from './loose-password.js';
-import { hasCasesAndDigit, looksRandom } from './meaning.js';
-import { either, inOrder } from './patterns.js';
-import { matchAt, matchesOf, type Span } from './span.js';
 
 /** What a shell, a template or the reader fills in. It may hold what would otherwise end a user. */
 const FILLED_IN = either(

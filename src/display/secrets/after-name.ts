@@ -1,13 +1,13 @@
-import { secretsBelow } from './block.js';
 import { AMONG_OPERANDS } from './command.js';
 import { canHideInText, isSurelyOperand, looksLikeCredential, readsAsOperand } from './meaning.js';
 import { SECRET_HINT, type Secrecy, secrecyOf } from './names.js';
-import { type Findings, matchAt, type NamedSecret, type Span } from './span.js';
+import { execAt, type Findings, matchAt, type NamedSecret, type Span } from './span.js';
 import { ValueReader } from './value.js';
+import { secretsBelow } from './yaml-block.js';
 
 /** Captures the name that ends at an offset. In `\nTOKEN` the n belongs to the escape. */
 const NAME_BEFORE = /(?<=(?:\\[nrt]|^|[^\w.\\-])([\w.-]{2,100}))/y;
-const HINTED_END = `(?:${SECRET_HINT.source})[\\w.-]{0,100}`;
+const HINTED_END = new RegExp(`(?:${SECRET_HINT.source})[\\w.-]{0,100}`, 'gi');
 const ASSIGNS = /(?:\\{0,3}["']\]?)?(?:[ \t]{0,40}(?:[:?]=|=>|=(?![=~])|\+=|:(?!:|\/\/))[ \t]{0,40})/y;
 const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey|Negotiate) +/iy;
 /** As in `rails credentials:edit`. */
@@ -81,13 +81,12 @@ class Finder implements Findings {
 
   afterNames(): this {
     const text = this.#text;
-    const ends = new RegExp(HINTED_END, 'gi');
-    while (ends.test(text)) {
-      NAME_BEFORE.lastIndex = ends.lastIndex;
-      const name = NAME_BEFORE.exec(text)?.[1] ?? '';
-      const start = ends.lastIndex - name.length;
+    HINTED_END.lastIndex = 0;
+    while (HINTED_END.test(text)) {
+      const name = execAt(NAME_BEFORE, text, HINTED_END.lastIndex)?.[1] ?? '';
+      const start = HINTED_END.lastIndex - name.length;
       const lead = introduction(text, name, start);
-      if (lead) ends.lastIndex = Math.max(ends.lastIndex, this.#take(name, start, lead));
+      if (lead) HINTED_END.lastIndex = Math.max(HINTED_END.lastIndex, this.#take(name, start, lead));
     }
     return this;
   }
@@ -150,6 +149,6 @@ class Finder implements Findings {
 }
 
 /** The values that stand under a secret's name. */
-export function afterNames(text: string): Findings | undefined {
-  return SECRET_HINT.test(text) ? new Finder(text).afterNames() : undefined;
+export function afterNames(text: string): Findings {
+  return new Finder(text).afterNames();
 }

@@ -1,5 +1,5 @@
-import { readsAsOperand } from './meaning.js';
-import { either } from './patterns.js';
+import { readsAsOperand } from '../meaning.js';
+import { either } from '../patterns.js';
 
 /**
  * `password`: it has both letter cases, and punctuation that names lack. `generated`: a key, which an id or a hash may

@@ -1,10 +1,10 @@
 // Ways to give a password that many programs share, so that they need not be listed.
-import { AMONG_OPERANDS, commandBefore } from './command.js';
-import { canHideInText, isSurelyOperand, readsAsOperand } from './meaning.js';
-import { MEANS_OTHER } from './other-programs.js';
-import { either, inOrder } from './patterns.js';
-import { type Findings, matchAt, matchesOf } from './span.js';
-import { ValueReader } from './value.js';
+import { AMONG_OPERANDS, commandBefore } from '../command.js';
+import { canHideInText, isSurelyOperand, readsAsOperand } from '../meaning.js';
+import { either, inOrder } from '../patterns.js';
+import { MEANS_OTHER } from '../programs/other-programs.js';
+import { type Findings, matchAt, matchesOf, noFindings } from '../span.js';
+import { ValueReader } from '../value.js';
 
 const UNIX_FLAG = /-[pPw](?:[ \t]{1,40}|=|(?=[^\s-]{6}))/;
 const WINDOWS_FLAG = /\/(?:[pP]|[rR][pP])(?::|[ \t]{1,40})/;
@@ -17,11 +17,10 @@ const LOGS_IN = /\s(?:log-?in|logon|sign-?in|authenticate)(?: [^\s;&|]+){0,8} +$
 const PLAIN = /^(?:[\d.:,-]+(?:\/\w+)?|[a-z]+(?:[-_][a-z\d]+)*|[A-Z][a-z]+|\w+=.*)$/;
 
 /** `-p` beside a flag for a user, or after `login`. */
-export function besideUser(text: string): Findings | undefined {
-  let found: Findings | undefined;
-  let values: ValueReader | undefined;
+export function besideUser(text: string): Findings {
+  const found = noFindings();
+  const values = new ValueReader(text);
   for (const { 0: flag, index } of matchesOf(PASSWORD_FLAG, text)) {
-    values ??= new ValueReader(text);
     const { start, end, quoted } = values.read(index + flag.length, true);
     const [command, value] = [commandBefore(text, index, 300), text.slice(start, end)];
     const logsIn = /^-p\b/.test(flag) && LOGS_IN.test(command);
@@ -34,7 +33,6 @@ export function besideUser(text: string): Findings | undefined {
     )
       continue;
     const isPlain = logsIn ? /^\d{1,5}$/.test(value) : PLAIN.test(value);
-    found ??= { secrets: [], slots: [] };
     if (logsIn) found.slots.push(start);
     if (!isPlain && (quoted || !(logsIn ? isSurelyOperand : readsAsOperand)(value)) && canHideInText(value, 'certain'))
       found.secrets.push({ start, end });
@@ -53,11 +51,11 @@ const KEY_AS_USER = inOrder(
 const HTTP_CLIENT = /(?:^|[\s/("'])(?:curl|https?|xh)(?:\s|$)/;
 
 /** `curl -u KEY:`, as many APIs take their key. */
-export function keyAsUser(text: string): Findings | undefined {
+export function keyAsUser(text: string): Findings {
   const secrets = [...matchesOf(KEY_AS_USER, text)].flatMap(({ 1: lead = '', 2: key = '', index }) => {
     const [command, start] = [commandBefore(text, index + 1), index + lead.length];
     const isSecret = HTTP_CLIENT.test(command) && !AMONG_OPERANDS.test(command) && !key.startsWith('-');
     return isSecret ? { start, end: start + key.length } : [];
   });
-  return secrets.length > 0 ? { secrets, slots: [] } : undefined;
+  return { secrets, slots: [] };
 }

@@ -1,9 +1,9 @@
-import { commandBefore, isOperandAfter } from './command.js';
+import { commandBefore, isOperandAfter } from '../command.js';
+import { canHideInText, readsAsOperand } from '../meaning.js';
+import { spaced } from '../patterns.js';
+import { type Findings, matchAt, noFindings } from '../span.js';
+import { ValueReader } from '../value.js';
 import { beforeSecret } from './known-operands.js';
-import { canHideInText, readsAsOperand } from './meaning.js';
-import { spaced } from './patterns.js';
-import { type Findings, matchAt } from './span.js';
-import { ValueReader } from './value.js';
 
 /** Each pattern is compiled when its word is first met, since every hook loads this file. */
 let byFirstWord: Map<string, string | RegExp> | undefined;
@@ -30,19 +30,17 @@ const ASSIGNED = /(?<![\w$])(\w+)["']?\s+$/;
 const NEVER_PROSE = /^(?:qpdf|pdftk|\w+_pw)$/;
 
 /** The operands that are secrets by their place in a known command. */
-export function amongProgramOperands(text: string): Findings | undefined {
-  let found: Findings | undefined;
-  let values: ValueReader | undefined;
+export function amongProgramOperands(text: string): Findings {
   // Every such command has several words, and most texts are one.
-  if (!/[ \t(]/.test(text)) return undefined;
+  if (!/[ \t(]/.test(text)) return noFindings();
+  const found = noFindings();
+  const values = new ValueReader(text);
   for (const { 0: word, index } of text.matchAll(/\w+/g)) {
     const lead = leadAt(text, word, index);
     if (!lead) continue;
     const command = commandBefore(text, index);
     // To pdftk, `cat` is an operation.
     if (isOperandAfter(command.trimStart().startsWith('pdftk ') ? command.replace(' cat ', ' ') : command)) continue;
-    found ??= { secrets: [], slots: [] };
-    values ??= new ValueReader(text);
     const { start, end, quoted } = values.read(index + lead.length, true);
     const value = text.slice(start, end);
     // In a sentence, the next word is only a word.
