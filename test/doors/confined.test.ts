@@ -65,7 +65,8 @@ test('naming a secret that the sandbox leaves readable asks, and one that it hid
 test('a write to `.envrc` asks only where its new version would not be set aside', async () => {
   const { confined } = await doors();
   const writes = ['echo x > .envrc', 'echo x | tee -a .envrc', 'cp a .envrc', "cat > .envrc <<'END'\nx\nEND"];
-  expect(not('allow', confined, writes)).toEqual([]);
+  const nested = ['echo x > app/.envrc', 'mkdir -p a/b && cd a/b && echo x >> .envrc'];
+  expect(not('allow', confined, [...writes, ...nested])).toEqual([]);
   const others = lines(`
     cat .envrc
     cat <> .envrc
@@ -74,12 +75,19 @@ test('a write to `.envrc` asks only where its new version would not be set aside
     mv .envrc a
     echo x | tee .envrc .env
     echo x > node_modules/a/.envrc
+    echo x > app/.venv/.envrc
+    echo x > app/target/.envrc
+    echo x > .git/lfs/.envrc
+    echo x > ../.envrc
+    cat app/.envrc
+    rm app/.envrc
   `);
   expect(not('ask', confined, others)).toEqual([]);
   expect(not('ask', (command: string) => confined(command, 'host'), writes)).toEqual([]);
   const linked = await doors();
   symlinkSync(join(scratch(), 'a'), join(linked.workspace, '.envrc'));
-  expect(not('ask', linked.confined, writes)).toEqual([]);
+  symlinkSync(scratch(), join(linked.workspace, 'app'));
+  expect(not('ask', linked.confined, [...writes, 'echo x > app/.envrc'])).toEqual([]);
 });
 
 test('rules still deny and ask about what a confined command shows', async () => {

@@ -1,6 +1,7 @@
 // Which rules still hold back a confined step. Whatever the sandbox or a door will enforce needs no question here.
-import { join, relative } from 'node:path';
+import { basename, relative } from 'node:path';
 import { listOf } from '../../config/one-or-more.js';
+import { mayBePassedOver } from '../../files/passed-over.js';
 import { isWithin } from '../../files/paths.js';
 import type { Action, Step } from '../actions.js';
 import type { Places } from '../places.js';
@@ -35,9 +36,13 @@ function isHidden({ target }: Action, { home, workspace }: Places): boolean {
   return isWithin(target.path, '/proc') || /^\.[^.]/.test(relative(home, target.path));
 }
 
-/** The new version is set aside and asked about, with its text. A link may lead, and a deeper file lie, where nothing is watched. */
+/** The new version is set aside and asked about, with its text. A link or a pattern may lead where nothing is watched. */
 function writesEnvrc(action: Action, { actions }: Step, { workspace }: Places): boolean {
-  return action.effect === 'write' && action.target?.path === join(workspace, '.envrc') && actions.includes(action);
+  const { effect, target } = action;
+  if (effect !== 'write' || !target || target.glob !== undefined || !actions.includes(action)) return false;
+  if (basename(target.path) !== '.envrc' || !isWithin(target.path, workspace)) return false;
+  const name = relative(workspace, target.path);
+  return !mayBePassedOver(name) && !name.split('/').includes('.git');
 }
 
 function stillHeld({ rule, sure, possible }: Finding, step: Step, places: Places): [Action[], Action[]] {

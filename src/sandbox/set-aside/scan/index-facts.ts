@@ -1,11 +1,11 @@
 import { basename, dirname, join } from 'node:path';
+import { mayBePassedOver } from '../../../files/passed-over.js';
 import { cached } from '../../cached.js';
 import { checkedIndex, sharedIndexes } from '../../git/index-file.js';
 import { commonOf } from '../../git/repository.js';
 import type { Git } from '../../git/run.js';
 import { cacheOf } from '../../git/settings-facts.js';
 import { readState, readText, statOf } from '../../safe-files.js';
-import { mayBePassedOver } from './passed-over.js';
 
 export interface IndexFacts {
   /** Where `git status` goes on. */

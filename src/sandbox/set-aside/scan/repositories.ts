@@ -1,5 +1,6 @@
 // What git would run or obey, if it were started in a repository.
 import { dirname, join, relative } from 'node:path';
+import { mayBePassedOver } from '../../../files/passed-over.js';
 import { absolute, isWithin } from '../../../files/paths.js';
 import { commonOf } from '../../git/repository.js';
 import type { SettingsFacts } from '../../git/settings-facts.js';
@@ -9,7 +10,6 @@ import { entriesOf, isFaithful, readText, realPath, statOf } from '../../safe-fi
 import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
 import type { IndexFacts } from './index-facts.js';
-import { mayBePassedOver } from './passed-over.js';
 import type { Search, Start } from './search.js';
 import { addIfLeadsOut, walk, walkRepositories } from './walk.js';
 

@@ -1,5 +1,6 @@
 // Goes through the workspace's directories, for files that count by their names and for repositories.
 import type { Dirent } from 'node:fs';
+import { isPassedOver } from '../../../files/passed-over.js';
 import { isWithin } from '../../../files/paths.js';
 import { isGitShared } from '../../../undo/git/layout.js';
 import { trace } from '../../programs.js';
@@ -8,7 +9,6 @@ import { isInstructions, runsByItself } from '../names.js';
 import { list } from '../states.js';
 import { addGitDirectory, looksLikeGitDirectory } from './git-directories.js';
 import { ignoresAll, isIgnored } from './ignored.js';
-import { isPassedOver } from './passed-over.js';
 import type { Search } from './search.js';
 
 /** `git submodule add` and `git format-patch` write these, and follow a link in their place. */

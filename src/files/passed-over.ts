@@ -1,4 +1,4 @@
-// The directories that are too large to search at each command.
+// The directories that are too large for the sandbox to search at each command.
 import type { Dirent } from 'node:fs';
 
 /** Installed packages bring their authors' editor settings and hooks, which nothing runs. */
