@@ -194,6 +194,13 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     );
   });
 
+  test('says what to do in place of `git archive --remote`', async () => {
+    const { run } = await withRemote(httpsServer);
+    const { code, stderr } = await run('git archive --remote=origin main');
+    expect([code === 0, stderr]).toEqual([false, expect.stringMatching(/git archive --remote.*Fetch or clone/)]);
+    expect((await run('git fetch -q && git archive origin/main | tar t')).all).toBe('a.txt\n');
+  });
+
   test('makes a partial clone unasked, which cannot be left to fetch from an address that nobody allowed', async () => {
     const { run, sh, remote, url, read, reviewer, workspace } = await withRemote(httpsServer);
     remote('config uploadpack.allowFilter true');

@@ -9,6 +9,9 @@ import { type DoorRequest, frames } from './frames.js';
 
 const isText = (value: unknown) => typeof value === 'string' && !value.includes('\0');
 
+const NO_ARCHIVES =
+  '`git archive --remote` does not work over HTTP in the sandbox, which carries only fetches and pushes. Fetch or clone the commit, and run `git archive` on that.';
+
 /** `updatePorts` brings the command's ports into step with the machine's. */
 export type RequestContext = DoorContext & { updatePorts(): Promise<void> };
 
@@ -29,6 +32,7 @@ async function answer(context: RequestContext, exchange: Exchange, request: Door
     exchange.stdout.write(`${done}\n`);
   } else if (request.kind === 'transfer' && isText(request.url) && /^git-(upload|receive)-pack$/.test(request.service))
     return transfer(request, request.objects);
+  else if (request.kind === 'transfer' && request.service === 'git-upload-archive') throw new Error(NO_ARCHIVES);
   else if (request.kind === 'program' && request.argv.length > 0 && [request.cwd, ...request.argv].every(isText)) {
     const overSsh = transferOverSsh(request.argv);
     return overSsh
