@@ -15,7 +15,8 @@ const UNREADABLE = /no such file|permission denied|not permitted|\b(ENOENT|EACCE
 
 /** What the sandbox is likely to have refused, judging by the end of a failed command's output. */
 export function explainFailure(output: string, hidden: readonly string[]): string | undefined {
-  const lines = output.split('\n');
+  // The doors' own lines quote calls and reviewers, and already name their cause.
+  const lines = output.split('\n').filter((line) => !line.startsWith('holdpoint: '));
   const find = (pattern: RegExp) =>
     lines
       .findLast((line) => pattern.test(line))
