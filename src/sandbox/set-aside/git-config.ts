@@ -6,7 +6,7 @@ import { gainsHiddenSection } from '../git/hidden-sections.js';
 import { fetchesUnasked, makesPartial } from '../git/partial-clones.js';
 import { mayBeWorkingTree, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
-import { isFaithful } from '../safe-files.js';
+import { type FileState, isFaithful, textState } from '../safe-files.js';
 import type { Change } from './change.js';
 import { contentOf } from './states.js';
 
@@ -18,6 +18,18 @@ export interface ConfigContext {
 }
 
 export const isConfig = (path: string): boolean => /\/config(\.worktree)?$/.test(path);
+
+const FORMATS = Object.entries({ refstorage: 'reftable', objectformat: 'sha256' });
+
+/** Settings with only the formats that these name, if git could not read the repository without them. */
+export function formatsOnly(git: Git, config: FileState): FileState | undefined {
+  const settings = parseConfig(git, contentOf(config).toString());
+  const lines = FORMATS.flatMap(([name, value]) =>
+    settings?.get(`extensions.${name}`)?.at(-1) === value ? `\t${name} = ${value}\n` : [],
+  );
+  if (lines.length === 0) return undefined;
+  return textState(`[core]\n\trepositoryformatversion = 1\n[extensions]\n${lines.join('')}`);
+}
 
 /** Lets a harmless change stay, and records the remotes that it chose. Says whether it did. */
 export function admitConfig(context: ConfigContext, { path, before, after }: Change): boolean {

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { GIT_SHARED } from '../../undo/git/layout.js';
 import type { Directories } from '../directories.js';
@@ -11,12 +11,12 @@ import { NO_FACTS, settingsFacts } from '../git/settings-facts.js';
 import type { UserSettings } from '../git/user-settings.js';
 import { isPlaceholderHead } from '../placeholders.js';
 import type { TrustedPrograms } from '../programs.js';
-import type { FileState } from '../safe-files.js';
+import { type FileState, statOf } from '../safe-files.js';
 import { isAlternates } from './alternates.js';
 import { type Baseline, Baselines } from './baseline.js';
 import type { Change, Spares } from './change.js';
 import { type Comparison, changesIn, isDrawnIn, isSheltered, type WatchContext } from './compare.js';
-import { isConfig } from './git-config.js';
+import { formatsOnly, isConfig } from './git-config.js';
 import type { KnownVersions } from './known-versions.js';
 import { directoriesOnPath } from './on-path.js';
 import { putBack, putFile } from './put-back.js';
@@ -120,6 +120,7 @@ export class SelfRunningFiles {
     earliest.now.attempt(() => this.#rememberReplaced(earliest));
     let changes = await changesIn(look, isSpared);
     const first: Change[] = [];
+    const formats = new Map<string, FileState | undefined>();
     for (let looks = 1; ; looks++) {
       // To put one of these back can bring another to light.
       const next = changes.filter(
@@ -127,6 +128,8 @@ export class SelfRunningFiles {
       );
       if (!next.some(({ before }) => before || looks < MOST_LOOKS)) break;
       for (const change of next) this.#putBack(change);
+      // Before the next look, which must read each repository as git will.
+      for (const change of next) look.now.attempt(() => formats.set(change.path, this.#keepFormats(change, look)));
       first.push(...next);
       look = this.#look();
       changes = await changesIn(look, isSpared);
@@ -148,7 +151,8 @@ export class SelfRunningFiles {
         `The check of the workspace is not complete, and the next command repeats it: ${messageOf(now.errors[0])}`,
       );
     }
-    return [...new Map([...first, ...changes].map((change) => [change.path, change])).values()].filter(
+    const later = changes.filter(({ path, after }) => !isSameState(formats.get(path), after));
+    return [...new Map([...first, ...later].map((change) => [change.path, change])).values()].filter(
       ({ path, after }) => !isSummary(after) && !isPlaceholderHead(path, after),
     );
   }
@@ -160,6 +164,15 @@ export class SelfRunningFiles {
 
   #look(): Comparison {
     return { ...this.#context, baseline: this.#baseline, now: scan(this.#options) };
+  }
+
+  /** A new repository that has lost its settings keeps its formats. Gives what was written in their place. */
+  #keepFormats({ path, reason, after }: Change, { baseline, now }: Comparison): FileState | undefined {
+    const isOwnConfig = reason === 'repository' && basename(path) === 'config' && now.gitDirectories.has(dirname(path));
+    if (!isOwnConfig || baseline.files.has(path) || statOf(path)) return undefined;
+    const formats = formatsOnly(this.#context.git, after);
+    if (formats) putFile(path, formats);
+    return formats;
   }
 
   /** What was there may come back, as after `git stash`. */
