@@ -113,7 +113,7 @@ export async function supervise(command: SandboxedCommand, supervision: Supervis
     const files = await guard.review(approvalsSince(supervision, workspace));
     if (files.length === 0) return;
     const { askToRestore } = await import('./set-aside/ask.js');
-    const asks = files.map((file) => askToRestore(setting, file));
+    const asks = askToRestore(setting, files);
     requests.push(...asks.map(({ ended }) => ended));
     await Promise.all(asks.map(({ asked }) => asked));
     await Promise.race([Promise.all(requests), sleep(wait, { keepAlive: false })]);

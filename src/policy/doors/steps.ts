@@ -61,7 +61,10 @@ export function foreseenFacts(tool: string, args: Json): SandboxFacts | undefine
 export function withDoor(step: Step, { tool, args, sandbox }: ProposedCall): Step {
   const { url = [], path, host, port } = objectOf(args);
   if (sandbox?.kind === 'restore') {
-    const does = `Puts back ${nameOf(String(path))}, which a sandboxed command wrote, and which will run by itself with your full rights`;
+    const [files, itself] = Array.isArray(path)
+      ? [`${path.length} files`, 'themselves']
+      : [nameOf(String(path)), 'itself'];
+    const does = `Puts back ${files}, which a sandboxed command wrote, and which will run by ${itself} with your full rights`;
     return {
       ...step,
       act: { does, severity: 'lasting' },

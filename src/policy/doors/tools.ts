@@ -6,6 +6,6 @@ export const DOOR_TOOLS = {
   connect: { effects: ['network'] },
   /** Takes `{ argv }`, and the call's `cwd`. */
   outside: { effects: ['execute', 'network'] },
-  /** Takes `{ path, sha256 }`, and `link` for a link. */
+  /** Takes `{ path, sha256 }`, and `link` for a link. For several files, `path` is a list. */
   restore_file: { effects: ['write'], paths: ['path'] },
 } satisfies Record<string, ToolFacts>;

@@ -9,6 +9,7 @@ import { DOOR_TOOLS } from '../../policy/doors/tools.js';
 import { type Directories, privateDirectory } from '../directories.js';
 import type { Calls } from '../doors/calls.js';
 import { type FileState, readState } from '../safe-files.js';
+import { type Batch, inBatches, topOf } from './batches.js';
 import type { Change } from './change.js';
 import type { KnownVersions } from './known-versions.js';
 import { putFile } from './put-back.js';
@@ -25,28 +26,60 @@ interface Setting {
 const textOf = (state: FileState | undefined) =>
   state && 'link' in state ? `(a link to ${state.link})\n` : (state?.bytes.toString() ?? '');
 
+const sha256Of = ({ after }: Change) => hash('sha256', contentOf(after));
+
+/** Each has a directory of its own, so that the copies never make up a repository. */
+function keepCopy(copies: string, change: Change): string {
+  const kept = join(privateDirectory(copies, sha256Of(change).slice(0, 12)), basename(change.path));
+  writeFileSync(kept, contentOf(change.after));
+  return kept;
+}
+
+function describeOne({ workspace }: Directories, change: Change, kept: string) {
+  const { path, reason, after } = change;
+  const danger = reason === 'variables' ? 'could steer programs' : 'runs by itself';
+  return {
+    notice: `${relative(workspace, path)} ${danger} outside the sandbox, so its new version was set aside, at ${kept}.`,
+    // A link and a file can have the same text, and a yes to one is not for the other.
+    args: { path, sha256: sha256Of(change), ...('link' in after && { link: after.link }) },
+    subject: 'It',
+  };
+}
+
+function describeBatch({ workspace }: Directories, changes: Batch, copies: string) {
+  const files = `${changes.length} files in ${topOf(workspace, changes[0])}`;
+  return {
+    notice: `${files} run by themselves outside the sandbox, so their new versions were set aside, under ${copies}.`,
+    args: { path: changes.map(({ path }) => path), sha256: hash('sha256', changes.map(sha256Of).join('')) },
+    subject: 'The set',
+  };
+}
+
 /**
- * Keeps a copy of a file that was set aside, and asks whether to put it in place. `asked` resolves once the request is
+ * Keeps copies of files that were set aside, and asks whether to put them in place. `asked` resolves once the request is
  * made, and `ended` once it is answered or the signal aborts.
  */
-export function askToRestore({ calls, directories, versions, signal, say }: Setting, { path, reason, after }: Change) {
-  const sha256 = hash('sha256', contentOf(after));
-  const kept = join(privateDirectory(directories.workspaceState, 'set-aside', sha256.slice(0, 12)), basename(path));
-  writeFileSync(kept, contentOf(after));
-  const danger = reason === 'variables' ? 'could steer programs' : 'runs by itself';
-  const notice = `${relative(directories.workspace, path)} ${danger} outside the sandbox, so its new version was set aside, at ${kept}.`;
+function askAbout({ calls, directories, versions, signal, say }: Setting, changes: Batch) {
+  const copies = join(directories.workspaceState, 'set-aside');
+  const [kept = ''] = changes.map((change) => keepCopy(copies, change));
+  const { notice, args, subject } =
+    changes.length === 1 ? describeOne(directories, changes[0], kept) : describeBatch(directories, changes, copies);
 
   async function preview(): Promise<Preview[]> {
-    return [{ path, diff: createTwoFilesPatch(path, path, textOf(readState(path)), textOf(after)) }];
+    return changes.map(({ path, after }) => ({
+      path,
+      diff: createTwoFilesPatch(path, path, textOf(readState(path)), textOf(after)),
+    }));
   }
   function run(): void {
-    versions.accept([[path, after]]);
-    putFile(path, after);
+    versions.accept(changes.map(({ path, after }) => [path, after]));
+    for (const { path, after } of changes) putFile(path, after);
   }
+  const textsInPlace = () => changes.map(({ path }) => textOf(readState(path)));
   const tool = {
     name: 'restore_file',
     ...DOOR_TOOLS.restore_file,
-    precondition: () => textOf(readState(path)),
+    precondition: () => (changes.length === 1 ? textsInPlace()[0] : textsInPlace()),
     preview,
     run,
   };
@@ -55,12 +88,15 @@ export function askToRestore({ calls, directories, versions, signal, say }: Sett
   const asked = new Promise<string>((resolve) => {
     tell = resolve;
   }).then((more) => say(`${notice} ${more}`));
-  const onPending = (id: string) => tell(`It is put in place if a person approves request ${shortId(id)}.`);
-  // A link and a file can have the same text, and a yes to one is not for the other.
-  const args = { path, sha256, ...('link' in after && { link: after.link }) };
+  const onPending = (id: string) => tell(`${subject} is put in place if a person approves request ${shortId(id)}.`);
   const ended = calls
     .make(tool, args, { sandbox: { kind: 'restore' }, signal, wait: Number.POSITIVE_INFINITY, onPending })
-    .then(({ outcome }) => tell(outcome.status === 'succeeded' ? 'It was approved, and is in place.' : outcome.message))
+    .then(({ outcome }) =>
+      tell(outcome.status === 'succeeded' ? `${subject} was approved, and is in place.` : outcome.message),
+    )
     .catch((error) => tell(`Nobody could be asked about it: ${messageOf(error)}`));
   return { asked, ended };
 }
+
+export const askToRestore = (setting: Setting, changes: Change[]) =>
+  inBatches(setting.directories.workspace, changes).map((batch) => askAbout(setting, batch));
