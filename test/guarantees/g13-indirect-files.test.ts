@@ -90,11 +90,35 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     ['merge.a.driver', './own.sh %A'],
     ['core.fsmonitor', './own.sh'],
     ['gc.recentObjectsHook', './own.sh'],
+    ['hook.a.command', 'sh -e own.sh src/x.js'],
+    ['hook.a.command', 'cd src && python3 -u ../own.sh x.js'],
+    ['hook.a.command', 'bash -c ". ./own.sh; cat src/x.js"'],
+    ['core.pager', './own.sh'],
+    ['pager.log', 'node own.sh'],
+    ['core.editor', './own.sh'],
+    ['gpg.ssh.program', './own.sh'],
+    ['credential.helper', '!./own.sh'],
+    ['trailer.a.cmd', './own.sh'],
+    ['mergetool.a.path', './own.sh'],
   ])('changes no script that %s starts as %s', async (key, command) => {
     const { sh, run, read } = await machine();
     sh(`mkdir src; touch own.sh; git config ${key} '${command}'`);
     const { all } = await run('echo new | tee own.sh src/x.js', UNANSWERED);
     expect(['own.sh', 'src/x.js'].map(read), all).toEqual(['', 'new\n']);
+  });
+
+  test('may change a script that only an alias names', async () => {
+    const { sh, run, read } = await machine();
+    sh(`touch own.sh; git config alias.runcmd '!./own.sh'`);
+    const { all } = await run('echo new > own.sh', UNANSWERED);
+    expect(read('own.sh'), all).toBe('new\n');
+  });
+
+  test('leaves no settings that another version control system or an editor would obey', async () => {
+    const { run, exists } = await machine();
+    const files = ['.hg/hgrc', '.jj/repo/config.toml', 'hk.pkl', '.lvimrc', 'a.sublime-project', '.hg/requires'];
+    const { all } = await run(`mkdir -p .hg .jj/repo; echo new | tee ${files.join(' ')}`, UNANSWERED);
+    expect(files.filter(exists), all).toEqual(['.hg/requires']);
   });
 
   test("leaves no hook of Copilot's, older or early settings of mise, or Zed's debug tasks", async () => {

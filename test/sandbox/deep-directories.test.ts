@@ -30,7 +30,7 @@ test('a repository is found at the bottom of deeply nested dependencies', () => 
       ownGitDirectory: undefined,
       included: [],
       hooks: [],
-      startedPrograms: [],
+      commands: [],
       templates: [],
       onPath: [],
     },

@@ -36,33 +36,6 @@ export function includedBy(file: string, settings: Settings): string[] {
     .map((path) => absolute(fromHome(path), dirname(file)));
 }
 
-/** The hooks, filters and drivers, which git starts by itself at the working tree's top. */
-const STARTED_SETTING =
-  /^(hook\..*\.command|core\.fsmonitor|gc\.recentobjectshook|filter\..*\.(clean|smudge|process)|diff\.(external|.*\.(command|textconv))|merge\..*\.driver)$/s;
-/** How a line of shell asks for that directory. */
-const TOP = /(\$\(|`)\s*(git\s+rev-parse\s+--show-toplevel|pwd)\s*[)`]|\$PWD\b|\$\{PWD\}/g;
-const WORD_OR_OPERATOR = /(?:"[^"]*"|'[^']*'|\\.|[^\s;&|<>()"'\\])+|[;&|(\n]/gs;
-/** A program's name may still follow one of these. */
-const BEFORE_PROGRAM = /^([;&|(\n{!]$|\w+=|(exec|env|command|time|if|then|elif|else|while|until|do)$)/;
-
-/** The program of each command in a line of shell, unquoted. */
-function programsIn(line: string): string[] {
-  let isAtStart = true;
-  return (line.match(WORD_OR_OPERATOR) ?? []).flatMap((word) => {
-    const isProgram = isAtStart && !BEFORE_PROGRAM.test(word);
-    isAtStart = /^[;&|(\n]$/.test(word) || (isAtStart && !isProgram);
-    return isProgram ? word.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, '$1$2$3') : [];
-  });
-}
-
-/** The programs that the settings have git start by a path, as `hook.lint.command = ./lint.sh` does. */
-export function startedProgramsIn(settings: Settings): string[] {
-  return [...settings]
-    .flatMap(([key, commands]) => (STARTED_SETTING.test(key) ? commands : []))
-    .flatMap((line) => programsIn(line.replace(TOP, '.')))
-    .filter((program) => program.includes('/'));
-}
-
 /** The directories that hold the refs in place of the git directory, as with `extensions.refStorage = files://PATH`. */
 export const refDirectoriesIn = (settings: Settings): string[] =>
   (settings.get('extensions.refstorage') ?? []).flatMap((value) => /:\/\/(.+)/s.exec(value)?.[1] ?? []);

@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { cached } from '../cached.js';
 import { privateDirectory, shortHash } from '../directories.js';
 import { readText, realPath } from '../safe-files.js';
-import { includedBy, parseConfig, refDirectoriesIn, startedProgramsIn } from './config.js';
+import { includedBy, parseConfig, refDirectoriesIn } from './config.js';
 import type { Git } from './run.js';
+import { COMMAND_WORDS, commandsIn } from './started-scripts.js';
 
 /** What a file of git's settings leads to. */
 export interface SettingsFacts {
@@ -12,7 +13,7 @@ export interface SettingsFacts {
   hooks: string[];
   templates: string[];
   included: string[];
-  startedPrograms: string[];
+  commands: string[];
   refDirectories: string[];
 }
 
@@ -27,13 +28,12 @@ export const NO_FACTS: SettingsFacts = {
   hooks: [],
   templates: [],
   included: [],
-  startedPrograms: [],
+  commands: [],
   refDirectories: [],
 };
 
 /** Most files have none of these words, which spares starting git. */
-const MAY_HOLD_FACTS =
-  /worktree|hook|template|include|(fsmonitor|refstorage|clean|smudge|process|external|command|textconv|driver).*\//i;
+const MAY_HOLD_FACTS = new RegExp(`worktree|hook|template|include|refstorage|${COMMAND_WORDS}`, 'i');
 
 export function cacheOf(workspaceState: string, path: string): string {
   try {
@@ -61,7 +61,7 @@ export function settingsFacts(
       hooks,
       templates,
       included: includedBy(file, settings),
-      startedPrograms: startedProgramsIn(settings),
+      commands: commandsIn(settings),
       refDirectories: refDirectoriesIn(settings),
     };
   }

@@ -2,7 +2,7 @@ import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { wordsIn } from '../programs.js';
 import { readText } from '../safe-files.js';
-import { editConfig, type Settings, startedProgramsIn } from './config.js';
+import { editConfig, type Settings } from './config.js';
 import { withoutStoring } from './credential-helpers.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
@@ -10,6 +10,7 @@ import { type Remote, remoteSettings, remotesIn } from './remotes.js';
 import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
 import type { Git } from './run.js';
+import { commandsIn } from './started-scripts.js';
 import { linkTables } from './table-lists.js';
 
 /** The settings that say how objects and refs are stored. */
@@ -50,8 +51,8 @@ export class UserSettings {
     return this.#settings.all.get(key) ?? [];
   }
 
-  get startedPrograms(): string[] {
-    return startedProgramsIn(this.#settings.all);
+  get commands(): string[] {
+    return commandsIn(this.#settings.all);
   }
 
   /** The files that the configuration includes. */

@@ -93,7 +93,7 @@ export class SelfRunningFiles {
       ownGitDirectory: settings.trust.isTrusted ? repository?.common : undefined,
       included: settings.included,
       hooks: settings.every('core.hookspath'),
-      startedPrograms: settings.startedPrograms,
+      commands: settings.commands,
       templates: settings.every('commit.template'),
       onPath: directoriesOnPath(workspace, programs.directories),
       isProtected,

@@ -4,8 +4,8 @@ import { mayBePassedOver } from '../../../files/passed-over.js';
 import { absolute, isWithin } from '../../../files/paths.js';
 import { commonOf } from '../../git/repository.js';
 import type { SettingsFacts } from '../../git/settings-facts.js';
+import { scriptsStartedBy } from '../../git/started-scripts.js';
 import { fromHome } from '../../places.js';
-import { expanded } from '../../programs.js';
 import { entriesOf, isFaithful, readText, realPath, statOf } from '../../safe-files.js';
 import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
@@ -49,10 +49,14 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
   // Those of a bare repository, and of one that receives a push, start in the git directory.
   const hookTops = found.covers(gitDirectory) ? [...tops, gitDirectory] : tops;
   for (const top of hookTops) for (const path of hooks) if (path) addHooks(search, absolute(fromHome(path), top));
-  const programs = new Set([...search.startedPrograms, ...facts.flatMap((each) => each.startedPrograms)]);
-  // One among dependencies changes with each install.
-  for (const path of programs)
-    if (!mayBePassedOver(path)) for (const top of hookTops) found.addAllAt(absolute(expanded(path), top), 'script');
+  const commands = new Set([...search.commands, ...facts.flatMap((each) => each.commands)]);
+  for (const top of hookTops) for (const line of commands) addStartedScripts(search, line, top);
+}
+
+/** A script among dependencies is left out, since it changes with each install. */
+function addStartedScripts({ found, workspace }: Search, line: string, top: string): void {
+  for (const path of scriptsStartedBy(line, top))
+    if (!mayBePassedOver(relative(workspace, path))) found.addAllAt(path, 'script');
 }
 
 /** Refs that are kept apart are laid out as in a git directory, and git writes through the same links there. */

@@ -14,8 +14,8 @@ export interface ScanOptions {
   hooks: string[];
   /** The user's `commit.template`, likewise. */
   templates: string[];
-  /** The programs of the hooks, filters and drivers in the user's settings, likewise. */
-  startedPrograms: string[];
+  /** The lines of shell in the user's settings, such as those of hooks and filters, likewise. */
+  commands: string[];
   /** The workspace's directories that are on `PATH`. */
   onPath: string[];
   isProtected(path: string): boolean;
