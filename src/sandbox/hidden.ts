@@ -10,30 +10,10 @@ import { CREDENTIALS } from '../policy/packs/paths.js';
 import { fold } from '../policy/path-pattern.js';
 import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
+import { CREDENTIAL_VARIABLES, MORE_CREDENTIALS } from './credential-files.js';
 import { whereverMoved } from './moved.js';
 import { expanded, isWithinAny } from './programs.js';
 import { entriesOf, readText, realHome, realPath, statOf } from './safe-files.js';
-
-/** Beside those that the packs ask about. */
-const MORE_CREDENTIALS = [
-  ...'.docker .git-credentials .gitcookies .gradle/gradle.properties .bundle/config .fly .pulumi .wrangler .gsutil .boto .s3cfg .databrickscfg .1password .pki .thunderbird .cache/git .cache/huggingface/stored_tokens .composer/auth.json .kaggle .mylogin.cnf .m2/settings-security.xml'
-    .split(' ')
-    .map((name) => `~/${name}`),
-  ...'doctl netlify vercel .wrangler heroku stripe github-copilot configstore containers/auth.json pypoetry/auth.toml composer/auth.json helm/registry environment.d fish/conf.d fish/fish_variables mozilla BraveSoftware microsoft-edge Code/User/globalStorage'
-    .split(' ')
-    .map((name) => `~/.config/${name}`),
-  '~/.{railway/config.json,netlify/config.json,vercel/auth.json,supabase/access-token,ansible/galaxy_token,argocd,serverlessrc,tofurc,vsce,histfile,zhistory}',
-  '~/.{expo/state.json,bigquery.v2.token,pub-cache/credentials.json,sbt/.credentials,ivy2/.credentials,zsh_sessions,bash_sessions}',
-  '~/.config/{argocd,opentofu,goreleaser,dart/pub-credentials.json,dart/pub-tokens.json,pnpm/auth.ini}',
-  '~/.local/share/{atuin,com.vercel.cli,kwalletd,fish/fish_history,gem/credentials,uv/credentials}',
-  '~/snap/{firefox,chromium}/common',
-  '~/.var/app/{org.mozilla.firefox,org.chromium.Chromium,com.google.Chrome}',
-  '/mnt/?/Users/*/{.ssh,.aws,.azure,.kube,.docker,.git-credentials}',
-];
-
-/** Each names a file or a directory of credentials. */
-const CREDENTIAL_VARIABLES =
-  'KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR DOCKER_CONFIG GH_CONFIG_DIR GNUPGHOME NETRC PGPASSFILE KRB5CCNAME AWS_CONFIG_FILE GLAB_CONFIG_DIR PASSWORD_STORE_DIR SOPS_AGE_KEY_FILE REGISTRY_AUTH_FILE HELM_REGISTRY_CONFIG TF_CLI_CONFIG_FILE PULUMI_HOME RCLONE_CONFIG HF_TOKEN_PATH BOTO_CONFIG DATABRICKS_CONFIG_FILE KAGGLE_CONFIG_DIR OCI_CLI_CONFIG_FILE HISTFILE';
 
 const SAMPLE = /\/\.env\.(example|sample|template|dist)$/i;
 const PUBLIC_BLOCK = /^((TRUSTED )?CERTIFICATE( REQUEST)?|X509 CRL|(RSA )?PUBLIC KEY|DH PARAMETERS)$/;
@@ -168,9 +148,7 @@ export function hiddenPaths(workspace: string, policy: SandboxSettings, writable
       isAnywhere(pattern) ? nearHome(pattern).filter((path) => !statOf(`${path}/pyvenv.cfg`)) : matching(pattern),
     )
     .filter((path) => !isPublic(path));
-  const named = CREDENTIAL_VARIABLES.split(' ')
-    .flatMap((name) => expanded(process.env[name] ?? '').split(':'))
-    .filter(isAbsolute);
+  const named = CREDENTIAL_VARIABLES.flatMap((name) => expanded(process.env[name] ?? '').split(':')).filter(isAbsolute);
   const chosen = policy.hide
     .flatMap((pattern) => [...matching(pattern, true), ...(isAnywhere(pattern) ? nearHome(pattern, true) : [])])
     .concat(policy.secrets.filter(mayExist));
