@@ -22,6 +22,7 @@ describe.skipIf(!BWRAP)('many files that are set aside', () => {
     expect([requests.length, exists('.githooks/pre-commit')]).toEqual([2, false]);
     expect(clone.previews.map(({ path }) => path)).toEqual(clone.args.path);
     expect(clone.previews).toContainEqual({ path: at('.githooks/pre-commit'), diff: expect.stringContaining('+lint') });
+    expect(JSON.stringify(clone)).toMatch(/Puts back \S+\/\.githooks\/\S+ and \d+ more, which/);
     expect(clone.choices.map(({ scope }) => scope)).toEqual(['once']);
 
     await reviewer.approve(clone.id, { by: 'ada' });

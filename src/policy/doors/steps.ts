@@ -62,7 +62,7 @@ export function withDoor(step: Step, { tool, args, sandbox }: ProposedCall): Ste
   const { url = [], path, host, port } = objectOf(args);
   if (sandbox?.kind === 'restore') {
     const [files, itself] = Array.isArray(path)
-      ? [`${path.length} files`, 'themselves']
+      ? [namesOf(path.map(String), 1), 'themselves']
       : [nameOf(String(path)), 'itself'];
     const does = `Puts back ${files}, which a sandboxed command wrote, and which will run by ${itself} with your full rights`;
     return {
