@@ -37,7 +37,7 @@ const OF_DATA_AND_MODELS = [
   ...under(
     '~',
     `.mylogin.cnf .pg_service.conf .databrickscfg .bigquery.v2.token .snowflake .snowsql/config .dbt/profiles.yml .Renviron
-     .kaggle .cache/huggingface/stored_tokens .ollama/id_ed25519`,
+     .kaggle .kaggle/{kaggle.json,access_token} .cache/huggingface/stored_tokens .ollama/id_ed25519`,
   ),
   '~/.config/io.datasette.llm/keys.json',
 ];
@@ -81,4 +81,4 @@ export const CREDENTIAL_VARIABLES = words(`
   KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE AWS_CONFIG_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG
   AZURE_CONFIG_DIR OCI_CLI_CONFIG_FILE DOCKER_CONFIG REGISTRY_AUTH_FILE HELM_REGISTRY_CONFIG GH_CONFIG_DIR GLAB_CONFIG_DIR GNUPGHOME
   NETRC PGPASSFILE KRB5CCNAME PASSWORD_STORE_DIR SOPS_AGE_KEY_FILE TF_CLI_CONFIG_FILE PULUMI_HOME RCLONE_CONFIG HF_TOKEN_PATH
-  BOTO_CONFIG DATABRICKS_CONFIG_FILE KAGGLE_CONFIG_DIR HISTFILE`);
+  BOTO_CONFIG DATABRICKS_CONFIG_FILE HISTFILE`);

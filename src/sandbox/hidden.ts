@@ -103,6 +103,15 @@ function linkedFrom(directory: string): string[] {
     });
 }
 
+/** A relative path starts at the workspace. A plain word may be a kind of cache instead, and so hides no directory. */
+function namedByVariables(workspace: string): string[] {
+  return CREDENTIAL_VARIABLES.flatMap((name) => expanded(process.env[name] ?? '').split(':')).flatMap((value) => {
+    if (isAbsolute(value)) return value;
+    const path = resolve(workspace, value);
+    return isWithin(workspace, path) || (/^\w+$/.test(value) && statOf(path)?.isDirectory()) ? [] : path;
+  });
+}
+
 export interface Hidden {
   /** Credentials, Holdpoint's own files, and the chosen ones. */
   paths: string[];
@@ -148,7 +157,7 @@ export function hiddenPaths(workspace: string, policy: SandboxSettings, writable
       isAnywhere(pattern) ? nearHome(pattern).filter((path) => !statOf(`${path}/pyvenv.cfg`)) : matching(pattern),
     )
     .filter((path) => !isPublic(path));
-  const named = CREDENTIAL_VARIABLES.flatMap((name) => expanded(process.env[name] ?? '').split(':')).filter(isAbsolute);
+  const named = namedByVariables(workspace);
   const chosen = policy.hide
     .flatMap((pattern) => [...matching(pattern, true), ...(isAnywhere(pattern) ? nearHome(pattern, true) : [])])
     .concat(policy.secrets.filter(mayExist));

@@ -8,6 +8,8 @@ const MOVED: [start: RegExp, variable: string][] = [
   [/^~\/\.cache\/huggingface(?=\/)/, 'HF_HOME'],
   [/^~\/\.cargo(?=\/)/, 'CARGO_HOME'],
   [/^~\/\.gradle(?=\/)/, 'GRADLE_USER_HOME'],
+  // People aim this one at a project or at their home, so only the files in it move.
+  [/^~\/\.kaggle(?=\/)/, 'KAGGLE_CONFIG_DIR'],
   [/^~(?=\/\.z)/, 'ZDOTDIR'],
 ];
 

@@ -133,3 +133,22 @@ describe.skipIf(!BWRAP)('G13: a script that is after a hidden file', () => {
     expect((await run(script, { cwd: 'packages/a' })).stdout.trim()).toBe('true\nsave-exact=true');
   });
 });
+
+describe.skipIf(!BWRAP)('G13: credentials that a variable names', () => {
+  test('are hidden by a relative path, even after a command has closed their directory', async () => {
+    const env = { KUBECONFIG: '../cluster:keys/deep/cluster', DOCKER_CONFIG: '.', KRB5CCNAME: 'KEYRING:persistent:1' };
+    const { write, run } = await machine({ env });
+    for (const file of ['~/cluster', 'keys/deep/cluster']) write(file, SECRET);
+    write('persistent/a', 'plain');
+    await run('chmod 600 keys');
+    const { stdout } = await run('chmod 700 keys; cat ~/cluster keys/deep/cluster persistent/a');
+    expect(stdout).toBe('plain');
+  });
+
+  test("are hidden without the rest of the home directory, if that is Kaggle's", async () => {
+    const { write, run, home } = await machine();
+    write('~/kaggle.json', SECRET);
+    write('~/notes', 'plain');
+    expect((await run('cat ~/kaggle.json ~/notes', { env: { KAGGLE_CONFIG_DIR: home } })).stdout).toBe('plain');
+  });
+});
