@@ -7,6 +7,8 @@ const NEW_GIT = needs('holdpoint-git/bin/git', 'micromamba create -y -p /opt/hol
   '/opt',
 ]);
 
+const WITH_NEW_GIT = { PATH: [dirname(NEW_GIT ?? ''), dirname(process.execPath), '/usr/bin', '/bin'].join(':') };
+
 const NOW = { wait: '0' };
 const hooks = (count: number) => `mkdir -p .githooks; for n in $(seq ${count}); do echo "hook $n" > .githooks/$n; done`;
 
@@ -76,14 +78,27 @@ describe.skipIf(!BWRAP)('a command', () => {
 
 describe.skipIf(!BWRAP || !NEW_GIT)('a new repository whose settings are set aside', () => {
   test.each(['--ref-format=reftable', '--object-format=sha256'])('still works, with %s', async (format) => {
-    const { run, sh, read, approve, asked } = await machine({
-      env: { PATH: [dirname(NEW_GIT as string), dirname(process.execPath), '/usr/bin', '/bin'].join(':') },
-    });
+    const { run, sh, read, approve, asked } = await machine({ env: WITH_NEW_GIT });
     const setUp = `git init -q ${format} new; cd new; touch a; git add a; git commit -qm one; git config core.pager tool`;
     await run(setUp, NOW);
     expect(read('new/.git/config')).not.toContain('tool');
     expect(await run('git -C new commit -q --allow-empty -m two', NOW)).toMatchObject({ code: 0, all: '' });
     expect([sh('git status --short; git log --format=%s', 'new'), (await asked()).length]).toEqual(['two\none', 1]);
+    await approve();
+    await expect.poll(() => read('new/.git/config')).toContain('pager = tool');
+  });
+
+  test.each([
+    ['', '--ref-format=reftable'],
+    ['--ref-format=reftable', '--object-format=sha256'],
+  ])('still works in the place of one made with "%s", with %s', async (old, format) => {
+    const { run, sh, read, approve } = await machine({ env: WITH_NEW_GIT });
+    sh(`git init -q ${old} new; git -C new config core.editor mine`);
+    const setUp = `rm -rf new; git init -q ${format} new; cd new; touch a; git add a; git commit -qm one`;
+    await run(`${setUp}; git config core.pager tool`, NOW);
+    expect(read('new/.git/config')).not.toContain('tool');
+    expect(sh('git status --short; git log --format=%s; git config core.editor', 'new')).toBe('one\nmine');
+    expect((await run('true', NOW)).all).toBe('');
     await approve();
     await expect.poll(() => read('new/.git/config')).toContain('pager = tool');
   });

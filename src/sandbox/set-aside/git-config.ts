@@ -1,14 +1,14 @@
 // A command may change a nested repository's settings, as `git clone` does, if git would start nothing for them.
 import { basename, dirname, normalize, resolve } from 'node:path';
 import { FOR_PUSHES, recordChosen } from '../git/chosen-remotes.js';
-import { changedSettings, parseConfig, startsNothing } from '../git/config.js';
+import { changedSettings, editConfig, parseConfig, type Settings, startsNothing } from '../git/config.js';
 import { gainsHiddenSection } from '../git/hidden-sections.js';
 import { fetchesUnasked, makesPartial } from '../git/partial-clones.js';
 import { mayBeWorkingTree, type Repository } from '../git/repository.js';
 import type { Git } from '../git/run.js';
 import { type FileState, isFaithful, textState } from '../safe-files.js';
 import type { Change } from './change.js';
-import { contentOf } from './states.js';
+import { contentOf, isSummary } from './states.js';
 
 export interface ConfigContext {
   git: Git;
@@ -19,16 +19,27 @@ export interface ConfigContext {
 
 export const isConfig = (path: string): boolean => /\/config(\.worktree)?$/.test(path);
 
-const FORMATS = Object.entries({ refstorage: 'reftable', objectformat: 'sha256' });
+/** Each setting's values, with git's default first. */
+const FORMATS = Object.entries({
+  'extensions.refstorage': ['files', 'reftable'],
+  'extensions.objectformat': ['sha1', 'sha256'],
+});
+const VERSION = 'core.repositoryformatversion';
 
-/** Settings with only the formats that these name, if git could not read the repository without them. */
-export function formatsOnly(git: Git, config: FileState): FileState | undefined {
-  const settings = parseConfig(git, contentOf(config).toString());
-  const lines = FORMATS.flatMap(([name, value]) =>
-    settings?.get(`extensions.${name}`)?.at(-1) === value ? `\t${name} = ${value}\n` : [],
-  );
-  if (lines.length === 0) return undefined;
-  return textState(`[core]\n\trepositoryformatversion = 1\n[extensions]\n${lines.join('')}`);
+/** The old settings, if any, with the formats of the new ones. `undefined` if git can read the repository without that. */
+export function withNewFormats(git: Git, { before, after }: Change): FileState | undefined {
+  if (before && (!('bytes' in before) || isSummary(before))) return undefined;
+  const oldText = before?.bytes.toString() ?? '';
+  const [was, is] = [oldText, contentOf(after).toString()].map((text) => parseConfig(git, text));
+  // Settings that were overwritten, and not by git, tell nothing of the formats.
+  if (!was || !is || (before && !is.has(VERSION))) return undefined;
+  const changes: Settings = new Map();
+  for (const [key, [usual = '', other]] of FORMATS) {
+    const [old, value = usual] = [was, is].map((settings) => settings.get(key)?.at(-1) ?? usual);
+    if (value !== old && (value === usual || value === other)) changes.set(key, value === usual ? [] : [value]);
+  }
+  if (changes.size === 0) return undefined;
+  return textState(editConfig(git, oldText, changes.set(VERSION, ['1'])), before?.mode);
 }
 
 /** Lets a harmless change stay, and records the remotes that it chose. Says whether it did. */

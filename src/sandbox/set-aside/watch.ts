@@ -11,12 +11,12 @@ import { NO_FACTS, settingsFacts } from '../git/settings-facts.js';
 import type { UserSettings } from '../git/user-settings.js';
 import { isPlaceholderHead } from '../placeholders.js';
 import type { TrustedPrograms } from '../programs.js';
-import { type FileState, statOf } from '../safe-files.js';
+import { type FileState, readState } from '../safe-files.js';
 import { isAlternates } from './alternates.js';
 import { type Baseline, Baselines } from './baseline.js';
 import type { Change, Spares } from './change.js';
 import { type Comparison, changesIn, isDrawnIn, isSheltered, type WatchContext } from './compare.js';
-import { formatsOnly, isConfig } from './git-config.js';
+import { isConfig, withNewFormats } from './git-config.js';
 import type { KnownVersions } from './known-versions.js';
 import { directoriesOnPath } from './on-path.js';
 import { putBack, putFile } from './put-back.js';
@@ -166,11 +166,12 @@ export class SelfRunningFiles {
     return { ...this.#context, baseline: this.#baseline, now: scan(this.#options) };
   }
 
-  /** A new repository that has lost its settings keeps its formats. Gives what was written in their place. */
-  #keepFormats({ path, reason, after }: Change, { baseline, now }: Comparison): FileState | undefined {
+  /** A repository whose settings were taken back keeps its formats. Gives what was written in their place. */
+  #keepFormats(change: Change, { baseline, now }: Comparison): FileState | undefined {
+    const { path, reason, before } = change;
     const isOwnConfig = reason === 'repository' && basename(path) === 'config' && now.gitDirectories.has(dirname(path));
-    if (!isOwnConfig || baseline.files.has(path) || statOf(path)) return undefined;
-    const formats = formatsOnly(this.#context.git, after);
+    if (!isOwnConfig || baseline.files.get(path) !== before || !isSameState(before, readState(path))) return undefined;
+    const formats = withNewFormats(this.#context.git, change);
     if (formats) putFile(path, formats);
     return formats;
   }
