@@ -9,6 +9,11 @@ export function isPassedOver(name: string, siblings: Dirent[], inGitDirectory: b
   return name === 'objects' ? inGitDirectory : DEPENDENCIES.test(name);
 }
 
-/** Whether a path is at or below such a directory, going by its names alone. */
+/** Whether an install or a build writes this path from the workspace's top. Other directories may be named `target` too. */
+export const isInstalledOrBuilt = (path: string): boolean =>
+  /^target\/|\/target\/([^/]+\/)?(debug|release)\//.test(path) ||
+  path.split('/').some((name) => DEPENDENCIES.test(name));
+
+/** Whether a path is at or below a directory that is passed over, going by its names alone. */
 export const mayBePassedOver = (path: string): boolean =>
   path.split('/').some((name) => name === 'target' || isPassedOver(name, [], true));

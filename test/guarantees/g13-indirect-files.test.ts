@@ -100,11 +100,60 @@ describe.skipIf(!BWRAP)('G13: a script that changes a file by way of another', (
     ['credential.helper', '!./own.sh'],
     ['trailer.a.cmd', './own.sh'],
     ['mergetool.a.path', './own.sh'],
+    ['submodule.a.update', '!./own.sh'],
+    ['sendemail.smtpServer', '~/project/own.sh'],
+    ['imap.tunnel', './own.sh'],
+    ['core.gitProxy', './own.sh for example.test'],
+    ['hook.a.command', 'sh < own.sh'],
+    ['hook.a.command', 'cat own.sh | sh'],
+    ['hook.a.command', 'eval "$(cat own.sh)"'],
+    ['hook.a.command', 'node -r ./own.sh other.js src/x.js'],
+    ['filter.a.clean', 'awk -f own.sh src/x.js'],
+    ['filter.a.clean', 'cd src && sed -f ../own.sh x.js'],
   ])('changes no script that %s starts as %s', async (key, command) => {
     const { sh, run, read } = await machine();
     sh(`mkdir src; touch own.sh; git config ${key} '${command}'`);
     const { all } = await run('echo new | tee own.sh src/x.js', UNANSWERED);
     expect(['own.sh', 'src/x.js'].map(read), all).toEqual(['', 'new\n']);
+  });
+
+  test.each([
+    ['node tools/lint', 'tools/lint.js'],
+    ['python3 -m tools.strip', 'tools/strip.py'],
+    ['cd tools && python3 -m strip', 'tools/strip/__main__.py'],
+    ['sh src/objects/lint.sh', 'src/objects/lint.sh'],
+    ['tools/target/lint.sh', 'tools/target/lint.sh'],
+  ])('leaves no script that `%s` would find at %s', async (command, file) => {
+    const { sh, run, exists, asked } = await machine();
+    sh(`git config filter.a.clean '${command}'`);
+    const { all } = await run(`mkdir -p $(dirname ${file}); echo new > ${file}`, UNANSWERED);
+    expect([exists(file), (await asked()).length], all).toEqual([false, 1]);
+  });
+
+  test.each([
+    ['sh own.sh', 'own.sh', '/proc/self/cwd/other.sh'],
+    ['./own.sh', 'own.sh', '/dev/stdin'],
+    ['cd tools && ../own.sh', 'tools', '/proc/self/cwd/a/b'],
+  ])('leaves no link that takes `%s` from %s to %s', async (command, link, target) => {
+    const { sh, run } = await machine();
+    sh(`touch own.sh; git config hook.a.command '${command}'`);
+    const { all } = await run(`ln -sf ${target} ${link}`, UNANSWERED);
+    expect(sh('find . -type l'), all).toBe('');
+  });
+
+  test.each([
+    ['submodule.a.path', 'src', 'src/x.js'],
+    ['tool.path', './src', 'src/x.js'],
+    ['hook.a.command', 'bash -n src/x.sh', 'src/x.sh'],
+    ['hook.a.command', 'node --check src/x.js', 'src/x.js'],
+    ['hook.a.command', 'cat src/x.js | python3 -m json.tool', 'src/x.js'],
+    ['hook.a.command', 'target/debug/lint', 'target/debug/lint'],
+    ['hook.a.command', 'tools/target/release/lint', 'tools/target/release/lint'],
+  ])('may change what %s names as %s', async (key, value, file) => {
+    const { sh, run, read } = await machine();
+    sh(`git config ${key} '${value}'`);
+    const { all } = await run(`mkdir -p $(dirname ${file}); echo new > ${file}`, UNANSWERED);
+    expect([read(file), all]).toEqual(['new\n', '']);
   });
 
   test('may change a script that only an alias names', async () => {

@@ -65,9 +65,11 @@ export function settingsFacts(
       refDirectories: refDirectoriesIn(settings),
     };
   }
-  // The names of the facts are an input, so that an answer kept by an earlier version is not used.
+  // The names of the facts and keys are an input, so that an answer kept by an earlier version is not used.
   // A failure is not believed for good, since git may only have been unable to start.
-  return cached(cacheOf(workspaceState, file), [text, ...Object.keys(NO_FACTS)], ask) ?? ask() ?? undefined;
+  return (
+    cached(cacheOf(workspaceState, file), [text, COMMAND_WORDS, ...Object.keys(NO_FACTS)], ask) ?? ask() ?? undefined
+  );
 }
 
 /** A submodule's `core.worktree`. No link is followed. */

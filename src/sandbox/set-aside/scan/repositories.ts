@@ -1,6 +1,6 @@
 // What git would run or obey, if it were started in a repository.
 import { dirname, join, relative } from 'node:path';
-import { mayBePassedOver } from '../../../files/passed-over.js';
+import { isInstalledOrBuilt } from '../../../files/passed-over.js';
 import { absolute, isWithin } from '../../../files/paths.js';
 import { commonOf } from '../../git/repository.js';
 import type { SettingsFacts } from '../../git/settings-facts.js';
@@ -56,7 +56,7 @@ export function addRepository(search: Search, { root, gitDirectory: given }: Sta
 /** A script among dependencies is left out, since it changes with each install. */
 function addStartedScripts({ found, workspace }: Search, line: string, top: string): void {
   for (const path of scriptsStartedBy(line, top))
-    if (!mayBePassedOver(relative(workspace, path))) found.addAllAt(path, 'script');
+    if (!isInstalledOrBuilt(relative(workspace, path))) found.addAllAt(path, 'script');
 }
 
 /** Refs that are kept apart are laid out as in a git directory, and git writes through the same links there. */
