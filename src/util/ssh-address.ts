@@ -6,15 +6,33 @@ export interface SshAddress {
   path: string;
 }
 
-const LONG = /^(?:git\+)?ssh:\/\/((?:[^/]*@)?(?:\[[^\]]+\]|[^:/]+))(?::(\d+))?(\/.*)$/s;
-/** `NAME::address` is for a remote helper. */
-const SHORT = /^(?![\w.+-]+::)([^:/]+)():(.*)$/s;
+const SCHEME = /^(?:ssh|git\+ssh|ssh\+git):\/\//;
+/** `NAME::address` is for a remote helper, and a `/` before the first `:` makes a local path. */
+const SHORT = /^(?![\w.+-]+::)[^:/]+:/;
+const PORT = /^([^:]*):(\d*)$/;
 
-/** Reads a git remote of the form `ssh://user@host:port/path` or `user@host:path`. It does not check that the parts are safe to use. */
+const decoded = (text: string) =>
+  text.replace(/(%(?!00)[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+
+/**
+ * Reads a remote of the form `ssh://user@host:port/path` or `user@host:path` as git does, so `[one]two:path` is at `one`.
+ * It does not check that the parts are safe to use.
+ */
 export function sshAddressOf(url: string): SshAddress | undefined {
-  const [, bracketed, port, path = ''] = (url.includes('://') ? LONG : SHORT).exec(url) ?? [];
-  if (!bracketed) return undefined;
-  const destination = bracketed.replace(/[[\]]/g, '');
+  const isLong = url.includes('://');
+  if (!(isLong ? SCHEME : SHORT).test(url)) return undefined;
+  const text = isLong ? decoded(url.replace(SCHEME, '')) : url;
+  // git looks for `@[` first, even in the path.
+  const open = text.indexOf('@[') + 1;
+  const afterBrackets = text[open] === '[' ? text.indexOf(']', open) + 1 : 0;
+  const end = text.indexOf(isLong ? '/' : ':', afterBrackets);
+  if (end <= 0) return undefined;
+  const outer = PORT.exec(text.slice(afterBrackets, end));
+  const name = afterBrackets
+    ? text.slice(0, open) + text.slice(open + 1, afterBrackets - 1)
+    : (outer?.[1] ?? text.slice(0, end));
+  const [, destination = name, port = outer?.[2]] = (outer?.[2] ? null : PORT.exec(name)) ?? [];
   const host = destination.slice(destination.lastIndexOf('@') + 1);
-  return { destination, host, port: port || undefined, path: path.replace(/^\/~/, '~') };
+  const path = text.slice(isLong ? end : end + 1).replace(/^.~/s, '~');
+  return { destination, host, port: port || undefined, path };
 }

@@ -194,6 +194,61 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     );
   });
 
+  /** Its `ssh` connects nowhere. It notes its arguments, and serves `app.git` for any path. */
+  async function withStandInSsh() {
+    const made = await machine();
+    const { sh, write, root } = made;
+    write(`${root}/ssh`, `#!/bin/sh\necho "$*" >> ${root}/ssh.log; exec git upload-pack ${root}/app.git`, 0o755);
+    sh(`git clone -q --bare . ${root}/app.git; git config --global core.sshCommand ${root}/ssh`);
+    return {
+      ...made,
+      started: () => sh(`touch ${root}/ssh.log; grep upload-pack ${root}/ssh.log; rm ${root}/ssh.log`),
+    };
+  }
+
+  test('a fetch is quiet and goes where it would outside, however the user spelt an ssh address', async () => {
+    const { run, sh, started } = await withStandInSsh();
+    const urls = [
+      'ssh://git@code.invalid/my%20app.git',
+      'git@code.invalid:my app.git',
+      'git@code.invalid:v3/my%20app',
+      'ssh://git@code.invalid:2222/c%2B%2B%2541.git',
+      'ssh://git@code.invalid:2222/~dev/app.git',
+      'ssh://git@[2001:db8::1]:2222/app.git',
+      'git@[2001:db8::1]:app.git',
+      '[git@code.invalid:2222]:app.git',
+      'ssh://git@code.invalid//srv/app.git',
+      'ssh+git://git@code.invalid/app.git',
+      'ssh://dev@corp.invalid@code.invalid/app.git',
+    ];
+    for (const [at, url] of urls.entries()) sh(`git remote add r${at} '${url}'`);
+    const fetchEach = urls.map((_, at) => `git fetch -q r${at}`).join('\n');
+    sh(fetchEach);
+    const outside = started();
+    expect(outside.split('\n')).toHaveLength(urls.length);
+    expect((await run(fetchEach, { wait: '0' })).all).toBe('');
+    expect(started()).toBe(outside);
+  });
+
+  test('an ssh address that only reads as an allowed one is not left for git to fetch from', async () => {
+    const { run, sh, reviewer, workspace } = await withStandInSsh();
+    sh('git remote add origin git@code.invalid:app.git; git remote add long ssh://git@code.invalid:2222/app.git');
+    const urls = {
+      fair: 'git@code.invalid:app.git',
+      host: 'git@[code.in]valid:app.git',
+      long: 'ssh://git@[code.in]valid:2222/app.git',
+      user: '[git]@code.invalid:app.git',
+    };
+    const clones = Object.entries(urls).map(
+      ([name, url]) =>
+        `git init -q ${name}; git -C ${name} remote add origin '${url}'; git -C ${name} config remote.origin.promisor true`,
+    );
+    await run(['git fetch -q --all', ...clones].join('\n'), { wait: '0' });
+    expect((await reviewer.pending()).map(({ args }: any) => args.path).sort()).toEqual(
+      ['host', 'long', 'user'].map((name) => `${workspace}/${name}/.git/config`),
+    );
+  });
+
   test('says what to do in place of `git archive --remote`', async () => {
     const { run } = await withRemote(httpsServer);
     const { code, stderr } = await run('git archive --remote=origin main');

@@ -6,17 +6,34 @@ export function transferOverSsh(argv: readonly string[]): { service: string; url
   const host = argv.at(-2);
   if (argv[0] !== 'ssh' || argv.length < 3 || !service || !path || !host) return undefined;
   const port = argv.includes('-p') ? argv[argv.indexOf('-p') + 1] : undefined;
-  return { service, url: port ? `ssh://${host}:${port}${path.startsWith('/') ? '' : '/'}${path}` : `${host}:${path}` };
+  return { service, url: sshUrl(host, port, path) };
 }
+
+/** An address in which git finds those parts again. */
+function sshUrl(destination: string, port: string | undefined, path: string): string {
+  const at = destination.lastIndexOf('@') + 1;
+  const place = destination.includes(':', at) ? `${destination.slice(0, at)}[${destination.slice(at)}]` : destination;
+  if (!port && !path.startsWith('//')) return `${place}:${path}`;
+  if (!/^[/~]/.test(path)) return `[${destination}:${port}]:${path}`;
+  return `ssh://${place}${port ? `:${port}` : ''}${path.replace(/^~/, '/~').replaceAll('%', '%25')}`;
+}
+
+const USER = /(\w[\w.+@-]*@)?/.source;
+const NAME = /\w[\w.-]*/.source;
+const PLACE = String.raw`${USER}(${NAME}|\[([\da-fA-F]*:){2}[\da-fA-F:.]*\])`;
+/** All that may come before the path. With other brackets or an escape, git finds another host than a reader does. */
+const LONG_START = new RegExp(String.raw`^[a-z+]+://${PLACE}(:\d+)?(?=/)`);
+const SHORT_START = new RegExp(String.raw`^(${PLACE}|\[${USER}${NAME}:\d+\]):`);
 
 /** Whether it is an ssh or HTTP address that no program could take for an option, or for another host's. */
 export function isTransferUrl(url: string): boolean {
-  if (/[\s'\p{Cc}]/u.test(url)) return false;
   const ssh = sshAddressOf(url);
-  // git takes `@[host]` for the host even in the path, and curl ends a host at `#` or `?`, before any `@`.
-  return ssh
-    ? /^(\w[\w.+-]*@)?\w[\w.:-]*$/.test(ssh.destination) && !/^([-:]|$)|\[|%5b/i.test(ssh.path)
-    : /^https?:\/\/[^/#?\\]+(\/|$)/.test(url) && URL.canParse(url);
+  // curl ends a host at `#` or `?`, before any `@`.
+  if (!ssh) return /^https?:\/\/[^/#?\\]+(\/|$)/.test(url) && !/[\s'\p{Cc}]/u.test(url) && URL.canParse(url);
+  const start = url.includes('://') ? LONG_START : SHORT_START;
+  // git takes `@[host]` for the host even in the path.
+  const isOdd = (path: string) => /^([-:]|$)|[^\S ]|['[\p{Cc}\uFFFD]|%5b/iu.test(path);
+  return start.test(url) && !isOdd(url.replace(start, '')) && !isOdd(ssh.path);
 }
 
 export const withoutCredentials = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
