@@ -249,6 +249,13 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     );
   });
 
+  test('a fetch from a port that git would take for a part of the host is refused', async () => {
+    const { run, sh, exists, root } = await withStandInSsh();
+    sh('git remote add origin ssh://git@code.invalid:70000/app.git');
+    expect((await run('git fetch -q', { wait: '0' })).all).toContain('is not an ssh or HTTPS address');
+    expect(exists(`${root}/ssh.log`)).toBe(false);
+  });
+
   test('says what to do in place of `git archive --remote`', async () => {
     const { run } = await withRemote(httpsServer);
     const { code, stderr } = await run('git archive --remote=origin main');

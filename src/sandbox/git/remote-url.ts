@@ -30,6 +30,8 @@ export function isTransferUrl(url: string): boolean {
   const ssh = sshAddressOf(url);
   // curl ends a host at `#` or `?`, before any `@`.
   if (!ssh) return /^https?:\/\/[^/#?\\]+(\/|$)/.test(url) && !/[\s'\p{Cc}]/u.test(url) && URL.canParse(url);
+  // git takes a larger number for a part of the host's name.
+  if (Number(ssh.port) > 65_535) return false;
   const start = url.includes('://') ? LONG_START : SHORT_START;
   // git takes `@[host]` for the host even in the path.
   const isOdd = (path: string) => /^([-:]|$)|[^\S ]|['[\p{Cc}\uFFFD]|%5b/iu.test(path);
