@@ -19,13 +19,14 @@ import { LARGEST_TEXT, readText, realPath, statOf } from './safe-files.js';
 
 /** Settings that tools need, and in which people also keep tokens. */
 const MIXED =
-  '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .config/go/env .bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish/config.fish .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
+  '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .config/go/env .gemrc .condarc .mambarc .hgrc .nuget/NuGet/NuGet.Config .bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish/config.fish .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
 
-type Syntax = 'sh' | 'fish' | 'git';
+type Syntax = 'sh' | 'fish' | 'git' | 'nuget';
 
 function syntaxOf(path: string): Syntax | undefined {
   if (/\/\.(bash|zsh|zlogin|z?profile)[^/]*$/.test(path)) return 'sh';
   if (/\/(\.gitconfig[^/]*|git\/config)$/.test(path)) return 'git';
+  if (path.endsWith('/NuGet.Config')) return 'nuget';
   return path.endsWith('.fish') ? 'fish' : undefined;
 }
 
@@ -33,6 +34,13 @@ function syntaxOf(path: string): Syntax | undefined {
 const SETS_SECRET = /^[^#=]*(_auth|_password|auth(token|ident))\w*"?\s*[=:]|^\s*"?(\S*:)?_(auth|password)\w*"?\s/i;
 /** As in `git -c http.extraHeader=…`. */
 const SETS_GIT_SECRET = new RegExp(String.raw`^[^#=]*\.${SECRET_SETTING}['"]?=`, 'i');
+/** Mercurial's `NAME.password = …`. */
+const SETS_DOTTED_SECRET = /^[^#=]*\.password\s*=/i;
+/** conda's token, which is a part of a channel's address. */
+const TOKEN_IN_PATH = /:\/\/[^\s/]+\/t\/[\w-]+/;
+/** NuGet's logins and keys. Whole elements go, so that what is left is still XML. */
+const XML_SECRETS =
+  /<(packageSourceCredentials|apikeys|clientCertificates)\b[^>]*(?<!\/)>.*?(<\/\1\s*>|$)|<add\b[^>]*password[^>]*\/>/gis;
 /** curl's logins, which may follow a space. */
 const SETS_USER = /^\s*(-[uUE]\s*|(--)?(proxy-)?(user|cert)(\s*[=:]\s*|\s+))\S+:/;
 /** Its other secrets. In a shell's file, the same words would start a command. */
@@ -65,7 +73,7 @@ function setsSecret(line: string, variables: string[], isScript: boolean): boole
     SETS_SECRET.test(line) ||
     SETS_GIT_SECRET.test(line) ||
     SETS_USER.test(line) ||
-    (!isScript && (SETS_CURL_SECRET.test(line) || PROXY_LOGIN.test(line))) ||
+    (!isScript && [SETS_CURL_SECRET, PROXY_LOGIN, SETS_DOTTED_SECRET, TOKEN_IN_PATH].some((form) => form.test(line))) ||
     (SETS_PROXY.test(line) && usesProxy()) ||
     ASSIGNMENTS.flatMap((form) => [...line.matchAll(form)]).some(
       ([, name = '', value = '']) =>
@@ -96,6 +104,7 @@ function withoutSecretLines(text: string, variables: string[], isScript: boolean
 }
 
 function redact(original: string, variables: string[], syntax: Syntax | undefined): string {
+  if (syntax === 'nuget') return withoutLogins(original.replace(XML_SECRETS, ''));
   const text = syntax === 'git' ? withoutSecretSettings(original) : withoutLogins(original);
   const byLine = (part: string) => withoutSecretLines(part, variables, syntax === 'sh' || syntax === 'fish');
   const redacted = byLine(text);

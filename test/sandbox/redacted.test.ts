@@ -78,3 +78,19 @@ test('a copy follows its file, and the variables that the channels name', () => 
   writeFiles(home, { 'channels.yaml': 'ntfy: { topic: $B }\n' });
   expect(copy()).toBe('A=six\n:\n');
 });
+
+test.each([
+  ['.gemrc', ':sources:\n- https://me:§@gems.example/\n', '- https://gems.example/'],
+  ['.condarc', 'channels:\n  - https://me:§@conda.example/main\n', '- https://conda.example/main'],
+  ['.condarc', 'channels:\n  - https://conda.example/t/ab-§/main\n  - kept\n', '- kept'],
+  ['.hgrc', '[auth]\nwork.prefix = hg.example\nwork.password = §\n', 'work.prefix = hg.example'],
+  [
+    '.nuget/NuGet/NuGet.Config',
+    `<configuration><apikeys /><packageSources><add key="w" value="https://me:§@feed.example/" /></packageSources><packageSourceCredentials>\r
+<w><add key="ClearTextPassword"\r\n value="§" /></w></packageSourceCredentials><apikeys><add key="w" value="§" /></apikeys>
+<config><add key="http_proxy.password" value="§" /></config></configuration>`,
+    '<apikeys /><packageSources><add key="w" value="https://feed.example/" /></packageSources>\n<config></config></configuration>',
+  ],
+])('the copy of %s loses its logins and keeps the rest', (name, text, kept) => {
+  expect(copyOf(name, text)).toContain(kept);
+});
