@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { wordsIn } from '../programs.js';
 import { readText } from '../safe-files.js';
@@ -6,21 +6,19 @@ import { editConfig, type Settings } from './config.js';
 import { withoutStoring } from './credential-helpers.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
+import { RefReader } from './ref-reader.js';
 import { type Remote, remoteSettings, remotesIn } from './remotes.js';
 import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
 import type { Git } from './run.js';
 import { commandsIn } from './started-scripts.js';
-import { linkTables } from './table-lists.js';
 
+const OBJECT_FORMAT = ['core.repositoryformatversion', 'extensions.objectformat'];
 /** The settings that say how objects and refs are stored. */
-const FORMAT = ['core.repositoryformatversion', 'extensions.objectformat', 'extensions.refstorage'];
+const FORMAT = [...OBJECT_FORMAT, 'extensions.refstorage'];
 /** The settings that decide how a transfer is made. */
 const OF_TRANSFERS = /^(core\.sshcommand|ssh\.variant|credential\..*|http\..*|url\..*)$/;
 const NAMES_FILES = /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*)$/;
-
-const MOST_LOGGED = 1000;
-const LEADING_IDS = /^([0-9a-f]{40,64})(?: ([0-9a-f]{40,64}) )?/;
 
 /** git's settings as the user made them: none that a sandboxed command could have written. */
 export class UserSettings {
@@ -91,42 +89,32 @@ export class UserSettings {
   /** A repository that tells a program such as `gh` the user's remotes and the current branch, and nothing else. */
   standInRepository(): string {
     const repository = this.#repository;
-    const head = repository && readText(join(repository.gitDirectory, 'HEAD'));
+    const reader = this.#refReader();
+    const head = reader ? reader.head() : repository && readText(join(repository.gitDirectory, 'HEAD'));
     const branch = /^ref: refs\/heads\/(.+)/.exec(head ?? '')?.[1];
     // The command may have set the branch's upstream since it began.
     const settings = remoteSettings(this.#readNow().local, this.remotes, branch);
+    // Its own refs are files, however the real ones are kept.
+    for (const [key, value] of this.#format(OBJECT_FORMAT)) settings.set(key, [value]);
     const directory = this.scratchRepository(repository ? [join(repository.common, 'objects')] : [], settings);
     if (head) writeFileSync(join(directory, 'HEAD'), head);
-    writeFileSync(join(directory, 'packed-refs'), this.refs());
+    writeFileSync(join(directory, 'packed-refs'), reader?.refs() ?? '');
     return directory;
   }
 
-  /** The ids from which the repository's commits are reached: the refs, a detached `HEAD`, its recent places and the stashes. */
+  /** The ids from which the repository's commits are reached. */
   tips(): string[] {
-    const repository = this.trust.isTrusted ? this.#repository : undefined;
-    if (!repository) return [];
-    const { gitDirectory, common } = repository;
-    const logs = [join(gitDirectory, 'HEAD'), join(gitDirectory, 'logs/HEAD'), join(common, 'logs/refs/stash')];
-    const logged = logs.flatMap((file) => readText(file)?.split('\n').slice(-MOST_LOGGED) ?? []);
-    // A line of a log has the old id and the new, and ends with any text.
-    const named = [...this.refs().split('\n'), ...logged].flatMap((line) => LEADING_IDS.exec(line)?.slice(1) ?? []);
-    return [...new Set(named.filter(Boolean))];
+    return this.#refReader()?.tips() ?? [];
   }
 
-  /** Every ref, as a line of its object's id and its name. */
-  refs(): string {
-    const common = this.#repository?.common;
-    if (!common || !this.trust.isTrusted) return '';
-    // In the real repository git would obey its settings, and the files of the workspace that they include.
-    const format = FORMAT.flatMap((key) => {
-      const value = this.every(key).at(-1) ?? '';
-      return /^\w+$/.test(value) ? `[${key.replace('.', ']\n')} = ${value}\n` : [];
-    });
-    const gitDirectory = this.#git.scratchRepository([join(common, 'objects')], format.join(''));
-    rmSync(join(gitDirectory, 'refs'), { recursive: true });
-    for (const name of ['refs', 'packed-refs']) symlinkSync(join(common, name), join(gitDirectory, name));
-    linkTables(join(common, 'reftable'), join(gitDirectory, 'reftable'));
-    return this.#git.text(['show-ref'], { gitDirectory }) ?? '';
+  #refReader(): RefReader | undefined {
+    if (!this.#repository || !this.trust.isTrusted) return undefined;
+    return new RefReader(this.#git, this.#repository, this.#format(FORMAT));
+  }
+
+  #format(keys: string[]): Map<string, string> {
+    const values = keys.map((key): [string, string] => [key, this.every(key).at(-1) ?? '']);
+    return new Map(values.filter(([, value]) => /^\w+$/.test(value)));
   }
 
   get #settings(): SettingsBySource {
