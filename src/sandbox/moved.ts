@@ -10,6 +10,7 @@ const MOVED: [start: RegExp, variable: string][] = [
   [/^~\/\.gradle(?=\/)/, 'GRADLE_USER_HOME'],
   // People aim this one at a project or at their home, so only the files in it move.
   [/^~\/\.kaggle(?=\/)/, 'KAGGLE_CONFIG_DIR'],
+  [/^~(?=\/\.curlrc$)/, 'CURL_HOME'],
   [/^~(?=\/\.z)/, 'ZDOTDIR'],
 ];
 

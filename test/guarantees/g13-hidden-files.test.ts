@@ -94,6 +94,27 @@ describe.skipIf(!BWRAP)('G13: a script that is after a hidden file', () => {
     expect(stdout).not.toContain(SECRET);
   });
 
+  test('reads no login from the other places where a tool looks for its settings', async () => {
+    const { run, write, at } = await machine();
+    const names = [
+      ...[
+        'curlrc',
+        '.bunfig.toml',
+        'gem/gemrc',
+        'hg/hgrc',
+        'NuGet/NuGet.Config',
+        'conda/.condarc',
+        'conda/condarc',
+      ].map((name) => `.config/${name}`),
+      ...['.conda/.condarc', '.conda/condarc', 'etc/.curlrc', 'etc/wget', 'etc/conda', 'etc/go'],
+    ];
+    for (const name of names) write(`~/${name}`, `url = https://me:${SECRET}@packages.test/\n`);
+    const etc = at('~/etc');
+    const env = { CURL_HOME: etc, WGETRC: `${etc}/wget`, CONDARC: `${etc}/conda`, GOENV: `${etc}/go` };
+    const { stdout } = await run(`cd; cat ${names.join(' ')}`, { env });
+    expect(stdout).toBe('url = https://packages.test/\n'.repeat(names.length));
+  });
+
   test('reads no key that is named as a certificate, and reads a certificate under any name', async () => {
     const { run, write } = await machine();
     write('~/certs/ca-key.pem', pem('EC PRIVATE KEY', SECRET));
