@@ -1,4 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { httpsServer, PASSWORD, SSHD, sshServer } from './git-servers.js';
 import { BWRAP, machine } from './support.js';
 
@@ -69,6 +73,59 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     expect(all).toContain('[remote "origin"]');
     for (const secret of [PASSWORD, btoa(`dev:${PASSWORD}`)]) expect(all).not.toContain(secret);
     expect(sh('git config --local --list')).toContain(before);
+  });
+
+  test.each([false, true])("a transfer obeys its remote's own proxy (older server: %s)", async (old) => {
+    const policy = 'rules: [{ allow: { command: git push } }]';
+    const { run, sh, url, remote } = await withRemote((made) => httpsServer(made, { old }), { policy });
+    const logins: unknown[] = [];
+    const proxy = createServer().on('connect', ({ headers }, client) => {
+      logins.push(headers['proxy-authorization']);
+      client.write('HTTP/1.1 200 OK\r\n\r\n');
+      pipeline(client, connect(Number(new URL(url).port), '127.0.0.1'), client, () => {});
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    const address = `http://dev:${PASSWORD}@127.0.0.1:${(proxy.address() as any).port}`;
+    sh(`git config remote.origin.proxy ${address}; git config remote.origin.proxyAuthMethod basic`);
+
+    // Each reaches the server twice: to list its refs and then to push, or to clone from an older one.
+    for (const [command, connections] of [
+      ['fetch', old ? 2 : 1],
+      ['push origin main:feat', 2],
+    ] as const) {
+      const { code, all } = await run(`cat .git/config; git ${command}`);
+      expect(code, all).toBe(0);
+      expect(all).not.toContain(PASSWORD);
+      expect(logins.splice(0)).toEqual(Array(connections).fill(`Basic ${btoa(`dev:${PASSWORD}`)}`));
+    }
+    expect(remote('rev-parse feat')).toBe(sh('git rev-parse HEAD'));
+
+    sh(`git config http.proxy ${address}; git config remote.origin.proxy ''`);
+    expect([(await run('git fetch')).code, logins]).toEqual([0, []]);
+  });
+
+  test("a transfer asks the repository's own `core.askPass`, unless a command can write that", async () => {
+    const { run, sh, write } = await withRemote(httpsServer);
+    write('~/bin/ask', `#!/bin/sh\ncase $1 in User*) echo dev;; *) echo ${PASSWORD};; esac`, 0o755);
+    sh('rm ~/.git-credentials; git config core.askPass ~/bin/ask');
+    expect((await run('git fetch')).code).toBe(0);
+    sh('cp ~/bin/ask .; git config core.askPass $PWD/ask');
+    expect((await run('git fetch', { wait: '0' })).all).toContain('still pending');
+  });
+
+  test("a fetch for the user's submodule asks, unless a rule names its address", async () => {
+    const { run, sh, write, root, url } = await withRemote(httpsServer);
+    const library = url.replace('app.git', 'lib.git');
+    sh(
+      `git clone -q --bare . ${root}/served/lib.git; git -c protocol.file.allow=always submodule -q add ${root}/served/lib.git lib`,
+    );
+    sh(`git submodule -q set-url lib ${library}`);
+    expect((await run('git -C lib fetch', { wait: '0' })).all).toContain('still pending');
+    const rule = `{ allow: { command: 'git fetch ${library}' } }`;
+    write('~/.config/holdpoint/policy.yaml', `extends: [coding-sandboxed]\nrules: [${rule}]\n`);
+    const allowed = await run('git -C lib fetch', { wait: '0', session: 'later' });
+    expect(allowed.code, allowed.all).toBe(0);
   });
 
   test('a transfer copies no password to a new file, and still tells other helpers of it', async () => {

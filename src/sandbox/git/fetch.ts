@@ -42,8 +42,9 @@ async function readLine(stream: Readable): Promise<string | undefined> {
  * Joins the git inside to the remote's `upload-pack`, which can only read. Nothing is written to the workspace from
  * outside: the git inside stores what it gets.
  */
-export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips: Set<string>): Promise<number> {
-  const gitDirectory = settings.scratchRepository();
+export async function fetchFrom(transfer: Transfer, tips: Set<string>): Promise<number> {
+  const { git, settings, url, exchange } = transfer;
+  const gitDirectory = transfer.scratchRepository();
   const env: NodeJS.ProcessEnv = { ...settings.transferEnv(gitDirectory), GIT_PROTOCOL: 'version=2' };
   function start(program: string, args: string[]) {
     const { child, status } = exchange.start(program, args, { cwd: gitDirectory, env, isTransfer: true });
@@ -86,10 +87,11 @@ export async function fetchFrom({ git, settings, url, exchange }: Transfer, tips
   const mirror = `${gitDirectory}/mirror`;
   // The user's hooks and template may lie in the workspace.
   const settled = ['-c', `include.path=${gitDirectory}/config`, '-c', 'core.hooksPath=/dev/null'];
-  const cloning = exchange.start(
-    git.program,
-    [...settled, 'clone', '--quiet', '--mirror', '--template=', '--', url, mirror],
-    { cwd: gitDirectory, env: { ...settings.transferEnv(), ...ONLY_REMOTE }, isTransfer: true },
-  );
+  const clone = ['-c', 'clone.defaultRemoteName=origin', 'clone', '--quiet', '--mirror', '--template='];
+  const cloning = exchange.start(git.program, [...settled, ...clone, '--', url, mirror], {
+    cwd: gitDirectory,
+    env: { ...settings.transferEnv(), ...ONLY_REMOTE },
+    isTransfer: true,
+  });
   return (await cloning.status) || serve(start(git.program, ['upload-pack', mirror]));
 }

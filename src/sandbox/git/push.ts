@@ -59,9 +59,9 @@ function reportOn(updates: RefUpdate[], porcelain: string, otherwise: string): s
 
 /** Plays the remote to the git inside, reads what it really sends, and pushes exactly that once the gate allows it. */
 export async function pushTo(transfer: Transfer): Promise<number> {
-  const { git, settings, url, remote, objects, exchange, ask } = transfer;
+  const { git, url, remote, objects, exchange, ask, scratchRepository } = transfer;
   // Until the push is allowed, no git that the command hears from has its objects, which may be links to hidden files.
-  const receiver = settings.scratchRepository();
+  const receiver = scratchRepository();
 
   let listing = '';
   const listed = await ask(['git', 'ls-remote', remote], {}, async () => {
@@ -82,7 +82,7 @@ export async function pushTo(transfer: Transfer): Promise<number> {
     const { status } = await run(transfer, receiver, ['index-pack', '--stdin'], true);
     if (status !== 0) return status;
   }
-  const gitDirectory = settings.scratchRepository([join(receiver, 'objects'), ...objects]);
+  const gitDirectory = scratchRepository([join(receiver, 'objects'), ...objects]);
   if (shallow.length > 0) writeFileSync(join(gitDirectory, 'shallow'), `${shallow.join('\n')}\n`);
   const history = new PushedHistory(git, gitDirectory, [...refs.values()]);
   const updates = wanted.map((each) => history.describe(each));

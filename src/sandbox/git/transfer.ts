@@ -23,6 +23,8 @@ export interface Transfer {
   remote: string;
   /** Where the pushing repository keeps its objects. */
   objects: string[];
+  /** A new repository from which to reach it, which can read the objects in those directories. */
+  scratchRepository(objects?: string[]): string;
   /** Does `work` if the gate allows that command, and gives an exit status. */
   ask(argv: string[], facts: Pick<GitTransfer, 'updates' | 'workflows'>, work: () => Promise<number>): Promise<number>;
 }
@@ -63,6 +65,9 @@ export function transfer(
     remote,
     objects:
       objects && isWithinAny(objects, [...writable, ...(repository ? [repository.common] : [])]) ? [objects] : [],
+    // git takes an address for a remote of that name, and a clone calls it `origin`.
+    scratchRepository: (readable) =>
+      settings.scratchRepository(readable, known && settings.proxyOf(known.name, [url, 'origin'])),
     async ask(argv, more, work) {
       const readFiles = () => withHashes(obeyed);
       const files = await readFiles();

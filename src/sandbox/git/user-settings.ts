@@ -17,7 +17,7 @@ const OBJECT_FORMAT = ['core.repositoryformatversion', 'extensions.objectformat'
 /** The settings that say how objects and refs are stored. */
 const FORMAT = [...OBJECT_FORMAT, 'extensions.refstorage'];
 /** The settings that decide how a transfer is made. */
-const OF_TRANSFERS = /^(core\.sshcommand|ssh\.variant|credential\..*|http\..*|url\..*)$/;
+const OF_TRANSFERS = /^(core\.(sshcommand|askpass)|ssh\.variant|credential\..*|http\..*|url\..*)$/;
 const NAMES_FILES = /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*)$/;
 
 /** git's settings as the user made them: none that a sandboxed command could have written. */
@@ -71,6 +71,16 @@ export class UserSettings {
   get proxies(): string[] {
     return [...this.#settings.own].flatMap(([key, values]) =>
       /^(http|remote)\.(.+\.)?proxy$/.test(key) ? values : [],
+    );
+  }
+
+  /** A remote's own proxy, for a git that knows the remote by other names. */
+  proxyOf(remote: string, names: string[]): Settings {
+    return new Map(
+      ['proxy', 'proxyauthmethod'].flatMap((key) => {
+        const value = this.get(`remote.${remote}.${key}`);
+        return value === undefined ? [] : names.map((name): [string, string[]] => [`remote.${name}.${key}`, [value]]);
+      }),
     );
   }
 
