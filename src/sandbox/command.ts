@@ -16,7 +16,7 @@ import { CallerInput } from './doors/input.js';
 import { ListeningPorts } from './doors/listening.js';
 import { explainFailure } from './explain.js';
 import { hiddenPaths } from './hidden.js';
-import { Output, type Sink } from './output.js';
+import { newTail, Output, type Sink } from './output.js';
 import { outsidePath, writablePlaces } from './places.js';
 import { makePlan, protectionTest } from './plan.js';
 import { TrustedPrograms } from './programs.js';
@@ -57,6 +57,7 @@ export class SandboxedCommand {
   #doors: Doors | undefined;
   #output: Output | undefined;
   #hidden: string[] = [];
+  #doorErrors: Buffer = Buffer.alloc(0);
   #shutting: Promise<void> | undefined;
   #releasing: Promise<void> | undefined;
   hasStarted = false;
@@ -141,6 +142,9 @@ export class SandboxedCommand {
         processes: () => sandbox.processes(),
         syncGit: () => guard.syncGit(),
         onFetched: (tips: Set<string>, isOwn: boolean) => guard.versions.addFetched(tips, isOwn),
+        onErrorOutput: (chunk: Buffer) => {
+          this.#doorErrors = newTail(this.#doorErrors, chunk);
+        },
         say,
       };
       let saved!: Saved;
@@ -186,7 +190,8 @@ export class SandboxedCommand {
   /** Passes on the rest of the output, explains a failure, and gives the directory in which a shell ended. */
   async afterExit(status: number): Promise<string | undefined> {
     await this.#output?.drain();
-    const explanation = status === 0 ? undefined : explainFailure(this.#output?.tail ?? '', this.#hidden);
+    const explanation =
+      status === 0 ? undefined : explainFailure(this.#output?.tail ?? '', this.#hidden, this.#doorErrors.toString());
     if (explanation) this.say(explanation);
     const cwd = readText(this.#cwdFile)?.replace(/\n$/, '');
     remove(this.#cwdFile);

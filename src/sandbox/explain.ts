@@ -14,9 +14,10 @@ const FREEING_A_PORT =
 const UNREADABLE = /no such file|permission denied|not permitted|\b(ENOENT|EACCES)\b/i;
 
 /** What the sandbox is likely to have refused, judging by the end of a failed command's output. */
-export function explainFailure(output: string, hidden: readonly string[]): string | undefined {
-  // The doors' own lines quote calls and reviewers, and already name their cause.
-  const lines = output.split('\n').filter((line) => !line.startsWith('holdpoint: '));
+export function explainFailure(output: string, hidden: readonly string[], fromDoors = ''): string | undefined {
+  // A door's own lines already name their cause, and a program that it ran outside was not confined.
+  const notOfSandbox = new Set(fromDoors.split('\n'));
+  const lines = output.split('\n').filter((line) => !notOfSandbox.has(line));
   const find = (pattern: RegExp) =>
     lines
       .findLast((line) => pattern.test(line))

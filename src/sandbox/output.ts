@@ -7,6 +7,9 @@ const TAIL_BYTES = 16_384;
 const QUIET_MS = 25;
 const LONGEST_DRAIN_MS = 1000;
 
+/** The end of a stream, once it has gained a chunk. */
+export const newTail = (tail: Buffer, chunk: Buffer): Buffer => Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
+
 /** Where a command's output goes: to a terminal's descriptor, or through Holdpoint to a stream. */
 export type Sink = number | Writable;
 
@@ -25,10 +28,10 @@ export class Output {
     streams.forEach((stream, index) => {
       const path = paths[index] as string;
       const reader = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
-      const pipe = { reader, writer: openSync(path, constants.O_WRONLY), tail: Buffer.alloc(0) };
+      const pipe = { reader, writer: openSync(path, constants.O_WRONLY), tail: Buffer.alloc(0) as Buffer };
       reader.on('data', (chunk) => {
         this.#reads++;
-        pipe.tail = Buffer.concat([pipe.tail, chunk]).subarray(-TAIL_BYTES);
+        pipe.tail = newTail(pipe.tail, chunk);
       });
       // The command then gets SIGPIPE, as it would have.
       stream.on('error', () => reader.destroy());

@@ -74,6 +74,15 @@ describe.skipIf(!BWRAP)('a command', () => {
     expect(stderr).toMatch(/app\.sock.*I refused/);
     expect(stderr).not.toContain('ran in a sandbox');
   });
+
+  test('gets no hint about the sandbox from a program that failed outside, and still gets one of its own', async () => {
+    const { run, program } = await machine();
+    program('gh', 'echo "could not resolve host: code.invalid" >&2; exit 1');
+    expect((await run('gh pr list')).stderr).toBe('could not resolve host: code.invalid\n');
+    expect((await run('gh pr list; touch ~/new')).stderr).toMatch(
+      /ran in a sandbox\. It refused a write[^\n]*changed\. If/,
+    );
+  });
 });
 
 describe.skipIf(!BWRAP || !NEW_GIT)('a new repository whose settings are set aside', () => {

@@ -23,6 +23,8 @@ export interface DoorContext {
   /** Brings the real git directory up to date with the command's work. */
   syncGit(): Promise<unknown>;
   onFetched(tips: Set<string>, isOwn: boolean): void;
+  /** Gets what the doors write to a stand-in's standard error, including that of the programs that run outside. */
+  onErrorOutput(chunk: Buffer): void;
   /** Writes a line to the command's standard error. */
   say(message: string): void;
 }

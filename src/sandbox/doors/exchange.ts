@@ -29,10 +29,10 @@ export class Exchange {
   readonly #stdin = new PassThrough();
   #wantsStdin = false;
 
-  constructor(socket: Socket, incoming: AsyncIterable<[FrameKind, Buffer]>) {
+  constructor(socket: Socket, incoming: AsyncIterable<[FrameKind, Buffer]>, onErrorOutput: (chunk: Buffer) => void) {
     this.#socket = socket;
     this.stdout = frameWriter(socket, FRAME.stdout);
-    this.stderr = frameWriter(socket, FRAME.stderr);
+    this.stderr = frameWriter(socket, FRAME.stderr, onErrorOutput);
     socket.once('close', () => this.#gone.abort());
     this.#receive(incoming).catch(() => socket.destroy());
   }

@@ -70,10 +70,13 @@ export function frame(kind: FrameKind, data: Buffer | string = ''): Buffer {
 }
 
 /** A stream whose chunks go to the socket as frames. An empty frame marks its end. */
-export function frameWriter(socket: Writable, kind: FrameKind): Writable {
+export function frameWriter(socket: Writable, kind: FrameKind, onChunk?: (chunk: Buffer) => void): Writable {
   return new Writable({
-    write: (chunk: Buffer, _, done) =>
-      chunk.length > 0 ? void socket.write(frame(kind, chunk), () => done()) : done(),
+    write(chunk: Buffer, _, done) {
+      if (chunk.length === 0) return done();
+      onChunk?.(chunk);
+      socket.write(frame(kind, chunk), () => done());
+    },
     final: (done) => void socket.write(frame(kind), () => done()),
   });
 }

@@ -47,7 +47,7 @@ export async function serve(context: RequestContext, socket: Socket): Promise<vo
   const incoming = frames(socket);
   const first = await incoming.next();
   if (first.done) return;
-  const exchange = new Exchange(socket, incoming);
+  const exchange = new Exchange(socket, incoming, context.onErrorOutput);
   const status = await (async () => answer(context, exchange, JSON.parse(first.value[1].toString())))().catch(
     (error) => {
       exchange.say(messageOf(error));
