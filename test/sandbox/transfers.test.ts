@@ -105,6 +105,40 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     expect([(await run('git fetch')).code, logins]).toEqual([0, []]);
   });
 
+  test('a fetch does not go to the address that `pushInsteadOf` gives, and a push does', async () => {
+    const { run, sh, root, url } = await withRemote(httpsServer, { policy: 'rules: [allow: { command: git push }]' });
+    sh(`git clone -q --bare . ${root}/served/fork.git
+        git config --global url.${url.replace('app.git', 'fork')}.pushInsteadOf ${url.replace('.git', '')}`);
+    const { code, all } = await run('set -e; git push -q origin main:feat; git ls-remote origin', { wait: '0' });
+    expect(code, all).toBe(0);
+    expect(all).not.toContain('feat');
+    expect(sh(`git -C ${root}/served/fork.git rev-parse feat`)).toBe(sh('git rev-parse HEAD'));
+  });
+
+  test('only the longest `insteadOf` counts, for the login and for which address is quiet', async () => {
+    const { run, sh, url } = await withRemote(httpsServer);
+    const { host } = new URL(url);
+    sh(`rm ~/.git-credentials; git config --global url.https://dev:wrong@${host}/other/.insteadOf https://${host}/
+        git config --global url.https://dev:${PASSWORD}@${host}/app.insteadOf https://${host}/app`);
+    const fetched = await run('git fetch', { wait: '0' });
+    expect(fetched.code, fetched.all).toBe(0);
+    const other = await run(`GIT_CONFIG_GLOBAL=/dev/null git fetch https://${host}/other/app.git`, { wait: '0' });
+    expect(other.all).toContain('still pending');
+  });
+
+  test.each([false, true])('an address is rewritten only once (older server: %s)', async (old) => {
+    const policy = 'rules: [allow: { tool: outside }]';
+    const { run, sh, root, url } = await withRemote((made) => httpsServer(made, { old }), { policy });
+    const { origin } = new URL(url);
+    sh(`for name in app lib; do git clone -q --bare . ${root}/served/mirror/$name.git; done
+        git config --global url.${origin}/mirror/.insteadOf ${origin}/`);
+    const script = `set -e; for to in origin ${origin}/lib.git; do git push $to main:feat; git fetch $to feat; done`;
+    const { code, all } = await run(script, { wait: '0' });
+    expect(code, all).toBe(0);
+    for (const name of ['app', 'lib'])
+      expect(sh(`git -C ${root}/served/mirror/${name}.git rev-parse feat`)).toBe(sh('git rev-parse HEAD'));
+  });
+
   test("a transfer asks the repository's own `core.askPass`, unless a command can write that", async () => {
     const { run, sh, write } = await withRemote(httpsServer);
     write('~/bin/ask', `#!/bin/sh\ncase $1 in User*) echo dev;; *) echo ${PASSWORD};; esac`, 0o755);

@@ -11,6 +11,7 @@ import { fetchFrom } from './fetch.js';
 import { recordFetch } from './partial-clones.js';
 import { pushTo } from './push.js';
 import { isSameRemote, isTransferUrl, withoutCredentials } from './remote-url.js';
+import { withoutRewriting } from './remotes.js';
 import type { Git } from './run.js';
 import type { UserSettings } from './user-settings.js';
 
@@ -52,8 +53,12 @@ export function transfer(
   const named = settings.remotes.find(({ urls, pushUrls }) => (isPush ? pushUrls : urls).some(isAsked));
   const known = named ?? settings.remotes.find(({ urls }) => urls.some(isAsked));
   // The user's own spelling may hold a password, or lead elsewhere through an `insteadOf` that is hidden inside.
-  const spelt = known?.urls.findIndex(isAsked) ?? 0;
-  const url = (spelt === 0 && known?.urls[1] && !isPush ? known.urls[1] : known?.urls[spelt]) ?? asked.url;
+  const spelt = known?.urls.find(isAsked) ?? asked.url;
+  const target = known?.rewritten[isPush ? 'push' : 'fetch'];
+  const url = target && (spelt === known?.urls[0] || isAsked(target)) ? target : spelt;
+  const asItIs = known || settings.isRewritten(url) ? withoutRewriting(url) : [];
+  // git takes an address for a remote of that name, and a clone calls it `origin`.
+  const proxy = known ? settings.proxyOf(known.name, [url, 'origin']) : [];
   const remote = named?.name ?? withoutCredentials(url);
   const objects = asked.objects && realPath(context.outsidePath(asked.objects));
   const obeyed = writableFilesObeyed(context);
@@ -65,9 +70,7 @@ export function transfer(
     remote,
     objects:
       objects && isWithinAny(objects, [...writable, ...(repository ? [repository.common] : [])]) ? [objects] : [],
-    // git takes an address for a remote of that name, and a clone calls it `origin`.
-    scratchRepository: (readable) =>
-      settings.scratchRepository(readable, known && settings.proxyOf(known.name, [url, 'origin'])),
+    scratchRepository: (readable) => settings.scratchRepository(readable, new Map([...asItIs, ...proxy])),
     async ask(argv, more, work) {
       const readFiles = () => withHashes(obeyed);
       const files = await readFiles();

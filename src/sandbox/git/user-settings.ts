@@ -7,7 +7,7 @@ import { withoutStoring } from './credential-helpers.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
 import { RefReader } from './ref-reader.js';
-import { type Remote, remoteSettings, remotesIn } from './remotes.js';
+import { isRewritten, type Remote, remoteSettings, remotesIn } from './remotes.js';
 import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
 import type { Git } from './run.js';
@@ -60,6 +60,10 @@ export class UserSettings {
 
   get remotes(): Remote[] {
     return remotesIn(this.#settings.own);
+  }
+
+  isRewritten(url: string): boolean {
+    return isRewritten(this.#settings.own, url);
   }
 
   /** The words of the settings that name a transfer's programs and files, such as a credential helper or a cookie file. */
