@@ -105,6 +105,39 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     expect([(await run('git fetch')).code, logins]).toEqual([0, []]);
   });
 
+  test.each([
+    ['ssh', sshServer, 'core.sshCommand', 'gitdir:**/.git'],
+    ['HTTPS', httpsServer, 'http.sslCAInfo', 'hasconfig:remote.*.url:https://**'],
+    ['HTTPS, from an older server', (made) => httpsServer(made, { old: true }), 'http.sslCAInfo', 'gitdir:**/.git'],
+  ])('over %s, a transfer obeys what `includeIf` gives', async (_, serve, key, condition) => {
+    const { run, sh, remote } = await withRemote(serve, { policy: 'rules: [allow: { command: git push }]' });
+    // Without the included value, no connection is made.
+    sh(`git config -f ~/work.cfg ${key} "$(git config ${key})"; git config --global ${key} false
+        git config --global 'alias.a"b\\c.d' "$(printf 'one\\n" \\\\')"
+        git config --global 'includeIf.${condition}.path' ~/work.cfg`);
+    const { code, all } = await run('git fetch && git push origin main:feat', { wait: '0' });
+    expect(code, all).toBe(0);
+    expect(remote('rev-parse feat')).toBe(sh('git rev-parse HEAD'));
+
+    sh(`printf '[${key.replace('.', ']\\n')} = false\\n' >> ~/.gitconfig`);
+    expect((await run('git push origin main:other', { wait: '0' })).code).not.toBe(0);
+  });
+
+  test("a transfer over ssh starts the remote's own `uploadpack` and `receivepack`, and no other", async () => {
+    const policy = 'rules: [allow: { command: git push }]';
+    const { run, sh, read, write, root, remote, asked } = await withRemote(sshServer, { policy });
+    write(`${root}/serve`, `#!/bin/sh\necho $1 >> ${root}/started\nexec git "$@"\n`, 0o755);
+    sh(`for way in upload receive; do git config remote.origin.$way'pack' "${root}/serve $way-pack"; done`);
+    const { code, all } = await run('git fetch && git push origin main:feat', { wait: '0' });
+    expect(code, all).toBe(0);
+    expect(remote('rev-parse feat')).toBe(sh('git rev-parse HEAD'));
+    expect(await asked()).toEqual([]);
+
+    await run(`git config remote.origin.uploadpack '${root}/serve version'; git fetch`, { wait: '0' });
+    expect(await asked()).toHaveLength(1);
+    expect(read(`${root}/started`)).toBe('upload-pack\nupload-pack\nreceive-pack\n');
+  });
+
   test('a fetch does not go to the address that `pushInsteadOf` gives, and a push does', async () => {
     const { run, sh, root, url } = await withRemote(httpsServer, { policy: 'rules: [allow: { command: git push }]' });
     sh(`git clone -q --bare . ${root}/served/fork.git

@@ -34,7 +34,7 @@ async function answer(context: RequestContext, exchange: Exchange, request: Door
     return transfer(request, request.objects);
   else if (request.kind === 'transfer' && request.service === 'git-upload-archive') throw new Error(NO_ARCHIVES);
   else if (request.kind === 'program' && request.argv.length > 0 && [request.cwd, ...request.argv].every(isText)) {
-    const overSsh = transferOverSsh(request.argv);
+    const overSsh = transferOverSsh(request.argv, (program, url) => context.settings.serviceOf(program, url));
     return overSsh
       ? transfer(overSsh, request.objects)
       : (await import('./program.js')).runProgram(context, exchange, request);

@@ -22,6 +22,19 @@ export function settingsOf(entries: Iterable<string>): Settings {
   return settings;
 }
 
+const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+/** A file that gives the entries which git listed, in their order. */
+export function configOf(entries: string[]): string {
+  const lines = entries.map((entry) => {
+    const [, section, subsection, name, value] = /^([\w-]+)(?:\.([^\n]*))?\.([\w-]+)(?:\n(.*))?$/s.exec(entry) ?? [];
+    if (!section) return '';
+    const header = subsection === undefined ? section : `${section} ${quoted(subsection)}`;
+    return `[${header}]\n${value === undefined ? name : `${name} = ${quoted(value)}`}\n`;
+  });
+  return lines.join('');
+}
+
 /** `undefined` if git cannot read it. Includes are not followed. */
 export function parseConfig(git: Git, text: string): Settings | undefined {
   const listing =

@@ -65,7 +65,7 @@ export async function fetchFrom(transfer: Transfer, tips: Set<string>): Promise<
       'SendEnv=GIT_PROTOCOL',
       ...(ssh.port ? ['-p', ssh.port] : []),
       ssh.destination,
-      `git-upload-pack ${quote(ssh.path)}`,
+      `${transfer.uploadPack} ${quote(ssh.path)}`,
     ];
     return serve(start('/bin/sh', ['-c', `${command} "$@"`, 'ssh', ...args]));
   }

@@ -20,11 +20,14 @@ export interface SettingsBySource {
   included: string[];
   /** The credential helpers of `own`, in git's order. */
   helpers: Helper[];
+  /** The system's and the global entries as they hold in this repository, less the includes. Absent if some are not in `own`. */
+  global: string[] | undefined;
 }
 
 /** One setting. `origin` is its file as git reached it, and `file` where that leads now. */
 interface Entry {
   isLocal: boolean;
+  isOfVariables: boolean;
   origin: string;
   file: string;
   entry: string;
@@ -33,7 +36,8 @@ interface Entry {
 const includedIn = ({ origin, entry }: Entry) => includedBy(origin, settingsOf([entry]));
 
 export function readSettings(git: Git, repository: Repository | undefined, writable: string[]): SettingsBySource {
-  const all = outOfReach(git, repository, writable);
+  const listed = allEntries(git, repository);
+  const all = outOfReach(git, listed, repository, writable);
   const isUsers = repository && userWrote(repository);
   const own = all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file));
   const included = all.flatMap(includedIn);
@@ -43,15 +47,18 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
     return key ? [[key, value]] : [];
   });
   const local = settings(own.filter(({ isLocal }) => isLocal));
-  return { all: settings(all), own: settings(own), local, included, helpers };
+  const shared = listed.filter(({ isLocal, isOfVariables }) => !isLocal && !isOfVariables);
+  const global = shared.every((each) => own.includes(each))
+    ? shared.map(({ entry }) => entry).filter((entry) => !/^include(if)?\./.test(entry))
+    : undefined;
+  return { all: settings(all), own: settings(own), local, included, helpers, global };
 }
 
 /**
  * Less what a writable file says, and what that includes: a command can have chosen it, and may have written it in a
  * place that is not writable now, such as another session's temp directory.
  */
-function outOfReach(git: Git, repository: Repository | undefined, writable: string[]): Entry[] {
-  const entries = allEntries(git, repository);
+function outOfReach(git: Git, entries: Entry[], repository: Repository | undefined, writable: string[]): Entry[] {
   const inReach = [...new Set(entries.map(({ origin }) => origin))].filter((each) => passesThroughAny(each, writable));
   const isFixed = ({ origin, file }: Entry) =>
     !inReach.includes(origin) ||
@@ -87,6 +94,7 @@ function list(git: Git, args: string[], gitDirectory?: string): Entry[] {
   return [...(listing ?? '').matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
     ([, scope = '', origin = '', entry = '']) => ({
       isLocal: args.includes('--file') || /^(local|worktree)$/.test(scope),
+      isOfVariables: scope === 'command',
       origin: origin.startsWith('file:') ? origin.slice('file:'.length) : '',
       file: origin.startsWith('file:') ? (realPath(origin.slice('file:'.length)) ?? '') : '',
       entry,

@@ -1,12 +1,17 @@
 import { sshAddressOf } from '../../util/ssh-address.js';
 
 /** The service and URL of the transfer that git starts with these arguments to `ssh`. Other options are dropped. */
-export function transferOverSsh(argv: readonly string[]): { service: string; url: string } | undefined {
-  const [, service, path] = /^(git-(?:upload|receive)-pack) '([^']+)'$/.exec(argv.at(-1) ?? '') ?? [];
+export function transferOverSsh(
+  argv: readonly string[],
+  serviceOf: (program: string, url: string) => string | undefined,
+): { service: string; url: string } | undefined {
+  const [, program, path] = /^(.+) '([^']+)'$/.exec(argv.at(-1) ?? '') ?? [];
   const host = argv.at(-2);
-  if (argv[0] !== 'ssh' || argv.length < 3 || !service || !path || !host) return undefined;
+  if (argv[0] !== 'ssh' || argv.length < 3 || !program || !path || !host) return undefined;
   const port = argv.includes('-p') ? argv[argv.indexOf('-p') + 1] : undefined;
-  return { service, url: sshUrl(host, port, path) };
+  const url = sshUrl(host, port, path);
+  const service = serviceOf(program, url);
+  return service ? { service, url } : undefined;
 }
 
 /** An address in which git finds those parts again. */

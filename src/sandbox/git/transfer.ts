@@ -22,6 +22,8 @@ export interface Transfer {
   url: string;
   /** Its name, if the user gave it one, or else its URL. */
   remote: string;
+  /** The program that serves a fetch over ssh. */
+  uploadPack: string;
   /** Where the pushing repository keeps its objects. */
   objects: string[];
   /** A new repository from which to reach it, which can read the objects in those directories. */
@@ -58,7 +60,7 @@ export function transfer(
   const url = target && (spelt === known?.urls[0] || isAsked(target)) ? target : spelt;
   const asItIs = known || settings.isRewritten(url) ? withoutRewriting(url) : [];
   // git takes an address for a remote of that name, and a clone calls it `origin`.
-  const proxy = known ? settings.proxyOf(known.name, [url, 'origin']) : [];
+  const ofRemote = known ? settings.ofRemote(known.name, [url, 'origin']) : [];
   const remote = named?.name ?? withoutCredentials(url);
   const objects = asked.objects && realPath(context.outsidePath(asked.objects));
   const obeyed = writableFilesObeyed(context);
@@ -68,9 +70,10 @@ export function transfer(
     exchange,
     url,
     remote,
+    uploadPack: (known && settings.get(`remote.${known.name}.uploadpack`)) || 'git-upload-pack',
     objects:
       objects && isWithinAny(objects, [...writable, ...(repository ? [repository.common] : [])]) ? [objects] : [],
-    scratchRepository: (readable) => settings.scratchRepository(readable, new Map([...asItIs, ...proxy])),
+    scratchRepository: (readable) => settings.scratchRepository(readable, new Map([...asItIs, ...ofRemote])),
     async ask(argv, more, work) {
       const readFiles = () => withHashes(obeyed);
       const files = await readFiles();

@@ -2,11 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { wordsIn } from '../programs.js';
 import { readText } from '../safe-files.js';
-import { editConfig, type Settings } from './config.js';
+import { configOf, editConfig, type Settings } from './config.js';
 import { withoutStoring } from './credential-helpers.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
 import { RefReader } from './ref-reader.js';
+import { isSameRemote } from './remote-url.js';
 import { isRewritten, type Remote, remoteSettings, remotesIn } from './remotes.js';
 import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
@@ -19,6 +20,8 @@ const FORMAT = [...OBJECT_FORMAT, 'extensions.refstorage'];
 /** The settings that decide how a transfer is made. */
 const OF_TRANSFERS = /^(core\.(sshcommand|askpass)|ssh\.variant|credential\..*|http\..*|url\..*)$/;
 const NAMES_FILES = /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*)$/;
+/** A remote's own settings for a transfer. */
+const OF_REMOTE = ['proxy', 'proxyauthmethod', 'uploadpack', 'receivepack'];
 
 /** git's settings as the user made them: none that a sandboxed command could have written. */
 export class UserSettings {
@@ -78,10 +81,21 @@ export class UserSettings {
     );
   }
 
-  /** A remote's own proxy, for a git that knows the remote by other names. */
-  proxyOf(remote: string, names: string[]): Settings {
+  /** The service that a program on the host of `url` gives, by its name or because the user set it for that remote. */
+  serviceOf(program: string, url: string): string | undefined {
+    const isSetAs = (key: string) =>
+      this.remotes.some(
+        ({ name, urls }) => this.get(`remote.${name}.${key}`) === program && urls.some((own) => isSameRemote(own, url)),
+      );
+    return ['git-upload-pack', 'git-receive-pack'].find(
+      (service) => program === service || isSetAs(service.replace(/^git|-/g, '')),
+    );
+  }
+
+  /** A remote's own proxy and programs, for a git that knows the remote by other names. */
+  ofRemote(remote: string, names: string[]): Settings {
     return new Map(
-      ['proxy', 'proxyauthmethod'].flatMap((key) => {
+      OF_REMOTE.flatMap((key) => {
         const value = this.get(`remote.${remote}.${key}`);
         return value === undefined ? [] : names.map((name): [string, string[]] => [`remote.${name}.${key}`, [value]]);
       }),
@@ -90,7 +104,16 @@ export class UserSettings {
 
   /** The variables of a git that reaches a remote. */
   transferEnv(gitDirectory?: string): NodeJS.ProcessEnv {
-    return withoutStoring(this.#settings.helpers, this.#git.env(gitDirectory));
+    return withoutStoring(this.#settings.helpers, { ...this.#git.env(gitDirectory), ...this.#globalSettings() });
+  }
+
+  /** git would test each `includeIf` on the scratch repository, so it is given what came of them in the real one. */
+  #globalSettings(): NodeJS.ProcessEnv {
+    const { global } = this.#settings;
+    if (!global) return {};
+    const file = join(this.#git.scratchDirectory(), 'config');
+    writeFileSync(file, configOf(global));
+    return { GIT_CONFIG_GLOBAL: file, GIT_CONFIG_NOSYSTEM: '1' };
   }
 
   /** A repository from which a transfer is made as the user's own would make it. */

@@ -51,7 +51,8 @@ function objectsDirectory(): string | undefined {
 
 function leave(argv: string[], explicit: boolean): Promise<never> {
   const stats = fstatSync(0);
-  const objects = argv.at(-1)?.startsWith('git-receive-pack') ? objectsDirectory() : undefined;
+  // A push ends in a quoted path. The program before that may be any that the user set.
+  const objects = argv[0] === 'ssh' && argv.at(-1)?.endsWith("'") ? objectsDirectory() : undefined;
   return send({
     kind: 'program',
     argv,
