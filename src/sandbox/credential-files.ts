@@ -8,7 +8,8 @@ const OF_CLOUDS = [
     '~',
     `.docker .fly .pulumi .wrangler .gsutil .boto .s3cfg .mc/config.json .aliyun .bluemix .cf/config.json .cloudflared .ngrok2
      .railway/config.json .netlify/config.json .vercel/auth.json .supabase/access-token .expo/state.json .modal.toml
-     .argocd .serverlessrc .tofurc .talos .tsh .chef .ansible/galaxy_token .twilio-cli .sentryclirc .wakatime.cfg`,
+     .argocd .serverlessrc .tofurc .talos .tsh .chef .ansible/galaxy_token .twilio-cli .sentryclirc .wakatime.cfg
+     .minikube/{profiles,machines,certs,*.key}`,
   ),
   ...under(
     '~/.config',

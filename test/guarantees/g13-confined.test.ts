@@ -78,7 +78,7 @@ describe.skipIf(!BWRAP)('G13: a sandboxed command', () => {
     const { run, write, store, read, home, program } = await machine({ policy, env });
     program('kubectl', `token=${SECRET}; echo from the cluster`);
     const files =
-      '~/.ssh/id_ed25519 ~/.aws/credentials ~/.config/gh/hosts.yml ~/.netrc ~/.git-credentials ~/.docker/config.json ~/.claude/.credentials.json ~/.cargo/credentials.toml ~/.railway/config.json ~/.config/argocd/config ~/.bash_history ~/.authinfo ~/.subversion/auth/a ~/.config/hcloud/cli.toml ~/elsewhere/.env ~/tax/2025 private/plans deep/er/key.sealed';
+      '~/.ssh/id_ed25519 ~/.aws/credentials ~/.config/gh/hosts.yml ~/.netrc ~/.git-credentials ~/.docker/config.json ~/.claude/.credentials.json ~/.cargo/credentials.toml ~/.railway/config.json ~/.config/argocd/config ~/.bash_history ~/.authinfo ~/.minikube/ca.key ~/.minikube/profiles/a/client.key ~/.subversion/auth/a ~/.config/hcloud/cli.toml ~/elsewhere/.env ~/tax/2025 private/plans deep/er/key.sealed';
     for (const file of files.split(' ')) write(file, SECRET);
     write('~/.npmrc', `fund=false\n//packages.example/:_authToken=${SECRET}\n`);
     write('~/.gitconfig', `${read('~/.gitconfig')}[url "https://me:${SECRET}@git.example/"]\ninsteadOf = work:\n`);
