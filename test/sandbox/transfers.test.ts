@@ -138,6 +138,58 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
     expect(read(`${root}/started`)).toBe('upload-pack\nupload-pack\nreceive-pack\n');
   });
 
+  test("a push to another address does not start the remote's `uploadpack`", async () => {
+    const { run, sh, url, remote } = await withRemote(sshServer, { policy: 'rules: [allow: { command: git push }]' });
+    sh(`git remote set-url origin ${url}/elsewhere; git remote set-url --push origin ${url}
+        git config remote.origin.uploadpack /only/there/git-upload-pack`);
+    const { code, all } = await run('git push origin main:feat', { wait: '0' });
+    expect(code, all).toBe(0);
+    expect(remote('rev-parse feat')).toBe(sh('git rev-parse HEAD'));
+  });
+
+  describe('the global settings of a transfer', () => {
+    const include = (condition: string) => `git config --global 'includeIf.${condition}.path' ~/work.cfg`;
+
+    /** Gives the `X-Key` header of each request that a fetch makes, after the user's `setUp` and those commands. */
+    async function fetchAfter(setUp: string, commands: string[], options = {}) {
+      const made = await machine(options);
+      const keys: unknown[] = [];
+      const server = createServer(({ headers }, response) => {
+        keys.push(headers['x-key']);
+        response.writeHead(404).end();
+      });
+      await once(server.listen(0, '127.0.0.1'), 'listening');
+      onTestFinished(() => void server.close().closeAllConnections());
+      made.sh(`git config --global remote.up.url http://127.0.0.1:${(server.address() as any).port}/app.git; ${setUp}`);
+      for (const command of commands) await made.run(command, { wait: '0' });
+      return { ...made, keys };
+    }
+
+    test('are not dropped when a command breaks a file that they include', async () => {
+      const setUp = `touch shared.cfg; git config --global include.path $PWD/shared.cfg
+        git config --global http.extraHeader 'X-Key: mine'; git remote add web $(git config remote.up.url)`;
+      const broken = 'echo [ > shared.cfg; GIT_CONFIG_GLOBAL=/dev/null git fetch web';
+      expect((await fetchAfter(setUp, ['git fetch web', broken])).keys).toEqual(['mine']);
+    });
+
+    test('are not chosen by a remote that a command set', async () => {
+      const setUp = `${include('hasconfig:remote.*.url:work:*')}; git config -f ~/work.cfg http.extraHeader 'X-Key: work'`;
+      const commands = ['git init -q; git remote add work work:app', 'git fetch up'];
+      expect((await fetchAfter(setUp, commands, { repository: false })).keys).toEqual([undefined]);
+    });
+
+    test('keep a value that is not UTF-8', async () => {
+      const setUp = `${include('gitdir:**/.git')}; git config --global http.extraHeader $'X-Key: caf\\xe9'`;
+      expect((await fetchAfter(setUp, ['git fetch up'])).keys).toEqual(['café']);
+    });
+
+    test('start no trace that git would pass over', async () => {
+      const setUp = `${include('gitdir:**/.git')}; git config -f ~/work.cfg trace2.normalTarget $PWD/trace`;
+      const { keys, exists } = await fetchAfter(setUp, ['git fetch up']);
+      expect([keys.length, exists('trace')]).toEqual([1, false]);
+    });
+  });
+
   test('a fetch does not go to the address that `pushInsteadOf` gives, and a push does', async () => {
     const { run, sh, root, url } = await withRemote(httpsServer, { policy: 'rules: [allow: { command: git push }]' });
     sh(`git clone -q --bare . ${root}/served/fork.git

@@ -20,7 +20,7 @@ export interface SettingsBySource {
   included: string[];
   /** The credential helpers of `own`, in git's order. */
   helpers: Helper[];
-  /** The system's and the global entries as they hold in this repository, less the includes. Absent if some are not in `own`. */
+  /** The system's and the global entries as they hold in this repository, less the includes. Absent if no copy is needed, or none can be trusted. */
   global: string[] | undefined;
 }
 
@@ -47,11 +47,21 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
     return key ? [[key, value]] : [];
   });
   const local = settings(own.filter(({ isLocal }) => isLocal));
+  return { all: settings(all), own: settings(own), local, included, helpers, global: globalEntries(listed, own) };
+}
+
+/** git tests no `includeIf` on a repository for these, so a flat copy would switch them on. */
+const READ_EARLY = /^(trace2\.|uploadpack\.packobjectshook)/;
+
+function globalEntries(listed: Entry[], own: Entry[]): string[] | undefined {
   const shared = listed.filter(({ isLocal, isOfVariables }) => !isLocal && !isOfVariables);
-  const global = shared.every((each) => own.includes(each))
-    ? shared.map(({ entry }) => entry).filter((entry) => !/^include(if)?\./.test(entry))
-    : undefined;
-  return { all: settings(all), own: settings(own), local, included, helpers, global };
+  const entries = shared.map(({ entry }) => entry);
+  // A command can have made the listing fail, and so left it empty.
+  if (!entries.some((entry) => entry.startsWith('includeif.'))) return undefined;
+  // `hasconfig` tests these.
+  const addresses = listed.filter(({ entry }) => /^remote\..+\.url\n/.test(entry));
+  if ([...shared, ...addresses].some((each) => !own.includes(each) || each.entry.includes('\uFFFD'))) return undefined;
+  return entries.filter((entry) => !/^include(if)?\./.test(entry) && !READ_EARLY.test(entry));
 }
 
 /**

@@ -94,8 +94,10 @@ export class UserSettings {
 
   /** A remote's own proxy and programs, for a git that knows the remote by other names. */
   ofRemote(remote: string, names: string[]): Settings {
+    // A push lists refs by `uploadpack`, at an address that may lack the program. git's own push never starts it.
+    const keys = OF_REMOTE.filter((key) => key !== 'uploadpack' || this.get(`remote.${remote}.receivepack`));
     return new Map(
-      OF_REMOTE.flatMap((key) => {
+      keys.flatMap((key) => {
         const value = this.get(`remote.${remote}.${key}`);
         return value === undefined ? [] : names.map((name): [string, string[]] => [`remote.${name}.${key}`, [value]]);
       }),
