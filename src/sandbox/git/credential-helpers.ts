@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { quote } from '../programs.js';
+import { withSettings } from './run.js';
 
 /** A setting such as `credential.helper`, with one of its values. */
 export type Helper = [key: string, value: string];
@@ -18,6 +18,5 @@ function onlyAsked(value: string): string {
 export function withoutStoring(helpers: Helper[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   if (!helpers.some(([, value]) => isStore(value))) return env;
   const settings = helpers.map(([key, value]) => `${key}=${isStore(value) ? onlyAsked(value) : value}`);
-  const quoted = ['credential.helper=', ...settings].map(quote);
-  return { ...env, GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS, ...quoted].filter(Boolean).join(' ') };
+  return withSettings(env, ['credential.helper=', ...settings]);
 }

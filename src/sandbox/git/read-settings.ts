@@ -20,7 +20,7 @@ export interface SettingsBySource {
   included: string[];
   /** The credential helpers of `own`, in git's order. */
   helpers: Helper[];
-  /** The system's and the global entries as they hold in this repository, less the includes. Absent if no copy is needed, or none can be trusted. */
+  /** The system's and the global entries as they hold in this repository, less the includes, in Latin-1. Absent if no copy is needed, or none can be trusted. */
   global: string[] | undefined;
 }
 
@@ -31,6 +31,8 @@ interface Entry {
   origin: string;
   file: string;
   entry: string;
+  /** `entry` in Latin-1, which keeps bytes that are not UTF-8. */
+  raw: string;
 }
 
 const includedIn = ({ origin, entry }: Entry) => includedBy(origin, settingsOf([entry]));
@@ -39,7 +41,10 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
   const listed = allEntries(git, repository);
   const all = outOfReach(git, listed, repository, writable);
   const isUsers = repository && userWrote(repository);
-  const own = all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file));
+  const written = all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file));
+  const hasOtherRemote = listed.some((each) => ADDRESS.test(each.entry) && !written.includes(each));
+  const holding = hasOtherRemote ? withoutThoseOfRemotes(listed) : listed;
+  const own = written.filter((each) => holding.includes(each));
   const included = all.flatMap(includedIn);
   const settings = (entries: Entry[]) => settingsOf(entries.map(({ entry }) => entry));
   const helpers = own.flatMap(({ entry }): Helper[] => {
@@ -47,7 +52,21 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
     return key ? [[key, value]] : [];
   });
   const local = settings(own.filter(({ isLocal }) => isLocal));
-  return { all: settings(all), own: settings(own), local, included, helpers, global: globalEntries(listed, own) };
+  return { all: settings(all), own: settings(own), local, included, helpers, global: globalEntries(holding, own) };
+}
+
+/** What `includeIf "hasconfig:…"` tests. */
+const ADDRESS = /^remote\.[^\n]*\.url(\n|$)/;
+
+/** Less the files that are included by a remote's address, and those that they include. */
+function withoutThoseOfRemotes(entries: Entry[]): Entry[] {
+  const chosen = new Set<string | undefined>();
+  return entries.filter((each) => {
+    const isChosen = chosen.has(each.file);
+    if (isChosen || each.entry.startsWith('includeif.hasconfig:'))
+      for (const path of includedIn(each)) chosen.add(realPath(path));
+    return !isChosen;
+  });
 }
 
 /** git tests no `includeIf` on a repository for these, so a flat copy would switch them on. */
@@ -55,12 +74,10 @@ const READ_EARLY = /^(trace2\.|uploadpack\.packobjectshook)/;
 
 function globalEntries(listed: Entry[], own: Entry[]): string[] | undefined {
   const shared = listed.filter(({ isLocal, isOfVariables }) => !isLocal && !isOfVariables);
-  const entries = shared.map(({ entry }) => entry);
+  const entries = shared.map(({ raw }) => raw);
   // A command can have made the listing fail, and so left it empty.
   if (!entries.some((entry) => entry.startsWith('includeif.'))) return undefined;
-  // `hasconfig` tests these.
-  const addresses = listed.filter(({ entry }) => /^remote\..+\.url\n/.test(entry));
-  if ([...shared, ...addresses].some((each) => !own.includes(each) || each.entry.includes('\uFFFD'))) return undefined;
+  if (shared.some((each) => !own.includes(each))) return undefined;
   return entries.filter((entry) => !/^include(if)?\./.test(entry) && !READ_EARLY.test(entry));
 }
 
@@ -97,17 +114,19 @@ function allEntries(git: Git, repository: Repository | undefined): Entry[] {
 }
 
 function list(git: Git, args: string[], gitDirectory?: string): Entry[] {
-  const listing = git.text(['config', ...args, '--list', '--show-scope', '--show-origin', '-z'], {
+  const listing = git.bytes(['config', ...args, '--list', '--show-scope', '--show-origin', '-z'], {
     gitDirectory,
     readsSettings: true,
   });
-  return [...(listing ?? '').matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
-    ([, scope = '', origin = '', entry = '']) => ({
+  return [...(listing?.toString('latin1') ?? '').matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map((fields) => {
+    const [, scope = '', origin = '', entry = ''] = fields.map((field) => Buffer.from(field, 'latin1').toString());
+    return {
       isLocal: args.includes('--file') || /^(local|worktree)$/.test(scope),
       isOfVariables: scope === 'command',
       origin: origin.startsWith('file:') ? origin.slice('file:'.length) : '',
       file: origin.startsWith('file:') ? (realPath(origin.slice('file:'.length)) ?? '') : '',
       entry,
-    }),
-  );
+      raw: fields[3] ?? '',
+    };
+  });
 }

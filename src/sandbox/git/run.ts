@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../../util/system-errors.js';
-import type { TrustedPrograms } from '../programs.js';
+import { quote, type TrustedPrograms } from '../programs.js';
 
 /** Variables that would point git at a repository. */
 const LOCATES =
@@ -15,7 +15,7 @@ const NO_FETCH = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
 export const ONLY_REMOTE = { GIT_ALLOW_PROTOCOL: 'ssh:https:http' };
 
 /** The user's settings may include a file of the workspace, which could name hooks. */
-const NO_SETTINGS = {
+export const NO_SETTINGS = {
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_CONFIG_COUNT: '0',
@@ -23,6 +23,12 @@ const NO_SETTINGS = {
 };
 /** A setting can have any git command, even one that only lists the settings, append its trace to a file. */
 const NO_TRACE = { GIT_TRACE2: '0', GIT_TRACE2_EVENT: '0', GIT_TRACE2_PERF: '0' };
+
+/** Adds settings, each as `key=value`, that override those of every file. */
+export const withSettings = (env: NodeJS.ProcessEnv, settings: string[]): NodeJS.ProcessEnv => ({
+  ...env,
+  GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS, ...settings.map(quote)].filter(Boolean).join(' '),
+});
 
 /** The settings of a scratch repository whose ids are SHA-256. */
 export const SHA256_FORMAT = '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n';

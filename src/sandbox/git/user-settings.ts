@@ -11,7 +11,7 @@ import { isSameRemote } from './remote-url.js';
 import { isRewritten, type Remote, remoteSettings, remotesIn } from './remotes.js';
 import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
-import type { Git } from './run.js';
+import { type Git, withSettings } from './run.js';
 import { commandsIn } from './started-scripts.js';
 
 const OBJECT_FORMAT = ['core.repositoryformatversion', 'extensions.objectformat'];
@@ -19,7 +19,8 @@ const OBJECT_FORMAT = ['core.repositoryformatversion', 'extensions.objectformat'
 const FORMAT = [...OBJECT_FORMAT, 'extensions.refstorage'];
 /** The settings that decide how a transfer is made. */
 const OF_TRANSFERS = /^(core\.(sshcommand|askpass)|ssh\.variant|credential\..*|http\..*|url\..*)$/;
-const NAMES_FILES = /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*)$/;
+const NAMES_FILES =
+  /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*|remote\..+\.(upload|receive)pack)$/;
 /** A remote's own settings for a transfer. */
 const OF_REMOTE = ['proxy', 'proxyauthmethod', 'uploadpack', 'receivepack'];
 
@@ -106,7 +107,15 @@ export class UserSettings {
 
   /** The variables of a git that reaches a remote. */
   transferEnv(gitDirectory?: string): NodeJS.ProcessEnv {
-    return withoutStoring(this.#settings.helpers, { ...this.#git.env(gitDirectory), ...this.#globalSettings() });
+    const env = { ...this.#git.env(gitDirectory), ...this.#globalSettings() };
+    return withoutStoring(this.#settings.helpers, withSettings(env, this.#noHooks()));
+  }
+
+  /** The user's hooks may lie in the workspace, and the git inside runs them. Not every git can switch off a whole event. */
+  #noHooks(): string[] {
+    const named = [...this.#settings.own.keys()].flatMap((key) => /^hook\.(.+)\.event$/.exec(key)?.[1] ?? []);
+    const off = ['reference-transaction', ...named].map((name) => `hook.${name}.enabled=false`);
+    return ['core.hooksPath=/dev/null', ...off];
   }
 
   /** git would test each `includeIf` on the scratch repository, so it is given what came of them in the real one. */
@@ -114,7 +123,7 @@ export class UserSettings {
     const { global } = this.#settings;
     if (!global) return {};
     const file = join(this.#git.scratchDirectory(), 'config');
-    writeFileSync(file, configOf(global));
+    writeFileSync(file, configOf(global), 'latin1');
     return { GIT_CONFIG_GLOBAL: file, GIT_CONFIG_NOSYSTEM: '1' };
   }
 

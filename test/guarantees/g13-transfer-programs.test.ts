@@ -1,0 +1,72 @@
+import { dirname } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { httpsServer, SSHD, sshServer } from '../sandbox/git-servers.js';
+import { BWRAP, machine } from '../sandbox/support.js';
+import { needs } from '../support/needs.js';
+
+const NEW_GIT = needs('holdpoint-git/bin/git', 'micromamba create -y -p /opt/holdpoint-git -c conda-forge git', [
+  '/opt',
+]);
+const PATH = [dirname(NEW_GIT ?? ''), dirname(process.execPath), '/usr/bin', '/bin'].join(':');
+const oldServer = (made) => httpsServer(made, { old: true });
+
+/** A machine with the remote `up`, whose workspace has a program that leaves `~/ran` if it runs unconfined. */
+async function withProgram(serve, options = {}) {
+  const made = await machine({ env: { PATH }, policy: 'rules: [allow: { command: git push }]', ...options });
+  const url = await serve(made);
+  made.write('program', `#!/bin/sh\ntouch ${made.home}/ran 2>/dev/null\nexit 0\n`, 0o755);
+  made.sh(`git config --global remote.up.url ${url}`);
+  return made;
+}
+
+describe.skipIf(!BWRAP || !SSHD || !NEW_GIT)('G13: the programs that a transfer starts', () => {
+  const named =
+    'git config --global hook.x.command $PWD/program; git config --global hook.x.event reference-transaction';
+  const inDirectory = 'mkdir h; cp program h/reference-transaction; git config --global core.hooksPath $PWD/h';
+
+  test.each([
+    ['a named hook, in a fetch', oldServer, named, 'git ls-remote up'],
+    ['a named hook, in a push', httpsServer, named, 'git push up main:feat'],
+    ["a directory's hook, in a push", httpsServer, inDirectory, 'git push up main:feat'],
+  ])('include no hook: %s', async (_, serve, setUp, command) => {
+    const { run, sh, exists } = await withProgram(serve);
+    sh(`git config --global remote.up.fetch '+refs/heads/*:refs/remotes/up/*'; ${setUp}`);
+    const { code, all } = await run(command, { wait: '0' });
+    expect([code, exists('~/ran')], all).toEqual([0, false]);
+  });
+
+  test("do not include the user's `packObjectsHook`", async () => {
+    const { run, sh, exists } = await withProgram(oldServer);
+    sh('git config --global uploadpack.packObjectsHook $PWD/program');
+    const { code, all } = await run('git clone -q $(git config remote.up.url) /tmp/copy', { wait: '0' });
+    expect([code, exists('~/ran')], all).toEqual([0, false]);
+  });
+
+  test("are asked about if a command can write a remote's `uploadpack`", async () => {
+    const { run, sh, exists, asked } = await withProgram(sshServer);
+    sh('git config --global remote.up.uploadpack $PWD/program');
+    await run('git ls-remote up', { wait: '0' });
+    expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+  });
+
+  test.each([
+    ['core.sshCommand', sshServer, 'touch ~/ran; false'],
+    ['credential.helper', httpsServer, '!touch ~/ran; :'],
+  ])('are not chosen by a remote that a command set: %s', async (key, serve, value) => {
+    const { run, sh, exists } = await withProgram(serve);
+    sh(`rm -rf .git; git config --global 'includeIf.hasconfig:remote.*.url:work:*.path' work.cfg
+        git config -f ~/work.cfg include.path more.cfg; git config -f ~/more.cfg ${key} '${value}'`);
+    await run('git init -q; git remote add work work:app');
+    const { code, all } = await run('git ls-remote up', { wait: '0' });
+    expect([code, exists('~/ran')], all).toEqual([0, false]);
+  });
+
+  test('are not those of another branch, even if a setting is not UTF-8', async () => {
+    const { run, sh, exists } = await withProgram(httpsServer);
+    sh(`git config --global includeIf.onbranch:main.path ~/work.cfg; git config -f ~/work.cfg core.askPass $PWD/program
+        git config --global --unset credential.helper; git config --global user.name $'Ren\\xe9'; git switch -qc other`);
+    const { all } = await run('git ls-remote up', { wait: '0' });
+    expect(all).toContain('could not read Username');
+    expect(exists('~/ran')).toBe(false);
+  });
+});
