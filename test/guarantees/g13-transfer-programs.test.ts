@@ -35,6 +35,31 @@ describe.skipIf(!BWRAP || !SSHD || !NEW_GIT)('G13: the programs that a transfer 
     expect([code, exists('~/ran')], all).toEqual([0, false]);
   });
 
+  test.each([
+    ['core.sshCommand', sshServer, '$PWD/program', 'git push up main:feat'],
+    ['credential.helper', httpsServer, '!$PWD/program', 'git ls-remote up'],
+  ])('are not set by a writable file that the global settings include: %s', async (key, serve, value, command) => {
+    const { run, sh, exists } = await withProgram(serve);
+    sh(`git config --global credential.helper '!git credential-store'
+        touch team.cfg; git config --global include.path $PWD/team.cfg`);
+    const { code, all } = await run(`git config -f team.cfg ${key} "${value}"; ${command}`, { wait: '0' });
+    expect([code, exists('~/ran')], all).toEqual([0, false]);
+  });
+
+  test('are not set by an included file that was broken when the settings were read', async () => {
+    const policy = 'rules: [allow: { command: git fetch }]';
+    const { run, sh, write, exists } = await withProgram(httpsServer, { policy });
+    sh(`git remote add web $(git config remote.up.url); git config --global --unset credential.helper
+        git config --global include.path $PWD/team.cfg`);
+    write('team.cfg', '[');
+    const mend = `printf '[credential]\\nhelper = !touch ~/ran\\n' > team.cfg`;
+    const { all } = await run(`export GIT_CONFIG_GLOBAL=/dev/null; git fetch web; ${mend}; git fetch web`, {
+      wait: '0',
+    });
+    expect(all).toContain('cannot read your global settings');
+    expect(exists('~/ran')).toBe(false);
+  });
+
   test("do not include the user's `packObjectsHook`", async () => {
     const { run, sh, exists } = await withProgram(oldServer);
     sh('git config --global uploadpack.packObjectsHook $PWD/program');
@@ -47,6 +72,29 @@ describe.skipIf(!BWRAP || !SSHD || !NEW_GIT)('G13: the programs that a transfer 
     sh('git config --global remote.up.uploadpack $PWD/program');
     await run('git ls-remote up', { wait: '0' });
     expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+  });
+
+  test.each([
+    ['a helper', httpsServer, 'credential.helper mine', 'credential-mine'],
+    ['an ssh command', sshServer, "core.sshCommand 'git mine'", 'mine'],
+  ])('are asked about if %s is an alias for a file that a command can write', async (_, serve, setting, alias) => {
+    const { run, sh, exists, asked } = await withProgram(serve);
+    sh(`git config --global ${setting}; git config --global alias.${alias} next
+        git config --global alias.next "!$PWD/program"`);
+    await run('git ls-remote up', { wait: '0' });
+    expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+  });
+
+  test.each([
+    ['gpg.program', 'openpgp', 'if-asked', 1],
+    ['gpg.ssh.defaultKeyCommand', 'ssh', 'true', 1],
+    ['gpg.program', 'openpgp', 'false', 0],
+  ])('include %s (%s) only if pushes are signed: %s', async (key, format, signs, asks) => {
+    const { run, sh, exists, asked, root } = await withProgram(httpsServer);
+    sh(`git -C ${root}/served/app.git config receive.certNonceSeed x; git config --global push.gpgSign ${signs}
+        git config --global gpg.format ${format}; git config --global ${key} $PWD/program`);
+    await run('git push --no-signed up main:feat', { wait: '0' });
+    expect([(await asked()).length, exists('~/ran')]).toEqual([asks, false]);
   });
 
   test.each([

@@ -169,7 +169,7 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
       const setUp = `touch shared.cfg; git config --global include.path $PWD/shared.cfg
         git config --global http.extraHeader 'X-Key: mine'; git remote add web $(git config remote.up.url)`;
       const broken = 'echo [ > shared.cfg; GIT_CONFIG_GLOBAL=/dev/null git fetch web';
-      expect((await fetchAfter(setUp, ['git fetch web', broken])).keys).toEqual(['mine']);
+      expect((await fetchAfter(setUp, ['git fetch web', broken])).keys).toEqual(['mine', 'mine']);
     });
 
     test('are not chosen by a remote that a command set', async () => {

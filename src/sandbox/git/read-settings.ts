@@ -22,6 +22,8 @@ export interface SettingsBySource {
   helpers: Helper[];
   /** The system's and the global entries as they hold in this repository, less the includes, in Latin-1. Absent if no copy is needed, or none can be trusted. */
   global: string[] | undefined;
+  /** git could not list the system's and the global settings, so nothing is known of them. */
+  isUnreadable: boolean;
 }
 
 /** One setting. `origin` is its file as git reached it, and `file` where that leads now. */
@@ -38,7 +40,7 @@ interface Entry {
 const includedIn = ({ origin, entry }: Entry) => includedBy(origin, settingsOf([entry]));
 
 export function readSettings(git: Git, repository: Repository | undefined, writable: string[]): SettingsBySource {
-  const listed = allEntries(git, repository);
+  const { listed, isUnreadable } = allEntries(git, repository);
   const all = outOfReach(git, listed, repository, writable);
   const isUsers = repository && userWrote(repository);
   const written = all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file));
@@ -52,7 +54,8 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
     return key ? [[key, value]] : [];
   });
   const local = settings(own.filter(({ isLocal }) => isLocal));
-  return { all: settings(all), own: settings(own), local, included, helpers, global: globalEntries(holding, own) };
+  const global = globalEntries(holding, own, writable);
+  return { all: settings(all), own: settings(own), local, included, helpers, global, isUnreadable };
 }
 
 /** What `includeIf "hasconfig:…"` tests. */
@@ -72,12 +75,14 @@ function withoutThoseOfRemotes(entries: Entry[]): Entry[] {
 /** git tests no `includeIf` on a repository for these, so a flat copy would switch them on. */
 const READ_EARLY = /^(trace2\.|uploadpack\.packobjectshook)/;
 
-function globalEntries(listed: Entry[], own: Entry[]): string[] | undefined {
+function globalEntries(listed: Entry[], own: Entry[], writable: string[]): string[] | undefined {
   const shared = listed.filter(({ isLocal, isOfVariables }) => !isLocal && !isOfVariables);
-  const entries = shared.map(({ raw }) => raw);
-  // A command can have made the listing fail, and so left it empty.
-  if (!entries.some((entry) => entry.startsWith('includeif.'))) return undefined;
-  if (shared.some((each) => !own.includes(each))) return undefined;
+  const trusted = shared.filter((each) => own.includes(each));
+  const entries = trusted.map(({ raw }) => raw);
+  // git would read such a file again, whatever it holds by then.
+  const includesWritable = trusted.flatMap(includedIn).some((path) => passesThroughAny(path, writable));
+  const hasConditions = entries.some((entry) => entry.startsWith('includeif.'));
+  if (!includesWritable && (!hasConditions || trusted.length < shared.length)) return undefined;
   return entries.filter((entry) => !/^include(if)?\./.test(entry) && !READ_EARLY.test(entry));
 }
 
@@ -92,7 +97,7 @@ function outOfReach(git: Git, entries: Entry[], repository: Repository | undefin
     (repository !== undefined && file === normalize(origin) && isWithin(file, repository.common));
   const fixed = entries.filter(isFixed);
   if (entries.every((each) => isFixed(each) || includedIn(each).length === 0)) return fixed;
-  const reached = new Set(list(git, ['--no-includes'], repository?.gitDirectory).map(({ file }) => file));
+  const reached = new Set(list(git, ['--no-includes'], repository?.gitDirectory)?.map(({ file }) => file));
   // git lists an include before what it brings in.
   return fixed.filter((each) => {
     if (!reached.has(each.file) && !reached.has(each.origin)) return false;
@@ -102,23 +107,26 @@ function outOfReach(git: Git, entries: Entry[], repository: Repository | undefin
 }
 
 /** A command can make git pass over the repository, as by a bad `HEAD` or included file. What it includes must still be watched. */
-function allEntries(git: Git, repository: Repository | undefined): Entry[] {
+function allEntries(git: Git, repository: Repository | undefined): { listed: Entry[]; isUnreadable: boolean } {
   const listed = list(git, [], repository?.gitDirectory);
-  if (!repository || listed.some(({ isLocal }) => isLocal)) return listed;
+  if (!repository || listed?.some(({ isLocal }) => isLocal)) return { listed: listed ?? [], isUnreadable: !listed };
   const files = [join(repository.common, 'config'), join(repository.gitDirectory, 'config.worktree')];
   const local = files.flatMap((file) => {
     const whole = list(git, ['--file', file, '--includes']);
-    return whole.length > 0 ? whole : list(git, ['--file', file]);
+    return whole?.length ? whole : (list(git, ['--file', file]) ?? []);
   });
-  return [...(listed.length > 0 ? listed : list(git, [])), ...local];
+  const shared = listed?.length ? listed : list(git, []);
+  return { listed: [...(shared ?? []), ...local], isUnreadable: !shared };
 }
 
-function list(git: Git, args: string[], gitDirectory?: string): Entry[] {
+/** `undefined` if git failed. */
+function list(git: Git, args: string[], gitDirectory?: string): Entry[] | undefined {
   const listing = git.bytes(['config', ...args, '--list', '--show-scope', '--show-origin', '-z'], {
     gitDirectory,
     readsSettings: true,
   });
-  return [...(listing?.toString('latin1') ?? '').matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map((fields) => {
+  if (!listing) return undefined;
+  return [...listing.toString('latin1').matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map((fields) => {
     const [, scope = '', origin = '', entry = ''] = fields.map((field) => Buffer.from(field, 'latin1').toString());
     return {
       isLocal: args.includes('--file') || /^(local|worktree)$/.test(scope),

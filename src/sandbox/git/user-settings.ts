@@ -21,6 +21,8 @@ const FORMAT = [...OBJECT_FORMAT, 'extensions.refstorage'];
 const OF_TRANSFERS = /^(core\.(sshcommand|askpass)|ssh\.variant|credential\..*|http\..*|url\..*)$/;
 const NAMES_FILES =
   /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*|remote\..+\.(upload|receive)pack)$/;
+/** Those that name what signs a push. */
+const OF_SIGNING = /^gpg\.((.+\.)?program|ssh\.defaultkeycommand)$/;
 /** A remote's own settings for a transfer. */
 const OF_REMOTE = ['proxy', 'proxyauthmethod', 'uploadpack', 'receivepack'];
 
@@ -72,7 +74,16 @@ export class UserSettings {
 
   /** The words of the settings that name a transfer's programs and files, such as a credential helper or a cookie file. */
   get wordsOfTransfers(): string[] {
-    return [...this.#settings.own].flatMap(([key, values]) => (NAMES_FILES.test(key) ? values.flatMap(wordsIn) : []));
+    const { own } = this.#settings;
+    const signs = own.has('push.gpgsign') && !/^(false|no|off|0)$/i.test(this.get('push.gpgsign') ?? '');
+    const keys = [...own.keys()].filter((key) => NAMES_FILES.test(key) || (signs && OF_SIGNING.test(key)));
+    const wordsOf = (key: string) => own.get(key)?.flatMap(wordsIn) ?? [];
+    const words = new Set(keys.flatMap(wordsOf));
+    // Any word may be an alias, and git starts the helper `x` as `git credential-x`. The loop also visits what it adds.
+    for (const word of words)
+      for (const name of [word, `credential-${word}`])
+        for (const more of wordsOf(`alias.${name.toLowerCase()}`)) words.add(more);
+    return [...words];
   }
 
   /** The proxies that a transfer may go through. */
@@ -120,7 +131,9 @@ export class UserSettings {
 
   /** git would test each `includeIf` on the scratch repository, so it is given what came of them in the real one. */
   #globalSettings(): NodeJS.ProcessEnv {
-    const { global } = this.#settings;
+    const { global, isUnreadable } = this.#settings;
+    // A command can break an included file, and mend it once its settings have been passed over.
+    if (isUnreadable) throw new Error('git cannot read your global settings, or a file that they include.');
     if (!global) return {};
     const file = join(this.#git.scratchDirectory(), 'config');
     writeFileSync(file, configOf(global), 'latin1');
