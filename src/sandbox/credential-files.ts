@@ -1,7 +1,5 @@
 // Where programs keep credentials, beside the places that the packs ask about.
-
-const words = (text: string) => text.trim().split(/\s+/);
-const under = (directory: string, names: string) => words(names).map((name) => `${directory}/${name}`);
+import { under } from '../policy/packs/paths.js';
 
 const OF_CLOUDS = [
   ...under(
@@ -78,8 +76,8 @@ export const MORE_CREDENTIALS = [
 ];
 
 /** Each names a file or a directory of credentials. */
-export const CREDENTIAL_VARIABLES = words(`
-  KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE AWS_CONFIG_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG
+export const CREDENTIAL_VARIABLES =
+  `KUBECONFIG AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE AWS_CONFIG_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG
   AZURE_CONFIG_DIR OCI_CLI_CONFIG_FILE DOCKER_CONFIG REGISTRY_AUTH_FILE HELM_REGISTRY_CONFIG GH_CONFIG_DIR GLAB_CONFIG_DIR GNUPGHOME
   NETRC PGPASSFILE KRB5CCNAME PASSWORD_STORE_DIR SOPS_AGE_KEY_FILE TF_CLI_CONFIG_FILE PULUMI_HOME RCLONE_CONFIG HF_TOKEN_PATH
-  BOTO_CONFIG DATABRICKS_CONFIG_FILE HISTFILE`);
+  BOTO_CONFIG DATABRICKS_CONFIG_FILE HISTFILE`.split(/\s+/);

@@ -1,7 +1,7 @@
 import { SELF_RUNNING } from '../../files/self-running.js';
 import { hostPatterns } from '../../hosts/paths.js';
 
-const under = (start: string, names: string) => names.split(/\s+/).map((name) => `${start}/${name}`);
+export const under = (start: string, names: string) => names.split(/\s+/).map((name) => `${start}/${name}`);
 
 export const CREDENTIALS = [
   ...under('~', '.ssh .gnupg .aws .azure .kube .oci .docker/config.json .password-store .vault-token .npmrc'),
