@@ -43,10 +43,10 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
   const { listed, isUnreadable } = allEntries(git, repository);
   const all = outOfReach(git, listed, repository, writable);
   const isUsers = repository && userWrote(repository);
-  const written = all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file));
-  const hasOtherRemote = listed.some((each) => ADDRESS.test(each.entry) && !written.includes(each));
+  const written = new Set(all.filter(({ isLocal, entry, file }) => !isLocal || isUsers?.(entry, file)));
+  const hasOtherRemote = listed.some((each) => ADDRESS.test(each.entry) && !written.has(each));
   const holding = hasOtherRemote ? withoutThoseOfRemotes(listed) : listed;
-  const own = written.filter((each) => holding.includes(each));
+  const own = holding.filter((each) => written.has(each));
   const included = all.flatMap(includedIn);
   const settings = (entries: Entry[]) => settingsOf(entries.map(({ entry }) => entry));
   const helpers = own.flatMap(({ entry }): Helper[] => {
@@ -76,8 +76,8 @@ function withoutThoseOfRemotes(entries: Entry[]): Entry[] {
 const READ_EARLY = /^(trace2\.|uploadpack\.packobjectshook)/;
 
 function globalEntries(listed: Entry[], own: Entry[], writable: string[]): string[] | undefined {
-  const shared = listed.filter(({ isLocal, isOfVariables }) => !isLocal && !isOfVariables);
-  const trusted = shared.filter((each) => own.includes(each));
+  const isShared = ({ isLocal, isOfVariables }: Entry) => !isLocal && !isOfVariables;
+  const [shared, trusted] = [listed.filter(isShared), own.filter(isShared)];
   const entries = trusted.map(({ raw }) => raw);
   // git would read such a file again, whatever it holds by then.
   const includesWritable = trusted.flatMap(includedIn).some((path) => passesThroughAny(path, writable));

@@ -99,9 +99,8 @@ export class UserSettings {
       this.remotes.some(
         ({ name, urls }) => this.get(`remote.${name}.${key}`) === program && urls.some((own) => isSameRemote(own, url)),
       );
-    return ['git-upload-pack', 'git-receive-pack'].find(
-      (service) => program === service || isSetAs(service.replace(/^git|-/g, '')),
-    );
+    if (program === 'git-upload-pack' || isSetAs('uploadpack')) return 'git-upload-pack';
+    return program === 'git-receive-pack' || isSetAs('receivepack') ? 'git-receive-pack' : undefined;
   }
 
   /** A remote's own proxy and programs, for a git that knows the remote by other names. */
