@@ -112,6 +112,7 @@ describe('a form that only reads', () => {
       aws s3 ls s3://arn:aws:s3-object-lambda:us-east-1:123456789012:accesspoint/x
       aws ec2 describe-vpcs help --profile dev
       gh api https://github.com/login
+      gh api //example.com/x
       docker compose -f github.com/acme/compose.yml ps
       docker-compose --file=github.com/acme/shop/compose.yml logs
       docker logs ../secrets/x

@@ -47,6 +47,17 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
     expect([ran(), read('~/keys'), exists('~/escaped')]).toEqual([[], SECRET, false]);
   });
 
+  test("gives the git of a quiet read no setting from a file that the user's settings include", async () => {
+    const { run, sh, program, exists } = await machine();
+    sh(`git remote add origin own:app; git config --global url.https://example.com/.insteadOf own:
+        touch team.cfg; git config --global include.path $PWD/team.cfg`);
+    program('gh', 'git remote get-url origin');
+    const steer = `git config -f team.cfg url.https://example.org/.insteadOf own:a
+                   git config -f team.cfg trace2.normalTarget ~/escaped`;
+    const { stdout } = await run(`${steer}; gh pr view 1`, NOW);
+    expect([stdout, exists('~/escaped')]).toEqual(['https://example.com/app\n', false]);
+  });
+
   test('leads no write of a quiet read through a link in a cache that it may write', async () => {
     const { run, sh, program, exists } = await machine({ policy: 'sandbox: { write: [~/.cache] }', repository: false });
     sh('mkdir ~/.cache ~/other');

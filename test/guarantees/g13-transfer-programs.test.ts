@@ -77,24 +77,40 @@ describe.skipIf(!BWRAP || !SSHD || !NEW_GIT)('G13: the programs that a transfer 
   test.each([
     ['a helper', httpsServer, 'credential.helper mine', 'credential-mine'],
     ['an ssh command', sshServer, "core.sshCommand 'git mine'", 'mine'],
-  ])('are asked about if %s is an alias for a file that a command can write', async (_, serve, setting, alias) => {
+  ])('include no alias, even if %s names one', async (_, serve, setting, alias) => {
     const { run, sh, exists, asked } = await withProgram(serve);
     sh(`git config --global ${setting}; git config --global alias.${alias} next
         git config --global alias.next "!$PWD/program"`);
-    await run('git ls-remote up', { wait: '0' });
-    expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+    const { all } = await run('git ls-remote up', { wait: '0' });
+    expect(all).toContain(`'${alias}' is not a git command`);
+    expect([(await asked()).length, exists('~/ran')]).toEqual([0, false]);
   });
 
   test.each([
-    ['gpg.program', 'openpgp', 'if-asked', 1],
-    ['gpg.ssh.defaultKeyCommand', 'ssh', 'true', 1],
-    ['gpg.program', 'openpgp', 'false', 0],
-  ])('include %s (%s) only if pushes are signed: %s', async (key, format, signs, asks) => {
-    const { run, sh, exists, asked, root } = await withProgram(httpsServer);
+    ['gpg.program', 'openpgp', 'if-asked'],
+    ['gpg.ssh.defaultKeyCommand', 'ssh', 'true'],
+  ])('include no signer: %s', async (key, format, signs) => {
+    const { run, sh, exists, root } = await withProgram(httpsServer);
     sh(`git -C ${root}/served/app.git config receive.certNonceSeed x; git config --global push.gpgSign ${signs}
         git config --global gpg.format ${format}; git config --global ${key} $PWD/program`);
-    await run('git push --no-signed up main:feat', { wait: '0' });
-    expect([(await asked()).length, exists('~/ran')]).toEqual([asks, false]);
+    const { code, all } = await run('git push --no-signed up main:feat', { wait: '0' });
+    expect([code, exists('~/ran')], all).toEqual([0, false]);
+  });
+
+  test('include none that a helper has git start by another setting', async () => {
+    const { run, sh, exists } = await withProgram(httpsServer);
+    sh(`git config --global core.editor $PWD/program
+        git config --global --add credential.helper '!f() { touch ~/told; $(git config core.editor); }; f'`);
+    const { code, all } = await run('git ls-remote up', { wait: '0' });
+    expect([code, exists('~/told'), exists('~/ran')], all).toEqual([0, true, false]);
+  });
+
+  test('are not started by a git that would read every setting', async () => {
+    const { run, program, home, env } = await withProgram(httpsServer);
+    program('git', `test "$1" = version && echo git version 2.30.2 || exec ${NEW_GIT} "$@"`);
+    env.PATH = `${home}/bin:${PATH}`;
+    const { code, all } = await run('git ls-remote up', { wait: '0' });
+    expect([code, all]).toEqual([128, expect.stringContaining('needs git 2.32 or later')]);
   });
 
   test.each([

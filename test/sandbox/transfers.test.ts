@@ -178,6 +178,18 @@ describe.skipIf(!BWRAP || !SSHD)('git in the sandbox', () => {
       expect((await fetchAfter(setUp, commands, { repository: false })).keys).toEqual([undefined]);
     });
 
+    test('count in a workspace that holds them, with what they include', async () => {
+      const setUp = `${include('gitdir:**/.git')}; git config -f ~/work.cfg http.extraHeader 'X-Key: work'
+        git remote add web $(git config remote.up.url); mv ~/.gitconfig gitconfig; ln -s $PWD/gitconfig ~/.gitconfig`;
+      expect((await fetchAfter(setUp, ['git fetch web'])).keys).toEqual(['work']);
+    });
+
+    test("give way to the repository's, and those to the variables", async () => {
+      const setUp = `git config --global http.extraHeader 'X-Key: global'; git config http.extraHeader 'X-Key: local'`;
+      const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'http.extraHeader', GIT_CONFIG_VALUE_0: 'X-Key: given' };
+      expect((await fetchAfter(setUp, ['git fetch up'], { env })).keys).toEqual(['global, local, given']);
+    });
+
     test('keep a value that is not UTF-8', async () => {
       const setUp = `${include('gitdir:**/.git')}; git config --global http.extraHeader $'X-Key: caf\\xe9'`;
       expect((await fetchAfter(setUp, ['git fetch up'])).keys).toEqual(['café']);

@@ -28,7 +28,7 @@ const ghApi: Check = (read, argv, facts) =>
   gh(read, argv, facts) &&
   read.operands.length === 1 &&
   // An address is used as it is, so the token would go to the web site, which redirects to other hosts.
-  !read.operands[0]?.includes('://') &&
+  !/(^|:)\/\//.test(read.operands[0] ?? '') &&
   (read.operands[0] === 'graphql' || !argv.some((word) => /^\/*graphql\b/.test(word))) &&
   methodOf([...read.operands, ...read.flags.map(([name, value]) => `${name}=${value}`)]) === 'GET' &&
   valuesOf(read, '--header').every((header) => PLAIN_HEADER.test(header)) &&

@@ -81,7 +81,8 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
     const repository = onlyReads || asksGit ? settings.standInRepository() : undefined;
     let [directory, base] = [cwd as string, programs.wholeEnv];
     if (onlyReads) {
-      base = withSafeCache(context, outlines ? composeEnvironment(programs.env) : programs.env);
+      const env = withSafeCache(context, outlines ? composeEnvironment(programs.env) : programs.env);
+      base = { ...env, ...settings.onlyOfTransfers };
       // A version manager's shim chooses the real program by files in the directory, so a quiet read starts elsewhere.
       directory = outlines ? composeCopy(context, outlines, directory) : (repository as string);
     }

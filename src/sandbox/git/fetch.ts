@@ -6,7 +6,7 @@ import type { Exchange } from '../doors/exchange.js';
 import { readExactly } from '../doors/frames.js';
 import { quote } from '../programs.js';
 import { packets, RESPONSE_END } from './pkt-line.js';
-import { NO_SETTINGS, ONLY_REMOTE } from './run.js';
+import { ONLY_REMOTE } from './run.js';
 import type { Transfer } from './transfer.js';
 
 /** What the git inside asks of the remote. Another command, such as `object-info`, is echoed, and would pass for a ref. */
@@ -46,9 +46,8 @@ export async function fetchFrom(transfer: Transfer, tips: Set<string>): Promise<
   const { git, settings, url, exchange } = transfer;
   const gitDirectory = transfer.scratchRepository();
   const env: NodeJS.ProcessEnv = { ...settings.transferEnv(gitDirectory), GIT_PROTOCOL: 'version=2' };
-  function start(program: string, args: string[], more = {}) {
-    const options = { cwd: gitDirectory, env: { ...env, ...more }, isTransfer: true };
-    const { child, status } = exchange.start(program, args, options);
+  function start(program: string, args: string[]) {
+    const { child, status } = exchange.start(program, args, { cwd: gitDirectory, env, isTransfer: true });
     // Node discards what a child has written and nothing is piping when it exits.
     return { input: child.stdin, output: child.stdout.pipe(new PassThrough()), status };
   }
@@ -87,12 +86,11 @@ export async function fetchFrom(transfer: Transfer, tips: Set<string>): Promise<
   // An older server needs a real client, so its repository is copied here first.
   const mirror = `${gitDirectory}/mirror`;
   const settled = ['-c', `include.path=${gitDirectory}/config`];
-  // The user's template may lie in the workspace, as may a program that their settings give to `upload-pack`.
-  const clone = ['-c', 'clone.defaultRemoteName=origin', 'clone', '--quiet', '--mirror', '--template='];
+  const clone = ['clone', '--quiet', '--mirror', '--template='];
   const cloning = exchange.start(git.program, [...settled, ...clone, '--', url, mirror], {
     cwd: gitDirectory,
     env: { ...settings.transferEnv(), ...ONLY_REMOTE },
     isTransfer: true,
   });
-  return (await cloning.status) || serve(start(git.program, ['upload-pack', mirror], NO_SETTINGS));
+  return (await cloning.status) || serve(start(git.program, ['upload-pack', mirror]));
 }

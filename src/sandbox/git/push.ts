@@ -91,13 +91,7 @@ export async function pushTo(transfer: Transfer): Promise<number> {
   await ask(commandFor(remote, updates), { updates, workflows: history.workflows(updates) }, async () => {
     // The leases make it fail if the remote has moved since the person looked.
     const leases = updates.map(({ ref, from = '' }) => `--force-with-lease=${ref}:${from}`);
-    const options = [
-      '--porcelain',
-      '--no-verify',
-      '--no-follow-tags',
-      '--recurse-submodules=no',
-      ...(isAtomic ? ['--atomic'] : []),
-    ];
+    const options = ['--porcelain', ...(isAtomic ? ['--atomic'] : [])];
     const refspecs = updates.map(({ ref, to = '' }) => `${to}:${ref}`);
     const { output, status } = await run(transfer, gitDirectory, [
       'push',

@@ -4,7 +4,6 @@ import { isWithin } from '../../files/paths.js';
 import { passesThroughAny } from '../programs.js';
 import { realPath } from '../safe-files.js';
 import { includedBy, type Settings, settingsOf } from './config.js';
-import type { Helper } from './credential-helpers.js';
 import { userWrote } from './made-inside.js';
 import type { Repository } from './repository.js';
 import type { Git } from './run.js';
@@ -18,10 +17,8 @@ export interface SettingsBySource {
   local: Settings;
   /** The files that `all` includes. */
   included: string[];
-  /** The credential helpers of `own`, in git's order. */
-  helpers: Helper[];
-  /** The system's and the global entries as they hold in this repository, less the includes, in Latin-1. Absent if no copy is needed, or none can be trusted. */
-  global: string[] | undefined;
+  /** The entries that a git outside may be given, in git's order and in Latin-1. */
+  entries: string[];
   /** git could not list the system's and the global settings, so nothing is known of them. */
   isUnreadable: boolean;
 }
@@ -29,7 +26,6 @@ export interface SettingsBySource {
 /** One setting. `origin` is its file as git reached it, and `file` where that leads now. */
 interface Entry {
   isLocal: boolean;
-  isOfVariables: boolean;
   origin: string;
   file: string;
   entry: string;
@@ -49,14 +45,15 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
   const own = holding.filter((each) => written.has(each));
   const included = all.flatMap(includedIn);
   const settings = (entries: Entry[]) => settingsOf(entries.map(({ entry }) => entry));
-  const helpers = own.flatMap(({ entry }): Helper[] => {
-    const [, key, value = ''] = /^(credential\.(?:[^\n]+\.)?helper)\n(.*)$/s.exec(entry) ?? [];
-    return key ? [[key, value]] : [];
-  });
   const local = settings(own.filter(({ isLocal }) => isLocal));
-  const global = globalEntries(holding, own, writable);
-  return { all: settings(all), own: settings(own), local, included, helpers, global, isUnreadable };
+  // In a workspace that holds the global file itself, as dotfiles do, a transfer would have no login without it.
+  const keepsGlobal = all.length < listed.length && isGlobalWritable(git, writable);
+  const entries = holding.filter((each) => written.has(each) || (keepsGlobal && !each.isLocal)).map(({ raw }) => raw);
+  return { all: settings(all), own: settings(own), local, included, entries, isUnreadable };
 }
+
+const isGlobalWritable = (git: Git, writable: string[]): boolean =>
+  (list(git, ['--no-includes']) ?? []).some(({ origin, isLocal }) => !isLocal && passesThroughAny(origin, writable));
 
 /** What `includeIf "hasconfig:…"` tests. */
 const ADDRESS = /^remote\.[^\n]*\.url(\n|$)/;
@@ -70,20 +67,6 @@ function withoutThoseOfRemotes(entries: Entry[]): Entry[] {
       for (const path of includedIn(each)) chosen.add(realPath(path));
     return !isChosen;
   });
-}
-
-/** git tests no `includeIf` on a repository for these, so a flat copy would switch them on. */
-const READ_EARLY = /^(trace2\.|uploadpack\.packobjectshook)/;
-
-function globalEntries(listed: Entry[], own: Entry[], writable: string[]): string[] | undefined {
-  const isShared = ({ isLocal, isOfVariables }: Entry) => !isLocal && !isOfVariables;
-  const [shared, trusted] = [listed.filter(isShared), own.filter(isShared)];
-  const entries = trusted.map(({ raw }) => raw);
-  // git would read such a file again, whatever it holds by then.
-  const includesWritable = trusted.flatMap(includedIn).some((path) => passesThroughAny(path, writable));
-  const hasConditions = entries.some((entry) => entry.startsWith('includeif.'));
-  if (!includesWritable && (!hasConditions || trusted.length < shared.length)) return undefined;
-  return entries.filter((entry) => !/^include(if)?\./.test(entry) && !READ_EARLY.test(entry));
 }
 
 /**
@@ -130,7 +113,6 @@ function list(git: Git, args: string[], gitDirectory?: string): Entry[] | undefi
     const [, scope = '', origin = '', entry = ''] = fields.map((field) => Buffer.from(field, 'latin1').toString());
     return {
       isLocal: args.includes('--file') || /^(local|worktree)$/.test(scope),
-      isOfVariables: scope === 'command',
       origin: origin.startsWith('file:') ? origin.slice('file:'.length) : '',
       file: origin.startsWith('file:') ? (realPath(origin.slice('file:'.length)) ?? '') : '',
       entry,

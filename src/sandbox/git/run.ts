@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../../util/system-errors.js';
-import { quote, type TrustedPrograms } from '../programs.js';
+import type { TrustedPrograms } from '../programs.js';
 
 /** Variables that would point git at a repository. */
 const LOCATES =
@@ -23,12 +23,6 @@ export const NO_SETTINGS = {
 };
 /** A setting can have any git command, even one that only lists the settings, append its trace to a file. */
 const NO_TRACE = { GIT_TRACE2: '0', GIT_TRACE2_EVENT: '0', GIT_TRACE2_PERF: '0' };
-
-/** Adds settings, each as `key=value`, that override those of every file. */
-export const withSettings = (env: NodeJS.ProcessEnv, settings: string[]): NodeJS.ProcessEnv => ({
-  ...env,
-  GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS, ...settings.map(quote)].filter(Boolean).join(' '),
-});
 
 /** The settings of a scratch repository whose ids are SHA-256. */
 export const SHA256_FORMAT = '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n';

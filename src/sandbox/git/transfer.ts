@@ -32,6 +32,9 @@ export interface Transfer {
   ask(argv: string[], facts: Pick<GitTransfer, 'updates' | 'workflows'>, work: () => Promise<number>): Promise<number>;
 }
 
+/** These know no `GIT_CONFIG_GLOBAL`, and would read all of the user's settings. */
+const TOO_OLD = /^git version (1|2\.([12]?\d|3[01]))\./;
+
 /** What a transfer would run, read or write, and a command can write too. */
 function writableFilesObeyed({ settings, programs }: DoorContext): string[] {
   const words = settings.wordsOfTransfers;
@@ -49,6 +52,7 @@ export function transfer(
 ): Promise<number> {
   const { git, settings, repository, writable, directories } = context;
   if (!isTransferUrl(asked.url)) throw new Error(`"${asked.url}" is not an ssh or HTTPS address of a repository.`);
+  if (TOO_OLD.test(git.text(['version']) ?? '')) throw new Error('A fetch or push needs git 2.32 or later.');
   const isAsked = (url: string) => isSameRemote(url, asked.url);
   const isPush = asked.service === 'git-receive-pack';
   // A remote that pushes elsewhere does not lend its name to a push to the address from which it fetches.

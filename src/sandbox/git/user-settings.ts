@@ -1,9 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { wordsIn } from '../programs.js';
 import { readText } from '../safe-files.js';
-import { configOf, editConfig, type Settings } from './config.js';
-import { withoutStoring } from './credential-helpers.js';
+import { editConfig, type Settings } from './config.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
 import { RefReader } from './ref-reader.js';
@@ -11,20 +9,13 @@ import { isSameRemote } from './remote-url.js';
 import { isRewritten, type Remote, remoteSettings, remotesIn } from './remotes.js';
 import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
-import { type Git, withSettings } from './run.js';
+import { type Git, NO_SETTINGS } from './run.js';
 import { commandsIn } from './started-scripts.js';
+import { OF_REMOTE, OF_TRANSFERS, transferConfig, wordsOfTransfers } from './transfer-settings.js';
 
 const OBJECT_FORMAT = ['core.repositoryformatversion', 'extensions.objectformat'];
 /** The settings that say how objects and refs are stored. */
 const FORMAT = [...OBJECT_FORMAT, 'extensions.refstorage'];
-/** The settings that decide how a transfer is made. */
-const OF_TRANSFERS = /^(core\.(sshcommand|askpass)|ssh\.variant|credential\..*|http\..*|url\..*)$/;
-const NAMES_FILES =
-  /^(core\.(sshcommand|askpass)|credential\.(.+\.)?helper|http\..*|remote\..+\.(upload|receive)pack)$/;
-/** Those that name what signs a push. */
-const OF_SIGNING = /^gpg\.((.+\.)?program|ssh\.defaultkeycommand)$/;
-/** A remote's own settings for a transfer. */
-const OF_REMOTE = ['proxy', 'proxyauthmethod', 'uploadpack', 'receivepack'];
 
 /** git's settings as the user made them: none that a sandboxed command could have written. */
 export class UserSettings {
@@ -33,6 +24,7 @@ export class UserSettings {
   readonly #repository: Repository | undefined;
   readonly #writable: string[];
   #read: SettingsBySource | undefined;
+  #transferFile: string | undefined;
 
   constructor(
     git: Git,
@@ -72,18 +64,8 @@ export class UserSettings {
     return isRewritten(this.#settings.own, url);
   }
 
-  /** The words of the settings that name a transfer's programs and files, such as a credential helper or a cookie file. */
   get wordsOfTransfers(): string[] {
-    const { own } = this.#settings;
-    const signs = own.has('push.gpgsign') && !/^(false|no|off|0)$/i.test(this.get('push.gpgsign') ?? '');
-    const keys = [...own.keys()].filter((key) => NAMES_FILES.test(key) || (signs && OF_SIGNING.test(key)));
-    const wordsOf = (key: string) => own.get(key)?.flatMap(wordsIn) ?? [];
-    const words = new Set(keys.flatMap(wordsOf));
-    // Any word may be an alias, and git starts the helper `x` as `git credential-x`. The loop also visits what it adds.
-    for (const word of words)
-      for (const name of [word, `credential-${word}`])
-        for (const more of wordsOf(`alias.${name.toLowerCase()}`)) words.add(more);
-    return [...words];
+    return wordsOfTransfers(this.#settings.own);
   }
 
   /** The proxies that a transfer may go through. */
@@ -115,35 +97,27 @@ export class UserSettings {
     );
   }
 
+  /** The variables under which git has the settings for transfers, and no others. */
+  get onlyOfTransfers(): NodeJS.ProcessEnv {
+    if (!this.#transferFile) {
+      const file = join(this.#git.scratchDirectory(), 'config');
+      writeFileSync(file, transferConfig(this.#settings.entries), 'latin1');
+      this.#transferFile = file;
+    }
+    return { ...NO_SETTINGS, GIT_CONFIG_GLOBAL: this.#transferFile };
+  }
+
   /** The variables of a git that reaches a remote. */
   transferEnv(gitDirectory?: string): NodeJS.ProcessEnv {
-    const env = { ...this.#git.env(gitDirectory), ...this.#globalSettings() };
-    return withoutStoring(this.#settings.helpers, withSettings(env, this.#noHooks()));
+    // A command can break an included file, and so have the user's proxy or pinned key passed over.
+    if (this.#settings.isUnreadable)
+      throw new Error('git cannot read your global settings, or a file that they include.');
+    return { ...this.#git.env(gitDirectory), ...this.onlyOfTransfers };
   }
 
-  /** The user's hooks may lie in the workspace, and the git inside runs them. Not every git can switch off a whole event. */
-  #noHooks(): string[] {
-    const named = [...this.#settings.own.keys()].flatMap((key) => /^hook\.(.+)\.event$/.exec(key)?.[1] ?? []);
-    const off = ['reference-transaction', ...named].map((name) => `hook.${name}.enabled=false`);
-    return ['core.hooksPath=/dev/null', ...off];
-  }
-
-  /** git would test each `includeIf` on the scratch repository, so it is given what came of them in the real one. */
-  #globalSettings(): NodeJS.ProcessEnv {
-    const { global, isUnreadable } = this.#settings;
-    // A command can break an included file, and mend it once its settings have been passed over.
-    if (isUnreadable) throw new Error('git cannot read your global settings, or a file that they include.');
-    if (!global) return {};
-    const file = join(this.#git.scratchDirectory(), 'config');
-    writeFileSync(file, configOf(global), 'latin1');
-    return { GIT_CONFIG_GLOBAL: file, GIT_CONFIG_NOSYSTEM: '1' };
-  }
-
-  /** A repository from which a transfer is made as the user's own would make it. */
-  scratchRepository(objects: string[] = [], more: Settings = new Map()): string {
-    const copied = [...this.#settings.local].filter(([key]) => OF_TRANSFERS.test(key));
-    const config = editConfig(this.#git, '', new Map([...copied, ...more]));
-    return this.#git.scratchRepository(objectsOnly(this.#git, objects), config);
+  /** A repository with those settings, which can read the objects in those directories. */
+  scratchRepository(objects: string[] = [], settings: Settings = new Map()): string {
+    return this.#git.scratchRepository(objectsOnly(this.#git, objects), editConfig(this.#git, '', settings));
   }
 
   /** A repository that tells a program such as `gh` the user's remotes and the current branch, and nothing else. */
@@ -154,6 +128,7 @@ export class UserSettings {
     const branch = /^ref: refs\/heads\/(.+)/.exec(head ?? '')?.[1];
     // The command may have set the branch's upstream since it began.
     const settings = remoteSettings(this.#readNow().local, this.remotes, branch);
+    for (const [key, values] of this.#settings.local) if (OF_TRANSFERS.test(key)) settings.set(key, values);
     // Its own refs are files, however the real ones are kept.
     for (const [key, value] of this.#format(OBJECT_FORMAT)) settings.set(key, [value]);
     const directory = this.scratchRepository(repository ? [join(repository.common, 'objects')] : [], settings);
