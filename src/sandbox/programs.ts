@@ -30,15 +30,22 @@ export const commandLine = (argv: readonly string[]): string =>
 /** With `~` and variables filled in, as a shell does, and many programs do for a path in their settings. */
 export const expanded = (text: string): string =>
   text
-    .replace(/(?<![\w/.-])~(?=\/|$)/g, () => homeDirectory())
+    .replace(/(?<![\w/.-])~([\w.-]*)(?=\/|$)/g, (whole, user) =>
+      !user || user === process.env.USER ? homeDirectory() : whole,
+    )
     .replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare, braced) => process.env[bare ?? braced] ?? whole);
+
+/** A path that is joined to its option, as in `-F/path` and `@/path`. */
+const JOINED_PATH = /^(?:-\w*|@)([/~].*)/s;
 
 /** The words of a setting that is a path, a list of paths or a shell command. */
 export function wordsIn(value: string): string[] {
   const text = expanded(value);
   const ofShell = text.match(/("[^"]*"|'[^']*'|\\.|[^\s=!;&|<>()`"'])+/g) ?? [];
   const unquoted = ofShell.map((word) => word.replace(/["'\\]/g, ''));
-  return [...new Set([...text.split(delimiter), ...text.split(/[\s:=,'"]/), ...unquoted])];
+  const words = [...text.split(delimiter), ...text.split(/[\s:=,'"]/), ...unquoted];
+  const joined = words.flatMap((word) => JOINED_PATH.exec(word)?.[1] ?? []).map(expanded);
+  return [...new Set([...words, ...joined])];
 }
 
 /** What follows from one version of the record of written places. */

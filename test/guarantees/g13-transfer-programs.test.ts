@@ -74,6 +74,39 @@ describe.skipIf(!BWRAP || !SSHD || !NEW_GIT)('G13: the programs that a transfer 
     expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
   });
 
+  test.each(['-F$PWD/settings', '-4F$HOME/project/settings', '-F ~dev/project/settings', '-i~/project/settings'])(
+    'are asked about if a command can write the file in `ssh %s`',
+    async (option) => {
+      const { run, sh, exists, asked } = await withProgram(sshServer, { env: { PATH, USER: 'dev' } });
+      sh(`git config --global core.sshCommand "$(git config core.sshCommand) ${option}"`);
+      await run('echo "ProxyCommand $PWD/program" > settings; git ls-remote up', { wait: '0' });
+      expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+    },
+  );
+
+  test.each([
+    '!f() { echo password=plum-7; }; missing; f',
+    '/missing/helper plum-7',
+    '!f() {\n  echo password=plum-7\n}; missing; f',
+  ])('are not quoted to the command when they fail: %j', async (helper) => {
+    const { run, sh } = await withProgram(httpsServer);
+    sh(`git config --global credential.helper '${helper}'`);
+    const { all } = await run('git ls-remote up; git push up main:feat', { wait: '0' });
+    expect(all).toMatch(/missing: (command )?not found|helper: (not found|No such file)/);
+    expect(all).not.toContain('plum-7');
+  });
+
+  test.each(['GIT_CURL_VERBOSE', 'GIT_TRACE_CURL', 'GIT_TRACE', 'GIT_TRACE2'])(
+    "are not traced by the user's %s",
+    async (name) => {
+      const { run, sh } = await withProgram(httpsServer, { env: { PATH, [name]: '1' } });
+      sh(`git config --global http.extraHeader 'Private-Token: plum-7'`);
+      const { code, all } = await run(`unset ${name}; git ls-remote up && git push up main:feat`, { wait: '0' });
+      expect(code, all).toBe(0);
+      expect(all).not.toMatch(/plum-7|\w\.c:\d+/);
+    },
+  );
+
   test.each([
     ['a helper', httpsServer, 'credential.helper mine', 'credential-mine'],
     ['an ssh command', sshServer, "core.sshCommand 'git mine'", 'mine'],

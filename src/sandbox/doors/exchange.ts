@@ -8,7 +8,6 @@ import { SECOND } from '../../core/duration.js';
 import { visible } from '../../display/visible.js';
 import { ifPresent } from '../../util/system-errors.js';
 import { exitStatusOf } from '../exit-status.js';
-import { withoutLogins } from '../git/remote-url.js';
 import { FRAME, type FrameKind, frame, frameWriter } from './frames.js';
 
 const TIME_TO_END = 5 * SECOND;
@@ -17,7 +16,8 @@ interface StartOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   stdin?: number | 'ignore';
-  isTransfer?: boolean;
+  /** Takes the secrets out of a line of its errors. */
+  cleanError?: (line: string) => string;
 }
 
 /** The supervisor's side of one stand-in's connection: its streams, and whether it is still there. */
@@ -55,7 +55,7 @@ export class Exchange {
 
   /** Starts a program outside. Its errors go to the stand-in, and it ends when the stand-in does. */
   start(program: string, args: string[], options: StartOptions) {
-    const { cwd, env, stdin = 'pipe', isTransfer } = options;
+    const { cwd, env, stdin = 'pipe', cleanError } = options;
     const child = spawn(program, args, {
       cwd,
       env,
@@ -63,7 +63,7 @@ export class Exchange {
       stdio: [stdin, 'pipe', 'pipe'],
     }) as ChildProcessWithoutNullStreams;
     child.stdin?.on('error', () => {});
-    if (isTransfer) passWithoutCredentials(child.stderr, this.stderr);
+    if (cleanError) passCleaned(child.stderr, this.stderr, cleanError);
     else child.stderr.pipe(this.stderr, { end: false });
     const stop = () => endGroup(child);
     if (this.signal.aborted) stop();
@@ -91,10 +91,9 @@ export class Exchange {
   }
 }
 
-/** git's errors quote the user name in a remote's address, which is often a token. */
-function passWithoutCredentials(errors: Readable, to: Writable): void {
+function passCleaned(errors: Readable, to: Writable, clean: (line: string) => string): void {
   createInterface({ input: errors, crlfDelay: Number.POSITIVE_INFINITY }).on('line', (line) => {
-    if (to.writable) to.write(`${withoutLogins(line)}\n`);
+    if (to.writable) to.write(`${clean(line)}\n`);
   });
 }
 

@@ -47,7 +47,11 @@ export async function fetchFrom(transfer: Transfer, tips: Set<string>): Promise<
   const gitDirectory = transfer.scratchRepository();
   const env: NodeJS.ProcessEnv = { ...settings.transferEnv(gitDirectory), GIT_PROTOCOL: 'version=2' };
   function start(program: string, args: string[]) {
-    const { child, status } = exchange.start(program, args, { cwd: gitDirectory, env, isTransfer: true });
+    const { child, status } = exchange.start(program, args, {
+      cwd: gitDirectory,
+      env,
+      cleanError: settings.errorCleaner,
+    });
     // Node discards what a child has written and nothing is piping when it exits.
     return { input: child.stdin, output: child.stdout.pipe(new PassThrough()), status };
   }
@@ -90,7 +94,7 @@ export async function fetchFrom(transfer: Transfer, tips: Set<string>): Promise<
   const cloning = exchange.start(git.program, [...settled, ...clone, '--', url, mirror], {
     cwd: gitDirectory,
     env: { ...settings.transferEnv(), ...ONLY_REMOTE },
-    isTransfer: true,
+    cleanError: settings.errorCleaner,
   });
   return (await cloning.status) || serve(start(git.program, ['upload-pack', mirror]));
 }

@@ -18,7 +18,7 @@ async function run({ git, settings, exchange }: Transfer, gitDirectory: string, 
   const { child, status } = exchange.start(git.program, args, {
     cwd: gitDirectory,
     env: { ...settings.transferEnv(gitDirectory), ...ONLY_REMOTE },
-    isTransfer: true,
+    cleanError: settings.errorCleaner,
   });
   if (feed) exchange.stdin.pipe(child.stdin);
   else child.stdin.end();

@@ -11,7 +11,14 @@ import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
 import { type Git, NO_SETTINGS } from './run.js';
 import { commandsIn } from './started-scripts.js';
-import { OF_REMOTE, OF_TRANSFERS, transferConfig, wordsOfTransfers } from './transfer-settings.js';
+import {
+  errorCleaner,
+  OF_REMOTE,
+  OF_TRANSFERS,
+  transferConfig,
+  withoutTraces,
+  wordsOfTransfers,
+} from './transfer-settings.js';
 
 const OBJECT_FORMAT = ['core.repositoryformatversion', 'extensions.objectformat'];
 /** The settings that say how objects and refs are stored. */
@@ -68,6 +75,10 @@ export class UserSettings {
     return wordsOfTransfers(this.#settings.own);
   }
 
+  get errorCleaner(): (line: string) => string {
+    return errorCleaner(this.#settings.entries);
+  }
+
   /** The proxies that a transfer may go through. */
   get proxies(): string[] {
     return [...this.#settings.own].flatMap(([key, values]) =>
@@ -104,7 +115,7 @@ export class UserSettings {
       writeFileSync(file, transferConfig(this.#settings.entries), 'latin1');
       this.#transferFile = file;
     }
-    return { ...NO_SETTINGS, GIT_CONFIG_GLOBAL: this.#transferFile };
+    return { ...withoutTraces(), ...NO_SETTINGS, GIT_CONFIG_GLOBAL: this.#transferFile };
   }
 
   /** The variables of a git that reaches a remote. */
