@@ -38,9 +38,13 @@ export const expanded = (text: string): string =>
 /** A path that is joined to its option, as in `-F/path` and `@/path`. */
 const JOINED_PATH = /^(?:-\w*|@)([/~].*)/s;
 
+/** With each `${NAME:-default}` filled in. */
+const withDefaults = (text: string): string =>
+  text.replace(/\$\{(\w+):?[-=]((?:\$\{\w+\}|[^{}])*)\}/g, (_, name, otherwise) => process.env[name] || otherwise);
+
 /** The words of a setting that is a path, a list of paths or a shell command. */
 export function wordsIn(value: string): string[] {
-  const text = expanded(value);
+  const text = expanded(withDefaults(value));
   const ofShell = text.match(/("[^"]*"|'[^']*'|\\.|[^\s=!;&|<>()`"'])+/g) ?? [];
   const unquoted = ofShell.map((word) => word.replace(/["'\\]/g, ''));
   const words = [...text.split(delimiter), ...text.split(/[\s:=,'"]/), ...unquoted];
@@ -102,6 +106,15 @@ export class TrustedPrograms {
       if (isProgram(path) && this.#isTrusted(path)) return path;
     }
     return undefined;
+  }
+
+  /** What another program would find on `PATH` by these names, and a command can write, as after `npm link` or `stow`. */
+  writableAmong(names: string[]): string[] {
+    return names.flatMap((name) => {
+      const paths = this.directories.map((directory) => join(directory, name));
+      const first = paths.find((path) => isProgram(path) || this.mayBeWritten(path));
+      return first && this.mayBeWritten(first) ? first : [];
+    });
   }
 
   /** Where an absolute path ends, and whether it gets there by a link that a command could have made. */

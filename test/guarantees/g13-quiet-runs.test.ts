@@ -58,6 +58,15 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
     expect([stdout, exists('~/escaped')]).toEqual(['https://example.com/app\n', false]);
   });
 
+  test.each(['git', 'ssh'])('has gh start no %s that is linked from the workspace', async (name) => {
+    const { run, sh, write, program, home, exists, asked } = await machine();
+    program('gh', `${name} -V`);
+    write('wrapper', '#!/bin/sh\n', 0o755);
+    sh(`ln -s $PWD/wrapper ~/bin/${name}`);
+    await run(`echo 'touch ${home}/escaped' >> wrapper; gh pr view 1`, NOW);
+    expect([(await asked()).length, exists('~/escaped')]).toEqual([1, false]);
+  });
+
   test('leads no write of a quiet read through a link in a cache that it may write', async () => {
     const { run, sh, program, exists } = await machine({ policy: 'sandbox: { write: [~/.cache] }', repository: false });
     sh('mkdir ~/.cache ~/other');

@@ -108,6 +108,26 @@ describe.skipIf(!BWRAP || !SSHD || !NEW_GIT)('G13: the programs that a transfer 
   );
 
   test.each([
+    ['a helper', httpsServer, 'git-credential-mine', 'git config --global --add credential.helper mine', {}],
+    ['an ssh command', sshServer, 'mine', 'git config --global core.sshCommand mine', {}],
+    ['ssh itself', sshServer, 'ssh', 'git config --global --unset core.sshCommand', {}],
+    ['a variable', httpsServer, 'mine', 'rm ~/.git-credentials', { GIT_ASKPASS: 'mine' }],
+  ])('are asked about if a link on `PATH` leads to the workspace: %s', async (_, serve, name, setUp, variables) => {
+    const { run, sh, exists, asked, env, home } = await withProgram(serve);
+    sh(`mkdir ~/bin; ln -s $PWD/program ~/bin/${name}; ${setUp}`);
+    Object.assign(env, variables, { PATH: `${home}/bin:${PATH}` });
+    await run('git ls-remote up', { wait: '0' });
+    expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+  });
+
+  test("are asked about if a variable's default is writable", async () => {
+    const { run, sh, exists, asked } = await withProgram(sshServer);
+    sh("git config --global core.sshCommand '${TOOLS:-$HOME/project}/program'");
+    await run('git ls-remote up', { wait: '0' });
+    expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+  });
+
+  test.each([
     ['a helper', httpsServer, 'credential.helper mine', 'credential-mine'],
     ['an ssh command', sshServer, "core.sshCommand 'git mine'", 'mine'],
   ])('include no alias, even if %s names one', async (_, serve, setting, alias) => {

@@ -67,7 +67,9 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
   const isSteerable = () =>
     SETTINGS_OF.some(
       ([programName, variable]) => programName.test(name) && programs.steerable.some((each) => variable.test(each)),
-    ) || writablePythonCode(programs, [name]).length > 0;
+    ) ||
+    writablePythonCode(programs, [name]).length > 0 ||
+    (ASKS_GIT.test(name) && programs.writableAmong(['git', 'ssh']).length > 0);
   const explicit = request.explicit || !leavesSandbox(argv) || isSteerable();
   const inherited = context.callerInput?.is(request.input) ? context.callerInput : undefined;
   const facts = { explicit, files, inert: !!outlines, input: request.input !== undefined && !inherited };

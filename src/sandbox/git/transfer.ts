@@ -1,10 +1,11 @@
 import { isAbsolute } from 'node:path';
 import type { GitTransfer } from '../../core/sandbox.js';
+import { sshAddressOf } from '../../util/ssh-address.js';
 import type { DoorContext } from '../doors/context.js';
 import type { Exchange } from '../doors/exchange.js';
 import { withHashes } from '../doors/obeyed.js';
 import { runOutside } from '../doors/run-outside.js';
-import { isWithinAny } from '../programs.js';
+import { isWithinAny, wordsIn } from '../programs.js';
 import { writablePythonCode } from '../python.js';
 import { realPath } from '../safe-files.js';
 import { fetchFrom } from './fetch.js';
@@ -35,13 +36,19 @@ export interface Transfer {
 /** These know no `GIT_CONFIG_GLOBAL`, and would read all of the user's settings. */
 const TOO_OLD = /^git version (1|2\.([12]?\d|3[01]))\./;
 
+const NAME_PROGRAMS = ['GIT_SSH_COMMAND', 'GIT_SSH', 'GIT_ASKPASS', 'SSH_ASKPASS'];
+
 /** What a transfer would run, read or write, and a command can write too. */
-function writableFilesObeyed({ settings, programs }: DoorContext): string[] {
-  const words = settings.wordsOfTransfers;
+function writableFilesObeyed({ settings, programs }: DoorContext, url: string): string[] {
+  const { env } = programs;
+  const ofVariables = NAME_PROGRAMS.flatMap((name) => wordsIn(env[name] ?? ''));
+  const words = [...settings.wordsOfTransfers, ...ofVariables, ...(sshAddressOf(url) ? ['ssh'] : [])];
   const started = words.flatMap((word) => (/^[\w.-]+$/.test(word) ? [word, `git-credential-${word}`] : []));
   const paths = words.filter((word) => isAbsolute(word));
   const code = writablePythonCode(programs, [...started, ...paths]);
-  return [...new Set([...paths.filter((path) => programs.mayBeWritten(path)), ...code])];
+  return [
+    ...new Set([...paths.filter((path) => programs.mayBeWritten(path)), ...programs.writableAmong(started), ...code]),
+  ];
 }
 
 /** git runs inside, hooks and all. Only its exchange with a remote comes through the door. */
@@ -67,7 +74,7 @@ export function transfer(
   const ofRemote = known ? settings.ofRemote(known.name, [url, 'origin']) : [];
   const remote = named?.name ?? withoutCredentials(url);
   const objects = asked.objects && realPath(context.outsidePath(asked.objects));
-  const obeyed = writableFilesObeyed(context);
+  const obeyed = writableFilesObeyed(context, url);
   const details: Transfer = {
     git,
     settings,
