@@ -96,6 +96,14 @@ describe.skipIf(!BWRAP || !SSHD || !NEW_GIT)('G13: the programs that a transfer 
     expect(all).not.toContain('plum-7');
   });
 
+  test('are not quoted to the command when an ssh command fails', async () => {
+    const { run, sh } = await withProgram(sshServer);
+    sh(`git config --global core.sshCommand 'missing plum-7 ssh'; git config --global ssh.variant ssh`);
+    const { all } = await run('git ls-remote up; git push up main:feat', { wait: '0' });
+    expect(all).toContain('[your command]');
+    expect(all).not.toContain('plum-7');
+  });
+
   test.each(['GIT_CURL_VERBOSE', 'GIT_TRACE_CURL', 'GIT_TRACE', 'GIT_TRACE2'])(
     "are not traced by the user's %s",
     async (name) => {

@@ -43,15 +43,11 @@ async function readLine(stream: Readable): Promise<string | undefined> {
  * outside: the git inside stores what it gets.
  */
 export async function fetchFrom(transfer: Transfer, tips: Set<string>): Promise<number> {
-  const { git, settings, url, exchange } = transfer;
+  const { git, settings, url, exchange, cleanError } = transfer;
   const gitDirectory = transfer.scratchRepository();
   const env: NodeJS.ProcessEnv = { ...settings.transferEnv(gitDirectory), GIT_PROTOCOL: 'version=2' };
   function start(program: string, args: string[]) {
-    const { child, status } = exchange.start(program, args, {
-      cwd: gitDirectory,
-      env,
-      cleanError: settings.errorCleaner,
-    });
+    const { child, status } = exchange.start(program, args, { cwd: gitDirectory, env, cleanError });
     // Node discards what a child has written and nothing is piping when it exits.
     return { input: child.stdin, output: child.stdout.pipe(new PassThrough()), status };
   }
@@ -94,7 +90,7 @@ export async function fetchFrom(transfer: Transfer, tips: Set<string>): Promise<
   const cloning = exchange.start(git.program, [...settled, ...clone, '--', url, mirror], {
     cwd: gitDirectory,
     env: { ...settings.transferEnv(), ...ONLY_REMOTE },
-    cleanError: settings.errorCleaner,
+    cleanError,
   });
   return (await cloning.status) || serve(start(git.program, ['upload-pack', mirror]));
 }

@@ -14,11 +14,12 @@ const MOST_REFS = 1000;
 
 type Wanted = Omit<RefUpdate, 'commits'>;
 
-async function run({ git, settings, exchange }: Transfer, gitDirectory: string, args: string[], feed = false) {
+async function run(transfer: Transfer, gitDirectory: string, args: string[], feed = false) {
+  const { git, settings, exchange, cleanError } = transfer;
   const { child, status } = exchange.start(git.program, args, {
     cwd: gitDirectory,
     env: { ...settings.transferEnv(gitDirectory), ...ONLY_REMOTE },
-    cleanError: settings.errorCleaner,
+    cleanError,
   });
   if (feed) exchange.stdin.pipe(child.stdin);
   else child.stdin.end();

@@ -1,12 +1,9 @@
-import { isAbsolute } from 'node:path';
 import type { GitTransfer } from '../../core/sandbox.js';
-import { sshAddressOf } from '../../util/ssh-address.js';
 import type { DoorContext } from '../doors/context.js';
 import type { Exchange } from '../doors/exchange.js';
 import { withHashes } from '../doors/obeyed.js';
 import { runOutside } from '../doors/run-outside.js';
-import { isWithinAny, wordsIn } from '../programs.js';
-import { writablePythonCode } from '../python.js';
+import { isWithinAny } from '../programs.js';
 import { realPath } from '../safe-files.js';
 import { fetchFrom } from './fetch.js';
 import { recordFetch } from './partial-clones.js';
@@ -14,6 +11,8 @@ import { pushTo } from './push.js';
 import { isSameRemote, isTransferUrl, withoutCredentials } from './remote-url.js';
 import { withoutRewriting } from './remotes.js';
 import type { Git } from './run.js';
+import { errorCleaner } from './transfer-errors.js';
+import { writableFilesObeyed } from './transfer-files.js';
 import type { UserSettings } from './user-settings.js';
 
 export interface Transfer {
@@ -27,6 +26,8 @@ export interface Transfer {
   uploadPack: string;
   /** Where the pushing repository keeps its objects. */
   objects: string[];
+  /** Takes the user's secrets out of a line of its errors. */
+  cleanError(line: string): string;
   /** A new repository from which to reach it, which can read the objects in those directories. */
   scratchRepository(objects?: string[]): string;
   /** Does `work` if the gate allows that command, and gives an exit status. */
@@ -35,21 +36,6 @@ export interface Transfer {
 
 /** These know no `GIT_CONFIG_GLOBAL`, and would read all of the user's settings. */
 const TOO_OLD = /^git version (1|2\.([12]?\d|3[01]))\./;
-
-const NAME_PROGRAMS = ['GIT_SSH_COMMAND', 'GIT_SSH', 'GIT_ASKPASS', 'SSH_ASKPASS'];
-
-/** What a transfer would run, read or write, and a command can write too. */
-function writableFilesObeyed({ settings, programs }: DoorContext, url: string): string[] {
-  const { env } = programs;
-  const ofVariables = NAME_PROGRAMS.flatMap((name) => wordsIn(env[name] ?? ''));
-  const words = [...settings.wordsOfTransfers, ...ofVariables, ...(sshAddressOf(url) ? ['ssh'] : [])];
-  const started = words.flatMap((word) => (/^[\w.-]+$/.test(word) ? [word, `git-credential-${word}`] : []));
-  const paths = words.filter((word) => isAbsolute(word));
-  const code = writablePythonCode(programs, [...started, ...paths]);
-  return [
-    ...new Set([...paths.filter((path) => programs.mayBeWritten(path)), ...programs.writableAmong(started), ...code]),
-  ];
-}
 
 /** git runs inside, hooks and all. Only its exchange with a remote comes through the door. */
 export function transfer(
@@ -74,7 +60,7 @@ export function transfer(
   const ofRemote = known ? settings.ofRemote(known.name, [url, 'origin']) : [];
   const remote = named?.name ?? withoutCredentials(url);
   const objects = asked.objects && realPath(context.outsidePath(asked.objects));
-  const obeyed = writableFilesObeyed(context, url);
+  const obeyed = writableFilesObeyed(context.programs, settings.ofTransfers, url);
   const details: Transfer = {
     git,
     settings,
@@ -84,6 +70,7 @@ export function transfer(
     uploadPack: (known && settings.get(`remote.${known.name}.uploadpack`)) || 'git-upload-pack',
     objects:
       objects && isWithinAny(objects, [...writable, ...(repository ? [repository.common] : [])]) ? [objects] : [],
+    cleanError: errorCleaner(settings.ofTransfers),
     scratchRepository: (readable) => settings.scratchRepository(readable, new Map([...asItIs, ...ofRemote])),
     async ask(argv, more, work) {
       const readFiles = () => withHashes(obeyed);

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../safe-files.js';
-import { editConfig, type Settings } from './config.js';
+import { editConfig, type Settings, settingsOf } from './config.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
 import { RefReader } from './ref-reader.js';
@@ -11,14 +11,8 @@ import type { Repository } from './repository.js';
 import { RepositoryTrust } from './repository-trust.js';
 import { type Git, NO_SETTINGS } from './run.js';
 import { commandsIn } from './started-scripts.js';
-import {
-  errorCleaner,
-  OF_REMOTE,
-  OF_TRANSFERS,
-  transferConfig,
-  withoutTraces,
-  wordsOfTransfers,
-} from './transfer-settings.js';
+import { withoutTraces } from './transfer-errors.js';
+import { OF_REMOTE, OF_TRANSFERS, transferConfig } from './transfer-settings.js';
 
 const OBJECT_FORMAT = ['core.repositoryformatversion', 'extensions.objectformat'];
 /** The settings that say how objects and refs are stored. */
@@ -71,12 +65,9 @@ export class UserSettings {
     return isRewritten(this.#settings.own, url);
   }
 
-  get wordsOfTransfers(): string[] {
-    return wordsOfTransfers(this.#settings.own);
-  }
-
-  get errorCleaner(): (line: string) => string {
-    return errorCleaner(this.#settings.entries);
+  /** Those from which a transfer's are taken. */
+  get ofTransfers(): Settings {
+    return settingsOf(this.#settings.entries.map((entry) => Buffer.from(entry, 'latin1').toString()));
   }
 
   /** The proxies that a transfer may go through. */
