@@ -23,6 +23,7 @@ describe('a form that only reads', () => {
       docker compose -f deploy/compose.yml logs -f web
       kubectl -n web get pods -o wide
       kubectl get pods -oyaml
+      kubectl get pods shop--web --label-columns=tier -l app-env=dev --field-selector=status.phase=Running
       kubectl wait --for=condition=ready pod -l app=web --timeout=60s
       docker system df
       docker port shop.web-1 80/tcp
@@ -118,6 +119,14 @@ describe('a form that only reads', () => {
       docker logs ../secrets/x
       docker container logs web/../../secrets/x
       podman stats ../../x
+      docker port ' ../distribution/registry.example/x'
+      docker stats --no-stream '\t../services/x'
+      docker logs '\u0085../distribution/registry.example/x'
+      kubectl get pods -L x--kuberc=/shop/rc
+      kubectl logs web --container=x--kuberc=/shop/rc
+      kubectl -n x--kuberc=/shop/rc cluster-info
+      kubectl config get-contexts x--kuberc=/shop/rc
+      kubectl get pods -L x-v=9
     `);
     expect(not('ask', outside, steered)).toEqual([]);
     expect(steered.filter((command) => outside(command).risk === 'low')).toEqual([]);

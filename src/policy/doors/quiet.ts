@@ -41,11 +41,14 @@ const BEGINS_WITH_HOST = /^[\w-]+\.[^/]*\//;
 const compose: Check = (read, _, { inert }) =>
   inert === true && valuesOf(read, '--file').every((file) => COMPOSE_FILE.test(file) && !BEGINS_WITH_HOST.test(file));
 
-/** A container's name goes into the path of the daemon's API as it is. */
-const container: Check = ({ operands }) => !operands.some((name) => name.split('/').includes('..'));
+/** A container's name goes into the path of the daemon's API, less any space around it. */
+const container: Check = ({ operands }) => !operands.some((name) => name.includes('..'));
 
 /** Compose reads the `.env` beside a file that is named, whatever it is then asked to do. */
 const noProject: Check = (read) => read.operands.length === 0 && valuesOf(read, '--file').length === 0;
+
+/** Before it parses its arguments, kubectl finds `--kuberc=` and `-v=` anywhere in a word. A kuberc can set any flag. */
+const INNER_FLAG = /.-(-[\w-]*|v)=/s;
 
 const kubectl: Check = (read) =>
   !read.operands.some((word) => /secret/i.test(word)) &&
@@ -192,6 +195,7 @@ export function isQuiet(argv: readonly string[], facts: OutsideFacts): boolean {
       !facts.transfer.updates?.length &&
       /^(fetch|ls-remote)$/.test(argv[1] ?? '')
     );
+  if (argv[0] === 'kubectl' && argv.some((word) => INNER_FLAG.test(word))) return false;
   const form = strictForm(FORMS, argv);
   return form !== undefined && (form.entry.check?.(form, argv, facts) ?? true);
 }
