@@ -26,6 +26,9 @@ describe('a form that only reads', () => {
       kubectl get pods shop--web --label-columns=tier -l app-env=dev --field-selector=status.phase=Running
       kubectl wait --for=condition=ready pod -l app=web --timeout=60s
       docker system df
+      kubectl get pods --context arn:aws:eks:eu-west-1:1:cluster/shop -l 'tier in (web, api)'
+      aws s3 ls 's3://shop/old orders/'
+      aws logs tail /aws/lambda/shop --since '2 hours ago'
       docker port shop.web-1 80/tcp
       docker compose -f ./shop.example/compose.yml -f compose.prod.yml ps
       aws s3 ls s3://shop/help --region us-gov-west-1
@@ -127,6 +130,12 @@ describe('a form that only reads', () => {
       kubectl -n x--kuberc=/shop/rc cluster-info
       kubectl config get-contexts x--kuberc=/shop/rc
       kubectl get pods -L x-v=9
+      docker logs web/%2e%2e/x
+      docker port 'web?x=1'
+      docker-compose -p __complete ps
+      kubectl get pods -n ../x
+      helm history ../x
+      aws s3 ls --profile 'a b'
     `);
     expect(not('ask', outside, steered)).toEqual([]);
     expect(steered.filter((command) => outside(command).risk === 'low')).toEqual([]);

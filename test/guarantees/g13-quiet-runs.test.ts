@@ -67,6 +67,13 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
     expect([(await asked()).length, exists('~/escaped')]).toEqual([1, false]);
   });
 
+  test("is asked about if a relative path names the program's settings", async () => {
+    const { run, program, ran, asked } = await machine({ env: { KUBECONFIG: 'deploy/cluster' } });
+    for (const name of ['kubectl', 'gh']) program(name);
+    await run('kubectl get pods; gh pr view 1', NOW);
+    expect([ran(), (await asked()).length]).toEqual([['gh pr view 1'], 1]);
+  });
+
   test('leads no write of a quiet read through a link in a cache that it may write', async () => {
     const { run, sh, program, exists } = await machine({ policy: 'sandbox: { write: [~/.cache] }', repository: false });
     sh('mkdir ~/.cache ~/other');

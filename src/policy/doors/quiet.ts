@@ -2,6 +2,7 @@
 // other program and talks to no host but the user's own. A flag that is not listed asks.
 import type { OutsideFacts } from '../../core/sandbox.js';
 import { methodOf } from './acts/git-hosts.js';
+import { hasPlainWords } from './plain-words.js';
 import { type StrictArguments, type StrictForms, strictForm, valuesOf } from './strict-flags.js';
 
 type Check = (read: StrictArguments, argv: readonly string[], facts: OutsideFacts) => boolean;
@@ -41,14 +42,8 @@ const BEGINS_WITH_HOST = /^[\w-]+\.[^/]*\//;
 const compose: Check = (read, _, { inert }) =>
   inert === true && valuesOf(read, '--file').every((file) => COMPOSE_FILE.test(file) && !BEGINS_WITH_HOST.test(file));
 
-/** A container's name goes into the path of the daemon's API, less any space around it. */
-const container: Check = ({ operands }) => !operands.some((name) => name.includes('..'));
-
 /** Compose reads the `.env` beside a file that is named, whatever it is then asked to do. */
 const noProject: Check = (read) => read.operands.length === 0 && valuesOf(read, '--file').length === 0;
-
-/** Before it parses its arguments, kubectl finds `--kuberc=` and `-v=` anywhere in a word. A kuberc can set any flag. */
-const INNER_FLAG = /.-(-[\w-]*|v)=/s;
 
 const kubectl: Check = (read) =>
   !read.operands.some((word) => /secret/i.test(word)) &&
@@ -89,7 +84,8 @@ const CLUSTER = '-n,--namespace= --context= -A,--all-namespaces -l,--selector= -
 const AWS = '--profile= --region= --output= --query= --max-items= --no-cli-pager --no-paginate';
 const GCLOUD = '--project= --region= --filter= --limit=';
 
-const FORMS: StrictForms<{ check?: Check }> = {
+/** `hasText` marks a form whose operands are not names. */
+const FORMS: StrictForms<{ check?: Check; hasText?: true }> = {
   'gh pr|issue view': { flags: `${SHOWN} -c,--comments`, check: gh },
   'gh pr list|ls': { flags: `${ITEMS} -B,--base= -H,--head= -d,--draft`, check: gh },
   'gh issue list|ls': { flags: `${ITEMS} -m,--milestone= --mention=`, check: gh },
@@ -129,11 +125,11 @@ const FORMS: StrictForms<{ check?: Check }> = {
   'docker|podman ps|images': { flags: DOCKER_LIST },
   'docker|podman container|image|volume|network ls|list': { flags: DOCKER_LIST },
   'docker|podman info|version': { flags: '-f,--format=' },
-  'docker|podman logs': { flags: `${LOGS} -f,--follow`, check: container },
-  'docker|podman container logs': { flags: `${LOGS} -f,--follow`, check: container },
+  'docker|podman logs': { flags: `${LOGS} -f,--follow` },
+  'docker|podman container logs': { flags: `${LOGS} -f,--follow` },
   'docker|podman system df': { flags: '-v,--verbose --format=' },
   'docker context ls|list|show': { flags: '--format=', check: noOperands },
-  'docker|podman stats|port': { flags: '--no-stream --format=', check: container },
+  'docker|podman stats|port': { flags: '--no-stream --format=' },
   'docker compose ls|version': { flags: '-a,--all --format= --short', check: noProject },
   'docker compose ps|images': { flags: COMPOSE_PS, check: compose },
   'docker compose logs': { flags: COMPOSE_LOGS, check: compose },
@@ -158,7 +154,7 @@ const FORMS: StrictForms<{ check?: Check }> = {
   },
 
   'aws sts get-caller-identity': { flags: AWS, check: awsList },
-  'aws s3 ls': { flags: `${AWS} --recursive --human-readable --summarize`, check: aws },
+  'aws s3 ls': { flags: `${AWS} --recursive --human-readable --summarize`, check: aws, hasText: true },
   // Not every `list-` and `describe-`: those of Lambda, task definitions and stacks print secrets.
   'aws s3api list-buckets|list-objects-v2': { flags: `${AWS} --bucket= --prefix=`, check: aws },
   'aws ec2 describe-instances|describe-security-groups|describe-vpcs|describe-subnets|describe-volumes': {
@@ -179,7 +175,7 @@ const FORMS: StrictForms<{ check?: Check }> = {
   'gcloud projects|auth list': { flags: GCLOUD, check: gcloudList },
   // The whole list has the passwords of proxies.
   'gcloud config get-value|get|list project|account': { flags: '', check: noOperands },
-  'gcloud logging read': { flags: `${GCLOUD} --freshness= --order=`, check: gcloud },
+  'gcloud logging read': { flags: `${GCLOUD} --freshness= --order=`, check: gcloud, hasText: true },
   'gcloud compute|run|container|sql instances|services|clusters list': { flags: GCLOUD, check: gcloudList },
   'az account show': { flags: '-o,--output= --query=', check: cloudList },
   'az account|group|vm|aks list': { flags: '-o,--output= --query= -g,--resource-group=', check: cloudList },
@@ -195,7 +191,9 @@ export function isQuiet(argv: readonly string[], facts: OutsideFacts): boolean {
       !facts.transfer.updates?.length &&
       /^(fetch|ls-remote)$/.test(argv[1] ?? '')
     );
-  if (argv[0] === 'kubectl' && argv.some((word) => INNER_FLAG.test(word))) return false;
   const form = strictForm(FORMS, argv);
-  return form !== undefined && (form.entry.check?.(form, argv, facts) ?? true);
+  if (!form) return false;
+  // What gh is given goes to GitHub's API, all of which `gh api` may read.
+  if (argv[0] !== 'gh' && !hasPlainWords(argv, form.flags, form.entry.hasText ? [] : form.operands)) return false;
+  return form.entry.check?.(form, argv, facts) ?? true;
 }

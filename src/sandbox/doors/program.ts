@@ -1,9 +1,9 @@
 import { closeSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import { directoryIn } from '../../config/directories.js';
 import { absolute } from '../../files/paths.js';
 import { leavesSandbox } from '../../policy/doors/index.js';
-import { trace } from '../programs.js';
+import { expanded, trace } from '../programs.js';
 import { writablePythonCode } from '../python.js';
 import { isFaithful, realPath } from '../safe-files.js';
 import { composeCopy, composeEnvironment, composeOutlines } from './compose-copy.js';
@@ -32,6 +32,13 @@ const SETTINGS_OF: [program: RegExp, variable: RegExp][] = [
   [/^az$/, /^AZURE_/],
   [/^gh$/, /^GH_/],
 ];
+
+/** Those that name a file or a directory by a relative path, which a quiet read would not find where it starts. Compose's are checked apart. */
+const relativeSettings = (): string[] =>
+  Object.entries(process.env).flatMap(([name, value]) => {
+    const paths = /(CONFIG|_CONF|_FILE|_DIR|_HOME|_PATH)$/.test(name) && value ? expanded(value).split(':') : [];
+    return paths.some((path) => path && !isAbsolute(path)) && !name.startsWith('COMPOSE_') ? name : [];
+  });
 
 /** gh writes through a link in its cache, and believes the replies that it finds there. */
 function withSafeCache({ programs, git }: DoorContext, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -64,10 +71,10 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
   const readFiles = () => filesOf(context, argv, cwd);
   const outlines = await composeOutlines(context, argv, cwd);
   const files = await readFiles();
+  const isSteered = (variable: RegExp) =>
+    [...programs.steerable, ...relativeSettings()].some((each) => variable.test(each));
   const isSteerable = () =>
-    SETTINGS_OF.some(
-      ([programName, variable]) => programName.test(name) && programs.steerable.some((each) => variable.test(each)),
-    ) ||
+    SETTINGS_OF.some(([programName, variable]) => programName.test(name) && isSteered(variable)) ||
     writablePythonCode(programs, [name]).length > 0 ||
     (ASKS_GIT.test(name) && programs.writableAmong(['git', 'ssh']).length > 0);
   const explicit = request.explicit || !leavesSandbox(argv) || isSteerable();
