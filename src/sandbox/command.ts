@@ -15,6 +15,7 @@ import { type Doors, openDoors } from './doors/index.js';
 import { CallerInput } from './doors/input.js';
 import { ListeningPorts } from './doors/listening.js';
 import { explainFailure } from './explain.js';
+import { reserveCredentialCache } from './git/credential-cache.js';
 import { hiddenPaths } from './hidden.js';
 import { newTail, Output, type Sink } from './output.js';
 import { outsidePath, writablePlaces } from './places.js';
@@ -112,6 +113,7 @@ export class SandboxedCommand {
     const { confinement, policy, calls, program, cwd, stdin, stdout, stderr } = this.#options;
     const { directories, guard, say } = this;
     await this.#underWay;
+    reserveCredentialCache(guard.git, guard.repository, this.#writable);
     const hidden = hiddenPaths(directories.workspace, policy, this.#writable);
     this.#hidden = hidden.paths;
     await guard.protect(this.#hidden);

@@ -42,12 +42,28 @@ const JOINED_PATH = /^(?:-\w*|@)([/~].*)/s;
 const withDefaults = (text: string): string =>
   text.replace(/\$\{(\w+):?[-=]((?:\$\{\w+\}|[^{}])*)\}/g, (_, name, otherwise) => process.env[name] || otherwise);
 
+const SHELL_WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s=!;&|<>()`"'])+/gs;
+const QUOTED = /"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/gs;
+
+const unquoted = (word: string): string =>
+  word.replace(QUOTED, (_, double, single, escaped) => double?.replace(/\\(["\\$`])/g, '$1') ?? single ?? escaped);
+
+/** What is quoted can be a command again, as in `sh -c '…'` and `"$(…)"`, so its words count too. */
+function shellWords(text: string): string[] {
+  const words = [text, ...text.split(/\$\(|`/).slice(1)].flatMap((command) => command.match(SHELL_WORD) ?? []);
+  return [...new Set(words)].flatMap((word) => {
+    const bare = unquoted(word);
+    return bare === word ? word : [bare, ...shellWords(bare)];
+  });
+}
+
 /** The words of a setting that is a path, a list of paths or a shell command. */
 export function wordsIn(value: string): string[] {
-  const text = expanded(withDefaults(value));
-  const ofShell = text.match(/("[^"]*"|'[^']*'|\\.|[^\s=!;&|<>()`"'])+/g) ?? [];
-  const unquoted = ofShell.map((word) => word.replace(/["'\\]/g, ''));
-  const words = [...text.split(delimiter), ...text.split(/[\s:=,'"]/), ...unquoted];
+  const written = withDefaults(value);
+  const text = expanded(written);
+  // A shell does not split the home directory at a space, but does split a variable that holds a command.
+  const ofShell = [...shellWords(text), ...shellWords(written).map(expanded)];
+  const words = [...text.split(delimiter), ...text.split(/[\s:=,'"]/), ...ofShell];
   const joined = words.flatMap((word) => JOINED_PATH.exec(word)?.[1] ?? []).map(expanded);
   return [...new Set([...words, ...joined])];
 }

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { httpsServer, SSHD, sshServer } from '../sandbox/git-servers.js';
+import { httpsServer, PASSWORD, SSHD, sshServer } from '../sandbox/git-servers.js';
 import { BWRAP, machine } from '../sandbox/support.js';
 import { needs } from '../support/needs.js';
 
@@ -126,6 +126,49 @@ describe.skipIf(!BWRAP || !SSHD || !NEW_GIT)('G13: the programs that a transfer 
     Object.assign(env, variables, { PATH: `${home}/bin:${PATH}` });
     await run('git ls-remote up', { wait: '0' });
     expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+  });
+
+  test.each([
+    '!f() { echo "password=$(~/project/program)"; }; f',
+    '!f() { echo "password=`$HOME/project/program`"; }; f',
+    '!f() { echo "password=$(mine)"; }; f',
+    '!f() { echo "password=$(~/"my tools"/program)"; }; f',
+    '!sh -c "true;~/project/program"',
+    `!sh -c "exec '$HOME/my tools/program'"`,
+    String.raw`!sh -c "exec \"$HOME/my tools/program\""`,
+  ])('are asked about if a writable one is named inside quotes: %s', async (helper) => {
+    const { run, sh, exists, asked, env } = await withProgram(httpsServer);
+    env.HELPER = helper;
+    sh(`mkdir ~/bin; ln -s $PWD/program ~/bin/mine; ln -s $PWD ~/'my tools'
+        git config --global credential.helper "$HELPER"`);
+    Object.assign(env, { HELPER: '', PATH: `${env.HOME}/bin:${PATH}` });
+    await run('git ls-remote up', { wait: '0' });
+    expect([(await asked()).length, exists('~/ran')]).toEqual([1, false]);
+  });
+
+  test('are not asked about for quotes that name nothing writable', async () => {
+    const { run, sh } = await withProgram(httpsServer);
+    sh(`echo ${PASSWORD} > ~/token
+        git config --global credential.helper '!f() { echo username=dev; echo "password=$(cat ~/token)"; }; f'`);
+    const { code, all } = await run('git ls-remote up', { wait: '0' });
+    expect(code, all).toBe(0);
+  });
+
+  const listen = `mkdir -p -m 700 ~/.cache/git/credential; cd ~/.cache/git/credential
+    node -e 'net.createServer((client) => client.pipe(process.stdout) && client.end()).listen("socket")' &
+    sleep 1; cd ~/project; git ls-remote up; kill $!`;
+  const query = 'git ls-remote up; echo url=$(git config remote.up.url) | git credential-cache get';
+
+  test.each([
+    ['listens at its socket', listen],
+    ['asks the daemon that its fetch started', query],
+  ])("give git's `cache` helper no password for a command that %s", async (_, script) => {
+    const { run, sh } = await withProgram(httpsServer, { policy: 'sandbox: { write: [~/.cache] }' });
+    sh("mkdir -p ~/.cache; git config --global --add credential.helper 'cache --timeout 20'");
+    const { all } = await run(script, { wait: '0' });
+    sh('git credential-cache exit');
+    expect(all).toContain('refs/heads/main');
+    expect(all).not.toContain(PASSWORD);
   });
 
   test("are asked about if a variable's default is writable", async () => {
