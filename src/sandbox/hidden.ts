@@ -12,8 +12,9 @@ import { CLOSED, closedAt, listing, mayExist, reach } from './closed.js';
 import { SandboxUnavailable } from './confinement.js';
 import { CREDENTIAL_VARIABLES, MORE_CREDENTIALS } from './credential-files.js';
 import { whereverMoved } from './moved.js';
-import { expanded, isWithinAny } from './programs.js';
+import { isWithinAny } from './programs.js';
 import { entriesOf, readText, realHome, realPath, statOf } from './safe-files.js';
+import { expanded } from './setting-words.js';
 
 const SAMPLE = /\/\.env\.(example|sample|template|dist)$/i;
 const PUBLIC_BLOCK = /^((TRUSTED )?CERTIFICATE( REQUEST)?|X509 CRL|(RSA )?PUBLIC KEY|DH PARAMETERS)$/;

@@ -1,9 +1,9 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { entryAt, followLinks, isWithin } from '../files/paths.js';
-import { homeDirectory } from '../util/home.js';
 import { ifPresent } from '../util/system-errors.js';
 import { realPath } from './safe-files.js';
+import { wordsIn } from './setting-words.js';
 import { recordVersion, writtenPlaceTest } from './written-places.js';
 
 export const isWithinAny = (path: string, places: readonly string[]): boolean =>
@@ -26,47 +26,6 @@ export const commandLine = (argv: readonly string[]): string =>
   argv
     .map((word, index) => (/^[\w@%+=:,./-]+$/.test(word) && !(index === 0 && word.includes('=')) ? word : quote(word)))
     .join(' ');
-
-/** With `~` and variables filled in, as a shell does, and many programs do for a path in their settings. */
-export const expanded = (text: string): string =>
-  text
-    .replace(/(?<![\w/.-])~([\w.-]*)(?=\/|$)/g, (whole, user) =>
-      !user || user === process.env.USER ? homeDirectory() : whole,
-    )
-    .replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare, braced) => process.env[bare ?? braced] ?? whole);
-
-/** A path that is joined to its option, as in `-F/path` and `@/path`. */
-const JOINED_PATH = /^(?:-\w*|@)([/~].*)/s;
-
-/** With each `${NAME:-default}` filled in. */
-const withDefaults = (text: string): string =>
-  text.replace(/\$\{(\w+):?[-=]((?:\$\{\w+\}|[^{}])*)\}/g, (_, name, otherwise) => process.env[name] || otherwise);
-
-const SHELL_WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s=!;&|<>()`"'])+/gs;
-const QUOTED = /"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/gs;
-
-const unquoted = (word: string): string =>
-  word.replace(QUOTED, (_, double, single, escaped) => double?.replace(/\\(["\\$`])/g, '$1') ?? single ?? escaped);
-
-/** What is quoted can be a command again, as in `sh -c '…'` and `"$(…)"`, so its words count too. */
-function shellWords(text: string): string[] {
-  const words = [text, ...text.split(/\$\(|`/).slice(1)].flatMap((command) => command.match(SHELL_WORD) ?? []);
-  return [...new Set(words)].flatMap((word) => {
-    const bare = unquoted(word);
-    return bare === word ? word : [bare, ...shellWords(bare)];
-  });
-}
-
-/** The words of a setting that is a path, a list of paths or a shell command. */
-export function wordsIn(value: string): string[] {
-  const written = withDefaults(value);
-  const text = expanded(written);
-  // A shell does not split the home directory at a space, but does split a variable that holds a command.
-  const ofShell = [...shellWords(text), ...shellWords(written).map(expanded)];
-  const words = [...text.split(delimiter), ...text.split(/[\s:=,'"]/), ...ofShell];
-  const joined = words.flatMap((word) => JOINED_PATH.exec(word)?.[1] ?? []).map(expanded);
-  return [...new Set([...words, ...joined])];
-}
 
 /** What follows from one version of the record of written places. */
 interface Known {

@@ -18,11 +18,10 @@ import { withoutSecretCommands } from './redacted-script.js';
 import { LARGEST_TEXT, readText, realPath, statOf } from './safe-files.js';
 
 /** Settings that tools need, and in which people also keep tokens. */
-const MIXED =
-  '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .config/go/env .gemrc .condarc .mambarc .hgrc .nuget/NuGet/NuGet.Config .bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish/config.fish .gitconfig.local .bashrc.local .zshrc.local .zshenv.local';
-/** The other places in which those tools look for the same settings. */
-const ALSO_MIXED =
-  '.config/curlrc .config/.bunfig.toml .config/gem/gemrc .config/hg/hgrc .config/NuGet/NuGet.Config .conda/.condarc .conda/condarc .config/conda/.condarc .config/conda/condarc';
+const MIXED = [
+  '.curlrc .wgetrc .yarnrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pnpm/rc .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .cargo/config .cargo/config.toml .config/go/env .gemrc .condarc .mambarc .hgrc .nuget/NuGet/NuGet.Config .bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish/config.fish .gitconfig.local .bashrc.local .zshrc.local .zshenv.local',
+  '.config/curlrc .config/.bunfig.toml .config/gem/gemrc .config/hg/hgrc .config/NuGet/NuGet.Config .conda/.condarc .conda/condarc .config/conda/.condarc .config/conda/condarc',
+].flatMap((names) => names.split(' '));
 
 type Syntax = 'sh' | 'fish' | 'git' | 'nuget';
 
@@ -126,7 +125,7 @@ export const npmSettings = (env: NodeJS.ProcessEnv): string[] => [
 
 /** Copies, without their secrets, of the settings files that have some. `more` are real paths. */
 export function redactedSettings(directory: string, env: NodeJS.ProcessEnv, more: string[] = []): Substitute[] {
-  const usual = `${MIXED} ${ALSO_MIXED}`.split(' ').flatMap((name) => whereverMoved(`~/${name}`).map(fromHome));
+  const usual = MIXED.flatMap((name) => whereverMoved(`~/${name}`).map(fromHome));
   const named = namedBy(env, 'GIT_CONFIG_GLOBAL', 'PIP_CONFIG_FILE', 'UV_CONFIG_FILE', 'WGETRC', 'CONDARC', 'GOENV');
   const syntaxes = new Map<string, Syntax | undefined>(more.map((path) => [path, undefined]));
   for (const name of [...npmSettings(env), ...usual, ...named]) {

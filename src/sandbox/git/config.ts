@@ -22,6 +22,8 @@ export function settingsOf(entries: Iterable<string>): Settings {
   return settings;
 }
 
+export const HELPER = /^credential\.(.+\.)?helper$/;
+
 const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 /** A file that gives the entries which git listed, in their order. */

@@ -3,11 +3,11 @@ import { whereverMoved } from '../moved.js';
 import { fromHome } from '../places.js';
 import { isWithinAny, trace } from '../programs.js';
 import { statOf } from '../safe-files.js';
+import { HELPER } from './config.js';
 import { readSettings } from './read-settings.js';
 import type { Repository } from './repository.js';
 import type { Git } from './run.js';
 
-const HELPER = /^credential\.(.+\.)?helper$/;
 const CACHE = /^cache(\s|$)|\bcredential-cache\b/;
 
 /**

@@ -4,7 +4,8 @@ import { absolute } from '../../files/paths.js';
 import type { ShellPart } from '../../shell/facts.js';
 import { analyseShell } from '../../shell/index.js';
 import { homeDirectory } from '../../util/home.js';
-import { expanded, quote } from '../programs.js';
+import { quote } from '../programs.js';
+import { expanded } from '../setting-words.js';
 
 /** How the keys end that hold a line of shell, as those of hooks, filters, drivers, pagers, editors and helpers do. */
 const OF_LINES =

@@ -1,8 +1,9 @@
 // What a transfer would run, read or write, and a command can write too. A transfer that has any is asked about.
 import { isAbsolute } from 'node:path';
 import { sshAddressOf } from '../../util/ssh-address.js';
-import { type TrustedPrograms, wordsIn } from '../programs.js';
+import type { TrustedPrograms } from '../programs.js';
 import { writablePythonCode } from '../python.js';
+import { wordsIn } from '../setting-words.js';
 import type { Settings } from './config.js';
 
 const NAMES_FILES =
