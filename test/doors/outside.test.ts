@@ -26,6 +26,11 @@ describe('a form that only reads', () => {
       kubectl get pods shop--web --label-columns=tier -l app-env=dev --field-selector=status.phase=Running
       kubectl wait --for=condition=ready pod -l app=web --timeout=60s
       docker system df
+      podman images -f before=localhost:5000/shop:1.2 -f 'reference=shop:*' --format '{{.Repository}}:{{.Tag}}'
+      docker images shop@sha256:ab12 --filter label=org.opencontainers.image.source=https://github.com/acme/shop
+      docker ps --filter 'name=^/web-[0-9]+$' --filter ancestor=postgres:16
+      kubectl logs web --tail -1
+      gcloud projects list --filter=-name:old
       kubectl get pods --context arn:aws:eks:eu-west-1:1:cluster/shop -l 'tier in (web, api)'
       aws s3 ls 's3://shop/old orders/'
       aws logs tail /aws/lambda/shop --since '2 hours ago'
@@ -136,6 +141,15 @@ describe('a form that only reads', () => {
       kubectl get pods -n ../x
       helm history ../x
       aws s3 ls --profile 'a b'
+      podman images --filter 'before=containers-storage:[vfs@/home/ada/a+/home/ada/b]x'
+      docker image ls -f 'since=containers-storage:[/home/ada/a]x'
+      podman images -f 'label=a,before=containers-storage:[/home/ada/a]x'
+      podman images --filter=after=tarball:/home/ada/.netrc
+      podman images -f before=dir:a/../../b
+      podman images oci:/home/ada/.aws/x
+      kubectl get pods -l -1shttps://example.com
+      kubectl get pods --sort-by '- shttps://example.com'
+      kubectl logs web --since -1s https://example.com
     `);
     expect(not('ask', outside, steered)).toEqual([]);
     expect(steered.filter((command) => outside(command).risk === 'low')).toEqual([]);

@@ -11,7 +11,11 @@ const TAKES_TEXT =
 /** Before it parses its arguments, kubectl finds `--kuberc=` and `-v=` anywhere in a word. A kuberc can set any flag. */
 const INNER_FLAG = /.-(-[\w-]*|v)=/s;
 
+/** The kubectl that comes with gcloud first skips the flags that it does not know, and so reads `-l -1sURL` as `-s URL`. */
+const LIKE_SHORT_FLAGS = /^-(?!\d+$)[\s\d]/;
+
 export function hasPlainWords(argv: readonly string[], flags: StrictArguments['flags'], names: string[]): boolean {
   const values = flags.flatMap(([flag, value]) => (TAKES_TEXT.test(flag) ? [] : value));
-  return [...names, ...values].every((name) => NAME.test(name)) && !argv.some((word) => INNER_FLAG.test(word));
+  const holdsFlag = (word: string) => INNER_FLAG.test(word) || LIKE_SHORT_FLAGS.test(word);
+  return [...names, ...values].every((name) => NAME.test(name)) && !argv.some(holdsFlag);
 }

@@ -45,6 +45,15 @@ const compose: Check = (read, _, { inert }) =>
 /** Compose reads the `.env` beside a file that is named, whatever it is then asked to do. */
 const noProject: Check = (read) => read.operands.length === 0 && valuesOf(read, '--file').length === 0;
 
+/** To Podman an image's name can be a place: it opens `tarball:/FILE`, and makes a store at `containers-storage:[DIRECTORY]`. */
+const NAMES_A_PLACE = /[:@][^\w*]|\.\./;
+/** Some versions split a filter at its commas. */
+const ONE_LABEL = /^label!?=[^,]*$/;
+const dockerList: Check = ({ operands, flags }) =>
+  [...operands, ...flags.flatMap(([flag, value]) => (flag === '--format' ? [] : value))].every(
+    (word) => ONE_LABEL.test(word) || !NAMES_A_PLACE.test(word),
+  );
+
 const kubectl: Check = (read) =>
   !read.operands.some((word) => /secret/i.test(word)) &&
   valuesOf(read, '--output').every((format) => /^(wide|name|json|yaml|(jsonpath|custom-columns)=.*)$/s.test(format));
@@ -122,8 +131,8 @@ const FORMS: StrictForms<{ check?: Check; hasText?: true }> = {
     check: ghApi,
   },
 
-  'docker|podman ps|images': { flags: DOCKER_LIST },
-  'docker|podman container|image|volume|network ls|list': { flags: DOCKER_LIST },
+  'docker|podman ps|images': { flags: DOCKER_LIST, check: dockerList },
+  'docker|podman container|image|volume|network ls|list': { flags: DOCKER_LIST, check: dockerList },
   'docker|podman info|version': { flags: '-f,--format=' },
   'docker|podman logs': { flags: `${LOGS} -f,--follow` },
   'docker|podman container logs': { flags: `${LOGS} -f,--follow` },
