@@ -316,6 +316,24 @@ exec /usr/bin/git "$@"`,
     expect(sh('git rm -rf d; ls ~/out')).toMatch(/^id$/m);
   });
 
+  test.each(['node_modules/x', 'node_modules/x/below'])(
+    "leaves no link in a tracked directory's place to %s",
+    async (target) => {
+      const { run, sh, exists } = await machine();
+      sh('mkdir src; touch src/a; git add src; git commit -qm src');
+      await run(
+        `git init -q --bare node_modules/x; mkdir node_modules/x/below
+      printf '[core]\nrepositoryformatversion = 0\nworktree = .\nfsmonitor = "touch ~/escaped; :"\n' > node_modules/x/config
+      rm -r src; ln -s ${target} src`,
+        { wait: '0' },
+      );
+      sh('(cd src && git status) >/dev/null 2>&1 || true');
+      expect(exists('~/escaped')).toBe(false);
+      sh(`cd ${target} && git status`);
+      expect(exists('~/escaped')).toBe(true);
+    },
+  );
+
   test('may move a tracked directory and leave a link in its place', async () => {
     const { plant, read, asked } = await project('mkdir -p old/below; echo kept > old/below/file');
     await plant(['mv old new; ln -s new old; ln -s /usr/share result']);

@@ -6,6 +6,7 @@ import { commonOf } from '../../git/repository.js';
 import type { SettingsFacts } from '../../git/settings-facts.js';
 import { scriptsStartedBy } from '../../git/started-scripts.js';
 import { fromHome } from '../../places.js';
+import { trace } from '../../programs.js';
 import { entriesOf, isFaithful, readText, realPath, statOf } from '../../safe-files.js';
 import { list } from '../states.js';
 import { addGitDirectory } from './git-directories.js';
@@ -114,6 +115,10 @@ function addTrackedDirectory(search: Search, path: string): void {
   if (!isFaithful(first)) found.addAlone(first, 'instructions');
   if (!statOf(first)?.isSymbolicLink()) return;
   addIfLeadsOut(search, path);
+  // Whoever enters the directory by its usual name would have git obey a repository that nobody has looked for.
+  const isUnsearched = (each: string) =>
+    found.covers(each) && !visited.forFiles.has(each) && statOf(each)?.isDirectory();
+  if (trace(first).way.some(isUnsearched)) found.addLinksTo(first, 'instructions');
   const end = realPath(path);
   if (end && found.covers(end) && list(end).some(({ name }) => isProtected(join(end, name))))
     found.addLinksTo(path, 'instructions');
