@@ -17,6 +17,9 @@ describe('a form that only reads', () => {
       gh api repos/acme/shop/contents/.env --paginate -H 'Accept: application/vnd.github.raw'
       gh api -X GET search/issues -f q=crash
       gh api graphql -f 'query=query($n: Int) { viewer { login } }' -F n=1
+      gh api graphql -F owner={owner} -F name=:repo -f 'query=query($owner: String!) { a {owner} }'
+      gh api graphql -F 'query={ a(owner: "{owner}", name: ":repo", q: "repo:{owner}/{repo} is:pr") }'
+      docker-compose -p shop --profile dev logs compose
       gh auth status
       docker ps -a --format '{{.Names}}'
       docker compose ps
@@ -88,6 +91,12 @@ describe('a form that only reads', () => {
       gh api graphql -F query=@q.graphql
       gh api graphql -f 'query={ a }' -f 'query[=mutation { b }'
       gh api graphql -f 'query={ a }' -F 'query]=mutation { b }'
+      gh api graphql -F 'query=query A { a } {repo} B { b }' -f operationName=B
+      gh api graphql -F 'query=query A { a } :owner B { b }' -f operationName=B
+      gh api graphql --field 'query=query A { a } mutat{owner}n B { b }' -f operationName=B
+      gh api graphql -F 'query={owner}{repo} { b }'
+      docker-compose --profile compose ps down
+      docker-compose -p compose logs kill
       gcloud config list
       docker -H tcp://example.com ps
       docker --config ./d ps

@@ -10,8 +10,11 @@ type Check = (read: StrictArguments, argv: readonly string[], facts: OutsideFact
 const REPOSITORY = /^(https:\/\/github\.com\/)?\w[\w-]*\/[\w.-]+$/;
 /** jq can read the environment, which holds the user's tokens, and load files. */
 const JQ_REACHES_OUT = /\b(env|ENV|import|include|modulemeta|input_filename|get_search_list)\b/;
-/** gh fills in the branch's name, which a command can make `mutation`. */
-const QUERY_FROM_BRANCH = /^query=.*(\{branch\}|:branch\b)/s;
+/**
+ * gh fills in names, which may spell `mutation` or a part of it. A command chooses the branch's. The owner's and the
+ * repository's are harmless only where no keyword can stand, as in `"{owner}"` or `repo:{owner}/{repo}`.
+ */
+const QUERY_FROM_NAME = /^query=.*(\{branch\}|:branch\b|(?<![/:])(\{(owner|repo)\}|:(owner|repo)\b)(?!["/]))/s;
 /** gh reads other names loosely, so that `query[=…` replaces the query that was checked. */
 const PLAIN_FIELD = /^[\w.-]+(\[[\w.-]*\])*=/;
 const PLAIN_HEADER = /^(accept|x-github-api-version):[\w\s.+/;=,*-]+$/i;
@@ -34,7 +37,7 @@ const ghApi: Check = (read, argv, facts) =>
   methodOf([...read.operands, ...read.flags.map(([name, value]) => `${name}=${value}`)]) === 'GET' &&
   valuesOf(read, '--header').every((header) => PLAIN_HEADER.test(header)) &&
   valuesOf(read, '--field', '--raw-field').every((field) => PLAIN_FIELD.test(field)) &&
-  !valuesOf(read, '--field').some((field) => field.includes('=@') || QUERY_FROM_BRANCH.test(field));
+  !valuesOf(read, '--field').some((field) => field.includes('=@') || QUERY_FROM_NAME.test(field));
 
 const COMPOSE_FILE = /^(\.\/)?(\w[\w.-]*\/)*[\w.-]*compose[\w.-]*\.ya?ml$/;
 /** Compose takes `github.com/…` for a repository, and starts git to get it. */

@@ -57,6 +57,8 @@ export function strictForm<Entry>(forms: StrictForms<Entry>, [program = '', ...a
     const rest = args.toReversed();
     const head = readStrictly(LEADING[program] ?? '', rest, subcommands.length);
     if (!head || !subcommands.every((names, at) => names.split('|').includes(head.operands[at] ?? ''))) continue;
+    // Before 2.19, docker-compose drops this word, so that `--profile compose ps down` is a `down`.
+    if (program === 'docker-compose' && head.flags.some(([, value]) => value === 'compose')) return undefined;
     const tail = readStrictly(entry.flags, rest);
     return tail && { entry, operands: tail.operands, flags: [...head.flags, ...tail.flags] };
   }
