@@ -36,6 +36,9 @@ describe('a form that only reads', () => {
       gcloud projects list --filter=-name:old
       kubectl get pods --context arn:aws:eks:eu-west-1:1:cluster/shop -l 'tier in (web, api)'
       aws s3 ls 's3://shop/old orders/'
+      aws s3 ls shop.example/ada@example.com/12:00
+      aws s3api list-objects-v2 --bucket shop-logs.eu --prefix 2026/01/12:00
+      docker images acme/oci:1 -f before=shop-dir:2
       aws logs tail /aws/lambda/shop --since '2 hours ago'
       docker port shop.web-1 80/tcp
       docker compose -f ./shop.example/compose.yml -f compose.prod.yml ps
@@ -128,6 +131,10 @@ describe('a form that only reads', () => {
       aws sqs list-queues --region=compute-1
       aws s3api list-objects-v2 --bucket arn:aws:s3:s3-us-west-2:123456789012:accesspoint/x
       aws s3 ls s3://arn:aws:s3-object-lambda:us-east-1:123456789012:accesspoint/x
+      aws s3api list-objects-v2 --bucket arn:aws@example.com:443/:s3::123456789012:accesspoint/eaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa--op-s3
+      aws s3api list-objects-v2 --bucket=shop --bucket=arn:aws:x@example.com/:s3::123456789012:accesspoint/x
+      aws s3 ls s3://arn:aws@example.com:443/:s3::123456789012:accesspoint/eaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa--op-s3
+      aws s3 ls arn:aws:x@example.com/:s3::123456789012:accesspoint/x/key
       aws ec2 describe-vpcs help --profile dev
       gh api https://github.com/login
       gh api //example.com/x
@@ -156,6 +163,9 @@ describe('a form that only reads', () => {
       podman images --filter=after=tarball:/home/ada/.netrc
       podman images -f before=dir:a/../../b
       podman images oci:/home/ada/.aws/x
+      podman images -f before=tarball:shop/link/credentials
+      podman image ls --filter=since=oci:shop/link
+      docker images -f label=a,after=docker-archive:notes
       kubectl get pods -l -1shttps://example.com
       kubectl get pods --sort-by '- shttps://example.com'
       kubectl logs web --since -1s https://example.com

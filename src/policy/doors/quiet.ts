@@ -50,11 +50,13 @@ const noProject: Check = (read) => read.operands.length === 0 && valuesOf(read, 
 
 /** To Podman an image's name can be a place: it opens `tarball:/FILE`, and makes a store at `containers-storage:[DIRECTORY]`. */
 const NAMES_A_PLACE = /[:@][^\w*]|\.\./;
+/** Its service follows a relative path from where it was started, such as the home directory. */
+const FILE_TRANSPORT = /(?<![\w./-])(dir|oci|oci-archive|docker-archive|ostree|sif|tarball):/;
 /** Some versions split a filter at its commas. */
 const ONE_LABEL = /^label!?=[^,]*$/;
 const dockerList: Check = ({ operands, flags }) =>
   [...operands, ...flags.flatMap(([flag, value]) => (flag === '--format' ? [] : value))].every(
-    (word) => ONE_LABEL.test(word) || !NAMES_A_PLACE.test(word),
+    (word) => ONE_LABEL.test(word) || !(NAMES_A_PLACE.test(word) || FILE_TRANSPORT.test(word)),
   );
 
 const kubectl: Check = (read) =>
@@ -74,9 +76,17 @@ const AWS_REGION = /^([a-z]+(-[a-z]+)+-\d+|aws-global|auto)$/;
 const aws: Check = (read, argv, facts) =>
   noFiles(read, argv, facts) &&
   valuesOf(read, '--region').every((region) => AWS_REGION.test(region)) &&
-  // An access point's ARN brings a region of its own, and `help` starts a pager.
-  !argv.some((word) => /\barn:[^:]*:s3/.test(word) || word === 'help');
+  // This starts a pager.
+  !argv.includes('help');
 const awsList: Check = (...given) => noOperands(...given) && aws(...given);
+
+/** A bucket's name begins the address. An ARN in its place brings a region of its own, or with `arn:aws@HOST:PORT/…` any host. */
+const BUCKET = /^[\w.-]+$/;
+const BUCKET_AND_KEY = /^(s3:\/\/)?[\w.-]*(\/|$)/;
+const s3: Check = (read, ...rest) =>
+  aws(read, ...rest) &&
+  valuesOf(read, '--bucket').every((name) => BUCKET.test(name)) &&
+  read.operands.every((path) => BUCKET_AND_KEY.test(path));
 
 /** gcloud evaluates a filter in Python, where a key can name an object's internals or call a function. */
 const PLAIN_FILTER = /^(?:[a-zA-Z\d\s.:=!<>~*^$@/|+,'")-]|(?<=[a-zA-Z\d])_|(?<=^|[(:=~]|\b(?:AND|OR|NOT) )\()*$/;
@@ -166,9 +176,9 @@ const FORMS: StrictForms<{ check?: Check; hasText?: true }> = {
   },
 
   'aws sts get-caller-identity': { flags: AWS, check: awsList },
-  'aws s3 ls': { flags: `${AWS} --recursive --human-readable --summarize`, check: aws, hasText: true },
+  'aws s3 ls': { flags: `${AWS} --recursive --human-readable --summarize`, check: s3, hasText: true },
   // Not every `list-` and `describe-`: those of Lambda, task definitions and stacks print secrets.
-  'aws s3api list-buckets|list-objects-v2': { flags: `${AWS} --bucket= --prefix=`, check: aws },
+  'aws s3api list-buckets|list-objects-v2': { flags: `${AWS} --bucket= --prefix=`, check: s3 },
   'aws ec2 describe-instances|describe-security-groups|describe-vpcs|describe-subnets|describe-volumes': {
     flags: `${AWS} --filters= --instance-ids= --group-ids=`,
     check: aws,
