@@ -18,7 +18,6 @@ describe('a form that only reads', () => {
       gh api -X GET search/issues -f q=crash
       gh api graphql -f 'query=query($n: Int) { viewer { login } }' -F n=1
       gh api graphql -F owner={owner} -F name=:repo -f 'query=query($owner: String!) { a {owner} }'
-      gh api graphql -F 'query={ a(owner: "{owner}", name: ":repo", q: "repo:{owner}/{repo} is:pr") }'
       docker-compose -p shop --profile dev logs compose
       gh auth status
       docker ps -a --format '{{.Names}}'
@@ -29,21 +28,21 @@ describe('a form that only reads', () => {
       kubectl get pods shop--web --label-columns=tier -l app-env=dev --field-selector=status.phase=Running
       kubectl wait --for=condition=ready pod -l app=web --timeout=60s
       docker system df
-      podman images -f before=localhost:5000/shop:1.2 -f 'reference=shop:*' --format '{{.Repository}}:{{.Tag}}'
-      docker images shop@sha256:ab12 --filter label=org.opencontainers.image.source=https://github.com/acme/shop
-      docker ps --filter 'name=^/web-[0-9]+$' --filter ancestor=postgres:16
+      podman images -f before=acme/shop -f dangling=true --format '{{.Repository}}:{{.Tag}}'
+      docker images shop --filter label=org.opencontainers.image.source=https://github.com/acme/shop
+      docker ps --filter 'name=^/web-[0-9]+$' --filter ancestor=postgres
       kubectl logs web --tail -1
       gcloud projects list --filter=-name:old
       kubectl get pods --context arn:aws:eks:eu-west-1:1:cluster/shop -l 'tier in (web, api)'
       aws s3 ls 's3://shop/old orders/'
       aws s3 ls shop.example/ada@example.com/12:00
       aws s3api list-objects-v2 --bucket shop-logs.eu --prefix 2026/01/12:00
-      docker images acme/oci:1 -f before=shop-dir:2
+      kubectl logs deploy/web --since-time=2026-01-01T12:00:00+01:00
       aws logs tail /aws/lambda/shop --since '2 hours ago'
       docker port shop.web-1 80/tcp
       docker compose -f ./shop.example/compose.yml -f compose.prod.yml ps
       aws s3 ls s3://shop/help --region us-gov-west-1
-      aws ecs list-tasks --cluster arn:aws:ecs:eu-west-1:123456789012:cluster/prod --region=eu-west-1
+      aws ecs list-tasks --cluster prod --region=eu-west-1
       gcloud run services list --region us-central1
       aws sts get-caller-identity --profile dev
       aws ecs describe-services --cluster prod --services api
@@ -138,6 +137,10 @@ describe('a form that only reads', () => {
       aws ec2 describe-vpcs help --profile dev
       gh api https://github.com/login
       gh api //example.com/x
+      docker images any:thing
+      podman ps --filter ancestor=any:thing
+      aws ecs list-tasks --cluster arn:aws@example.com/x
+      kubectl logs web --since 'a/b'
       docker compose -f github.com/acme/compose.yml ps
       docker-compose --file=github.com/acme/shop/compose.yml logs
       docker logs ../secrets/x

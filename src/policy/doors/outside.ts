@@ -9,7 +9,7 @@ import { type Act, nameOf, namesOf } from './acts/act.js';
 import { pathsNamed } from './files.js';
 import { endpointOfTransfer } from './host.js';
 import { programLikeness } from './likeness.js';
-import { isQuiet } from './quiet.js';
+import { isQuiet } from './quiet/index.js';
 import { printsStrangersText } from './strangers.js';
 import { fetchAct, pushAct, pushCommand, pushLikeness, remoteOf } from './transfer.js';
 import { actOfPart, asRunning } from './visible.js';

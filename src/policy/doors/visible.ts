@@ -7,7 +7,7 @@ import { DATABASE_PORTS, takesStatements } from './acts/databases.js';
 import { actOf, hasActs, launched } from './acts/index.js';
 import { type Endpoint, endpointOf, endpointOfRemote, endpointOfUrl } from './host.js';
 import { DOOR_PROGRAMS, leavesSandbox } from './programs.js';
-import { isQuiet } from './quiet.js';
+import { isQuiet } from './quiet/index.js';
 
 /** Stands for the rest of a word that is not known until the command runs. */
 const UNKNOWN = '_';
