@@ -50,6 +50,11 @@ describe('a form that only reads', () => {
       gcloud config list account
       gcloud compute instances list '--filter=(status=RUNNING OR labels.env:prod*) AND -name~"^web-"'
       kubectl -n1 --context=dev get pods
+      kubectl -n logs logs web
+      kubectl --namespace=logs --context dev logs web
+      gh api /repos/{owner}/{repo}/branches/{branch}
+      gh api repos/:owner/:repo
+      gh api notifications?since=2026-01-01T12:00:00Z
       gh api graphql -f 'query=query($ids: [ID!]!) { a }' -f 'ids[]=1' -F 'filter[state]=open'
     `);
     expect(not('allow', outside, reads)).toEqual([]);
@@ -81,6 +86,9 @@ describe('a form that only reads', () => {
       gh my-alias
       gh extension exec x
       gh api https://example.com/x
+      gh api http{repo}//example.com/x
+      gh api :owner//example.com/x
+      gh api http:{branch}//example.com/x
       gh api user --hostname example.com
       gh api user -H 'X-HTTP-Method-Override: DELETE'
       gh api repos/acme/shop/issues -f title=x
@@ -115,6 +123,9 @@ describe('a form that only reads', () => {
       kubectl get cm,Secrets -o yaml
       kubectl get --raw /api/v1/secrets
       kubectl -n get delete pods
+      kubectl -n get --context secrets get db -n default -o yaml
+      kubectl --namespace cluster-info --context dump cluster-info
+      kubectl -n restart -n deployment -n rollout -n restart rollout status web -n default
       kubectl -n1 delete -n1 -n get pod web -n prod
       docker compose -p1 down -p1 -p ps
       gcloud auth list --filter=account.__class__:str

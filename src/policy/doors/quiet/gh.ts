@@ -9,6 +9,8 @@ const JQ_REACHES_OUT = /\b(env|ENV|import|include|modulemeta|input_filename|get_
 const QUERY_FROM_NAME = /^query=.*(\{(owner|repo|branch)\}|:(owner|repo|branch)\b)/s;
 /** gh reads other names loosely, so that `query[=…` replaces the query that was checked. */
 const PLAIN_FIELD = /^[\w.-]+(\[[\w.-]*\])*=/;
+/** gh fills in names before it looks for an address, and a remote may give it any: `http{repo}//HOST` with the name `:`. */
+const BEGINS_AS_PATH = /^[\w.-]*([/?]|$)/;
 const PLAIN_HEADER = /^(accept|x-github-api-version):[\w\s.+/;=,*-]+$/i;
 
 const gh: Check = (read) =>
@@ -25,6 +27,7 @@ const ghApi: Check = (read, argv, facts) =>
   read.operands.length === 1 &&
   // An address is used as it is, so the token would go to the web site, which redirects to other hosts.
   !/(^|:)\/\//.test(read.operands[0] ?? '') &&
+  BEGINS_AS_PATH.test(read.operands[0] ?? '') &&
   (read.operands[0] === 'graphql' || !argv.some((word) => /^\/*graphql\b/.test(word))) &&
   methodOf([...read.operands, ...read.flags.map(([name, value]) => `${name}=${value}`)]) === 'GET' &&
   valuesOf(read, '--header').every((header) => PLAIN_HEADER.test(header)) &&
