@@ -50,8 +50,8 @@ describe('a form that only reads', () => {
       gcloud config list account
       gcloud compute instances list '--filter=(status=RUNNING OR labels.env:prod*) AND -name~"^web-"'
       kubectl -n1 --context=dev get pods
-      kubectl -n logs logs web
-      kubectl --namespace=logs --context dev logs web
+      kubectl logs -n logs web
+      kubectl --context dev logs --namespace=logs web
       gh api /repos/{owner}/{repo}/branches/{branch}
       gh api repos/:owner/:repo
       gh api notifications?since=2026-01-01T12:00:00Z

@@ -50,11 +50,11 @@ const LEADING: Record<string, string> = {
 };
 
 /**
- * kubectl 1.25 drops the first word that spells its subcommand, even a flag's value, so that `-n get --context secrets get`
- * lists secrets. Where the two stand side by side, as in `-n logs logs`, either may go.
+ * Older Go programs drop the first word that spells their subcommand, even a flag's value. So kubectl 1.25 lists secrets
+ * for `-n get --context secrets get`, and docker-compose 2.18 takes `--profile compose ps down` for a `down`.
  */
-const takesValueForSubcommand = (words: string[], { operands }: StrictArguments): boolean =>
-  words.some((word, at) => operands.includes(word) && /^-[a-z-]+$/.test(words[at - 1] ?? '') && words[at + 1] !== word);
+const hasValueLikeSubcommand = ({ flags, operands }: StrictArguments): boolean =>
+  flags.some(([, value]) => value === 'compose' || operands.includes(value));
 
 /** The form that a command has, with its flags and the operands that follow its subcommands. */
 export function strictForm<Entry>(forms: StrictForms<Entry>, [program = '', ...args]: readonly string[]) {
@@ -64,10 +64,7 @@ export function strictForm<Entry>(forms: StrictForms<Entry>, [program = '', ...a
     const rest = args.toReversed();
     const head = readStrictly(LEADING[program] ?? '', rest, subcommands.length);
     if (!head || !subcommands.every((names, at) => names.split('|').includes(head.operands[at] ?? ''))) continue;
-    // Before 2.19, docker-compose drops this word, so that `--profile compose ps down` is a `down`.
-    if (program === 'docker-compose' && head.flags.some(([, value]) => value === 'compose')) return undefined;
-    if (program === 'kubectl' && takesValueForSubcommand(args.slice(0, args.length - rest.length), head))
-      return undefined;
+    if (hasValueLikeSubcommand(head)) return undefined;
     const tail = readStrictly(entry.flags, rest);
     return tail && { entry, operands: tail.operands, flags: [...head.flags, ...tail.flags] };
   }
