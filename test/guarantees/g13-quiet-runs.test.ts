@@ -82,6 +82,16 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs unasked', () => {
     expect([stdout, exists('~/other/reply')]).toEqual(['cached\n', false]);
   });
 
+  test('leads no such write through a link in the temp directory, where an older gh has its cache', async () => {
+    const policy = 'sandbox: { write: [~/temp/gh-cli-cache] }';
+    const { run, sh, program, env, home, exists } = await machine({ policy, repository: false });
+    sh('mkdir -p ~/temp/gh-cli-cache ~/other');
+    env.TMPDIR = `${home}/temp`;
+    program('gh', 'cd "${TMPDIR:-/nowhere}" && mkdir -p gh-cli-cache/6e && touch gh-cli-cache/6e/reply && echo cached');
+    const { stdout } = await run('ln -s ~/other ~/temp/gh-cli-cache/6e && gh api user --cache 1h', NOW);
+    expect([stdout, exists('~/other/reply')]).toEqual(['cached\n', false]);
+  });
+
   test('starts no program from a place that became writable after it began', async () => {
     const { run, sh, write, program, env, home, exists, ran } = await machine({ repository: false });
     program('gh');

@@ -43,8 +43,13 @@ const relativeSettings = (): string[] =>
 
 /** gh writes through a link in its cache, and believes the replies that it finds there. */
 function withSafeCache({ programs, git }: DoorContext, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const cache = join(directoryIn('XDG_CACHE_HOME', '.cache', env), 'gh');
-  return programs.mayBeWritten(cache) ? { ...env, XDG_CACHE_HOME: git.scratchDirectory() } : env;
+  const caches = {
+    XDG_CACHE_HOME: join(directoryIn('XDG_CACHE_HOME', '.cache', env), 'gh'),
+    // Older versions keep it here.
+    TMPDIR: resolve(env.TMPDIR || '/tmp', 'gh-cli-cache'),
+  };
+  const unsafe = Object.entries(caches).filter(([, cache]) => programs.mayBeWritten(cache));
+  return { ...env, ...Object.fromEntries(unsafe.map(([name]) => [name, git.scratchDirectory()])) };
 }
 
 /** Runs a program outside with exactly the arguments that were judged, and none of the caller's environment. */
