@@ -14,6 +14,9 @@ describe('a form that only reads', () => {
       gh pr checks 12 --watch=false -R acme/shop
       gh issue view https://github.com/acme/shop/issues/3 --comments
       gh run view 1 --log-failed
+      gh run view --job 7 --log
+      gh run list -w 'Build / 100% covered'
+      gh release view @acme/shop@1.2.0+build
       gh api repos/acme/shop/contents/.env --paginate -H 'Accept: application/vnd.github.raw'
       gh api -X GET search/issues -f q=crash
       gh api graphql -f 'query=query($n: Int) { viewer { login } }' -F n=1
@@ -83,6 +86,13 @@ describe('a form that only reads', () => {
       gh auth status --show-token
       gh auth status -t
       gh run download 1 -D /home/ada/.ssh
+      gh run view ../artifacts/7/zip -R stranger/x
+      gh run view %2e%2e/artifacts/7/zip --json jobs
+      gh run view --job ../artifacts/7/zip
+      gh run watch https://github.com/../../../artifacts/7/zip
+      gh run list -w ../artifacts/7/zip#.yml
+      gh workflow view %2E%2E/artifacts/7/zip#.yml
+      gh release view ../../actions/artifacts/7/zip
       gh my-alias
       gh extension exec x
       gh api https://example.com/x

@@ -22,6 +22,17 @@ const gh: Check = (read) =>
 const ghRepository: Check = (read, ...rest) =>
   gh(read, ...rest) && read.operands.every((name) => REPOSITORY.test(name) || /^[\w-]+$/.test(name));
 
+/**
+ * gh puts these words in the path of a request, and asks for the `jobs_url` of the reply on any host. With
+ * `../artifacts/1/zip`, that reply is a stranger's file.
+ */
+const ghRun: Check = (read, ...rest) =>
+  gh(read, ...rest) && [...read.operands, ...valuesOf(read, '--job')].every((id) => /^\w*$/.test(id));
+/** A tag or a workflow's name is part of a path too, and must not lead to another. */
+const ghNamed: Check = (read, ...rest) =>
+  gh(read, ...rest) &&
+  ![...read.operands, ...valuesOf(read, '--workflow')].some((name) => /\.\.|%[\da-f]{2}/i.test(name));
+
 const ghApi: Check = (read, argv, facts) =>
   gh(read, argv, facts) &&
   read.operands.length === 1 &&
@@ -47,12 +58,15 @@ export const GH: QuietForms = {
   'gh pr checks': { flags: `${SHOWN} --watch --required --fail-fast -i,--interval=`, check: gh },
   'gh run list|ls': {
     flags: `${LISTED} -b,--branch= -c,--commit= -e,--event= -s,--status= -u,--user= -w,--workflow= --created= -a,--all`,
-    check: gh,
+    check: ghNamed,
   },
-  'gh run view': { flags: `${SHOWN} -j,--job= -a,--attempt= --log --log-failed --exit-status -v,--verbose`, check: gh },
-  'gh run watch': { flags: '-R,--repo= -i,--interval= --exit-status --compact', check: gh },
-  'gh workflow view': { flags: '-R,--repo= -r,--ref= -y,--yaml', check: gh },
-  'gh release view': { flags: SHOWN, check: gh },
+  'gh run view': {
+    flags: `${SHOWN} -j,--job= -a,--attempt= --log --log-failed --exit-status -v,--verbose`,
+    check: ghRun,
+  },
+  'gh run watch': { flags: '-R,--repo= -i,--interval= --exit-status --compact', check: ghRun },
+  'gh workflow view': { flags: '-R,--repo= -r,--ref= -y,--yaml', check: ghNamed },
+  'gh release view': { flags: SHOWN, check: ghNamed },
   'gh workflow|release|label|cache|secret|variable|ruleset list|ls': {
     flags: `${LISTED} --all --exclude-drafts --exclude-pre-releases --search=`,
     check: gh,

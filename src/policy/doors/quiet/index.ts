@@ -22,7 +22,7 @@ export function isQuiet(argv: readonly string[], facts: OutsideFacts): boolean {
     );
   const form = strictForm(FORMS, argv);
   if (!form) return false;
-  // What gh is given goes to GitHub's API, all of which `gh api` may read.
+  // Most of gh's words are text for GitHub's API, so its forms check their own.
   if (argv[0] !== 'gh' && !hasPlainWords(argv, form.flags, form.entry.hasText ? [] : form.operands)) return false;
   return form.entry.check?.(form, argv, facts) ?? true;
 }
