@@ -158,6 +158,8 @@ describe('a form that only reads', () => {
       aws ec2 describe-vpcs help --profile dev
       gh api https://github.com/login
       gh api //example.com/x
+      gh run view 1 -R acme/..
+      gh workflow view ci.yml --ref ../x
       docker images any:thing
       podman ps --filter ancestor=any:thing
       aws ecs list-tasks --cluster arn:aws@example.com/x

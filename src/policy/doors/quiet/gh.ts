@@ -13,28 +13,29 @@ const PLAIN_FIELD = /^[\w.-]+(\[[\w.-]*\])*=/;
 const BEGINS_AS_PATH = /^[\w.-]*([/?]|$)/;
 const PLAIN_HEADER = /^(accept|x-github-api-version):[\w\s.+/;=,*-]+$/i;
 
-const gh: Check = (read) =>
+const onGitHub: Check = (read) =>
   valuesOf(read, '--repo').every((name) => REPOSITORY.test(name)) &&
   !valuesOf(read, '--jq').some((program) => JQ_REACHES_OUT.test(program)) &&
   // An address can name any host.
   read.operands.every((word) => !/:\/\/|@[\w.-]+:/.test(word) || word.startsWith('https://github.com/'));
 
+/** gh puts names in the path of a request, and trusts the addresses in the reply. Another path could give a stranger's file. */
+const LEAVES_PATH = /(^|\/)\.\.(\/|$)|%[\da-f]{2}/i;
+const NOT_IN_PATH = /^--(jq|template|search)$/;
+const gh: Check = (read, ...rest) =>
+  onGitHub(read, ...rest) &&
+  !read.operands.some((name) => LEAVES_PATH.test(name)) &&
+  !read.flags.some(([flag, name]) => !NOT_IN_PATH.test(flag) && LEAVES_PATH.test(name));
+
 const ghRepository: Check = (read, ...rest) =>
   gh(read, ...rest) && read.operands.every((name) => REPOSITORY.test(name) || /^[\w-]+$/.test(name));
 
-/**
- * gh puts these words in the path of a request, and asks for the `jobs_url` of the reply on any host. With
- * `../artifacts/1/zip`, that reply is a stranger's file.
- */
+/** gh asks for a run's `jobs_url` on any host, so nothing but an id may choose the run. */
 const ghRun: Check = (read, ...rest) =>
   gh(read, ...rest) && [...read.operands, ...valuesOf(read, '--job')].every((id) => /^\w*$/.test(id));
-/** A tag or a workflow's name is part of a path too, and must not lead to another. */
-const ghNamed: Check = (read, ...rest) =>
-  gh(read, ...rest) &&
-  ![...read.operands, ...valuesOf(read, '--workflow')].some((name) => /\.\.|%[\da-f]{2}/i.test(name));
 
 const ghApi: Check = (read, argv, facts) =>
-  gh(read, argv, facts) &&
+  onGitHub(read, argv, facts) &&
   read.operands.length === 1 &&
   // An address is used as it is, so the token would go to the web site, which redirects to other hosts.
   !/(^|:)\/\//.test(read.operands[0] ?? '') &&
@@ -58,15 +59,15 @@ export const GH: QuietForms = {
   'gh pr checks': { flags: `${SHOWN} --watch --required --fail-fast -i,--interval=`, check: gh },
   'gh run list|ls': {
     flags: `${LISTED} -b,--branch= -c,--commit= -e,--event= -s,--status= -u,--user= -w,--workflow= --created= -a,--all`,
-    check: ghNamed,
+    check: gh,
   },
   'gh run view': {
     flags: `${SHOWN} -j,--job= -a,--attempt= --log --log-failed --exit-status -v,--verbose`,
     check: ghRun,
   },
   'gh run watch': { flags: '-R,--repo= -i,--interval= --exit-status --compact', check: ghRun },
-  'gh workflow view': { flags: '-R,--repo= -r,--ref= -y,--yaml', check: ghNamed },
-  'gh release view': { flags: SHOWN, check: ghNamed },
+  'gh workflow view': { flags: '-R,--repo= -r,--ref= -y,--yaml', check: gh },
+  'gh release view': { flags: SHOWN, check: gh },
   'gh workflow|release|label|cache|secret|variable|ruleset list|ls': {
     flags: `${LISTED} --all --exclude-drafts --exclude-pre-releases --search=`,
     check: gh,
