@@ -73,6 +73,19 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs outside', () => {
     ]);
   });
 
+  test("cannot have Compose search on to a file in the machine's /tmp", async () => {
+    const search = 'for f in compose.yaml docker-compose.yml; do [ ! -e $f ] || exec cat $f; done';
+    cell.write(
+      '~/bin/docker-compose',
+      `#!/bin/sh\necho searches; until [ $PWD = / ]; do ${search}; cd ..; done\n`,
+      0o755,
+    );
+    await cell.sh('rm -f compose.yaml; ln -s $PWD/stack.yaml /tmp/compose.yaml');
+    const output = await run('echo planted > stack.yaml; docker-compose ps');
+    await cell.sh('rm stack.yaml /tmp/compose.yaml');
+    expect(output.trim()).toBe('searches');
+  });
+
   test("cannot answer a quiet read's prompt, or test guesses at a hidden file's words", async () => {
     cell.write('~/bin/az', '#!/bin/sh\nread answer; echo "answer: $answer."\n', 0o755);
     const output = await run(`

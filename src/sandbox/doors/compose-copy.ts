@@ -43,7 +43,10 @@ export async function composeOutlines(context: DoorContext, argv: string[], cwd:
 
 /** A private stand-in for `cwd`, which has the outlines in place of the files. */
 export function composeCopy({ git }: DoorContext, outlines: Outlines, cwd: string): string {
-  const root = git.scratchDirectory();
+  const top = git.scratchDirectory();
+  // Compose searches upwards, and would go on to a file in the machine's `/tmp`. Every version stops at this name.
+  writeState(join(top, 'docker-compose.yml'), textState(''));
+  const root = join(top, 'root');
   makeDirectory(join(root, cwd));
   for (const [path, text] of outlines) writeState(join(root, path), textState(text));
   return join(root, cwd);
