@@ -104,8 +104,8 @@ describe.skipIf(!BWRAP)('G13: a script that steers what runs outside', () => {
   test('cannot have a quiet read fill in a mutation, or a host', async () => {
     const output = await run(`
       gh api graphql -F 'query={branch} { addStar }'; gcloud run services list --region=stranger.example/
-      gh api graphql -F 'query={ repository(owner: "{owner}") }'`);
-    expect(output.match(/^ran .*/gm)).toEqual(['ran gh api graphql -F query={ repository(owner: "{owner}") }']);
+      gh api graphql -F 'owner={owner}' -f 'query={ viewer }'`);
+    expect(output.match(/^ran .*/gm)).toEqual(['ran gh api graphql -F owner={owner} -f query={ viewer }']);
   });
 
   test("cannot have a push's git quote a hidden file", async () => {
