@@ -35,7 +35,7 @@ describe('a form that only reads', () => {
       docker images shop --filter label=org.opencontainers.image.source=https://github.com/acme/shop
       docker ps --filter 'name=^/web-[0-9]+$' --filter ancestor=postgres
       kubectl logs web --tail -1
-      gcloud projects list --filter=-name:old
+      kubectl get pods --selector=-name
       kubectl get pods --context arn:aws:eks:eu-west-1:1:cluster/shop -l 'tier in (web, api)'
       aws s3 ls 's3://shop/old orders/'
       aws s3 ls shop.example/ada@example.com/12:00
@@ -51,7 +51,7 @@ describe('a form that only reads', () => {
       aws ecs describe-services --cluster prod --services api
       gcloud config get-value project
       gcloud config list account
-      gcloud compute instances list '--filter=(status=RUNNING OR labels.env:prod*) AND -name~"^web-"'
+      gcloud compute instances list --project shop --limit 5
       kubectl -n1 --context=dev get pods
       kubectl logs -n logs web
       kubectl --context dev logs --namespace=logs web
@@ -158,6 +158,7 @@ describe('a form that only reads', () => {
       aws ec2 describe-vpcs help --profile dev
       gh api https://github.com/login
       gh api //example.com/x
+      gcloud container clusters list '--filter=masterAuth.password~^a'
       gh run view 1 -R acme/..
       gh workflow view ci.yml --ref ../x
       docker images any:thing

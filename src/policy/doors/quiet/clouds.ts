@@ -25,14 +25,9 @@ const s3: Check = (read, ...rest) =>
   valuesOf(read, '--bucket').every((name) => BUCKET.test(name)) &&
   read.operands.every((path) => BUCKET_AND_KEY.test(path));
 
-/** gcloud evaluates a filter in Python, where a key can name an object's internals or call a function. */
-const PLAIN_FILTER = /^(?:[a-zA-Z\d\s.:=!<>~*^$@/|+,'")-]|(?<=[a-zA-Z\d])_|(?<=^|[(:=~]|\b(?:AND|OR|NOT) )\()*$/;
-const gcloud: Check = (read, ...rest) =>
-  cloud(read, ...rest) && valuesOf(read, '--filter').every((filter) => PLAIN_FILTER.test(filter));
-const gcloudList: Check = (...given) => noOperands(...given) && gcloud(...given);
-
 const AWS = '--profile= --region= --output= --query= --max-items= --no-cli-pager --no-paginate';
-const GCLOUD = '--project= --region= --filter= --limit=';
+/** Not `--filter`, which gcloud evaluates in Python, and on fields that a listing leaves out, such as a password. */
+const GCLOUD = '--project= --region= --limit=';
 
 export const CLOUDS: QuietForms = {
   'aws sts get-caller-identity': { flags: AWS, check: awsList },
@@ -54,11 +49,11 @@ export const CLOUDS: QuietForms = {
     check: aws,
   },
   'aws logs tail': { flags: `${AWS} --since= --follow --filter-pattern= --format=`, check: aws },
-  'gcloud projects|auth list': { flags: GCLOUD, check: gcloudList },
+  'gcloud projects|auth list': { flags: GCLOUD, check: cloudList },
   // The whole list has the passwords of proxies.
   'gcloud config get-value|get|list project|account': { flags: '', check: noOperands },
-  'gcloud logging read': { flags: `${GCLOUD} --freshness= --order=`, check: gcloud, hasText: true },
-  'gcloud compute|run|container|sql instances|services|clusters list': { flags: GCLOUD, check: gcloudList },
+  'gcloud logging read': { flags: `${GCLOUD} --freshness= --order=`, check: cloud, hasText: true },
+  'gcloud compute|run|container|sql instances|services|clusters list': { flags: GCLOUD, check: cloudList },
   'az account show': { flags: '-o,--output= --query=', check: cloudList },
   'az account|group|vm|aks list': { flags: '-o,--output= --query= -g,--resource-group=', check: cloudList },
 };
