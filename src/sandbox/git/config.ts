@@ -24,6 +24,10 @@ export function settingsOf(entries: Iterable<string>): Settings {
 
 export const HELPER = /^credential\.(.+\.)?helper$/;
 
+/** Whether a helper's setting starts that one of git's own. */
+export const startsHelper = (value: string, name: 'store' | 'cache'): boolean =>
+  new RegExp(String.raw`^${name}(\s|$)|\bcredential-${name}\b`).test(value);
+
 const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 /** A file that gives the entries which git listed, in their order. */

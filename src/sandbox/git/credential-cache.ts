@@ -3,12 +3,10 @@ import { whereverMoved } from '../moved.js';
 import { fromHome } from '../places.js';
 import { isWithinAny, trace } from '../programs.js';
 import { statOf } from '../safe-files.js';
-import { HELPER } from './config.js';
+import { HELPER, startsHelper } from './config.js';
 import { readSettings } from './read-settings.js';
 import type { Repository } from './repository.js';
 import type { Git } from './run.js';
-
-const CACHE = /^cache(\s|$)|\bcredential-cache\b/;
 
 /**
  * git's `cache` helper hands passwords to whoever listens in this directory, and its daemon to whoever asks there.
@@ -21,6 +19,6 @@ export function reserveCredentialCache(git: Git, repository: Repository | undefi
   if (missing.length === 0) return;
   // Not through `UserSettings`, which would keep what it read before the repository's trust is settled.
   const { all } = readSettings(git, repository, writable);
-  if ([...all].some(([key, values]) => HELPER.test(key) && values.some((each) => CACHE.test(each))))
+  if ([...all].some(([key, values]) => HELPER.test(key) && values.some((each) => startsHelper(each, 'cache'))))
     for (const path of missing) mkdirSync(path, { recursive: true, mode: 0o700 });
 }

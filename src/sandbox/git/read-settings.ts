@@ -17,7 +17,9 @@ export interface SettingsBySource {
   local: Settings;
   /** The files that `all` includes. */
   included: string[];
-  /** The entries that a git outside may be given, in git's order and in Latin-1. */
+  /** Those from which a git outside gets its own. */
+  ofTransfers: Settings;
+  /** The same, in git's order and in Latin-1. */
   entries: string[];
   /** git could not list the system's and the global settings, so nothing is known of them. */
   isUnreadable: boolean;
@@ -48,8 +50,9 @@ export function readSettings(git: Git, repository: Repository | undefined, writa
   const local = settings(own.filter(({ isLocal }) => isLocal));
   // In a workspace that holds the global file itself, as dotfiles do, a transfer would have no login without it.
   const keepsGlobal = all.length < listed.length && isGlobalWritable(git, writable);
-  const entries = holding.filter((each) => written.has(each) || (keepsGlobal && !each.isLocal)).map(({ raw }) => raw);
-  return { all: settings(all), own: settings(own), local, included, entries, isUnreadable };
+  const given = holding.filter((each) => written.has(each) || (keepsGlobal && !each.isLocal));
+  const [ofTransfers, entries] = [settings(given), given.map(({ raw }) => raw)];
+  return { all: settings(all), own: settings(own), local, included, ofTransfers, entries, isUnreadable };
 }
 
 const isGlobalWritable = (git: Git, writable: string[]): boolean =>

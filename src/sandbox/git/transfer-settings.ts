@@ -1,6 +1,6 @@
 // Which of the user's settings a git outside gets. It reads no others, so none can start a hook, an alias or a trace.
 import { isAbsolute } from 'node:path';
-import { configOf, HELPER } from './config.js';
+import { configOf, HELPER, startsHelper } from './config.js';
 
 /** They say how to reach a remote and sign in. `gh` finds a branch's pull request by `push.default`. */
 export const OF_TRANSFERS =
@@ -8,11 +8,9 @@ export const OF_TRANSFERS =
 /** A remote's own, which count only for its address. */
 export const OF_REMOTE = ['proxy', 'proxyauthmethod', 'uploadpack', 'receivepack'];
 
-const STORE = /^store(\s|$)|\bcredential-store\b/;
-
 /** git's `store` helper would copy every password to a new file at each transfer, and a running command can read a new file. */
 function withoutStoring(helper: string): string {
-  if (!STORE.test(helper)) return helper;
+  if (!startsHelper(helper, 'store')) return helper;
   const command = helper.startsWith('!') ? helper.slice(1) : isAbsolute(helper) ? helper : `git credential-${helper}`;
   return `!f() { test "$1" != get || ${command} get; }; f`;
 }

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../safe-files.js';
-import { editConfig, type Settings, settingsOf } from './config.js';
+import { editConfig, type Settings } from './config.js';
 import { objectsOnly } from './object-links.js';
 import { readSettings, type SettingsBySource } from './read-settings.js';
 import { RefReader } from './ref-reader.js';
@@ -67,7 +67,7 @@ export class UserSettings {
 
   /** Those from which a transfer's are taken. */
   get ofTransfers(): Settings {
-    return settingsOf(this.#settings.entries.map((entry) => Buffer.from(entry, 'latin1').toString()));
+    return this.#settings.ofTransfers;
   }
 
   /** The proxies that a transfer may go through. */
