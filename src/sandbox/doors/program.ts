@@ -1,12 +1,9 @@
 import { closeSync } from 'node:fs';
-import { basename, isAbsolute, join, resolve } from 'node:path';
-import { directoryIn } from '../../config/directories.js';
+import { basename, resolve } from 'node:path';
 import { absolute } from '../../files/paths.js';
 import { leavesSandbox } from '../../policy/doors/index.js';
 import { trace } from '../programs.js';
-import { writablePythonCode } from '../python.js';
 import { isFaithful, realPath } from '../safe-files.js';
-import { expanded } from '../setting-words.js';
 import { composeCopy, composeEnvironment, composeOutlines } from './compose-copy.js';
 import type { DoorContext } from './context.js';
 import type { Exchange } from './exchange.js';
@@ -14,43 +11,14 @@ import type { DoorRequest } from './frames.js';
 import { openPipe } from './input.js';
 import { entersHidden, filesOf, isHidden, OF_PROCESS } from './obeyed.js';
 import { runOutside } from './run-outside.js';
+import { ASKS_GIT, isSteerable, withSafeCache } from './steering.js';
 
 type ProgramRequest = Extract<DoorRequest, { kind: 'program' }>;
 
 const NOT_FOUND = 127;
 
-/** These ask git which repository they are in, and get an answer that nothing inside has written. */
-const ASKS_GIT = /^(gh|glab)$/;
 /** A clone obeys no repository around it, and must find the one that it makes. */
 const CLONES = /^(repo|gist|project) clone$/;
-
-/** The variables by which a program finds its settings. Without one it would read from another cluster or account. */
-const SETTINGS_OF: [program: RegExp, variable: RegExp][] = [
-  [/^(kubectl|oc|helm)$/, /^(KUBECONFIG$|HELM_)/],
-  [/^(docker|podman)/, /^(DOCKER|COMPOSE|CONTAINERS?)_/],
-  [/^aws$/, /^AWS_/],
-  [/^gcloud$/, /^(CLOUDSDK|GOOGLE)_/],
-  [/^az$/, /^AZURE_/],
-  [/^gh$/, /^GH_/],
-];
-
-/** Those that name a file or a directory by a relative path, which a quiet read would not find where it starts. Compose's are checked apart. */
-const relativeSettings = (): string[] =>
-  Object.entries(process.env).flatMap(([name, value]) => {
-    const paths = /(CONFIG|_CONF|_FILE|_DIR|_HOME|_PATH)$/.test(name) && value ? expanded(value).split(':') : [];
-    return paths.some((path) => path && !isAbsolute(path)) && !name.startsWith('COMPOSE_') ? name : [];
-  });
-
-/** gh writes through a link in its cache, and believes the replies that it finds there. */
-function withSafeCache({ programs, git }: DoorContext, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const caches = {
-    XDG_CACHE_HOME: join(directoryIn('XDG_CACHE_HOME', '.cache', env), 'gh'),
-    // Older versions keep it here.
-    TMPDIR: resolve(env.TMPDIR || '/tmp', 'gh-cli-cache'),
-  };
-  const unsafe = Object.entries(caches).filter(([, cache]) => programs.mayBeWritten(cache));
-  return { ...env, ...Object.fromEntries(unsafe.map(([name]) => [name, git.scratchDirectory()])) };
-}
 
 /** Runs a program outside with exactly the arguments that were judged, and none of the caller's environment. */
 export async function runProgram(context: DoorContext, exchange: Exchange, request: ProgramRequest): Promise<number> {
@@ -77,13 +45,7 @@ export async function runProgram(context: DoorContext, exchange: Exchange, reque
   const readFiles = () => filesOf(context, argv, cwd);
   const outlines = await composeOutlines(context, argv, cwd);
   const files = await readFiles();
-  const isSteered = (variable: RegExp) =>
-    [...programs.steerable, ...relativeSettings()].some((each) => variable.test(each));
-  const isSteerable = () =>
-    SETTINGS_OF.some(([programName, variable]) => programName.test(name) && isSteered(variable)) ||
-    writablePythonCode(programs, [name]).length > 0 ||
-    (ASKS_GIT.test(name) && programs.writableAmong(['git', 'ssh']).length > 0);
-  const explicit = request.explicit || !leavesSandbox(argv) || isSteerable();
+  const explicit = request.explicit || !leavesSandbox(argv) || isSteerable(programs, name);
   const inherited = context.callerInput?.is(request.input) ? context.callerInput : undefined;
   const facts = { explicit, files, inert: !!outlines, input: request.input !== undefined && !inherited };
 
